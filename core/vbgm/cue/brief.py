@@ -1,0 +1,81 @@
+"""What the user asks for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from vbgm.cue.errors import InputError, LimitError
+from vbgm.cue.harmony import Key
+from vbgm.cue.limits import MAX_DURATION_SECONDS, MAX_HITS
+
+HIT_KINDS = ("accent", "section", "stop", "end")
+MAX_SEED = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A moment that the music must mark."""
+
+    seconds: float
+    kind: str = "accent"
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        check_range("a hit's time", self.seconds, -24 * 3600, 24 * 3600)
+        object.__setattr__(self, "kind", choose("kind of hit", self.kind, HIT_KINDS))
+
+
+@dataclass(frozen=True)
+class Brief:
+    """Whatever is None or empty is chosen from the picture. ``proto/`` describes each field."""
+
+    genre: str | None = None
+    instruments: tuple[str, ...] = ()
+    mood: str | None = None
+    key: str | None = None
+    tempo_bpm: float | None = None
+    control: float = 0.7
+    intensity: float = 0.5
+    hits: tuple[Hit, ...] = ()
+    start_seconds: float = 0.0
+    end_seconds: float | None = None
+    seed: int | None = None
+    loop: bool = False
+    duck: bool = True
+    replace_audio: bool = False
+    gain_db: float = 0.0
+    model: str = "band"
+
+    def __post_init__(self) -> None:
+        check_range("tempo", self.tempo_bpm, 40, 240)
+        check_range("control", self.control, 0, 1)
+        check_range("intensity", self.intensity, 0, 1)
+        check_range("start", self.start_seconds, 0, MAX_DURATION_SECONDS)
+        check_range("end", self.end_seconds, 0, 24 * 3600)
+        check_range("seed", self.seed, 0, MAX_SEED)
+        check_range("gain", self.gain_db, -60, 12)
+        if self.end_seconds is not None and self.end_seconds <= self.start_seconds:
+            raise InputError("the end must come after the start")
+        if len(self.hits) > MAX_HITS:
+            raise LimitError(f"{len(self.hits)} hit points are past the limit of {MAX_HITS}")
+        if self.key is not None:
+            Key.parse(self.key)
+
+    @property
+    def minds_speech(self) -> bool:
+        """Whether the music makes room for dialogue. Replaced sound has none."""
+        return self.duck and not self.replace_audio
+
+
+def check_range(name: str, value: float | None, lowest: float, highest: float) -> None:
+    """Refuse a value outside a range, NaN included. None passes."""
+    if value is not None and not lowest <= value <= highest:
+        raise InputError(f"{name} must be from {lowest} to {highest}, not {value}")
+
+
+def choose(what: str, word: str, choices: Iterable[str]) -> str:
+    """The choice that `word` names in any letter case."""
+    known = tuple(choices)
+    name = word.strip().lower()
+    if name not in known:
+        raise InputError(f"unknown {what} {word[:60]!r}; choose from {', '.join(known)}")
+    return name

@@ -1,0 +1,94 @@
+"""Checks on values that come from outside: a cue file, or a request."""
+
+from itertools import pairwise
+
+from vbgm.cue.brief import check_range
+from vbgm.cue.errors import InputError
+from vbgm.cue.harmony import CHORD_COUNT
+from vbgm.cue.limits import MAX_DURATION_SECONDS, check_duration
+from vbgm.cue.plan import TICKS_PER_BAR, BarPlan
+from vbgm.cue.rhythm import Rhythm
+from vbgm.cue.score import Cue, Track
+
+# One frame of slow-motion footage.
+MIN_DURATION_SECONDS = 0.001
+
+
+def check_rhythm(rhythm: Rhythm) -> None:
+    """Refuse a rhythm that no picture could have."""
+    duration = rhythm.duration_seconds
+    check_duration(duration)
+    check_range("the duration", duration, MIN_DURATION_SECONDS, MAX_DURATION_SECONDS)
+    check_range("the frame rate", rhythm.frame_rate, 0, 100_000)
+    for speed in rhythm.motion:
+        check_range("motion", speed, 0, 1e6)
+    for beat in rhythm.visual_beats:
+        check_range("a visual beat's time", beat.seconds, 0, duration)
+        check_range("a visual beat's saliency", beat.saliency, 0, 1e6)
+    for cut in rhythm.cuts:
+        check_range("a cut's time", cut.seconds, 0, duration)
+        check_range("a cut's contrast", cut.contrast, 0, 1)
+    for events in (rhythm.visual_beats, rhythm.cuts):
+        if any(first.seconds > second.seconds for first, second in pairwise(events)):
+            raise InputError("a rhythm's cuts and visual beats must be in order of time")
+    for span in rhythm.speech:
+        check_range("the start of speech", span.start_seconds, 0, span.end_seconds)
+        check_range("the end of speech", span.end_seconds, 0, duration)
+        check_range("the level of speech", span.level_db, -200, 60)
+
+
+def check_cue(cue: Cue) -> None:
+    """Refuse a cue whose parts do not fit together."""
+    check_rhythm(cue.rhythm)
+    sheet, tempo_map = cue.sheet, cue.sheet.tempo_map
+    played = tempo_map.bars[tempo_map.lead_in_bars :]
+    if not played or [bar.ticks for bar in played] != [plan.ticks for plan in sheet.bars]:
+        raise InputError("its bars do not match its tempo map")
+    for bar in tempo_map.bars:
+        check_range("a bar's ticks", bar.ticks, 1, TICKS_PER_BAR)
+        check_range("a beat's microseconds", bar.beat_microseconds, 1000, 2**24 - 1)
+    check_range("the base tempo", tempo_map.base_bpm, 1, 1e6)
+    check_range("the last bar's start", tempo_map.bar_seconds[-2], 0, cue.rhythm.duration_seconds)
+    check_range(
+        "the end", sheet.end_seconds, tempo_map.bar_seconds[-2], cue.rhythm.duration_seconds
+    )
+    check_range("the key's tonic", sheet.key.tonic, 0, 11)
+    for hit in sheet.hits:
+        if not hit.problem:
+            check_range("a hit's time", hit.seconds, 0, cue.rhythm.duration_seconds)
+    for theme in sheet.themes:
+        if not theme.chords or len(theme.chords) % 2 or max(theme.chords) >= CHORD_COUNT:
+            raise InputError("a theme's chords are wrong")
+    for index, plan in enumerate(sheet.bars):
+        _check_plan(plan, index, sheet.instruments)
+    if not sheet.instruments or [t.name for t in cue.score.tracks] != list(sheet.instruments):
+        raise InputError("its tracks do not match its instruments")
+    check_range("the number of tracks", len(sheet.instruments), 1, 15)
+    for track in cue.score.tracks:
+        _check_track(track, tempo_map.pulses_at(sheet.end_seconds) + 1)
+
+
+def _check_plan(plan: BarPlan, index: int, instruments: tuple[str, ...]) -> None:
+    if len(plan.chords) != 2 or max(plan.chords) >= CHORD_COUNT:
+        raise InputError(f"bar {index + 1} needs two chords from 0 to {CHORD_COUNT - 1}")
+    named = {*plan.parts, *(accent.part for accent in plan.accents)}
+    if not plan.parts or not named <= set(instruments) or len(plan.likeness.lags) not in (0, 4):
+        raise InputError(f"the plan of bar {index + 1} is wrong")
+    check_range("a bar's density", plan.density, 1, plan.ticks)
+    check_range("a bar's reprise", plan.reprise, 0, index - 1)
+    check_range("a bar's dynamics", plan.dynamics, 0, 1)
+    for accent in plan.accents:
+        check_range("an accent's tick", accent.tick, 0, plan.ticks - 1)
+        check_range("an accent's strength", accent.strength, 1, 8)
+        check_range("an accent's weight", accent.weight, 0, 1)
+
+
+def _check_track(track: Track, end_pulses: float) -> None:
+    # The name becomes part of a stem's file name.
+    if not track.name.isidentifier():
+        raise InputError(f"{track.name!r} is not a part's name")
+    check_range("a program", track.program, 0, 127)
+    for note in track.notes:
+        check_range("a note's pitch", note.pitch, 0, 127)
+        check_range("a note's velocity", note.velocity, 1, 127)
+        check_range("a note's end", note.end_pulses, note.onset_pulses + 1, end_pulses)

@@ -1,0 +1,77 @@
+"""The values as protobuf messages, which have the same field names."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+from google.protobuf.message import Message
+
+from vbgm.cue.brief import Brief
+from vbgm.cue.errors import InputError
+from vbgm.v1 import cue_pb2
+
+Value = TypeVar("Value")
+AnyMessage = TypeVar("AnyMessage", bound=Message)
+
+
+def to_message(value: Any, message: AnyMessage) -> AnyMessage:
+    """Fill `message` from a dataclass, and return it."""
+    message.SetInParent()
+    for name, (repeated, nested) in _layout(type(value)).items():
+        content, field = getattr(value, name), getattr(message, name)
+        if repeated and nested:
+            for item in content:
+                to_message(item, field.add())
+        elif repeated:
+            field.extend(content)
+        elif nested:
+            to_message(content, field)
+        elif content is not None:
+            setattr(message, name, content)
+    return message
+
+
+def from_message(message: Message, kind: Callable[..., Value]) -> Value:
+    """Build a dataclass. An optional field that is not set takes the dataclass's default."""
+    values = {}
+    for name, (repeated, nested) in _layout(kind).items():
+        content = getattr(message, name)
+        if nested:
+            values[name] = (
+                tuple(from_message(item, nested) for item in content)
+                if repeated
+                else from_message(content, nested)
+            )
+        elif repeated:
+            values[name] = tuple(_finite(name, item) for item in content)
+        elif not message.DESCRIPTOR.fields_by_name[name].has_presence or message.HasField(name):
+            values[name] = _finite(name, content)
+    return kind(**values)
+
+
+def revised_brief(brief: Brief, changes: cue_pb2.Brief) -> Brief:
+    """`brief` with the fields that are set in `changes`. Its seed is not carried over."""
+    merged = to_message(dataclasses.replace(brief, seed=None), cue_pb2.Brief())
+    for field, _ in changes.ListFields():
+        merged.ClearField(field.name)
+    merged.MergeFrom(changes)
+    return from_message(merged, Brief)
+
+
+def _finite(name: str, value: object) -> object:
+    if isinstance(value, float) and not math.isfinite(value):
+        raise InputError(f"{name} must be a number, not {value}")
+    return value
+
+
+@cache
+def _layout(kind: Any) -> dict[str, tuple[bool, Any]]:
+    """For each field, whether it is a tuple, and the dataclass that it holds if it holds one."""
+    layout = {}
+    for name, hint in get_type_hints(kind).items():
+        repeated = get_origin(hint) is tuple
+        item = get_args(hint)[0] if repeated else hint
+        layout[name] = (repeated, item if dataclasses.is_dataclass(item) else None)
+    return layout

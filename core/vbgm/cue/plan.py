@@ -1,0 +1,70 @@
+"""A bar's plan: what training reads off a song, and what spotting writes for a picture.
+
+A *tick* is a sixteenth note, the grid that the model composes on.
+"""
+
+from dataclasses import dataclass
+
+TICKS_PER_BEAT = 4
+TICKS_PER_BAR = 16
+
+# Accents weigh at least this much when they mark a cut, and when they mark a major hit.
+CUT_WEIGHT = 0.4
+MAJOR_WEIGHT = 0.75
+
+
+@dataclass(frozen=True)
+class Accent:
+    """A moment of the picture that the music marks."""
+
+    tick: int
+    part: str
+    strength: int
+    """How many notes `part` plays there."""
+    weight: float
+    """How much it matters, 0 to 1."""
+    forced: bool = True
+    """False where the control degree leaves it to the model."""
+    exact_seconds: float | None = None
+    """A user's hit sounds at exactly this time, even off the grid."""
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """How closely a bar follows earlier ones, as Jaccard overlaps. None leaves it to the model."""
+
+    lags: tuple[float, ...] = ()
+    """Of its notes with those 1, 2, 4 and 8 bars back; all four or none."""
+    reprise: float | None = None
+    """Of its notes with the bar that it reprises."""
+    tune: float | None = None
+    """Of its lead alone with the lead of the bar that it reprises."""
+    groove: float | None = None
+    """Of its rhythm with the bar before."""
+
+
+@dataclass(frozen=True)
+class BarPlan:
+    """Everything that is decided about a bar before its notes are."""
+
+    ticks: int
+    density: int
+    """The number of ticks on which any part starts a note."""
+    chords: tuple[int, ...]
+    """One for each half of a full bar, in the home key."""
+    parts: tuple[str, ...]
+    starts_section: bool = False
+    reprise: int | None = None
+    """The index of an earlier bar that this one brings back."""
+    likeness: Likeness = Likeness()
+    accents: tuple[Accent, ...] = ()
+    final: bool = False
+    """The bar is the closing chord."""
+    dynamics: float = 0.5
+    """From 0, very soft, to 1, very loud."""
+    theme: int = 0
+    theme_bar: int = 0
+
+    def chord_at(self, tick: int) -> int:
+        """The chord that governs a tick of this bar."""
+        return self.chords[tick >= TICKS_PER_BAR // 2]

@@ -1,0 +1,82 @@
+"""A video's rhythm, as it plays when a host trims, speeds up or loops it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from vbgm.cue.brief import check_range
+from vbgm.cue.limits import MAX_DURATION_SECONDS, check_duration
+from vbgm.cue.rhythm import MOTION_RATE_HZ, Cut, Rhythm, Speech, VisualBeat
+
+# Where a loop comes round, the picture jumps; nothing is known of how much it changes.
+JUMP_CONTRAST = 0.4
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A stretch of the source, played for `seconds` at `rate` times its speed."""
+
+    source_start_seconds: float
+    seconds: float
+    rate: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_range(
+            "a segment's start",
+            self.source_start_seconds,
+            -MAX_DURATION_SECONDS,
+            MAX_DURATION_SECONDS,
+        )
+        check_range("a segment's length", self.seconds, 0, float("inf"))
+        check_range("a segment's rate", self.rate, 0.001, 1000)
+
+
+def retime(rhythm: Rhythm, segments: Sequence[Segment]) -> Rhythm:
+    """Play the segments one after another. Outside the source, the picture is still."""
+    check_duration(sum(segment.seconds for segment in segments))
+    motion: list[float] = []
+    beats: list[VisualBeat] = []
+    cuts: list[Cut] = []
+    speech: list[Speech] = []
+    start, source_end = 0.0, None
+    for segment in segments:
+        first, rate = segment.source_start_seconds, segment.rate
+        last, end = first + segment.seconds * rate, start + segment.seconds
+        shift = start - first / rate
+        if source_end is not None and abs(first - source_end) > 0.1:
+            cuts.append(Cut(start, JUMP_CONTRAST))
+        cuts += [
+            replace(cut, seconds=cut.seconds / rate + shift)
+            for cut in rhythm.cuts
+            if first < cut.seconds < last
+        ]
+        beats += [
+            VisualBeat(b.seconds / rate + shift, b.saliency * rate)
+            for b in rhythm.visual_beats
+            if first < b.seconds < last
+        ]
+        speech += [
+            Speech(
+                max(span.start_seconds / rate + shift, start),
+                min(span.end_seconds / rate + shift, end),
+                span.level_db,
+            )
+            for span in rhythm.speech
+            if span.start_seconds < last and span.end_seconds > first
+        ]
+        for sample in range(len(motion), round(end * MOTION_RATE_HZ)):
+            at = (sample / MOTION_RATE_HZ - shift) * rate
+            shown = -0.5 < at < rhythm.duration_seconds
+            motion.append(
+                round(rate * rhythm.mean_motion(at, at + rate / MOTION_RATE_HZ), 4)
+                if shown
+                else 0.0
+            )
+        start, source_end = end, last
+    return replace(
+        rhythm,
+        duration_seconds=start,
+        motion=tuple(motion),
+        visual_beats=tuple(beats),
+        cuts=tuple(cuts),
+        speech=tuple(speech),
+    )

@@ -1,0 +1,287 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Cue(_message.Message):
+    __slots__ = ("format_version", "model_hash", "rhythm", "brief", "sheet", "score")
+    FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
+    MODEL_HASH_FIELD_NUMBER: _ClassVar[int]
+    RHYTHM_FIELD_NUMBER: _ClassVar[int]
+    BRIEF_FIELD_NUMBER: _ClassVar[int]
+    SHEET_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    format_version: int
+    model_hash: str
+    rhythm: Rhythm
+    brief: Brief
+    sheet: CueSheet
+    score: Score
+    def __init__(self, format_version: _Optional[int] = ..., model_hash: _Optional[str] = ..., rhythm: _Optional[_Union[Rhythm, _Mapping]] = ..., brief: _Optional[_Union[Brief, _Mapping]] = ..., sheet: _Optional[_Union[CueSheet, _Mapping]] = ..., score: _Optional[_Union[Score, _Mapping]] = ...) -> None: ...
+
+class Rhythm(_message.Message):
+    __slots__ = ("duration_seconds", "frame_rate", "motion", "visual_beats", "cuts", "brightness", "colourfulness", "warmth", "speech")
+    DURATION_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
+    MOTION_FIELD_NUMBER: _ClassVar[int]
+    VISUAL_BEATS_FIELD_NUMBER: _ClassVar[int]
+    CUTS_FIELD_NUMBER: _ClassVar[int]
+    BRIGHTNESS_FIELD_NUMBER: _ClassVar[int]
+    COLOURFULNESS_FIELD_NUMBER: _ClassVar[int]
+    WARMTH_FIELD_NUMBER: _ClassVar[int]
+    SPEECH_FIELD_NUMBER: _ClassVar[int]
+    duration_seconds: float
+    frame_rate: float
+    motion: _containers.RepeatedScalarFieldContainer[float]
+    visual_beats: _containers.RepeatedCompositeFieldContainer[VisualBeat]
+    cuts: _containers.RepeatedCompositeFieldContainer[Cut]
+    brightness: float
+    colourfulness: float
+    warmth: float
+    speech: _containers.RepeatedCompositeFieldContainer[Speech]
+    def __init__(self, duration_seconds: _Optional[float] = ..., frame_rate: _Optional[float] = ..., motion: _Optional[_Iterable[float]] = ..., visual_beats: _Optional[_Iterable[_Union[VisualBeat, _Mapping]]] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., brightness: _Optional[float] = ..., colourfulness: _Optional[float] = ..., warmth: _Optional[float] = ..., speech: _Optional[_Iterable[_Union[Speech, _Mapping]]] = ...) -> None: ...
+
+class VisualBeat(_message.Message):
+    __slots__ = ("seconds", "saliency")
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SALIENCY_FIELD_NUMBER: _ClassVar[int]
+    seconds: float
+    saliency: float
+    def __init__(self, seconds: _Optional[float] = ..., saliency: _Optional[float] = ...) -> None: ...
+
+class Cut(_message.Message):
+    __slots__ = ("seconds", "contrast", "gradual")
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    CONTRAST_FIELD_NUMBER: _ClassVar[int]
+    GRADUAL_FIELD_NUMBER: _ClassVar[int]
+    seconds: float
+    contrast: float
+    gradual: bool
+    def __init__(self, seconds: _Optional[float] = ..., contrast: _Optional[float] = ..., gradual: _Optional[bool] = ...) -> None: ...
+
+class Speech(_message.Message):
+    __slots__ = ("start_seconds", "end_seconds", "level_db")
+    START_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    END_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    LEVEL_DB_FIELD_NUMBER: _ClassVar[int]
+    start_seconds: float
+    end_seconds: float
+    level_db: float
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., level_db: _Optional[float] = ...) -> None: ...
+
+class Brief(_message.Message):
+    __slots__ = ("genre", "instruments", "mood", "key", "tempo_bpm", "control", "intensity", "hits", "start_seconds", "end_seconds", "seed", "loop", "duck", "replace_audio", "gain_db", "model")
+    GENRE_FIELD_NUMBER: _ClassVar[int]
+    INSTRUMENTS_FIELD_NUMBER: _ClassVar[int]
+    MOOD_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    TEMPO_BPM_FIELD_NUMBER: _ClassVar[int]
+    CONTROL_FIELD_NUMBER: _ClassVar[int]
+    INTENSITY_FIELD_NUMBER: _ClassVar[int]
+    HITS_FIELD_NUMBER: _ClassVar[int]
+    START_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    END_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    LOOP_FIELD_NUMBER: _ClassVar[int]
+    DUCK_FIELD_NUMBER: _ClassVar[int]
+    REPLACE_AUDIO_FIELD_NUMBER: _ClassVar[int]
+    GAIN_DB_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    genre: str
+    instruments: _containers.RepeatedScalarFieldContainer[str]
+    mood: str
+    key: str
+    tempo_bpm: float
+    control: float
+    intensity: float
+    hits: _containers.RepeatedCompositeFieldContainer[Hit]
+    start_seconds: float
+    end_seconds: float
+    seed: int
+    loop: bool
+    duck: bool
+    replace_audio: bool
+    gain_db: float
+    model: str
+    def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ...) -> None: ...
+
+class Hit(_message.Message):
+    __slots__ = ("seconds", "kind", "name")
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    seconds: float
+    kind: str
+    name: str
+    def __init__(self, seconds: _Optional[float] = ..., kind: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+
+class CueSheet(_message.Message):
+    __slots__ = ("genre", "mood", "key", "instruments", "tempo_map", "bars", "themes", "hits", "rests", "end_seconds")
+    GENRE_FIELD_NUMBER: _ClassVar[int]
+    MOOD_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    INSTRUMENTS_FIELD_NUMBER: _ClassVar[int]
+    TEMPO_MAP_FIELD_NUMBER: _ClassVar[int]
+    BARS_FIELD_NUMBER: _ClassVar[int]
+    THEMES_FIELD_NUMBER: _ClassVar[int]
+    HITS_FIELD_NUMBER: _ClassVar[int]
+    RESTS_FIELD_NUMBER: _ClassVar[int]
+    END_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    genre: str
+    mood: str
+    key: Key
+    instruments: _containers.RepeatedScalarFieldContainer[str]
+    tempo_map: TempoMap
+    bars: _containers.RepeatedCompositeFieldContainer[BarPlan]
+    themes: _containers.RepeatedCompositeFieldContainer[Theme]
+    hits: _containers.RepeatedCompositeFieldContainer[HitFit]
+    rests: _containers.RepeatedCompositeFieldContainer[Rest]
+    end_seconds: float
+    def __init__(self, genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., tempo_map: _Optional[_Union[TempoMap, _Mapping]] = ..., bars: _Optional[_Iterable[_Union[BarPlan, _Mapping]]] = ..., themes: _Optional[_Iterable[_Union[Theme, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[HitFit, _Mapping]]] = ..., rests: _Optional[_Iterable[_Union[Rest, _Mapping]]] = ..., end_seconds: _Optional[float] = ...) -> None: ...
+
+class Key(_message.Message):
+    __slots__ = ("tonic", "minor")
+    TONIC_FIELD_NUMBER: _ClassVar[int]
+    MINOR_FIELD_NUMBER: _ClassVar[int]
+    tonic: int
+    minor: bool
+    def __init__(self, tonic: _Optional[int] = ..., minor: _Optional[bool] = ...) -> None: ...
+
+class TempoMap(_message.Message):
+    __slots__ = ("bars", "lead_in_bars", "base_bpm")
+    BARS_FIELD_NUMBER: _ClassVar[int]
+    LEAD_IN_BARS_FIELD_NUMBER: _ClassVar[int]
+    BASE_BPM_FIELD_NUMBER: _ClassVar[int]
+    bars: _containers.RepeatedCompositeFieldContainer[TempoBar]
+    lead_in_bars: int
+    base_bpm: float
+    def __init__(self, bars: _Optional[_Iterable[_Union[TempoBar, _Mapping]]] = ..., lead_in_bars: _Optional[int] = ..., base_bpm: _Optional[float] = ...) -> None: ...
+
+class TempoBar(_message.Message):
+    __slots__ = ("ticks", "beat_microseconds")
+    TICKS_FIELD_NUMBER: _ClassVar[int]
+    BEAT_MICROSECONDS_FIELD_NUMBER: _ClassVar[int]
+    ticks: int
+    beat_microseconds: int
+    def __init__(self, ticks: _Optional[int] = ..., beat_microseconds: _Optional[int] = ...) -> None: ...
+
+class Theme(_message.Message):
+    __slots__ = ("chords",)
+    CHORDS_FIELD_NUMBER: _ClassVar[int]
+    chords: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, chords: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class BarPlan(_message.Message):
+    __slots__ = ("ticks", "density", "chords", "parts", "starts_section", "reprise", "likeness", "accents", "final", "dynamics", "theme", "theme_bar")
+    TICKS_FIELD_NUMBER: _ClassVar[int]
+    DENSITY_FIELD_NUMBER: _ClassVar[int]
+    CHORDS_FIELD_NUMBER: _ClassVar[int]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    STARTS_SECTION_FIELD_NUMBER: _ClassVar[int]
+    REPRISE_FIELD_NUMBER: _ClassVar[int]
+    LIKENESS_FIELD_NUMBER: _ClassVar[int]
+    ACCENTS_FIELD_NUMBER: _ClassVar[int]
+    FINAL_FIELD_NUMBER: _ClassVar[int]
+    DYNAMICS_FIELD_NUMBER: _ClassVar[int]
+    THEME_FIELD_NUMBER: _ClassVar[int]
+    THEME_BAR_FIELD_NUMBER: _ClassVar[int]
+    ticks: int
+    density: int
+    chords: _containers.RepeatedScalarFieldContainer[int]
+    parts: _containers.RepeatedScalarFieldContainer[str]
+    starts_section: bool
+    reprise: int
+    likeness: Likeness
+    accents: _containers.RepeatedCompositeFieldContainer[Accent]
+    final: bool
+    dynamics: float
+    theme: int
+    theme_bar: int
+    def __init__(self, ticks: _Optional[int] = ..., density: _Optional[int] = ..., chords: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., starts_section: _Optional[bool] = ..., reprise: _Optional[int] = ..., likeness: _Optional[_Union[Likeness, _Mapping]] = ..., accents: _Optional[_Iterable[_Union[Accent, _Mapping]]] = ..., final: _Optional[bool] = ..., dynamics: _Optional[float] = ..., theme: _Optional[int] = ..., theme_bar: _Optional[int] = ...) -> None: ...
+
+class Likeness(_message.Message):
+    __slots__ = ("lags", "reprise", "tune", "groove")
+    LAGS_FIELD_NUMBER: _ClassVar[int]
+    REPRISE_FIELD_NUMBER: _ClassVar[int]
+    TUNE_FIELD_NUMBER: _ClassVar[int]
+    GROOVE_FIELD_NUMBER: _ClassVar[int]
+    lags: _containers.RepeatedScalarFieldContainer[float]
+    reprise: float
+    tune: float
+    groove: float
+    def __init__(self, lags: _Optional[_Iterable[float]] = ..., reprise: _Optional[float] = ..., tune: _Optional[float] = ..., groove: _Optional[float] = ...) -> None: ...
+
+class Accent(_message.Message):
+    __slots__ = ("tick", "part", "strength", "weight", "forced", "exact_seconds")
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    PART_FIELD_NUMBER: _ClassVar[int]
+    STRENGTH_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    FORCED_FIELD_NUMBER: _ClassVar[int]
+    EXACT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    tick: int
+    part: str
+    strength: int
+    weight: float
+    forced: bool
+    exact_seconds: float
+    def __init__(self, tick: _Optional[int] = ..., part: _Optional[str] = ..., strength: _Optional[int] = ..., weight: _Optional[float] = ..., forced: _Optional[bool] = ..., exact_seconds: _Optional[float] = ...) -> None: ...
+
+class HitFit(_message.Message):
+    __slots__ = ("seconds", "kind", "name", "bar", "beat", "late_seconds", "problem")
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    BAR_FIELD_NUMBER: _ClassVar[int]
+    BEAT_FIELD_NUMBER: _ClassVar[int]
+    LATE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    seconds: float
+    kind: str
+    name: str
+    bar: int
+    beat: float
+    late_seconds: float
+    problem: str
+    def __init__(self, seconds: _Optional[float] = ..., kind: _Optional[str] = ..., name: _Optional[str] = ..., bar: _Optional[int] = ..., beat: _Optional[float] = ..., late_seconds: _Optional[float] = ..., problem: _Optional[str] = ...) -> None: ...
+
+class Rest(_message.Message):
+    __slots__ = ("start_seconds", "end_seconds")
+    START_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    END_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    start_seconds: float
+    end_seconds: float
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ...) -> None: ...
+
+class Score(_message.Message):
+    __slots__ = ("tracks",)
+    TRACKS_FIELD_NUMBER: _ClassVar[int]
+    tracks: _containers.RepeatedCompositeFieldContainer[Track]
+    def __init__(self, tracks: _Optional[_Iterable[_Union[Track, _Mapping]]] = ...) -> None: ...
+
+class Track(_message.Message):
+    __slots__ = ("name", "program", "percussive", "notes")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PROGRAM_FIELD_NUMBER: _ClassVar[int]
+    PERCUSSIVE_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    program: int
+    percussive: bool
+    notes: _containers.RepeatedCompositeFieldContainer[Note]
+    def __init__(self, name: _Optional[str] = ..., program: _Optional[int] = ..., percussive: _Optional[bool] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ...) -> None: ...
+
+class Note(_message.Message):
+    __slots__ = ("onset_pulses", "duration_pulses", "pitch", "velocity")
+    ONSET_PULSES_FIELD_NUMBER: _ClassVar[int]
+    DURATION_PULSES_FIELD_NUMBER: _ClassVar[int]
+    PITCH_FIELD_NUMBER: _ClassVar[int]
+    VELOCITY_FIELD_NUMBER: _ClassVar[int]
+    onset_pulses: int
+    duration_pulses: int
+    pitch: int
+    velocity: int
+    def __init__(self, onset_pulses: _Optional[int] = ..., duration_pulses: _Optional[int] = ..., pitch: _Optional[int] = ..., velocity: _Optional[int] = ...) -> None: ...
