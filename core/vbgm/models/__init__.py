@@ -1,0 +1,1 @@
+"""The shipped models, and running them in ONNX Runtime."""

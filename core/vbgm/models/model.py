@@ -1,0 +1,119 @@
+"""A trained model: a folder with ``model.json``, ``step.onnx`` and ``chain.onnx``."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import onnxruntime
+
+from vbgm.cue.errors import InputError
+from vbgm.models.sessions import SHIPPED, open_session
+from vbgm.tokens.vocabulary import Vocabulary
+
+MODEL_FORMAT = 1
+DESCRIPTION_FILE, STEP_FILE, CHAIN_FILE = "model.json", "step.onnx", "chain.onnx"
+ANY_GENRE = "any"
+
+Counted = list[tuple[list[int], int]]
+"""Chord sequences, each with the number of artists who use it."""
+
+
+@dataclass(frozen=True)
+class GenreStatistics:
+    """What a genre's songs have in common. Chords are keyed by "major" and "minor"."""
+
+    tempo_bpm: float
+    part_shares: dict[str, float]
+    progressions: dict[str, Counted]
+    """Four bars, two chords a bar."""
+    cadences: dict[str, Counted]
+    """The bar before an arrival on the tonic."""
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """What spotting needs to know about the corpus, and about real footage."""
+
+    genres: dict[str, GenreStatistics]
+    """With an entry for `ANY_GENRE`."""
+    density_quantiles: list[float]
+    motion_quantiles: list[float]
+    """Evenly spaced quantiles, like those of density, in frame heights a second."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """A loaded model. It holds no state, so threads can share it."""
+
+    hash: str
+    vocabulary: Vocabulary
+    statistics: Statistics
+    paper: bool
+    """It has the paper's architecture, and is controlled by the paper's coin flips."""
+    tokens_seen: int
+    step: onnxruntime.InferenceSession
+    chain: onnxruntime.InferenceSession
+
+    @cached_property
+    def step_outputs(self) -> list[str]:
+        """The names of the step graph's outputs, in order."""
+        return [node.name for node in self.step.get_outputs()]
+
+    @cached_property
+    def chain_inputs(self) -> list[str]:
+        """The inputs that the chain graph uses."""
+        return [node.name for node in self.chain.get_inputs()]
+
+    @cached_property
+    def chain_outputs(self) -> list[str]:
+        """The attributes that the chain graph predicts."""
+        return [node.name for node in self.chain.get_outputs()]
+
+
+def shipped_models() -> list[str]:
+    """The names of the models in the package."""
+    return sorted(path.parent.name for path in SHIPPED.glob(f"*/{DESCRIPTION_FILE}"))
+
+
+def load_model(name: str) -> Model:
+    """A shipped model by its name, or a trained one by its folder."""
+    if name.lower() in shipped_models():
+        return _load_shipped(name.lower())
+    if not (Path(name) / DESCRIPTION_FILE).is_file():
+        raise InputError(
+            f"unknown model {name!r}; choose from {', '.join(shipped_models())},"
+            " or give a folder that vbgm train wrote"
+        )
+    return _load(Path(name))
+
+
+@cache
+def _load_shipped(name: str) -> Model:
+    return _load(SHIPPED / name)
+
+
+def _load(folder: Path) -> Model:
+    try:
+        described, step, chain = (
+            (folder / name).read_bytes() for name in (DESCRIPTION_FILE, STEP_FILE, CHAIN_FILE)
+        )
+        description = json.loads(described)
+        if description["format"] > MODEL_FORMAT:
+            raise InputError(f"the model in {folder} is from a newer vbgm; upgrade to use it")
+        if hashlib.sha256(step + chain).hexdigest() != description["hash"]:
+            raise InputError(f"the model in {folder} is damaged: its files do not match their hash")
+        statistics = description["statistics"]
+        genres = {name: GenreStatistics(**each) for name, each in statistics["genres"].items()}
+        return Model(
+            hash=description["hash"],
+            vocabulary=Vocabulary.from_dict(description["vocabulary"]),
+            statistics=Statistics(**statistics | {"genres": genres}),
+            paper=description["architecture"]["paper"],
+            tokens_seen=description["tokens_seen"],
+            step=open_session(step),
+            chain=open_session(chain),
+        )
+    except (OSError, json.JSONDecodeError, KeyError, TypeError) as error:
+        raise InputError(f"the model in {folder} is damaged: {error}") from error

@@ -1,0 +1,1 @@
+"""The representation: music as the model reads and writes it."""

@@ -1,0 +1,123 @@
+"""The values that a token's attributes can take."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+
+class Kind(IntEnum):
+    """A token's type."""
+
+    PAD = 0
+    GENRE = 1
+    INSTRUMENT = 2
+    BAR = 3
+    BEAT = 4
+    NOTE = 5
+    END = 6
+
+
+MAX_PARTS = 6
+MAX_GENRES = 15
+MAX_STRENGTH = 8
+
+# Drums get pitch values of their own, above the 128 MIDI pitches: a snare is not a D.
+LOWEST_DRUM, HIGHEST_DRUM = 24, 87
+DRUM_OFFSET = 128 - LOWEST_DRUM
+PITCH_COUNT = HIGHEST_DRUM + DRUM_OFFSET + 1
+
+DURATION_TICKS = (*range(1, 17), 18, 20, 24, 28, 32)
+# MIDI velocity less the median of its track. Balance between parts is the mixer's job.
+VELOCITY_OFFSETS = (-26, -12, 0, 12, 26)
+TEMPO_EDGES_BPM = (72, 84, 96, 108, 120, 132, 150)
+LIKENESS_EDGES = (0.15, 0.3, 0.5, 0.7, 0.9)
+ECHO_LAGS_BARS = (1, 2, 4, 8)
+
+
+@dataclass(frozen=True)
+class Part:
+    """An instrument that a model writes for, and the MIDI pitches that it may play."""
+
+    name: str
+    lowest: int
+    highest: int
+    percussive: bool = False
+    monophonic: bool = False
+
+    @property
+    def offset(self) -> int:
+        """What to add to one of this part's MIDI pitches to get its token value."""
+        return DRUM_OFFSET if self.percussive else 0
+
+
+BAND = (
+    Part("drums", 35, 81, percussive=True),
+    Part("bass", 28, 60, monophonic=True),
+    Part("piano", 33, 96),
+    Part("guitar", 40, 86),
+    Part("strings", 36, 93),
+    Part("lead", 53, 89, monophonic=True),
+)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What differs between models: their parts, in the order they speak on a tick, and genres."""
+
+    parts: tuple[Part, ...]
+    genres: tuple[str, ...]
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "Vocabulary":
+        """The reverse of `dataclasses.asdict`."""
+        return cls(tuple(Part(**part) for part in fields["parts"]), tuple(fields["genres"]))
+
+    @cached_property
+    def part_names(self) -> tuple[str, ...]:
+        """The parts' names, by index."""
+        return tuple(part.name for part in self.parts)
+
+    def part_mask(self, names: tuple[str, ...]) -> int:
+        """A bit for each named part."""
+        return sum(1 << index for index, name in enumerate(self.part_names) if name in names)
+
+
+@dataclass(frozen=True)
+class Style:
+    """What holds for a whole piece."""
+
+    genre: str | None
+    tempo_bpm: float
+    minor: bool
+
+
+class GridNote(NamedTuple):
+    """A note in its bar, in token values. Sorting gives the order of its tokens."""
+
+    tick: int
+    part: int
+    pitch: int
+    duration: int
+    velocity: int
+
+
+def duration_class(ticks: int) -> int:
+    """The shortest duration value that covers `ticks`, or the longest there is."""
+    return min(bisect_left(DURATION_TICKS, ticks), len(DURATION_TICKS) - 1)
+
+
+def velocity_class(offset: float) -> int:
+    """The velocity value nearest to an offset from the part's median."""
+    return min(range(len(VELOCITY_OFFSETS)), key=lambda i: abs(VELOCITY_OFFSETS[i] - offset))
+
+
+def tempo_class(bpm: float) -> int:
+    """The tempo value for a tempo."""
+    return bisect_right(TEMPO_EDGES_BPM, bpm)
+
+
+def likeness_class(overlap: float | None) -> int:
+    """1 where the plan leaves it open, else 2 to 7. (0 stands for "no such bar".)"""
+    return 1 if overlap is None else 2 + bisect_right(LIKENESS_EDGES, overlap)

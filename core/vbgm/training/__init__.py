@@ -1,0 +1,1 @@
+"""Corpora, the PyTorch model and its training. Nothing else imports torch."""

@@ -1,0 +1,103 @@
+"""Causal linear attention (Katharopoulos et al., 2020), with a decay for each head.
+
+    out[t] = sum over s <= t of  decay**(t - s) (q[t] . k[s]) v[s],  divided by the same sum for v = 1
+
+`attend` computes it a chunk at a time for training, and `attend_step` a token at a time for
+composing. Queries and keys must be positive; see `feature_map`.
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from vbgm.cue.errors import InputError
+
+CHUNK_TOKENS = 32
+EPSILON = 1e-6
+
+Kernel = Callable[[Tensor, Tensor, Tensor], Tensor]
+"""Undecayed causal attention within each chunk, on (batch, chunks, tokens, size) tensors."""
+
+
+def feature_map(values: Tensor) -> Tensor:
+    """The paper's positive feature map."""
+    return functional.elu(values) + 1
+
+
+def torch_kernel(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    """The causal product in plain PyTorch."""
+    return (query @ key.mT).tril() @ value
+
+
+def load_kernel(name: str) -> Kernel:
+    """``torch``, or ``fast-transformers`` for the compiled kernel that the paper used."""
+    if name == "torch":
+        return torch_kernel
+    try:
+        from fast_transformers.causal_product import causal_dot_product
+    except ImportError as error:
+        raise InputError(
+            "pytorch-fast-transformers is not installed; see docs/training.md"
+        ) from error
+
+    def kernel(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        product: Tensor = causal_dot_product(*(x.float().contiguous() for x in (query, key, value)))
+        return product
+
+    return kernel
+
+
+def attend(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    *,
+    log_decay: Tensor,
+    piece: Tensor,
+    kernel: Kernel = torch_kernel,
+) -> Tensor:
+    """Attend over whole sequences.
+
+    Args:
+        query, key, value: Shape (batch, tokens, heads, size), with whole chunks of tokens.
+        log_decay: Shape (heads,); 0 gives the paper's attention.
+        piece: Shape (batch, chunks): which piece each chunk belongs to. Pieces never see each other.
+        kernel: What computes the product inside a chunk.
+    """
+    batch, tokens, heads, size = query.shape
+    chunks = tokens // CHUNK_TOKENS
+
+    def chunked(values: Tensor) -> Tensor:
+        return values.transpose(1, 2).reshape(batch, heads, chunks, CHUNK_TOKENS, -1)
+
+    # decay**(t - s) splits into a factor on the query and one on the key.
+    rate = log_decay.view(heads, 1, 1, 1)
+    ramp = rate * torch.arange(CHUNK_TOKENS, device=query.device).view(-1, 1)
+    query, key, value = chunked(query) * ramp.exp(), chunked(key) * (-ramp).exp(), chunked(value)
+
+    order = torch.arange(chunks, device=query.device)
+    gap = order.view(-1, 1) - order
+    visible = (gap > 0) & (piece[:, None, :, None] == piece[:, None, None, :])
+    carry = (rate[..., 0] * CHUNK_TOKENS * gap.clamp(min=0)).clamp(min=-40).exp() * visible
+
+    memory = (carry @ (key.mT @ value).flatten(3)).unflatten(3, (size, -1))
+    within = kernel(query.flatten(0, 1), key.flatten(0, 1), value.flatten(0, 1))
+    keys_so_far = key.cumsum(dim=3) + (carry @ key.sum(dim=3)).unsqueeze(3)
+    total = (query * keys_so_far).sum(dim=-1, keepdim=True)
+    attended = (within.view_as(value) + query @ memory) / (total + EPSILON)
+    return attended.reshape(batch, heads, tokens, -1).transpose(1, 2)
+
+
+def attend_step(
+    query: Tensor, key: Tensor, value: Tensor, *, log_decay: Tensor, memory: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Attend from one more token, shape (batch, heads, size). Returns the new memory too.
+
+    `memory` has shape (batch, heads, size, size + 1); its last column is the divisor's.
+    """
+    value = functional.pad(value, (0, 1), value=1.0)
+    memory = memory * log_decay.exp().view(-1, 1, 1) + key.unsqueeze(-1) @ value.unsqueeze(-2)
+    attended = (query.unsqueeze(-2) @ memory).squeeze(-2)
+    return attended[..., :-1] / (attended[..., -1:] + EPSILON), memory

@@ -1,0 +1,135 @@
+"""The Controllable Music Transformer (Di et al., 2021), over whole sequences or a token at a time."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from vbgm.tokens.columns import COLUMN
+from vbgm.tokens.vocabulary import Kind
+from vbgm.training import attention
+from vbgm.training.embeddings import PaperEmbedding, PlanEmbedding
+from vbgm.training.heads import ChainedHeads, Logits, PaperHeads
+from vbgm.training.presets import Architecture
+
+# The heads' memories span a note to some ten bars, evenly in the logarithm.
+SHORTEST_MEMORY_TOKENS, LONGEST_MEMORY_TOKENS = 2.5, 500.0
+
+
+class Layer(nn.Module):
+    """Linear attention and a feed-forward network.
+
+    Ours normalises before each, mixes in the token before, and lets each head forget. The paper's
+    normalises after each and does neither.
+    """
+
+    log_decay: Tensor
+
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__()
+        self.paper, self.heads = shape.paper, shape.heads
+        self.attention_norm, self.feed_norm = nn.LayerNorm(shape.width), nn.LayerNorm(shape.width)
+        self.project = nn.Linear(shape.width, 3 * shape.width, bias=shape.paper)
+        self.merge = nn.Linear(shape.width, shape.width, bias=shape.paper)
+        self.expand = nn.Linear(shape.width, shape.inner_width, bias=shape.paper)
+        self.contract = nn.Linear(shape.inner_width, shape.width, bias=shape.paper)
+        self.dropout = nn.Dropout(shape.dropout)
+        log_decay = torch.zeros(shape.heads)
+        if not shape.paper:
+            self.shift = nn.Parameter(torch.linspace(0, 1, shape.width))
+            ratio = LONGEST_MEMORY_TOKENS / SHORTEST_MEMORY_TOKENS
+            log_decay = -1 / (SHORTEST_MEMORY_TOKENS * ratio ** torch.linspace(0, 1, shape.heads))
+            nn.init.zeros_(self.merge.weight)
+            nn.init.zeros_(self.contract.weight)
+        self.register_buffer("log_decay", log_decay, persistent=False)
+
+    def forward(self, hidden: Tensor, starts: Tensor, kernel: attention.Kernel) -> Tensor:
+        """`hidden` is (batch, tokens, width); `starts` marks each piece's first token."""
+        normed = hidden if self.paper else self.attention_norm(hidden)
+        before = functional.pad(normed, (0, 0, 1, -1)) * ~starts.unsqueeze(-1)
+        piece = starts[:, :: attention.CHUNK_TOKENS].cumsum(dim=1)
+        inputs = self._attention_inputs(normed, before)
+        with torch.autocast(hidden.device.type, enabled=False):
+            attended = attention.attend(
+                *inputs, log_decay=self.log_decay, piece=piece, kernel=kernel
+            )
+        return self._finish(hidden, attended)
+
+    def step(self, hidden: Tensor, before: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """One token, (batch, width). Returns it with the `before` and `memory` for the next."""
+        normed = hidden if self.paper else self.attention_norm(hidden)
+        attended, memory = attention.attend_step(
+            *self._attention_inputs(normed, before), log_decay=self.log_decay, memory=memory
+        )
+        return self._finish(hidden, attended), normed, memory
+
+    def _attention_inputs(self, normed: Tensor, before: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        mixed = normed if self.paper else normed + self.shift * (before - normed)
+        query, key, value = (
+            self.project(mixed).float().unflatten(-1, (3, self.heads, -1)).unbind(-3)
+        )
+        return attention.feature_map(query), attention.feature_map(key), value
+
+    def _finish(self, hidden: Tensor, attended: Tensor) -> Tensor:
+        hidden = hidden + self.dropout(self.merge(attended.flatten(-2)))
+        if self.paper:
+            hidden = self.attention_norm(hidden)
+            inner = self.dropout(functional.gelu(self.expand(hidden)))
+            hidden = self.feed_norm(hidden + self.dropout(self.contract(inner)))
+            return hidden
+        inner = functional.relu(self.expand(self.feed_norm(hidden)))
+        hidden = hidden + self.dropout(self.contract(inner))
+        return hidden
+
+
+class MusicTransformer(nn.Module):
+    """Token rows in, logits for each next token out."""
+
+    def __init__(
+        self, shape: Architecture, kernel: attention.Kernel = attention.torch_kernel
+    ) -> None:
+        super().__init__()
+        self.shape, self.kernel = shape, kernel
+        self.embed = PaperEmbedding(shape.width) if shape.paper else PlanEmbedding(shape.width)
+        self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
+        self.norm = nn.LayerNorm(shape.width)
+        self.heads = PaperHeads(shape.width) if shape.paper else ChainedHeads(shape.width)
+
+    def forward(self, rows: Tensor) -> Logits:
+        """Teacher-forced logits for `rows` of shape (batch, tokens, columns)."""
+        starts = rows[..., COLUMN["kind"]] == Kind.GENRE
+        hidden = self.embed(rows)
+        for layer in self.layers:
+            hidden = layer(hidden, starts, self.kernel)
+        hidden = self.norm(hidden)
+        return self.heads.first(hidden, rows) | self.heads.chained(hidden, rows, rows.roll(-1, 1))
+
+    def step(self, row: Tensor, state: tuple[Tensor, ...]) -> tuple[Tensor, tuple[Tensor, ...]]:
+        """The hidden vector after one token. `state` is each layer's `before` and `memory`."""
+        hidden, carried = self.embed(row), []
+        for index, layer in enumerate(self.layers):
+            assert isinstance(layer, Layer)
+            hidden, *kept = layer.step(hidden, *state[2 * index : 2 * index + 2])
+            carried += kept
+        return self.norm(hidden), tuple(carried)
+
+
+# Which tokens have each attribute to be predicted.
+PREDICTED_FOR = {
+    "density": Kind.BAR,
+    **dict.fromkeys(("tick", "part", "strength"), Kind.BEAT),
+    **dict.fromkeys(("pitch", "duration", "velocity"), Kind.NOTE),
+}
+
+
+def summed_losses(logits: Logits, rows: Tensor) -> dict[str, Tensor]:
+    """Each attribute's cross-entropy in nats, summed over the tokens that have it."""
+    targets = rows[:, 1:]
+    kinds = targets[..., COLUMN["kind"]]
+    losses = {}
+    for name, values in logits.items():
+        wanted = kinds >= Kind.BAR if name == "kind" else kinds == PREDICTED_FOR[name]
+        labels = targets[..., COLUMN[name]].where(wanted, -100)
+        losses[name] = functional.cross_entropy(
+            values[:, :-1].flatten(0, 1).float(), labels.flatten(), reduction="sum"
+        )
+    return losses
