@@ -1,0 +1,54 @@
+"""The two forms in which a picture arrives."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from vbgm.cue.brief import check_range
+from vbgm.cue.checks import check_rhythm
+from vbgm.cue.errors import InputError
+from vbgm.cue.rhythm import Rhythm
+
+
+@dataclass(frozen=True)
+class MediaFile:
+    """A file, and what to call it in messages."""
+
+    path: Path
+    name: str
+
+    @classmethod
+    def at(cls, path: Path) -> "MediaFile":
+        """A file that is called by its path."""
+        return cls(path, str(path))
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """What a host knows about the edit whose frames it sends."""
+
+    duration_seconds: float
+    frame_rate: float
+    cut_seconds: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_rhythm(Rhythm(self.duration_seconds))
+        check_range("the timeline's frame rate", self.frame_rate, 0.01, 100_000)
+
+    def check_frame(self, seconds: float, latest_seconds: float | None) -> None:
+        """Refuse a frame that cannot follow the latest one."""
+        if not 0 <= seconds < self.duration_seconds:
+            raise InputError(f"the frame at {seconds} s is outside the timeline's duration")
+        if latest_seconds is not None and seconds <= latest_seconds:
+            raise InputError(f"frames are out of order: {seconds} s comes after {latest_seconds} s")
+
+
+@dataclass(frozen=True)
+class HostFrames:
+    """An edit as a host renders it."""
+
+    timeline: Timeline
+    frames: Iterable[tuple[float, bytes]]
+    """Each frame's time in seconds, and a JPEG or PNG file's content."""
+    sound: MediaFile | None = None
+    """Starts with the picture."""

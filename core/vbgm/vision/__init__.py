@@ -1,0 +1,1 @@
+"""From a video, or a host's frames, to its `Rhythm`."""

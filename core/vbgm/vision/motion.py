@@ -1,0 +1,114 @@
+"""Motion speed, motion saliency and visual beats (section 3 of the CMT paper).
+
+Speeds are in frame heights a second, so that size and frame rate do not change them. For any other
+shape, the unit is the height of a 16:9 frame of the same area.
+"""
+
+from array import array
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vbgm.cue.rhythm import MOTION_RATE_HZ, VisualBeat
+from vbgm.vision.flow import FlowEstimator
+from vbgm.vision.pictures import ActiveArea, Picture
+
+Floats = NDArray[np.float64]
+
+# Flow is taken across at least this long: 12 to 16 times a second. Animation drawn on twos, and
+# frames repeated by a rate conversion, would otherwise read as stopping and starting.
+MIN_STEP_SECONDS = 0.061
+# A longer gap is a held frame, and what changes after it changes at once.
+MAX_STEP_SECONDS = 0.5
+# Where grey levels change by less than this, there is only noise for the flow to follow.
+MIN_CHANGE_LEVELS = 1.5
+DIRECTIONS = 12
+# A visual beat is the greatest saliency this far either way, and this many times the local mean.
+BEAT_WINDOW_SECONDS = 0.16
+BEAT_PROMINENCE = 1.3
+# In frame heights a second. Compression noise in a still shot stays under it.
+MIN_SALIENCY = 0.004
+
+
+class MotionMeter:
+    """Shown the pictures in order, it measures how fast they move and how suddenly."""
+
+    def __init__(self, area: ActiveArea) -> None:
+        self._area, self._flow = area, FlowEstimator()
+        self._previous: Picture | None = None
+        self._starts, self._ends, self._directions = array("d"), array("d"), array("d")
+
+    def see(self, picture: Picture) -> None:
+        """Measure the step to this picture, if the last one measured is far enough back."""
+        previous = self._previous
+        if previous is not None and picture.seconds - previous.seconds < MIN_STEP_SECONDS:
+            return
+        self._previous = picture
+        self._area.see(picture)
+        if previous is None:
+            return
+        active = (self._area.rows, self._area.columns)
+        flow = self._flow.between(previous.grey, picture.grey)[active]
+        change = cv2.blur(cv2.absdiff(previous.grey, picture.grey).astype(np.float32), (7, 7))[
+            active
+        ]
+        pixels, angles = cv2.cartToPolar(flow[::2, ::2, 0], flow[::2, ::2, 1])
+        pixels *= change[::2, ::2] > MIN_CHANGE_LEVELS
+        # Each vector is shared between two directions, or a pan along a bin's edge would flicker.
+        place = angles.ravel() * (DIRECTIONS / (2 * np.pi))
+        lower = place.astype(np.intp)
+        upper_share = (place - lower) * pixels.ravel()
+        by_direction = np.bincount(lower % DIRECTIONS, pixels.ravel() - upper_share, DIRECTIONS)
+        by_direction += np.bincount((lower + 1) % DIRECTIONS, upper_share, DIRECTIONS)
+
+        start = max(previous.seconds, picture.seconds - MAX_STEP_SECONDS)
+        height = 0.75 * change.size**0.5
+        self._starts.append(start)
+        self._ends.append(picture.seconds)
+        self._directions.extend(by_direction / pixels.size / height / (picture.seconds - start))
+
+    def finish(
+        self, duration_seconds: float, cut_seconds: Sequence[float]
+    ) -> tuple[tuple[float, ...], tuple[VisualBeat, ...]]:
+        """Speed at `MOTION_RATE_HZ`, and the visual beats. Flow across a cut is no motion."""
+        samples = max(round(duration_seconds * MOTION_RATE_HZ), 1)
+        starts, ends = np.array(self._starts), np.array(self._ends)
+        directions = np.array(self._directions).reshape(-1, DIRECTIONS)
+        whole = np.searchsorted(cut_seconds, starts + 1e-3) == np.searchsorted(
+            cut_seconds, ends + 1e-3
+        )
+        if not whole.any():
+            return (0.0,) * samples, ()
+
+        speeds = directions.sum(axis=1)
+        speeds = np.interp(ends, ends[whole], speeds[whole])
+        travelled = np.cumsum(speeds * (ends - starts))
+        distances = np.column_stack([np.append(0, travelled[:-1]), travelled]).ravel()
+        edges = np.arange(samples + 1) / MOTION_RATE_HZ
+        path = np.interp(edges, np.column_stack([starts, ends]).ravel(), distances)
+        motion = (np.diff(path) * MOTION_RATE_HZ).clip(0)
+
+        saliency = np.diff(directions, axis=0).clip(0).sum(axis=1) * (whole[1:] & whole[:-1])
+        return tuple(motion.round(4).tolist()), find_visual_beats(starts[1:], saliency)
+
+
+def find_visual_beats(seconds: Floats, saliency: Floats) -> tuple[VisualBeat, ...]:
+    """The peaks of saliency, which is the growth in flow summed over directions."""
+
+    def around(reach_seconds: float) -> list[slice]:
+        firsts = np.searchsorted(seconds, seconds - reach_seconds)
+        lasts = np.searchsorted(seconds, seconds + reach_seconds, side="right")
+        return [slice(first, last) for first, last in zip(firsts, lasts, strict=True)]
+
+    beats = []
+    for index, (near, far) in enumerate(zip(around(BEAT_WINDOW_SECONDS), around(1.0), strict=True)):
+        peak = saliency[index]
+        if peak < MIN_SALIENCY or near.start + saliency[near].argmax() != index:
+            continue
+        if peak > BEAT_PROMINENCE * saliency[far].mean():
+            # A change that falls between two steps shows in both, in proportion.
+            time = np.average(seconds[near], weights=saliency[near] ** 2)
+            beats.append(VisualBeat(round(float(time), 4), round(float(peak), 4)))
+    return tuple(beats)

@@ -1,0 +1,89 @@
+"""One pass over a picture's frames, in constant memory, that feeds every detector."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from av.video.frame import VideoFrame
+
+from vbgm.cue.rhythm import Cut, Rhythm
+from vbgm.vision.cuts import CutDetector
+from vbgm.vision.dissolves import DissolveDetector
+from vbgm.vision.motion import MotionMeter
+from vbgm.vision.pictures import ActiveArea, Image, Picture, Reducer
+
+# Thumbnails are kept at an even spacing that doubles whenever there would be more than this.
+MAX_THUMBNAILS = 96
+# What a cut that a host reports, but that the frames do not show, is taken to look like.
+UNSEEN_CUT_CONTRAST = 0.25
+
+
+class Watcher:
+    """Shown a picture's frames in order, it gives the picture's rhythm and some thumbnails."""
+
+    def __init__(self, pixel_aspect: float = 1.0) -> None:
+        # The pictures are too small to share out, and the decoder has use for the other cores.
+        cv2.setNumThreads(1)
+        self._reducer, self._area = Reducer(pixel_aspect), ActiveArea()
+        self._motion = MotionMeter(self._area)
+        self._cuts, self._dissolves = CutDetector(self._area), DissolveDetector(self._area)
+        self._looks: list[tuple[float, float, float]] = []
+        self._thumbnail_seconds = 0.25
+        self._thumbnails: dict[int, tuple[float, Image]] = {}
+
+    @property
+    def thumbnails(self) -> list[tuple[float, Image]]:
+        """Small RGB frames with their times."""
+        return list(self._thumbnails.values())
+
+    def see(self, seconds: float, frame: VideoFrame) -> None:
+        """Take the next frame."""
+        picture = self._reducer.reduce(seconds, frame)
+        self._motion.see(picture)
+        self._cuts.see(picture)
+        self._dissolves.see(picture)
+        if seconds >= len(self._looks) / 2:
+            self._looks.append(self._look(picture))
+        slot = int(seconds / self._thumbnail_seconds)
+        if slot not in self._thumbnails:
+            self._thumbnails[slot] = (seconds, self._reducer.thumbnail(frame))
+            if len(self._thumbnails) > MAX_THUMBNAILS:
+                self._thumbnail_seconds *= 2
+                self._thumbnails = {slot // 2: kept for slot, kept in self._thumbnails.items()}
+
+    def finish(
+        self, duration_seconds: float, frame_rate: float, known_cuts: Sequence[float] = ()
+    ) -> Rhythm:
+        """The rhythm. `known_cuts` are exact, and replace any cut found within 0.2 s of them."""
+        hard = self._cuts.finish()
+        exact = sorted({cut for cut in known_cuts if 0 < cut < duration_seconds})
+        by_time = {seconds: Cut(seconds, UNSEEN_CUT_CONTRAST) for seconds in exact}
+        for cut in hard:
+            after = bisect_left(exact, cut.seconds - 0.2)
+            near = [seconds for seconds in exact[after : after + 1] if seconds < cut.seconds + 0.2]
+            seconds = near[0] if near else cut.seconds
+            by_time[seconds] = replace(cut, seconds=seconds)
+        hard = [by_time[seconds] for seconds in sorted(by_time)]
+
+        motion, beats = self._motion.finish(duration_seconds, [cut.seconds for cut in hard])
+        cuts = [*hard, *self._dissolves.finish(duration_seconds, hard)]
+        brightness, colourfulness, warmth = np.mean(self._looks, axis=0).round(3).tolist()
+        return Rhythm(
+            duration_seconds=duration_seconds,
+            frame_rate=frame_rate,
+            motion=motion,
+            visual_beats=beats,
+            cuts=tuple(sorted(cuts, key=lambda cut: cut.seconds)),
+            brightness=brightness,
+            colourfulness=colourfulness,
+            warmth=warmth,
+        )
+
+    def _look(self, picture: Picture) -> tuple[float, float, float]:
+        """Brightness, colourfulness and warmth. Chroma of 40 levels is as vivid as footage gets."""
+        luma, blue, red = self._area.of_sketch(picture.sketch).reshape(-1, 3).T
+        vividness = float(np.hypot(blue - 128, red - 128).mean()) / 40
+        warmth = float(np.clip((red - blue).mean() / 40, -1, 1))
+        return float(luma.mean()) / 255, min(vividness, 1.0), warmth
