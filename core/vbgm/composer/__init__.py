@@ -1,0 +1,1 @@
+"""From a cue sheet to a score, by controlled sampling from the model."""

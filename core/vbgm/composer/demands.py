@@ -1,0 +1,60 @@
+"""What a bar must hold, whatever the model would prefer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, BarPlan
+from vbgm.tokens.echo import Groups, Place
+from vbgm.tokens.vocabulary import MAX_STRENGTH, GridNote, Vocabulary
+
+Kept = Mapping[str, Sequence[GridNote]]
+"""The parts of a bar that are not to be composed again, with their notes."""
+
+ANY_STRENGTH = range(1, MAX_STRENGTH + 1)
+# Up to this density, a bar is calm: its harmony is struck on the downbeat and held.
+CALM_DENSITY = 6
+
+
+@dataclass(frozen=True)
+class Demands:
+    """Constraints on one bar."""
+
+    strengths: dict[Place, range]
+    """Places that must sound, and how many notes each may have."""
+    kept: Groups
+    free_parts: int
+    """A mask of the parts that the model writes."""
+
+
+def demands_for(plan: BarPlan, vocabulary: Vocabulary, kept: Kept) -> Demands:
+    """Turn a bar's accents, and the notes to be kept, into places that must sound."""
+    free = [
+        i for i, name in enumerate(vocabulary.part_names) if name in plan.parts and name not in kept
+    ]
+    parts = vocabulary.parts
+    chordal = [i for i in free if not parts[i].percussive and not parts[i].monophonic]
+    strengths: dict[Place, range] = {}
+    if plan.final:
+        strengths = {(0, i): range(3, 6) if i in chordal else range(1, 3) for i in free}
+    elif plan.density <= CALM_DENSITY:
+        strengths = {(0, i): range(2, 5) for i in chordal[-1:]}
+
+    for accent in plan.accents:
+        if not accent.forced:
+            continue
+        for index in free:
+            part = parts[index]
+            if part.name == accent.part:
+                strengths[accent.tick, index] = range(accent.strength, accent.strength + 1)
+            elif accent.weight >= CUT_WEIGHT and part.percussive:
+                strengths[accent.tick, index] = range(2, 4)
+            elif part.name != "lead" and accent.weight >= (
+                CUT_WEIGHT if part.monophonic else MAJOR_WEIGHT
+            ):
+                strengths.setdefault((accent.tick, index), ANY_STRENGTH)
+
+    notes = sorted(note for notes in kept.values() for note in notes)
+    groups = {place: tuple(group) for place, group in groupby(notes, lambda n: (n.tick, n.part))}
+    strengths |= {place: range(len(group), len(group) + 1) for place, group in groups.items()}
+    return Demands(strengths, groups, sum(1 << index for index in free))

@@ -1,0 +1,71 @@
+"""General MIDI sounds for each genre."""
+
+import numpy as np
+
+# Programs count from 0. Every pitched choice has a clear attack but for the strings, which pad.
+_PROGRAMS: dict[str, dict[str, tuple[int, ...]]] = {
+    "pop": {
+        "bass": (33,),
+        "piano": (0, 4),
+        "guitar": (25, 27),
+        "strings": (48, 49),
+        "lead": (11, 73, 0),
+    },
+    "rock": {
+        "bass": (33, 34),
+        "piano": (0, 17),
+        "guitar": (29, 27),
+        "strings": (48,),
+        "lead": (29, 27),
+    },
+    "metal": {"bass": (34,), "piano": (0, 18), "guitar": (30,), "strings": (48,), "lead": (29,)},
+    "country": {
+        "bass": (32,),
+        "piano": (0,),
+        "guitar": (25,),
+        "strings": (48,),
+        "lead": (22, 26, 110),
+    },
+    "dance": {
+        "bass": (38, 39),
+        "piano": (1, 90),
+        "guitar": (27, 28),
+        "strings": (50,),
+        "lead": (80, 81),
+    },
+    "electronic": {
+        "bass": (38, 39),
+        "piano": (5, 4),
+        "guitar": (27,),
+        "strings": (89, 50),
+        "lead": (80, 82),
+    },
+    "rnb": {"bass": (33,), "piano": (4, 5), "guitar": (27, 26), "strings": (49,), "lead": (65, 11)},
+    "jazz": {
+        "bass": (32,),
+        "piano": (0, 4),
+        "guitar": (26,),
+        "strings": (49,),
+        "lead": (11, 66, 59),
+    },
+}
+_PLAIN_GENRE = "pop"
+
+KICK, SNARE, CLAP, OPEN_HAT, CRASH, RIDE = 36, 38, 39, 46, 49, 51
+# What the drummer adds to the kick: on an ordinary cut, and on a major hit.
+_ACCENT_DRUMS = {
+    "jazz": (RIDE, RIDE),
+    "dance": (CLAP, CRASH),
+    "electronic": (CLAP, CRASH),
+    "rnb": (OPEN_HAT, CRASH),
+}
+
+
+def choose_program(genre: str, part: str, rng: np.random.Generator) -> int:
+    """A program that suits a part in a genre. Drums play the standard kit, 0."""
+    return int(rng.choice(_PROGRAMS.get(genre, _PROGRAMS[_PLAIN_GENRE]).get(part, (0,))))
+
+
+def accent_drums(genre: str) -> tuple[int, int]:
+    """The drum for an ordinary cut, and the cymbal for a major hit."""
+    return _ACCENT_DRUMS.get(genre, (OPEN_HAT, CRASH))

@@ -1,0 +1,1 @@
+"""From a picture's rhythm and a brief to a cue sheet."""

@@ -1,0 +1,61 @@
+"""Chord progressions and cadences, drawn from those that the corpus uses."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vbgm.cue.errors import InputError
+from vbgm.cue.harmony import home_tonic
+from vbgm.cue.sheet import Theme
+from vbgm.models.model import Counted, GenreStatistics
+
+# Counts are flattened by this power, so that the commonest progression does not win every time.
+POPULARITY_POWER = 0.7
+
+
+def draw_themes(
+    statistics: GenreStatistics,
+    count: int,
+    kept: Sequence[Theme],
+    rng: np.random.Generator,
+    *,
+    minor: bool,
+) -> tuple[Theme, ...]:
+    """`kept`, and new themes up to `count`. The first starts on the tonic; the rest start elsewhere."""
+    progressions = statistics.progressions[_mode(minor)]
+    tonic, themes = home_tonic(minor=minor), list(kept)
+    while len(themes) < count:
+        unused = [entry for entry in progressions if Theme(tuple(entry[0])) not in themes]
+        fitting = [entry for entry in unused if (entry[0][0] == tonic) != bool(themes)]
+        themes.append(Theme(_draw(fitting or unused or progressions, rng, minor=minor, vary=True)))
+    return tuple(themes)
+
+
+def draw_cadence(
+    statistics: GenreStatistics, rng: np.random.Generator, *, minor: bool
+) -> tuple[int, ...]:
+    """The two chords of a bar that leads home."""
+    cadences = statistics.cadences[_mode(minor)] or statistics.progressions[_mode(minor)]
+    return _draw(cadences, rng, minor=minor, vary=False)[-2:]
+
+
+def _mode(minor: bool) -> str:
+    return "minor" if minor else "major"
+
+
+def _draw(
+    choices: Counted, rng: np.random.Generator, *, minor: bool, vary: bool
+) -> tuple[int, ...]:
+    """With `vary`, popularity counts for less and progressions of more chords for more."""
+    if not choices:
+        raise InputError(
+            f"this model learned from no songs in a {_mode(minor)} key; choose another --key"
+        )
+    weights = np.array(
+        [
+            count**POPULARITY_POWER * min(len(set(chords)), 4) ** 2 if vary else count
+            for chords, count in choices
+        ],
+        float,
+    )
+    return tuple(choices[rng.choice(len(choices), p=weights / weights.sum())][0])

@@ -1,0 +1,60 @@
+"""The cue sheet of a revision."""
+
+from collections.abc import Collection
+from dataclasses import fields, replace
+
+from vbgm.cue.brief import Brief
+from vbgm.cue.errors import InputError
+from vbgm.cue.progress import Progress
+from vbgm.cue.rhythm import Rhythm
+from vbgm.cue.score import Cue
+from vbgm.cue.sheet import CueSheet
+from vbgm.models.model import Model
+from vbgm.spotting.spot import spot
+
+# Options that change the sound but not one note, and those that move the bar lines.
+MIX_OPTIONS = frozenset({"gain_db", "replace_audio", "duck"})
+_TIMING_OPTIONS = frozenset({"tempo_bpm", "hits", "start_seconds", "end_seconds", "loop"})
+
+
+def changed_options(old: Brief, new: Brief) -> set[str]:
+    """The fields that differ, but for the seed."""
+    names = (field.name for field in fields(Brief) if field.name != "seed")
+    return {name for name in names if getattr(old, name) != getattr(new, name)}
+
+
+def respot(
+    cue: Cue,
+    rhythm: Rhythm,
+    brief: Brief,
+    model: Model,
+    *,
+    seed: int,
+    bars: Collection[int] | None,
+    progress: Progress,
+) -> CueSheet:
+    """Plan again as little as the changes need. With `bars`, from 0, all other bars keep their plans."""
+    old, changed = cue.sheet, changed_options(cue.brief, brief)
+    same_speech = not rhythm.speech or brief.minds_speech == cue.brief.minds_speech
+    if rhythm == cue.rhythm and changed <= MIX_OPTIONS and same_speech:
+        return old
+    retimed = rhythm != cue.rhythm or bool(changed & _TIMING_OPTIONS)
+    # A new mood brings its own tempo, but only to the whole cue.
+    held = None if retimed or ("mood" in changed and bars is None) else old.tempo_map
+    new = spot(rhythm, brief, model, seed=seed, previous=old, tempo_map=held, progress=progress)
+    if bars is None:
+        return new
+    if retimed or new.key != old.key:
+        raise InputError(
+            "a new picture, tempo, hit point, span, key or mode changes every bar;"
+            " revise without --bars and --parts first"
+        )
+    plans = tuple(
+        replace(new.bars[index], chords=plan.chords, theme=plan.theme, theme_bar=plan.theme_bar)
+        if index in bars
+        else plan
+        for index, plan in enumerate(old.bars)
+    )
+    playing = {*old.instruments, *(name for plan in plans for name in plan.parts)}
+    instruments = tuple(name for name in model.vocabulary.part_names if name in playing)
+    return replace(old, genre=new.genre, mood=new.mood, instruments=instruments, bars=plans)
