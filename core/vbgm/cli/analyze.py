@@ -1,0 +1,48 @@
+"""Show a video's rhythm: its duration, cuts, motion and speech."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from vbgm.cli import options as shared
+from vbgm.cli.terminal import progress_bar
+from vbgm.cue.rhythm import MOTION_RATE_HZ
+from vbgm.export.report import clock
+from vbgm.media.file import MediaFile
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Describe the options."""
+    parser.add_argument("video", type=Path, metavar="VIDEO")
+    parser.add_argument(
+        "--json", action="store_true", help="print everything, for a program to read"
+    )
+    shared.add_server_option(parser)
+
+
+def run(options: Namespace) -> None:
+    """Analyse and print."""
+    with progress_bar() as progress:
+        rhythm = shared.engine_for(options).analyse(MediaFile.at(options.video), progress)
+    dissolves = [cut.seconds for cut in rhythm.cuts if cut.gradual]
+    if options.json:
+        fields = asdict(rhythm) | {"cuts": rhythm.hard_cut_seconds, "dissolves": dissolves}
+        print(
+            json.dumps(
+                {
+                    "duration": fields.pop("duration_seconds"),
+                    "motion_rate": MOTION_RATE_HZ,
+                    **fields,
+                }
+            )
+        )
+        return
+    speech = [f"{clock(span.start_seconds)}-{clock(span.end_seconds)}" for span in rhythm.speech]
+    print(f"Duration   {clock(rhythm.duration_seconds)} at {rhythm.frame_rate:.5g} frames a second")
+    print(
+        f"Motion     {rhythm.mean_motion(0, rhythm.duration_seconds):.3f} frame heights a second, {len(rhythm.visual_beats)} visual beats"
+    )
+    print("Cuts      ", ", ".join(map(clock, rhythm.hard_cut_seconds)) or "none")
+    print("Dissolves ", ", ".join(map(clock, dissolves)) or "none")
+    print("Speech    ", ", ".join(speech) or "none")

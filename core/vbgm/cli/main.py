@@ -1,0 +1,25 @@
+"""``vbgm``."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from vbgm.cli import analyze, evaluate, export, host, install, revise, score, train
+from vbgm.cli.terminal import Parser, run_command
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    parser = Parser(
+        prog="vbgm", description="Background music for a video, composed on your own CPU."
+    )
+    parser.add_argument("--version", action="version", version=f"vbgm {version('vbgm')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (score, revise, export, analyze, install, train, evaluate, host):
+        purpose = (module.__doc__ or "").splitlines()[0]
+        command = commands.add_parser(
+            module.__name__.rpartition(".")[2], help=purpose, description=purpose
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    options = parser.parse_args(arguments)
+    return run_command(lambda: int(options.run(options) or 0))

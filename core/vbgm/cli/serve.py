@@ -1,0 +1,77 @@
+"""``vbgm-server``."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from vbgm import wire
+from vbgm.cli.terminal import Parser, run_command
+from vbgm.cue.brief import check_range
+from vbgm.cue.limits import MAX_UPLOAD_BYTES
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the server, and return its exit status."""
+    parser = Parser(
+        prog="vbgm-server", description="Serve vbgm over gRPC. VBGM_TOKEN sets a token."
+    )
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="any address but loopback needs a token and TLS"
+    )
+    parser.add_argument(
+        "--port",
+        type=int,
+        default=wire.local_port(),
+        help="default: %(default)s; 0 takes a free one",
+    )
+    parser.add_argument("--tls-cert", type=Path, metavar="PEM")
+    parser.add_argument("--tls-key", type=Path, metavar="PEM")
+    parser.add_argument(
+        "--jobs", type=int, default=2, metavar="N", help="jobs that run at once (2)"
+    )
+    parser.add_argument("--queue", type=int, default=8, metavar="N", help="jobs that may wait (8)")
+    parser.add_argument(
+        "--max-upload",
+        type=float,
+        default=MAX_UPLOAD_BYTES / 1e6,
+        metavar="MB",
+        help="default: %(default)d",
+    )
+    parser.add_argument(
+        "--soundfont", type=Path, metavar="FILE", help="a General MIDI .sf2 or .sf3"
+    )
+    parser.add_argument(
+        "--idle-exit", type=float, metavar="SECONDS", help="leave after this long without a call"
+    )
+    options = parser.parse_args(arguments)
+
+    def command() -> int:
+        from vbgm.server.service import Settings
+        from vbgm.server.serving import Endpoint, serve
+
+        check_range("--port", options.port, 0, 65535)
+        check_range("--jobs", options.jobs, 1, 256)
+        check_range("--queue", options.queue, 0, 1024)
+        check_range("--max-upload", options.max_upload, 0.001, 1e9)
+        logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+        token = os.environ.get("VBGM_TOKEN")
+        serve(
+            Endpoint(options.host, options.port, options.tls_cert, options.tls_key),
+            Settings(
+                options.jobs,
+                options.queue,
+                round(options.max_upload * 1e6),
+                token,
+                options.soundfont,
+            ),
+            options.idle_exit,
+        )
+        return 0
+
+    return run_command(command)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

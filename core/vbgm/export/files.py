@@ -1,0 +1,47 @@
+"""The export stage: a cue in, files out."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from vbgm.cue.files import CUE_SUFFIX, cue_to_json
+from vbgm.cue.progress import Progress
+from vbgm.cue.score import Cue
+from vbgm.export.audio import write_audio
+from vbgm.export.midi import write_midi
+from vbgm.export.picture import Thumbnails, write_picture
+from vbgm.export.video import write_video
+from vbgm.media.file import MediaFile
+
+_STEM = "take"
+
+
+def write_files(
+    cue: Cue,
+    folder: Path,
+    formats: Collection[str],
+    *,
+    video: MediaFile | None,
+    thumbnails: Thumbnails,
+    soundfont: Path,
+    progress: Progress,
+) -> dict[str, Path]:
+    """Write the cue file and `formats` into an empty folder. Returns the files by their suffix."""
+
+    def path(suffix: str) -> Path:
+        return folder / f"{_STEM}{suffix}"
+
+    path(CUE_SUFFIX).write_bytes(cue_to_json(cue))
+    if "mid" in formats:
+        write_midi(cue, path(".mid"))
+    if "png" in formats:
+        write_picture(cue, thumbnails, path(".png"))
+    if not {"wav", "stems", "video"}.isdisjoint(formats):
+        stems = [
+            path(f".stem-{track.name}.wav") for track in cue.score.tracks if "stems" in formats
+        ]
+        write_audio(cue, path(".wav"), stems, soundfont, progress)
+        if video and "video" in formats:
+            write_video(cue, video, path(".wav"), path(".scored"), progress)
+        if "wav" not in formats:
+            path(".wav").unlink()
+    return {file.name.removeprefix(_STEM): file for file in sorted(folder.iterdir())}

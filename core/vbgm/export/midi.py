@@ -1,0 +1,86 @@
+"""A cue as a type 1 Standard MIDI File that starts at the picture's first frame."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from mido import Message, MetaMessage, MidiFile, MidiTrack
+
+from vbgm.cue.score import Cue, Track
+from vbgm.cue.sheet import CueSheet
+from vbgm.cue.tempo import PULSES_PER_BEAT
+from vbgm.export.mixing import ring_out_gain, seat_of
+
+DRUM_CHANNEL = 9
+VOLUME, PAN, EXPRESSION, REVERB = 7, 10, 11, 91
+_RING_OUT_STEPS = 12
+
+_Event = tuple[int, Message | MetaMessage]
+
+
+def write_midi(cue: Cue, path: Path) -> None:
+    """Write a conductor track with tempo, metre, key and markers, then a track for each part."""
+    sheet = cue.sheet
+    length = round(sheet.tempo_map.pulses_at(cue.rhythm.duration_seconds))
+    channels = (channel for channel in range(16) if channel != DRUM_CHANNEL)
+    file = MidiFile(type=1, ticks_per_beat=PULSES_PER_BEAT, charset="utf-8")
+    file.tracks.append(_track("vbgm", _conductor_events(sheet), length))
+    for track in cue.score.tracks:
+        channel = DRUM_CHANNEL if track.percussive else next(channels)
+        file.tracks.append(
+            _track(track.name.capitalize(), _part_events(track, channel, sheet), length)
+        )
+    file.save(path)
+
+
+def _track(name: str, events: Iterable[_Event], length_pulses: int) -> MidiTrack:
+    track, now = MidiTrack([MetaMessage("track_name", name=name)]), 0
+    for pulses, message in sorted(events, key=lambda event: event[0]):
+        message.time, now = pulses - now, pulses
+        track.append(message)
+    track.append(MetaMessage("end_of_track", time=max(length_pulses - now, 0)))
+    return track
+
+
+def _conductor_events(sheet: CueSheet) -> Iterator[_Event]:
+    tempo_map = sheet.tempo_map
+    yield 0, MetaMessage("key_signature", key=sheet.key.tonic_name + "m" * sheet.key.minor)
+    for start, bar, before in zip(
+        tempo_map.bar_pulses, tempo_map.bars, (None, *tempo_map.bars), strict=False
+    ):
+        if before is None or bar.metre != before.metre:
+            yield (
+                start,
+                MetaMessage("time_signature", numerator=bar.metre[0], denominator=bar.metre[1]),
+            )
+        if before is None or bar.beat_microseconds != before.beat_microseconds:
+            yield start, MetaMessage("set_tempo", tempo=bar.beat_microseconds)
+    for hit in sheet.hits:
+        if not hit.problem:
+            yield round(tempo_map.pulses_at(hit.seconds)), MetaMessage("marker", text=hit.label)
+
+
+def _part_events(track: Track, channel: int, sheet: CueSheet) -> Iterator[_Event]:
+    def control(number: int, value: float) -> Message:
+        return Message("control_change", channel=channel, control=number, value=round(value))
+
+    # General MIDI's volume and expression are both the square root of a gain.
+    seat = seat_of(track.name)
+    yield 0, Message("program_change", channel=channel, program=track.program)
+    yield 0, control(VOLUME, 112 * 10 ** (seat.level_db / 60))
+    yield 0, control(PAN, 64 + 63 * seat.pan)
+    yield 0, control(REVERB, 127 * seat.room)
+    yield 0, control(EXPRESSION, 127)
+    if (closing := sheet.closing_seconds) is not None and not track.percussive:
+        shares = np.arange(1, _RING_OUT_STEPS) / _RING_OUT_STEPS
+        for share, gain in zip(shares, ring_out_gain(shares), strict=True):
+            pulses = int(sheet.tempo_map.pulses_at(closing + share * (sheet.end_seconds - closing)))
+            yield pulses, control(EXPRESSION, 127 * gain**0.5)
+    # Releases come first, so that a repeated note is let go before it is struck again.
+    for note in track.notes:
+        yield note.end_pulses, Message("note_off", channel=channel, note=note.pitch, velocity=0)
+    for note in track.notes:
+        yield (
+            note.onset_pulses,
+            Message("note_on", channel=channel, note=note.pitch, velocity=note.velocity),
+        )

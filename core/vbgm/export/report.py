@@ -1,0 +1,75 @@
+"""What the user is told about a take: the choices, the seed and the fit."""
+
+from vbgm.cue.score import Cue
+from vbgm.cue.sheet import HitFit
+
+# The summary lists every hit of the user's, and this many of the picture's; the cue has them all.
+MAX_LISTED_CUTS = 12
+# With no picture, lateness is still told in frames, at this rate.
+_NOMINAL_FRAME_RATE = 30.0
+
+
+def clock(seconds: float) -> str:
+    """A time as ``m:ss.mmm``."""
+    minutes, milliseconds = divmod(round(abs(seconds) * 1000), 60_000)
+    return f"{'-' * (seconds < 0)}{minutes}:{milliseconds / 1000:06.3f}"
+
+
+def frames_late(hit: HitFit, cue: Cue) -> float:
+    """How long after a hit the music marks it, in frames, to a tenth."""
+    return round(hit.late_seconds * (cue.rhythm.frame_rate or _NOMINAL_FRAME_RATE), 1) + 0.0
+
+
+def headline(cue: Cue) -> str:
+    """The cue's character in one line."""
+    sheet = cue.sheet
+    tempos = [round(bar.bpm) for bar in sheet.tempo_map.bars[sheet.tempo_map.lead_in_bars :]]
+    tempo = f"{min(tempos)}" if min(tempos) == max(tempos) else f"{min(tempos)}-{max(tempos)}"
+    bars = f"{len(sheet.bars)} bar{'s' * (len(sheet.bars) > 1)}{', looping' * cue.brief.loop}"
+    return f"{sheet.mood} {sheet.genre} in {sheet.key}, {tempo} BPM, {bars}, seed {cue.brief.seed}"
+
+
+def summary(cue: Cue) -> str:
+    """Several lines: the character, what was chosen for the user, and the fit report."""
+    sheet, brief = cue.sheet, cue.brief
+    asked = {
+        "genre": brief.genre,
+        "mood": brief.mood,
+        "key": brief.key,
+        "tempo": brief.tempo_bpm,
+        "instruments": brief.instruments,
+    }
+    lines = [headline(cue), f"Instruments: {', '.join(sheet.instruments)}"]
+    if chosen := [name for name, value in asked.items() if not value]:
+        lines.append(
+            f"Chosen {'from the picture' if cue.rhythm.motion else 'for you'}: {', '.join(chosen)}"
+        )
+    if brief.loop and brief.tempo_bpm and abs(sheet.tempo_map.base_bpm - brief.tempo_bpm) > 0.05:
+        lines.append(
+            f"The tempo is {sheet.tempo_map.base_bpm:.2f} BPM, so that whole bars fill the loop"
+        )
+    if brief.minds_speech and cue.rhythm.speech:
+        talked = sum(span.end_seconds - span.start_seconds for span in cue.rhythm.speech)
+        lines.append(f"Ducked under {talked:.1f} s of speech (--no-duck turns that off)")
+    if sheet.hits:
+        lines.append(
+            f"Fit: {sum(not hit.problem for hit in sheet.hits)} of {len(sheet.hits)} hits and cuts met"
+        )
+    cuts = [hit for hit in sheet.hits if hit.detected]
+    unlisted = set(cuts[MAX_LISTED_CUTS:])
+    lines += [_fit_line(hit, cue) for hit in sheet.hits if hit not in unlisted]
+    if unlisted:
+        lines.append(f"  and {len(unlisted)} more cuts, in the cue file")
+    return "\n".join(lines)
+
+
+def _fit_line(hit: HitFit, cue: Cue) -> str:
+    late = frames_late(hit, cue)
+    timing = (
+        "on the frame" if not late else f"{abs(late):g} frames {'late' if late > 0 else 'early'}"
+    )
+    outcome = (
+        f"not met: {hit.problem}" if hit.problem else f"bar {hit.bar} beat {hit.beat:g}, {timing}"
+    )
+    name = f"  {' '.join(hit.name.split())}" if hit.name else ""
+    return f"  {clock(hit.seconds):>10}  {hit.kind:<8} {outcome}{name}"

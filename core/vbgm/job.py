@@ -1,0 +1,70 @@
+"""A piece of work, the same whether it runs in this process or on a server."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from vbgm.cue.brief import Brief, check_range, choose
+from vbgm.cue.errors import InputError
+from vbgm.cue.limits import MAX_TAKES
+from vbgm.cue.progress import Progress
+from vbgm.cue.rhythm import Rhythm
+from vbgm.cue.score import Cue
+from vbgm.media.file import HostFrames, MediaFile
+
+FORMATS = ("mid", "wav", "video", "png", "musicxml", "stems")
+
+Picture = MediaFile | HostFrames | Rhythm
+"""A video, a host's frames, or what an earlier look at either found."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """With a brief, score a picture. With a cue, export it. With both, revise the cue."""
+
+    brief: Brief | None = None
+    picture: Picture | None = None
+    cue: Cue | None = None
+    formats: tuple[str, ...] = ()
+    takes: int = 1
+    bars: tuple[int, ...] = ()
+    """To compose again, counting from 1 as the fit report does."""
+    parts: tuple[str, ...] = ()
+    soundfont: Path | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "formats", known_formats(self.formats))
+        check_range("the number of takes", self.takes, 1, MAX_TAKES)
+        if self.cue is None and (self.brief is None or self.picture is None):
+            raise InputError("there is nothing to score: give a video, frames, a duration or a cue")
+        if "video" in self.formats and not isinstance(self.picture, MediaFile):
+            raise InputError("the format video needs the video file")
+
+
+@dataclass(frozen=True)
+class Take:
+    """One result: its files, by their suffix, and what to tell the user."""
+
+    files: dict[str, Path]
+    summary: str
+
+
+class Engine(Protocol):
+    """What does the work: the `vbgm.pipeline` module, or a `vbgm.client.Client`."""
+
+    def analyse(self, picture: Picture, progress: Progress) -> Rhythm:
+        """Find a picture's rhythm."""
+
+    def run(self, job: Job, folder: Path, progress: Progress) -> Iterator[Take]:
+        """Do a job, writing each take's files somewhere under an empty `folder`."""
+
+
+def known_formats(names: Iterable[str]) -> tuple[str, ...]:
+    """Check the names of output formats."""
+    return tuple(choose("format", name, FORMATS) for name in names)
+
+
+def default_formats(picture: Picture | None) -> tuple[str, ...]:
+    """What is written unless the user says otherwise."""
+    return ("mid", "wav", "png", *(["video"] if isinstance(picture, MediaFile) else []))

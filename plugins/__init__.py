@@ -1,0 +1,1 @@
+"""The adapters for Blender, REAPER and MuseScore."""

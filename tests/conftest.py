@@ -1,0 +1,62 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from footage import edit, write_video
+from processes import running_server
+from vbgm import pipeline
+from vbgm.cue.brief import Brief, Hit
+from vbgm.export.soundfonts import fallback_soundfont
+from vbgm.media.file import MediaFile
+from vbgm.models.model import load_model
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
+settings.load_profile("seeded")
+# The same sound on every machine, whatever fonts it has.
+os.environ["VBGM_SOUNDFONT"] = str(fallback_soundfont())
+
+
+@pytest.fixture(scope="session")
+def example():
+    """The README's clip: 25 s at 24 frames a second."""
+    return Path(__file__).parent.parent / "examples" / "journey.mp4"
+
+
+@pytest.fixture(scope="session")
+def clip(tmp_path_factory):
+    """Six silent seconds, with cuts at 2 s and 3.5 s."""
+    return write_video(tmp_path_factory.mktemp("clip") / "clip.mp4", edit(6, [2, 3.5]))
+
+
+@pytest.fixture(scope="session")
+def model():
+    return load_model("band")
+
+
+@pytest.fixture(scope="session")
+def rhythm(example):
+    return pipeline.analyse(MediaFile.at(example))
+
+
+@pytest.fixture(scope="session")
+def cue(rhythm):
+    """The example, scored for the whole band with one hit of the user's."""
+    band = ("drums", "bass", "piano", "guitar", "strings", "lead")
+    return pipeline.score(
+        rhythm, Brief(genre="pop", instruments=band, hits=(Hit(6.7, name="Café"),), seed=1)
+    )
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with running_server(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    if not os.environ.get("VBGM_TEST_DATA"):
+        pytest.skip("needs real clips and songs in the folder VBGM_TEST_DATA")
+    return Path(os.environ["VBGM_TEST_DATA"])
