@@ -1,0 +1,90 @@
+"""Writing the REAPER scripts, each as one file that knows where vbgm and its server are."""
+
+import os
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+from vbgm.client import Client
+from vbgm.cue.errors import InputError
+
+ACTION = "Score selected video.lua"
+SELF_TEST = "vbgm self-test.lua"
+_SOURCES = {ACTION: "score_selected_video.lua", SELF_TEST: "self_test.lua"}
+_LOAD = 'Actions > Show action list > New action > Load ReaScript, and choose "{}"'
+
+
+def install(to: Path | None, server: str | None) -> str:
+    """Write the scripts into REAPER's own folder, or into `to`, and say what to do next."""
+    if server:
+        # This only checks the address's form: a client connects at its first call.
+        Client(server).close()
+    if to:
+        _write_scripts(to, server)
+        return f"Wrote the scripts. In REAPER, open {_LOAD.format(to.absolute() / ACTION)}."
+    resources = _resource_folder()
+    if not resources.is_dir():
+        raise InputError(
+            f"REAPER's folder {resources} does not exist; start REAPER once, or for a portable"
+            " REAPER give its Scripts folder with --to"
+        )
+    folder = resources / "Scripts" / "vbgm"
+    _write_scripts(folder, server)
+    _list_actions(resources / "reaper-kb.ini")
+    return (
+        f'Installed. Start REAPER, select a video item, and run "Script: {ACTION}" from the action'
+        f" list.\nIf REAPER is running now, first open {_LOAD.format(folder / ACTION)}."
+    )
+
+
+def _resource_folder() -> Path:
+    folders = {
+        "win32": Path(os.environ.get("APPDATA", Path.home() / "AppData" / "Roaming")),
+        "darwin": Path.home() / "Library" / "Application Support",
+    }
+    return folders.get(sys.platform, Path.home() / ".config") / "REAPER"
+
+
+def _write_scripts(folder: Path, server: str | None) -> None:
+    """Put the settings and modules between each script's ReaPack header and its body."""
+    plugin = files("vbgm.plugins") / "reaper"
+    modules = {"settings": _settings(server)} | {
+        module.name.removesuffix(".lua"): module.read_text(encoding="utf-8")
+        for module in (plugin / "vbgm").iterdir()
+        if module.name.endswith(".lua")
+    }
+    preloads = [
+        f'package.preload["vbgm.{name}"] = function()\n{text}end'
+        for name, text in sorted(modules.items())
+    ]
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, source in _SOURCES.items():
+        header, _, body = (plugin / source).read_text(encoding="utf-8").partition("\n\n")
+        (folder / name).write_text("\n\n".join([header, *preloads, body]), encoding="utf-8")
+
+
+def _settings(server: str | None) -> str:
+    python = Path(sys.executable)
+    # python.exe would open a console window for every job.
+    python = {"win32": python.with_name("pythonw.exe")}.get(sys.platform, python)
+    address = _lua_string(server) if server else "nil"
+    return f"return {{ python = {_lua_string(str(python))}, server = {address} }}\n"
+
+
+def _lua_string(text: str) -> str:
+    plain = set(range(0x20, 0x7F)) - set(b'"\\')
+    escaped = (chr(byte) if byte in plain else f"\\{byte:03d}" for byte in os.fsencode(text))
+    return f'"{"".join(escaped)}"'
+
+
+def _list_actions(keymap: Path) -> None:
+    """Add the scripts to REAPER's action list. The file holds the user's shortcuts: only append."""
+    listed = keymap.read_bytes() if keymap.exists() else b""
+    lines = [
+        f'SCR 4 0 RS_vbgm_{Path(source).stem} "Custom: {name}" "vbgm/{name}"\n'
+        for name, source in _SOURCES.items()
+        if f"vbgm/{name}".encode() not in listed.replace(b"\\", b"/")
+    ]
+    if lines:
+        with keymap.open("a", encoding="utf-8") as file:
+            file.writelines(["\n" if listed and not listed.endswith(b"\n") else "", *lines])
