@@ -35,6 +35,11 @@ def write_files(
         write_midi(cue, path(".mid"))
     if "png" in formats:
         write_picture(cue, thumbnails, path(".png"))
+    if "musicxml" in formats:
+        # music21 is slow to import.
+        from vbgm.export.notation.musicxml import write_musicxml
+
+        write_musicxml(cue, path(".musicxml"))
     if not {"wav", "stems", "video"}.isdisjoint(formats):
         stems = [
             path(f".stem-{track.name}.wav") for track in cue.score.tracks if "stems" in formats

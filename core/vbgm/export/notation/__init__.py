@@ -1,0 +1,1 @@
+"""A cue as a page of music. Positions are in the tempo map's pulses until music21 takes them."""

@@ -1,0 +1,1 @@
+"""``vbgm-musescore``: a cue as a score in MuseScore."""

@@ -1,0 +1,46 @@
+"""Turning the cues that a server sends into pages."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from vbgm.cue.files import CUE_SUFFIX, read_cue
+from vbgm.cue.progress import Progress
+from vbgm.cue.rhythm import Rhythm
+from vbgm.job import Engine, Job, Picture, Take
+
+from .program import convert
+
+MUSICXML = "musicxml"
+FORMATS = (MUSICXML, "mscz", "pdf")
+
+
+@dataclass(frozen=True)
+class Engraver:
+    """An engine that adds notation to each of a server's takes, so that they arrive whole."""
+
+    server: Engine
+    title: str
+    formats: tuple[str, ...]
+    musescore: Path | None
+    """MusicXML alone needs none."""
+
+    def analyse(self, picture: Picture, progress: Progress) -> Rhythm:
+        """Find a picture's rhythm."""
+        return self.server.analyse(picture, progress)
+
+    def run(self, job: Job, folder: Path, progress: Progress) -> Iterator[Take]:
+        """Do a job on the server, and engrave each cue that comes back."""
+        for number, take in enumerate(self.server.run(job, folder, progress)):
+            progress("Engraving", 0)
+            # music21 is slow to import, and a wrong option should not wait for it.
+            from vbgm.export.notation.musicxml import write_musicxml
+
+            score = folder / f"score{number}.{MUSICXML}"
+            write_musicxml(read_cue(take.files[CUE_SUFFIX]), score, title=self.title)
+            pages = {f".{name}": score.with_suffix(f".{name}") for name in self.formats}
+            for done, page in enumerate(pages.values(), 1):
+                if self.musescore and page != score:
+                    progress("Engraving", done / (len(pages) + 1))
+                    convert(self.musescore, score, page)
+            yield Take(take.files | pages, take.summary)

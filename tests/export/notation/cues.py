@@ -1,0 +1,60 @@
+"""Cues with known notes, so that no test depends on a model's weights."""
+
+import random
+from dataclasses import replace
+
+from vbgm.cue.brief import Brief
+from vbgm.cue.checks import check_cue
+from vbgm.cue.harmony import Key
+from vbgm.cue.plan import BarPlan
+from vbgm.cue.rhythm import Rhythm
+from vbgm.cue.score import Cue, Note, Score, Track
+from vbgm.cue.sheet import CueSheet
+from vbgm.cue.tempo import TempoBar, TempoMap
+from vbgm.tokens.vocabulary import BAND
+
+BEAT, TICK = 960, 240
+PROGRAMS = {"drums": 0, "bass": 33, "piano": 4, "guitar": 27, "strings": 48, "lead": 73}
+
+
+def make_cue(parts, bars=((16, 120),) * 2, *, lead_in=0, key="C", plans=None, loop=False, **sheet):
+    """`parts` has (onset, duration, pitch) in pulses, `bars` (ticks, BPM), and `plans` changes."""
+    tempo_map = TempoMap(tuple(TempoBar(t, round(60e6 / bpm)) for t, bpm in bars), lead_in, 120)
+    tracks = tuple(
+        Track(name, PROGRAMS[name], name == "drums", tuple(sorted(Note(*n, 80) for n in notes)))
+        for name, notes in parts.items()
+    )
+    last = max([tempo_map.bar_pulses[-1], *(n.end_pulses for t in tracks for n in t.notes)])
+    end = tempo_map.seconds_at(last)
+    played = [BarPlan(ticks, 1, (0, 0), tuple(parts)) for ticks, _ in bars[lead_in:]]
+    played[0] = replace(played[0], starts_section=True)
+    played[-1] = replace(played[-1], final=not loop)
+    for index, changes in (plans or {}).items():
+        played[index] = replace(played[index], **changes)
+    plain = CueSheet(
+        "pop", "calm", Key.parse(key), tuple(parts), tempo_map, tuple(played), (), (), (), end
+    )
+    cue = Cue("", Rhythm(end, 25), Brief(seed=1, loop=loop), replace(plain, **sheet), Score(tracks))
+    check_cue(cue)
+    return cue
+
+
+def tangle(seed, bars, *, lead_in=0, key="C"):
+    """The whole band at random: overlaps, any pitch, and a hit off the grid in every bar."""
+    rng = random.Random(seed)
+    first, last = (TICK * sum(ticks for ticks, _ in some) for some in (bars[:lead_in], bars))
+    onsets = [pulses for pulses in range(first, last, TICK) if rng.random() < 0.6]
+    for index in range(1, len(onsets) - 2, 5):
+        onsets[index] += rng.randrange(-TICK, 2 * TICK)
+    parts = {}
+    for part in BAND:
+        notes, next_onset = [], {}
+        for onset in sorted(set(onsets), reverse=True):
+            count = rng.choice([0, 1] if part.monophonic else [0, 0, 1, 2, 4])
+            for pitch in rng.sample(range(part.lowest, part.highest + 1), count):
+                voice = None if part.monophonic else pitch
+                wanted = rng.choice([1, 2, 3, 4, 7, 12, 20]) * TICK - rng.choice([0, 0, 60])
+                notes.append((onset, min(wanted, next_onset.get(voice, last) - onset), pitch))
+                next_onset[voice] = onset
+        parts[part.name] = notes
+    return make_cue(parts, bars, lead_in=lead_in, key=key)

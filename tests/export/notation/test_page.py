@@ -1,0 +1,171 @@
+from itertools import accumulate
+from xml.etree import ElementTree
+
+import pytest
+
+from export.notation.cues import BEAT, TICK, make_cue, tangle
+from vbgm.cue.plan import Accent
+from vbgm.cue.sheet import HitFit, Rest
+from vbgm.export.notation.marks import timecode
+from vbgm.export.notation.musicxml import write_musicxml
+from vbgm.export.notation.values import note_values
+from vbgm.hits.times import Clock
+
+
+@pytest.fixture
+def page(tmp_path):
+    def write(*arguments, **options):
+        write_musicxml(make_cue(*arguments, **options), tmp_path / "score.musicxml")
+        return ElementTree.parse(tmp_path / "score.musicxml").getroot()
+
+    return write
+
+
+def line(*pitches, step=BEAT):
+    return [(index * step, step, pitch) for index, pitch in enumerate(pitches)]
+
+
+def texts(root, path):
+    return [element.text for element in root.iterfind(f".//{path}")]
+
+
+def names(root, path="note"):
+    signs = {"-1": "b", "0": "", "1": "#"}
+    return [
+        p.findtext("step") + signs[p.findtext("alter", "0")] + p.findtext("octave")
+        for p in root.iterfind(f".//{path}/pitch")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("key", "fifths", "pitches", "spelt"),
+    [
+        ("D", "2", (66, 73), ["F#4", "C#5"]),
+        ("Ebm", "-6", (71, 66), ["Cb5", "Gb4"]),
+        ("F#", "6", (65, 70), ["E#4", "A#4"]),
+    ],
+)
+def test_notes_of_the_key_need_no_accidentals(page, key, fifths, pitches, spelt):
+    root = page({"lead": line(*pitches)}, key=key)
+    assert texts(root, "fifths") == [fifths]
+    assert names(root) == spelt
+    assert texts(root, "accidental") == []
+
+
+def test_chord_tones_are_spelt_from_the_chord_and_an_accidental_lasts_its_bar(page):
+    root = page({"lead": line(68, 68, 67, 67, 68)}, plans={0: {"chords": (4, 4)}})
+    assert names(root) == ["G#4", "G#4", "G4", "G4", "Ab4"]
+    assert texts(root, "accidental") == ["sharp", "natural", "flat"]
+
+
+def test_the_piano_is_one_part_on_a_grand_staff(page):
+    root = page({"piano": [(0, BEAT, pitch) for pitch in (36, 59, 62, 67)]})
+    assert texts(root, "part-name") == ["Piano"]
+    assert texts(root, "clef/sign") == ["G", "F"]
+    assert names(root, "note[staff='1']") == ["B3", "D4", "G4"]
+    assert names(root, "note[staff='2']") == ["C2"]
+    assert root.find(".//note/instrument") is None
+
+
+def test_a_note_held_under_a_line_keeps_its_length_in_a_second_voice(page):
+    root = page({"guitar": [(0, 4 * BEAT, 48), *line(60, 62, 64, 65)]})
+    assert texts(root, "note[voice='2']/type") == ["whole"]
+    assert names(root, "note[voice='1']") == ["C4", "D4", "E4", "F4"]
+
+
+def test_drums_have_hands_up_feet_down_and_crosses_for_cymbals(page):
+    root = page({"drums": [(0, TICK, 36), (0, TICK, 42), (BEAT, TICK, 38), (2 * BEAT, TICK, 56)]})
+    assert texts(root, "clef/sign") == ["percussion"]
+    assert [
+        (n.findtext("unpitched/display-step"), n.findtext("notehead"), n.findtext("stem"))
+        for n in root.iterfind(".//note[unpitched]")
+    ] == [("G", "x", "up"), ("C", None, "up"), ("E", "triangle", "up"), ("F", None, "down")]
+    assert texts(root, "words") == ["Cowbell"]
+    assert root.find(".//key") is None
+    assert root.find(".//harmony") is None
+
+
+def test_only_tempo_changes_that_a_player_would_notice_are_printed(page):
+    bars = [(3, 91), (16, 120), (16, 123), (16, 118), (16, 140), (16, 140)]
+    root = page({"lead": [], "bass": []}, bars, lead_in=1)
+    assert texts(root, "per-minute") == ["120", "140"]
+    played = [float(sound.get("tempo")) for sound in root.iterfind(".//sound[@tempo]")]
+    assert played == pytest.approx([91, 120, 123, 118, 140], abs=0.001)
+    assert "start\n00:00:00:12" in texts(root, "words")
+
+
+def test_sections_chords_and_dynamics_are_marked_where_they_change(page):
+    plans = {
+        0: {"chords": (0, 21), "dynamics": 0.0},
+        1: {"chords": (21, 5), "dynamics": 0.15},
+        2: {"chords": (5, 5), "dynamics": 0.8, "starts_section": True},
+    }
+    root = page({"lead": line(*[65] * 12)}, [(16, 120)] * 3, key="F", plans=plans)
+    assert texts(root, "rehearsal") == ["A", "B"]
+    assert texts(root, "root-step") == ["F", "D", "B", "B"]
+    assert texts(root, "kind") == ["major", "minor", "major", "major"]
+    assert [mark.tag for mark in root.iterfind(".//dynamics/*")] == ["p", "f"]
+
+
+def test_a_stop_has_no_chord_symbols(page):
+    plans = {0: {"chords": (0, 5)}, 1: {"chords": (7, 7)}}
+    root = page({"lead": line(60)}, [(16, 120)] * 3, plans=plans, rests=(Rest(0.5, 4.0),))
+    assert texts(root, "root-step") == ["C", "C"]
+
+
+def test_hits_that_are_met_have_a_name_a_timecode_and_an_accent(page):
+    hits = (HitFit(0.52, "accent", "Door\x00\tslam"), HitFit(1.3, "cut", problem="between beats"))
+    plans = {0: {"accents": (Accent(4, "lead", 1, 1.0, exact_seconds=0.52),)}}
+    root = page({"lead": [(0, BEAT, 60), (998, BEAT, 62)]}, hits=hits, plans=plans)
+    assert texts(root, "words") == ["Door slam\n00:00:00:13"]
+    assert names(root, "note/notations/articulations/accent/../../..") == ["D4"]
+
+
+@pytest.mark.parametrize("rate", [24, 25, 30000 / 1001, 60])
+def test_a_timecode_on_the_page_can_be_typed_back_as_a_hit(rate):
+    assert Clock(rate).seconds(timecode(3725.4, rate)) == pytest.approx(3725.4, abs=0.5 / rate)
+
+
+def test_a_lone_hit_off_the_grid_needs_nothing_finer_than_a_thirty_second(page):
+    root = page({"lead": [(0, BEAT, 60), (BEAT + 165, BEAT, 62)]}, [(16, 50)] * 2)
+    assert "32nd" in texts(root, "type")
+    assert not {"64th", "128th"} & set(texts(root, "type"))
+
+
+def test_a_closing_chord_longer_than_its_bar_is_tied_into_more(page):
+    root = page({"strings": [(4 * BEAT, 10 * BEAT - 130, 60)]})
+    assert texts(root, "note[pitch]/type") == ["whole", "whole", "half"]
+    assert [tie.get("type") for tie in root.iter("tie")] == ["start", "stop", "start", "stop"]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "rest", "ticks"),
+    [
+        (0, 12, False, [12]),
+        (2, 6, False, [4]),
+        (6, 10, False, [2, 2]),
+        (3, 8, False, [1, 4]),
+        (4, 16, True, [4, 8]),
+        (1, 4, True, [3]),
+    ],
+)
+def test_note_values_show_the_beat(start, end, rest, ticks):
+    values = note_values(start * TICK, end * TICK, 4 * BEAT, rest=rest)
+    assert values == [value * TICK for value in ticks]
+
+
+def test_every_voice_fills_its_bar_exactly(tmp_path):
+    bars = [(5, 80), (16, 80), (8, 60), (12, 60), (16, 140)]
+    write_musicxml(tangle(3, bars, lead_in=1), tmp_path / "score.musicxml")
+    root = ElementTree.parse(tmp_path / "score.musicxml")
+    tick = int(root.findtext(".//divisions")) / 4
+    for part in root.iterfind("part"):
+        for measure, (ticks, _) in zip(part.iterfind("measure"), bars, strict=True):
+            steps = [
+                e for e in measure if e.find("duration") is not None and e.find("chord") is None
+            ]
+            moves = [int(e.findtext("duration")) * (-1 if e.tag == "backup" else 1) for e in steps]
+            assert all(0 <= place <= ticks * tick for place in accumulate(moves))
+            for voice in set(texts(measure, "voice")):
+                own = (m for e, m in zip(steps, moves, strict=True) if e.findtext("voice") == voice)
+                assert sum(own) == ticks * tick

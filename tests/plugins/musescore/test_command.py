@@ -1,0 +1,137 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from export.notation.cues import BEAT, make_cue
+from export.notation.playback import assert_plays, needs_musescore
+from processes import free_port, running_server, wait_until
+from vbgm.cue.files import cue_to_json, read_cue
+
+AWKWARD = """-Café "1" 100% $HOME & it's"""
+COMMANDS = Path(sys.executable).parent
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """The user's folder, with one cue in it."""
+    (tmp_path / "work").mkdir()
+    cue = make_cue({"piano": [(0, BEAT, 60)], "drums": [(BEAT, BEAT, 38)]})
+    (tmp_path / "work" / "tune.cue.json").write_bytes(cue_to_json(cue))
+    return tmp_path / "work"
+
+
+@pytest.fixture
+def run(folder, server):
+    def command(*arguments, program="vbgm-musescore", **environment):
+        # The test's own server stands where the command looks for the local one.
+        port = {"VBGM_PORT": server.address.rpartition(":")[2]}
+        return subprocess.run(
+            [COMMANDS / program, *arguments],
+            cwd=folder,
+            env=os.environ | port | environment,
+            capture_output=True,
+            text=True,
+        )
+
+    return command
+
+
+def listing(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def script(path, body):
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def assert_refused(done, advice, folder):
+    assert done.returncode == 1
+    assert len(done.stderr.splitlines()) == 1
+    assert advice in done.stderr
+    assert listing(folder) == ["tune.cue.json"]
+
+
+@needs_musescore
+def test_a_video_with_an_awkward_name_becomes_every_format(run, folder, clip):
+    shutil.copy(clip, folder / f"{AWKWARD}.mp4")
+    music = ["--tempo", "70", "--start", "0.4", "--hit", "2.63", "--seed", "1"]
+    done = run(f"./{AWKWARD}.mp4", "--formats", "pdf,mscz,musicxml", *music)
+    assert done.returncode == 0, done.stderr
+    made = [f"{AWKWARD}.{suffix}" for suffix in ("cue.json", "mp4", "mscz", "musicxml", "pdf")]
+    assert listing(folder) == [*made, "tune.cue.json"]
+    assert (folder / f"{AWKWARD}.pdf").read_bytes().startswith(b"%PDF")
+    assert ElementTree.parse(folder / f"{AWKWARD}.musicxml").findtext(".//work-title") == AWKWARD
+    assert_plays(folder / f"{AWKWARD}.mscz", read_cue(folder / f"{AWKWARD}.cue.json"))
+
+
+def test_vbgm_export_writes_the_same_music_and_neither_needs_musescore(run, folder):
+    assert run("tune.cue.json", "--formats", "musicxml", PATH="").returncode == 0
+    export = ["export", "tune.cue.json", "--formats", "musicxml", "-o", "other"]
+    assert run(*export, program="vbgm", PATH="").returncode == 0
+    ours, theirs = ((path / "tune.musicxml").read_text() for path in (folder, folder / "other"))
+    assert ours.replace(">tune<", ">Calm pop<") == theirs
+
+
+def test_an_earlier_score_is_replaced_only_with_force(run, folder):
+    (folder / "tune.musicxml").write_text("edited")
+    assert run("tune.cue.json", "--formats", "musicxml").returncode == 0
+    assert (folder / "tune.musicxml").read_text() == "edited"
+    assert run("tune.cue.json", "--formats", "musicxml", "--force").returncode == 0
+    assert (folder / "tune.musicxml").read_text() == (folder / "tune.take2.musicxml").read_text()
+
+
+def test_with_no_formats_the_score_is_handed_to_musescore(run, folder, tmp_path):
+    script(tmp_path / "mscore", 'printf "%s\\n" "$@" > "$0.arguments"')
+    done = run("tune.cue.json", "-o", f"./{AWKWARD}", "--musescore", tmp_path / "mscore")
+    assert done.returncode == 0, done.stderr
+    wait_until((tmp_path / "mscore.arguments").exists)
+    score = folder / AWKWARD / "tune.musicxml"
+    assert (tmp_path / "mscore.arguments").read_text() == f"{score}\n"
+    assert score.exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["gone.mp4"], "gone.mp4"),
+        (["gone.cue.json"], "cannot read gone.cue.json"),
+        (["tune.cue.json"], "install MuseScore"),
+        (["tune.cue.json", "--musescore", "nothing"], "nothing is not a program"),
+        (["tune.cue.json", "--formats", "wav"], "musicxml, mscz, pdf"),
+        (["tune.cue.json", "--genre", "jazz"], "vbgm revise"),
+    ],
+)
+def test_a_mistake_is_explained_and_leaves_nothing(run, folder, arguments, advice):
+    assert_refused(run(*arguments, PATH=""), advice, folder)
+
+
+@pytest.mark.parametrize("body", ["exit 0", 'echo half > "$2"; exit 1'])
+def test_a_musescore_that_fails_leaves_nothing(run, folder, tmp_path, body):
+    broken = script(tmp_path / "mscore", body)
+    done = run("tune.cue.json", "--formats", "musicxml,pdf", "--musescore", broken)
+    assert_refused(done, "could not write the pdf file", folder)
+
+
+def test_an_absent_server_is_explained(run, folder):
+    done = run("tune.cue.json", "--formats", "musicxml", "--server", f"127.0.0.1:{free_port()}")
+    assert_refused(done, "start vbgm-server", folder)
+
+
+def test_a_server_that_dies_is_explained(folder, tmp_path, example):
+    with running_server(tmp_path) as server:
+        arguments = [example, "--formats", "musicxml", "--server", server.address]
+        with subprocess.Popen(
+            [COMMANDS / "vbgm-musescore", *arguments], cwd=folder, stderr=subprocess.PIPE, text=True
+        ) as command:
+            wait_until(lambda: any(server.temporary.iterdir()) or command.poll() is not None)
+            server.process.kill()
+            _, said = command.communicate()
+    done = subprocess.CompletedProcess(arguments, command.returncode, stderr=said)
+    assert_refused(done, "start vbgm-server", folder)
