@@ -1,0 +1,96 @@
+"""A job in child processes, which Blender polls. Python threads can crash Blender."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from .edit import sent_frames
+from .errors import ScoringError
+from .jobs import ANSWER_FILE, ORDER_FILE, Capture, Json, frame_file, picture_fields
+
+Progress = tuple[str, float]
+"""A stage, and how much of it is done."""
+
+Work = Generator[Progress, None, Json]
+"""Each step returns at once. Closing it cancels the work."""
+
+_LOG_FILE = "log.txt"
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A folder for one job. On Windows, a child that is still leaving can hold a file in it."""
+    with tempfile.TemporaryDirectory(prefix="vbgm-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+def capture_picture(command: Sequence[str], capture: Capture, folder: Path) -> Work:
+    """Have a second Blender render the copy in `folder`. Returns fields for the helper's job."""
+    frames = sent_frames(capture.span, capture.frame_rate)
+    order = {"scene": capture.scene, "frames": [frames.start, frames.stop, frames.step]}
+    (folder / ORDER_FILE).write_text(json.dumps(order))
+    process, rendered = _start([*command, str(folder)], folder), 0
+    try:
+        while process.poll() is None:
+            while rendered < len(frames) and frame_file(folder, frames[rendered]).exists():
+                rendered += 1
+            yield "Reading the edit", rendered / len(frames)
+    finally:
+        process.kill()
+        process.wait()
+    if not (folder / ANSWER_FILE).exists():
+        raise ScoringError(
+            f"Blender could not render the edit; check Render Animation. {_last_words(folder)}"
+        )
+    answer = json.loads((folder / ANSWER_FILE).read_bytes())
+    if "problem" in answer:
+        raise ScoringError(answer["problem"])
+    return picture_fields(capture, frames, answer, folder)
+
+
+def ask_helper(python: str, job: Json, folder: Path) -> Work:
+    """Run ``vbgm host`` on a job. Returns its last status."""
+    job_file = folder / "job.json"
+    job_file.write_text(json.dumps(job))
+    process = _start([python, "-P", "-m", "vbgm", "host", str(job_file)], folder)
+    status: Json = {"state": "running"}
+    try:
+        while True:
+            ended = process.poll() is not None
+            # It is not there at first, and on Windows it cannot be read while it is replaced.
+            with suppress(OSError):
+                status = json.loads((folder / "status.json").read_bytes())
+            if ended:
+                break
+            yield status.get("stage", "Composing"), status.get("fraction", 0.0)
+    finally:
+        # This stops the helper and, unlike killing it, lets it remove a half-written take.
+        with suppress(OSError):
+            job_file.unlink()
+    if status["state"] == "failed":
+        raise ScoringError(status["message"])
+    if status["state"] != "done":
+        raise ScoringError(
+            "vbgm stopped unexpectedly; try again, or run 'vbgm install blender' again."
+            f" {_last_words(folder)}"
+        )
+    return status
+
+
+def _start(command: Sequence[str], folder: Path) -> "subprocess.Popen[bytes]":
+    with (folder / _LOG_FILE).open("wb") as log:
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+
+
+def _last_words(folder: Path) -> str:
+    lines = (folder / _LOG_FILE).read_text("utf-8", errors="replace").splitlines()
+    return next((line for line in reversed(lines) if "error" in line.lower()), "".join(lines[-1:]))

@@ -1,0 +1,91 @@
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tomllib
+import zipfile
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+from vbgm.cue.errors import InputError
+from vbgm.cue.moods import MOODS
+from vbgm.hosts import blender
+from vbgm.hosts.blender import ZIP_NAME, install
+
+needs_scripts = pytest.mark.skipif(os.name == "nt", reason="the stand-in for Blender is a script")
+
+
+def test_the_zip_records_this_python_the_server_and_the_models_names(tmp_path, model):
+    folder = tmp_path / "new é 100% $x"
+    command = [sys.executable, "-m", "vbgm", "install", "blender", "--server", "127.0.0.1:7"]
+    said = subprocess.check_output([*command, "--to", folder], text=True)
+    assert str(folder / ZIP_NAME) in said
+    with zipfile.ZipFile(folder / ZIP_NAME) as archive:
+        assert json.loads(archive.read("installation.json")) == {
+            "python": sys.executable,
+            "server": "127.0.0.1:7",
+            "genres": list(model.vocabulary.genres),
+            "moods": list(MOODS),
+            "instruments": list(model.vocabulary.part_names),
+        }
+        manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
+    assert manifest["version"] == version("vbgm")
+
+
+def test_a_bad_address_is_refused_before_anything_is_written(tmp_path):
+    with pytest.raises(InputError, match="HOST:PORT"):
+        install(tmp_path, "no port")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture
+def computer(tmp_path, monkeypatch):
+    """Hides this computer's own Blenders, so that none of them is installed into."""
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PROGRAMFILES", str(tmp_path / "Program Files"))
+    monkeypatch.setattr(blender, "_APPLICATIONS", ("~/Applications",))
+    return tmp_path
+
+
+def stand_in(program, release, answer='STATUS Installed "vbgm"'):
+    """Tells its version, and notes any other command line in the file that is returned."""
+    program.parent.mkdir(parents=True)
+    program.write_text(
+        f'#!/bin/sh\n[ "$1" = --version ] && echo "Blender {release}" && exit\n'
+        f'[ -s "$7" ] && echo "$@" > "$0.called"\necho {shlex.quote(answer)}\n'
+    )
+    program.chmod(0o755)
+    return Path(f"{program}.called")
+
+
+@needs_scripts
+def test_it_installs_into_each_blender_that_is_new_enough(computer):
+    windows = computer / "Program Files" / "Blender Foundation"
+    too_old = stand_in(windows / "Blender 4.2" / "blender.exe", "4.2.9 LTS")
+    calls = [
+        stand_in(computer / "bin" / "blender", "5.2.2"),
+        stand_in(windows / "Blender 4.5" / "blender.exe", "4.5.1 LTS"),
+        stand_in(computer / "Applications/Blender.app/Contents/MacOS/Blender", "5.0.0"),
+    ]
+    assert "Blender 4.5 and 5.0 and 5.2." in install(None, None)
+    for call in calls:
+        assert call.read_text().startswith(
+            "--command extension install-file --repo user_default --enable /"
+        )
+    assert not too_old.exists()
+
+
+def test_with_no_blender_it_says_how_to_install_by_hand(computer):
+    with pytest.raises(InputError, match=r"found no Blender.*--to"):
+        install(None, None)
+
+
+@needs_scripts
+def test_blenders_own_refusal_is_passed_on(computer):
+    stand_in(computer / "bin" / "blender", "5.2.2", answer="ERROR No room")
+    with pytest.raises(InputError, match="No room"):
+        install(None, None)

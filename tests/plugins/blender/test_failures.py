@@ -1,0 +1,36 @@
+"""Whatever goes wrong, real Blender says what to do and the project is unchanged."""
+
+import pytest
+
+from processes import free_port, running_server
+
+
+@pytest.fixture(scope="module")
+def mistakes(blender):
+    return blender("mistakes", f"127.0.0.1:{free_port()}")
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        ("empty", "add a movie"),
+        ("nothing selected", "Select the strips"),
+        ("all muted", "unmute a strip"),
+        ("no range", "Set a preview range"),
+        ("no music", "use Score Edit first"),
+        ("no server", "start vbgm-server"),
+        ("missing media", "rushes/one shot.mp4. Use File > External Data > Find Missing Files"),
+    ],
+)
+def test_a_mistake_gets_advice(mistakes, mistake, advice):
+    assert advice in mistakes[mistake]["error"]
+    assert "Traceback" not in mistakes[mistake]["error"]
+    assert mistakes[mistake]["unchanged"]
+
+
+def test_a_server_that_dies_gets_advice_and_leaves_no_files(blender, tmp_path):
+    with running_server(tmp_path) as server:
+        result = blender("server_dies", server.address, server.process.pid)
+    assert "start vbgm-server" in result["error"]
+    assert result["unchanged"]
+    assert [path.suffix for path in result["home"].glob("my film*/*")] == [".blend"]
