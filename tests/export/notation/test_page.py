@@ -73,6 +73,12 @@ def test_a_note_held_under_a_line_keeps_its_length_in_a_second_voice(page):
     assert names(root, "note[voice='1']") == ["C4", "D4", "E4", "F4"]
 
 
+def test_a_brief_note_is_not_held_with_the_chord_that_it_starts_with(page):
+    root = page({"guitar": [(0, TICK, 62), (0, 4 * BEAT, 60), (0, 4 * BEAT, 64)]})
+    assert names(root, "note[type='whole']") == ["C4", "E4"]
+    assert names(root, "note[type='eighth']") == ["D4"]
+
+
 def test_drums_have_hands_up_feet_down_and_crosses_for_cymbals(page):
     root = page({"drums": [(0, TICK, 36), (0, TICK, 42), (BEAT, TICK, 38), (2 * BEAT, TICK, 56)]})
     assert texts(root, "clef/sign") == ["percussion"]

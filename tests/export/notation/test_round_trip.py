@@ -1,10 +1,12 @@
+import os
 import re
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
 from export.notation.cues import BEAT, TICK, make_cue, tangle
-from export.notation.playback import assert_plays, converted, needs_musescore
+from export.notation.playback import MUSESCORE, assert_plays, converted, needs_musescore
 from vbgm.cue.sheet import HitFit
 from vbgm.export.notation.musicxml import write_musicxml
 
@@ -35,6 +37,24 @@ def test_tempo_changes_and_short_bars_return_even_from_a_saved_mscz(written):
 @pytest.mark.parametrize(("bpm", "key"), [(40, "Ebm"), (75, "G#m"), (240, "Db")])
 def test_hits_off_the_grid_return_at_any_tempo(written, bpm, key):
     cue = tangle(bpm, [(16, bpm)] * 6, key=key)
+    assert_plays(written(cue), cue)
+
+
+def test_musescore_has_no_complaint_to_show_on_opening(written):
+    score = written(tangle(2, UNEVEN, lead_in=1))
+    said = subprocess.run(
+        [MUSESCORE, "-o", score.with_suffix(".mscx"), score],
+        env=os.environ | {"QT_QPA_PLATFORM": "offscreen"},
+        capture_output=True,
+        text=True,
+        check=True,
+    ).stderr
+    assert not re.search("not a valid|error at|corrupt", said, re.IGNORECASE), said
+
+
+def test_the_hand_that_holds_a_key_lets_the_other_strike_it(written):
+    notes = [(0, 4 * BEAT, 64), (0, BEAT, 59), (BEAT, BEAT, 59), (BEAT, BEAT, 40)]
+    cue = make_cue({"piano": notes})
     assert_plays(written(cue), cue)
 
 

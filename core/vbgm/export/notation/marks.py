@@ -27,13 +27,14 @@ from vbgm.export.report import clock
 Mark = tuple[int, Music21Object]
 """A position in pulses, and what is written there."""
 
-# About a metronome's step and a half. Smaller changes are played, and not printed.
-PRINTED_TEMPO_CHANGE = 0.06
+# About one step of a metronome. Smaller changes are played, and not printed.
+PRINTED_TEMPO_CHANGE = 0.04
 DYNAMICS = ("p", "mp", "mf", "f", "ff")
 # In steps of `DYNAMICS`. Over a half, so that a level on the edge of two does not flicker.
 DYNAMICS_CHANGE = 0.75
 # Characters. About as wide as a timecode, so that a name in a line's last bar stays on the page.
 LABEL_WIDTH = 16
+LABEL_LINES = 4
 SMALL_POINTS = 8
 
 
@@ -110,7 +111,8 @@ def hit_points(cue: Cue, grid: Grid) -> Iterator[Mark]:
     if start and all(abs(pulses - start) > 1 for pulses, _, _ in points):
         points.append((start, tempo_map.played_seconds[0], "start"))
     for pulses, seconds, label in points:
-        lines = [*textwrap.wrap(label, LABEL_WIDTH), timecode(seconds, cue.rhythm.frame_rate)]
+        lines = textwrap.wrap(label, LABEL_WIDTH, max_lines=LABEL_LINES, placeholder="…")
+        lines.append(timecode(seconds, cue.rhythm.frame_rate))
         yield grid.place(pulses), small_text("\n".join(lines))
 
 

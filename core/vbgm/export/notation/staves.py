@@ -97,19 +97,33 @@ def _voices(chords: Sequence[Sequence[Note]]) -> tuple[list[Stroke], list[Stroke
         for side in (UPPER, LOWER):
             if side != holder:
                 _release(voices[side], onset)
-        if holder is None and index + 1 < len(chords):
-            following = chords[index + 1]
-            until = max(onset + HELD_PULSES, following[0].onset_pulses + BEAT)
-            long = [note for note in chord if note.end_pulses >= until]
-            short = [note for note in chord if note.end_pulses < until]
-            holder = _side([note.pitch for note in long], [*short, *following]) if long else None
+        if holder is None:
+            following = chords[index + 1] if index + 1 < len(chords) else []
+            holder, long = _held(chord, following)
             if holder is not None:
                 voices[holder].append(_stroke(long, min(note.end_pulses for note in long)))
-                chord = short
+                chord = [note for note in chord if note not in long]
         if chord:
             moving = LOWER if holder == UPPER else UPPER
             voices[moving].append(_stroke(chord, max(note.end_pulses for note in chord)))
     return voices
+
+
+def _held(chord: Sequence[Note], following: Sequence[Note]) -> tuple[int | None, list[Note]]:
+    """The notes of a chord that need a voice of their own, and which voice."""
+    release = max(note.end_pulses for note in chord)
+    if following:
+        until = max(chord[0].onset_pulses + HELD_PULSES, following[0].onset_pulses + BEAT)
+        long = [note for note in chord if note.end_pulses >= until]
+        others = [*(note for note in chord if note not in long), *following]
+        if long and (side := _side([note.pitch for note in long], others)) is not None:
+            return side, long
+        release = min(release, following[0].onset_pulses)
+    # A brief note must not be drawn out to the length of the rest of its chord.
+    long = [note for note in chord if note.end_pulses > release - HELD_PULSES]
+    if len(long) == len(chord):
+        return None, []
+    return UPPER if max(chord, key=lambda note: note.pitch) in long else LOWER, long
 
 
 def _free_shared_keys(voices: Sequence[list[Stroke]]) -> None:
