@@ -48,7 +48,7 @@ def demands_for(plan: BarPlan, vocabulary: Vocabulary, kept: Kept) -> Demands:
             if part.name == accent.part:
                 strengths[accent.tick, index] = range(accent.strength, accent.strength + 1)
             elif accent.weight >= CUT_WEIGHT and part.percussive:
-                strengths[accent.tick, index] = range(2, 4)
+                strengths[accent.tick, index] = range(3 if accent.weight >= MAJOR_WEIGHT else 2, 4)
             elif part.name != "lead" and accent.weight >= (
                 CUT_WEIGHT if part.monophonic else MAJOR_WEIGHT
             ):

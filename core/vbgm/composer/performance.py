@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from vbgm.composer.demands import CALM_DENSITY
-from vbgm.composer.sounds import KICK, SNARE, accent_drums
+from vbgm.composer.sounds import KICK, accent_drums
 from vbgm.cue.harmony import chord_tones
 from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, TICKS_PER_BAR, TICKS_PER_BEAT, Accent, BarPlan
 from vbgm.cue.score import Note
@@ -111,8 +111,7 @@ class _Player:
             mark = self._marks.get(start + tick)
             if mark and mark.accent.weight >= CUT_WEIGHT:
                 own = [note.pitch - part.offset for note in group]
-                second = cymbal if mark.crash else SNARE if SNARE in own else ordinary
-                drums = dict.fromkeys([KICK, second, *own])
+                drums = dict.fromkeys([KICK, *[cymbal] * mark.crash, ordinary, *own])
                 group = [
                     n._replace(pitch=p + part.offset) for n, p in zip(group, drums, strict=False)
                 ]

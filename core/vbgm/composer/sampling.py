@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Sampling:
-    """How freely the model chooses. docs/measures.md says how the defaults were set."""
+    """How freely the model chooses. The defaults put the measures within real songs' range."""
 
     temperature: float = 1.0
     top_p: float = 0.92
-    clash_penalty: float = 1.5
+    clash_penalty: float = 0.8
     """Taken off the logit of a pitch a semitone from one that is sounding."""
 
 

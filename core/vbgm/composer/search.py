@@ -16,9 +16,9 @@ from vbgm.tokens.stream import Notes, Stream
 from vbgm.tokens.vocabulary import DURATION_TICKS, GridNote, Style, Vocabulary
 
 # A theme's first bar has no echo and seeds all that follows, so it gets the most tries.
-OPENING_CANDIDATES, CANDIDATES = 5, 3
-# A bar with fewer faults than this is taken at once. Real songs' median clash is about as much.
-GOOD_ENOUGH_FAULTS = 0.2
+OPENING_CANDIDATES, CANDIDATES = 3, 2
+# A bar with fewer faults than this is taken at once. Stricter, and suspensions go too.
+GOOD_ENOUGH_FAULTS = 0.45
 # A revision is tried this many times, this many bars at a stretch, against the notes that stay.
 GAP_CANDIDATES, GAP_BARS = 4, 4
 # The longest crop that the model was trained on; it remembers nothing further back.

@@ -51,13 +51,13 @@ _PROGRAMS: dict[str, dict[str, tuple[int, ...]]] = {
 }
 _PLAIN_GENRE = "pop"
 
-KICK, SNARE, CLAP, OPEN_HAT, CRASH, RIDE = 36, 38, 39, 46, 49, 51
-# What the drummer adds to the kick: on an ordinary cut, and on a major hit.
+KICK, SNARE, CLAP, CRASH, RIDE = 36, 38, 39, 49, 51
+# What the drummer adds to the kick on a cut, and the cymbal that goes on top for a major hit.
 _ACCENT_DRUMS = {
-    "jazz": (RIDE, RIDE),
+    "jazz": (SNARE, RIDE),
     "dance": (CLAP, CRASH),
     "electronic": (CLAP, CRASH),
-    "rnb": (OPEN_HAT, CRASH),
+    "rnb": (CLAP, CRASH),
 }
 
 
@@ -68,4 +68,4 @@ def choose_program(genre: str, part: str, rng: np.random.Generator) -> int:
 
 def accent_drums(genre: str) -> tuple[int, int]:
     """The drum for an ordinary cut, and the cymbal for a major hit."""
-    return _ACCENT_DRUMS.get(genre, (OPEN_HAT, CRASH))
+    return _ACCENT_DRUMS.get(genre, (SNARE, CRASH))

@@ -40,7 +40,10 @@ def tidy(
         end = min(note.end_pulses, closing_pulse if onset < closing_pulse else last_pulse)
         for rest_start, _ in rests[bisect_left(rest_ends, onset + 1) :][:1]:
             end = onset if onset > rest_start else min(end, rest_start + STOP_PULSES)
-        if end <= onset or onset > closing_pulse:
+        # A closing chord that is off the grid must not be flammed by the beat that it replaces.
+        if end <= onset or (
+            closing is not None and 0 != onset - closing_pulse > -PULSES_PER_TICK // 2
+        ):
             continue
         voice = 0 if part.monophonic else note.pitch
         if voice in sounding and notes[sounding[voice][0]].end_pulses > onset:

@@ -1,11 +1,13 @@
 """The gain of the music over time: its loudness, its ending, and room for speech."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from vbgm.cue.plan import CUT_WEIGHT
 from vbgm.cue.rhythm import Speech
 from vbgm.cue.score import Cue
+from vbgm.cue.sheet import CueSheet
 from vbgm.export import loudness
 from vbgm.export.loudness import SAMPLE_RATE, STEP_SAMPLES, STEPS_PER_POWER, Floats
 from vbgm.export.mixing import ring_out_gain
@@ -17,6 +19,9 @@ UNDER_SPEECH_DB, MIN_DUCK_DB = 15.0, 6.0
 DUCK_LEAD_SECONDS, DUCK_ATTACK_SECONDS, DUCK_RELEASE_SECONDS = 0.08, 0.45, 1.0
 # It does not come up between sentences closer than this.
 MIN_SWELL_SECONDS = 2.0
+# Players lift just before a hit. Samples and the room ring on regardless, so the mix dips instead:
+# for about a sixteenth note, and by this much for a hit of full weight.
+BREATH_SECONDS, BREATH_DB = 0.13, 13.0
 # After a stop's last hit, cymbals and the room are damped: from when, and how fast.
 STOP_RING_SECONDS, STOP_DAMPING_DB_PER_SECOND = 0.3, 120.0
 
@@ -58,6 +63,10 @@ def _shape(cue: Cue, seconds: Floats) -> Floats:
     ).astype(float)
     if (closing := sheet.closing_seconds) is not None:
         shape *= ring_out_gain((seconds - closing) / max(sheet.end_seconds - closing, margin))
+    for onset, weight in _accents(sheet):
+        before = slice(*seconds.searchsorted([onset - BREATH_SECONDS, onset - margin / 2]))
+        depth = np.minimum(2 * (seconds[before] - onset + BREATH_SECONDS) / BREATH_SECONDS, 1)
+        shape[before] *= 10 ** (-BREATH_DB * weight * depth / 20)
     for rest in sheet.rests:
         inside = slice(
             *seconds.searchsorted(
@@ -67,6 +76,16 @@ def _shape(cue: Cue, seconds: Floats) -> Floats:
         damped_seconds = seconds[inside] - rest.start_seconds - STOP_RING_SECONDS
         shape[inside] *= 10 ** (-STOP_DAMPING_DB_PER_SECOND * damped_seconds / 20)
     return shape
+
+
+def _accents(sheet: CueSheet) -> Iterator[tuple[float, float]]:
+    """The time and weight of each accent that marks a cut or a hit."""
+    tempo_map = sheet.tempo_map
+    for bar, plan in enumerate(sheet.bars):
+        for accent in plan.accents:
+            if accent.forced and accent.weight > CUT_WEIGHT:
+                on_grid = tempo_map.seconds_at(tempo_map.place_pulses(bar, accent.tick))
+                yield accent.exact_seconds or on_grid, accent.weight
 
 
 def _ducking(speech: Sequence[Speech], powers: Floats, seconds: Floats, under_db: float) -> Floats:

@@ -76,13 +76,13 @@ class _Canvas:
     def text(self, x: float, y: float, text: str, colour: str = _INK, anchor: str = "lm") -> None:
         self._draw.text((x, y), text, colour, self._font, anchor)
 
-    def label(self, x: float, y: float, text: str, colour: str = _INK) -> bool:
-        """Write from left to right along a line, unless that would run into the last label."""
-        if x < self._written_to.get(y, 0) or (end := x + self._font.getlength(text)) > WIDTH:
-            return False
-        self.text(x, y, text, colour)
-        self._written_to[y] = end + 8
-        return True
+    def label(self, x: float, y: float, *lines: str, colour: str = _INK) -> None:
+        """Write from left to right along a strip, unless that would run into the last label."""
+        end = x + max(map(self._font.getlength, lines))
+        if x >= self._written_to.get(y, 0) and end <= WIDTH:
+            self._written_to[y] = end + 8
+            for row, line in enumerate(lines):
+                self.text(x, y + 15 * row, line, colour)
 
     def title(self) -> None:
         self._draw.text((LEFT, 22), headline(self._cue), _INK, ImageFont.load_default(18), "lm")
@@ -134,12 +134,7 @@ class _Canvas:
                 lines = [" ".join(hit.label.split())[:24], "not met", ""]
                 if not hit.problem:
                     lines[1:] = f"{hit.bar} | {hit.beat:g}", f"{frames_late(hit, self._cue):+g} fr"
-                widest = max(lines, key=self._font.getlength)
-                if self.label(x + 4, band[0] + 7, widest, "#00000000"):
-                    for row, line in enumerate(lines):
-                        self.text(
-                            x + 4, band[0] + 7 + 15 * row, line, _FAINT if hit.problem else _MET
-                        )
+                self.label(x + 4, band[0] + 7, *lines, colour=_FAINT if hit.problem else _MET)
 
     def bars(self, band: _Band, bottom: int) -> None:
         sheet, tempo_map = self._cue.sheet, self._cue.sheet.tempo_map
@@ -153,7 +148,10 @@ class _Canvas:
                 plan.ticks < 16
             )
             self.label(
-                x + 4, band[0] + 9, f"{tempo_map.lead_in_bars + index + 1}{theme}{metre}", _FAINT
+                x + 4,
+                band[0] + 9,
+                f"{tempo_map.lead_in_bars + index + 1}{theme}{metre}",
+                colour=_FAINT,
             )
             names = dict.fromkeys(
                 chord_name(plan.chord_at(tick), sheet.key) for tick in (0, plan.ticks - 1)

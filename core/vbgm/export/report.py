@@ -50,7 +50,7 @@ def summary(cue: Cue) -> str:
         )
     if brief.minds_speech and cue.rhythm.speech:
         talked = sum(span.end_seconds - span.start_seconds for span in cue.rhythm.speech)
-        lines.append(f"Ducked under {talked:.1f} s of speech (--no-duck turns that off)")
+        lines.append(f"Ducked under {talked:.1f} s of speech")
     if sheet.hits:
         lines.append(
             f"Fit: {sum(not hit.problem for hit in sheet.hits)} of {len(sheet.hits)} hits and cuts met"

@@ -36,7 +36,7 @@ from typing import Any
 from google.protobuf import json_format
 
 from vbgm.client import Client, connect
-from vbgm.cue.brief import Brief
+from vbgm.cue.brief import Brief, choose
 from vbgm.cue.errors import InputError
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.messages import revised_brief
@@ -121,6 +121,7 @@ def _do(request: Json, client: Client, progress: Progress) -> Take:
         brief = replace(
             brief, hits=tuple(hit_named(m["seconds"], m.get("name", "")) for m in markers)
         )
+    _check_names(brief, client)
     job = Job(
         brief=brief,
         picture=_picture(request, client, progress),
@@ -132,6 +133,20 @@ def _do(request: Json, client: Client, progress: Progress) -> Take:
         client, job, Destination(Path(request["folder"]).absolute(), request["name"]), progress
     )
     return take
+
+
+def _check_names(brief: Brief, client: Client) -> None:
+    """A typing mistake is found before a long video is analysed, not after."""
+    offered = client.describe()
+    models = {model.name: model for model in offered.models}
+    model = models[choose("model", brief.model, models)]
+    for what, words, choices in (
+        ("genre", [brief.genre], model.genres),
+        ("mood", [brief.mood], offered.moods),
+        ("instrument", brief.instruments, model.instruments),
+    ):
+        for word in filter(None, words):
+            choose(what, word, choices)
 
 
 def _picture(request: Json, client: Client, progress: Progress) -> Picture | None:

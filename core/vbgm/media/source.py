@@ -64,7 +64,7 @@ def picture_stream(container: InputContainer, name: str) -> VideoStream:
     moving = [stream for stream in everything if not stream.disposition & Disposition.attached_pic]
     if not moving:
         has = "sound and cover art, which is not a picture" if everything else "only sound"
-        raise InputError(f"{name} has no picture: it holds {has}; use --duration for music alone")
+        raise InputError(f"{name} has no picture: it holds {has}")
     readable = [stream for stream in moving if stream.codec_context is not None]
     if not readable:
         raise InputError(f"{name} is in a video codec that FFmpeg cannot decode")

@@ -21,7 +21,8 @@ WIDE_CELLS = range(90, 123)
 BEND_COST, BEND_STEP_COST, OFF_BASE_COST = 0.03, 0.02, 0.001
 # For each bar past the gentle limits. More than the cuts in a bar can earn, far less than a user's hit.
 WIDE_COST = 6.0
-OFF_BEAT_SHARE = 0.6
+# What a target earns on each sixteenth of a beat, as a share of its reward.
+TICK_SHARES = (1.0, 0.25, 0.7, 0.25)
 LEAD_IN_COST = 0.1
 
 
@@ -65,62 +66,103 @@ def best_barring(
     targets: Sequence[Target], base_bpm: float, last_downbeat_value: Floats, freedom: Freedom
 ) -> Barring:
     """Search from second 0. `last_downbeat_value` has what stopping on each cell is worth."""
-    cell, cells = cell_seconds(base_bpm), len(last_downbeat_value)
-    beats = np.array(freedom.beat_cells)
-    padded = cells + 4 * beats[-1] + 1
-    on_beat, on_downbeat = _rewards(targets, cell, padded)
-    steps = np.abs(beats[:, None] - beats)
-    change_cost = (
-        (steps > 0) * BEND_COST
-        + steps * BEND_STEP_COST
-        + (steps > GENTLE_STEP_CELLS) * (WIDE_COST + steps)
-    )
-    off_base = np.abs(beats - BASE_CELLS)
-    bar_cost = OFF_BASE_COST * off_base + ~np.isin(beats, GENTLE_CELLS) * (
-        WIDE_COST + 0.1 * off_base
-    )
-    eighths = (beats[:, None] * np.arange(8) // 2)[:, :, None]
-    eighth_shares = np.tile([1.0, OFF_BEAT_SHARE], 4)[:, None]
-
-    value = np.full((len(beats), padded), -np.inf, np.float32)
-    came_from, bar_beats = (np.zeros(value.shape, np.int8) for _ in range(2))
-    lead_ins = {
-        round(ticks * BASE_CELLS / 4): ticks for ticks in range(4 if freedom.lead_in else 1)
-    }
-    for start, ticks in lead_ins.items():
-        value[:, start] = -LEAD_IN_COST * ticks
-
-    # No bar is shorter than a block, so a block's values are final before it is reached.
-    block, rows = min(freedom.bar_beats) * beats[0], np.arange(len(beats))[:, None]
-    for first in range(0, cells, block):
-        starts = np.arange(first, min(first + block, cells))
-        options = value[None, :, starts] - change_cost[:, :, None].astype(np.float32)
-        source = options.argmax(axis=1)
-        entered = options.max(axis=1) + on_downbeat[starts] - bar_cost[:, None]
-        earned = (on_beat[starts + eighths] * eighth_shares).cumsum(axis=1)
-        for count in freedom.bar_beats:
-            total = (
-                entered
-                + earned[:, 2 * count - 1]
-                - freedom.short_bar_cost * (count < 4) * (1 + (count < 2))
-            )
-            ends = starts + count * beats[:, None]
-            better = total > value[rows, ends]
-            where = (better.nonzero()[0], ends[better])
-            value[where], came_from[where], bar_beats[where] = total[better], source[better], count
-
-    closing = value[:, :cells].max(axis=0) + last_downbeat_value + (on_beat + on_downbeat)[:cells]
-    at = int(closing.argmax())
-    level, bars = int(value[:, at].argmax()), []
-    while count := int(bar_beats[level, at]):
-        bars.append((count, float(beats[level] * cell)))
-        level, at = int(came_from[level, at]), at - count * int(beats[level])
-    return Barring(float(closing.max()), base_bpm, lead_ins.get(at, 0), tuple(reversed(bars)))
+    search = _Search(targets, cell_seconds(base_bpm), len(last_downbeat_value), freedom)
+    search.fill()
+    closing = search.arrival_values() + last_downbeat_value
+    lead_in_ticks, bars = search.trace_back(int(closing.argmax()))
+    return Barring(float(closing.max()), base_bpm, lead_in_ticks, bars)
 
 
-def _rewards(targets: Sequence[Target], cell: float, cells: int) -> tuple[Floats, Floats]:
+class _Search:
+    """Arrays have a row for each beat length and a column for each cell."""
+
+    def __init__(
+        self, targets: Sequence[Target], cell: float, cells: int, freedom: Freedom
+    ) -> None:
+        self._cell, self._cells, self._freedom = cell, cells, freedom
+        self._beats = beats = np.array(freedom.beat_cells)
+        padded = cells + 4 * beats[-1] + 1
+        self._on_tick, self._on_downbeat = _rewards(targets, cell, padded + beats[-1])
+        self._beat_earnings = np.zeros((len(beats), padded), np.float32)
+        for row, beat in zip(self._beat_earnings, beats, strict=True):
+            for tick, share in enumerate(TICK_SHARES):
+                row += share * self._on_tick[(beat * tick + 2) // 4 :][:padded]
+
+        steps, off_base = np.abs(beats[:, None] - beats), np.abs(beats - BASE_CELLS)
+        change_cost = (
+            BEND_COST * (steps > 0) + BEND_STEP_COST * steps + OFF_BASE_COST * off_base[:, None]
+        )
+        change_cost += (steps > GENTLE_STEP_CELLS) * (WIDE_COST + steps)
+        change_cost += (~np.isin(beats, GENTLE_CELLS) * (WIDE_COST + 0.1 * off_base))[:, None]
+        self._entry_cost = change_cost.astype(np.float32)
+        """For a bar at the row's beat length, after one at the column's."""
+
+        self._value = np.full((len(beats), padded), -np.inf, np.float32)
+        lead_ins = range(4 if freedom.lead_in else 1)
+        self._lead_in_ticks = {round(ticks * BASE_CELLS / 4): ticks for ticks in lead_ins}
+        for start, ticks in self._lead_in_ticks.items():
+            self._value[:, start] = -LEAD_IN_COST * ticks
+
+    def fill(self) -> None:
+        """Find the best value of every state."""
+        # No bar is shorter than a block, so a block's values are final before it is reached.
+        block = min(self._freedom.bar_beats) * self._beats[0]
+        earnings = [self._beats_later(self._beat_earnings, count) for count in range(4)]
+        arrivals = {
+            count: self._beats_later(self._value, count) for count in self._freedom.bar_beats
+        }
+        for first in range(0, self._cells, block):
+            starts = slice(first, min(first + block, self._cells))
+            total = (self._value[None, :, starts] - self._entry_cost[:, :, None]).max(axis=1)
+            total += self._on_downbeat[starts]
+            for count, earned in enumerate(earnings, start=1):
+                total += earned[:, starts]
+                if count in arrivals:
+                    ends = arrivals[count][:, starts]
+                    np.maximum(ends, total - self._length_cost(count), out=ends)
+
+    def arrival_values(self) -> Floats:
+        """The best value of a downbeat on each cell, with what that downbeat itself earns."""
+        values = self._value[:, : self._cells].max(axis=0).astype(np.float64)
+        return values + (self._on_tick + self._on_downbeat)[: self._cells]
+
+    def trace_back(self, at: int) -> tuple[int, tuple[tuple[int, float], ...]]:
+        """The lead-in and the bars of the best way to a downbeat on cell `at`."""
+        row, bars = int(self._value[:, at].argmax()), []
+        while at not in self._lead_in_ticks:
+            beat, ways = int(self._beats[row]), []
+            for count in self._freedom.bar_beats:
+                if (start := at - count * beat) >= 0:
+                    entered = self._value[:, start] - self._entry_cost[row]
+                    earned = (
+                        self._beat_earnings[row, start:at:beat].sum() + self._on_downbeat[start]
+                    )
+                    ways.append(
+                        (entered.max() + earned - self._length_cost(count), count, entered.argmax())
+                    )
+            _, count, earlier_row = max(ways)
+            bars.append((count, beat * self._cell))
+            row, at = int(earlier_row), at - count * beat
+        return self._lead_in_ticks[at], tuple(reversed(bars))
+
+    def _length_cost(self, beats: int) -> float:
+        return self._freedom.short_bar_cost * ((beats < 4) + (beats < 2))
+
+    def _beats_later(self, array: NDArray[np.float32], count: int) -> NDArray[np.float32]:
+        """A view in which each row has moved left by `count` of its own beats."""
+        row_bytes, cell_bytes = array.strides
+        return np.lib.stride_tricks.as_strided(
+            array[:, count * self._beats[0] :],
+            (len(array), self._cells),
+            (row_bytes + count * cell_bytes, cell_bytes),
+        )
+
+
+def _rewards(
+    targets: Sequence[Target], cell: float, cells: int
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """What a beat earns on each cell, and what a downbeat earns besides. Nearer is better."""
-    on_beat, on_downbeat = np.zeros(cells), np.zeros(cells)
+    on_beat, on_downbeat = np.zeros(cells, np.float32), np.zeros(cells, np.float32)
     for target in targets:
         centre, reach = target.seconds / cell, max(target.tolerance_seconds / cell, 0.6)
         near = np.arange(max(int(np.ceil(centre - reach)), 0), min(int(centre + reach) + 1, cells))

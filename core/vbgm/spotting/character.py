@@ -1,6 +1,7 @@
 """The cue's genre, mood, key, instruments and pace: from the brief, else from the picture."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,6 +20,8 @@ MIN_PULSE_ENERGY = 0.55
 INTENSITY_REACH, MOOD_PULL = 0.7, 0.35
 # Brightness, helped by colour and warmth, under which a picture reads as dark.
 DARK_LOOK = 0.36
+# With no mood asked for, the tempo may go this much further either way to meet the cuts.
+OPEN_TEMPO_REACH = 1.06
 # Keys within three semitones of home, so that parts stay near the range that the model knows.
 _SEMITONES_FROM_HOME = (-3, -2, 0, 2, 3)
 
@@ -44,6 +47,11 @@ class EnergyScale:
         if self.brief.mood:
             energy += MOOD_PULL * (MOODS[self.brief.mood].dynamics - energy)
         return min(max(energy + 2 * INTENSITY_REACH * (self.brief.intensity - 0.5), 0.0), 1.0)
+
+    def overall(self, start_seconds: float, end_seconds: float) -> float:
+        """The mean energy of a long stretch, in which one burst of motion counts for its length only."""
+        edges = np.linspace(start_seconds, end_seconds, int((end_seconds - start_seconds) / 2) + 2)
+        return float(np.mean([self.between(*pair) for pair in pairwise(edges)]))
 
 
 @dataclass(frozen=True)
@@ -84,7 +92,7 @@ def choose_character(
     if not brief.mood:
         # Half way to the genre's own pace: no dance music at 70, even under a still picture.
         pull = (statistics.tempo_bpm / (slowest * fastest) ** 0.5) ** 0.5
-        slowest, fastest = slowest * pull, fastest * pull
+        slowest, fastest = slowest * pull / OPEN_TEMPO_REACH, fastest * pull * OPEN_TEMPO_REACH
     if previous and previous.mood == mood_name:
         slowest, fastest = (previous.tempo_map.base_bpm * factor for factor in (0.94, 1.06))
 

@@ -80,9 +80,7 @@ def _themes(spans: Sequence[range], asked: set[int]) -> list[int]:
     themes: list[int] = []
     turn = 0
     for span in spans:
-        unstated = (
-            span.start < 2 * PHRASE_BARS - 2 or len(span) < 3 or spans[-1].stop <= ONE_THEME_BARS
-        )
+        unstated = span.start < PHRASE_BARS or len(span) < 3 or spans[-1].stop <= ONE_THEME_BARS
         if themes and (span.start in asked or not unstated):
             turn += 1
         lap, step = divmod(turn, 5)

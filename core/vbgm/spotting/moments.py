@@ -11,8 +11,8 @@ from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT
 from vbgm.cue.rhythm import Cut, Rhythm, Speech
 from vbgm.spotting.character import EnergyScale
 
-# Cuts closer than this are a flurry: the first stands for them.
-FLURRY_SECONDS = 1.0
+# Cuts closer than this are a flurry: the first matters most.
+FLURRY_SECONDS, FLURRY_WEIGHT = 1.0, CUT_WEIGHT + 0.08
 # Major hits are the strongest changes at least this far apart: about four bars.
 MAJOR_APART_SECONDS = 7.0
 MIN_MAJOR_NOVELTY = 0.62
@@ -112,7 +112,9 @@ def _cut_weights(cuts: Sequence[Cut], energy: EnergyScale) -> list[float]:
         novelties.append(
             0.7 * cut.contrast + change + 0.05 * min(held, 6) + 0.3 * cut.gradual if leads else 0
         )
-        weights.append(CUT_WEIGHT + 0.1 + 0.2 * cut.contrast if leads else CUT_WEIGHT - 0.05)
+        weights.append(
+            CUT_WEIGHT + 0.1 + 0.2 * cut.contrast if leads else FLURRY_WEIGHT if held > 0.2 else 0.2
+        )
 
     majors: list[float] = []
     for index in np.argsort(novelties, kind="stable")[::-1]:
@@ -123,5 +125,7 @@ def _cut_weights(cuts: Sequence[Cut], energy: EnergyScale) -> list[float]:
         )
         if alone and novelties[index] >= MIN_MAJOR_NOVELTY:
             majors.insert(at, seconds)
-            weights[index] = MAJOR_WEIGHT + 0.2 * min(novelties[index], 1)
+            weights[index] = MAJOR_WEIGHT + 0.24 * min(
+                novelties[index] - MIN_MAJOR_NOVELTY + 0.3, 1
+            )
     return [round(weight, 4) for weight in weights]

@@ -9,8 +9,8 @@ from vbgm.cue.tempo import PULSES_PER_BEAT, TempoMap
 from vbgm.spotting.moments import Moment
 from vbgm.spotting.tempo_fit import DISSOLVE_TOLERANCE_SECONDS, Timing
 
-# A cut counts as met within a frame at 30 a second; a visual beat is known less exactly.
-CUT_REACH_SECONDS, BEAT_REACH_SECONDS = 0.034, 0.05
+# A cut counts as met within a frame at 25 a second; a visual beat is known less exactly.
+CUT_REACH_SECONDS, BEAT_REACH_SECONDS = 0.04, 0.05
 # More accents from motion than this in one bar would break up its groove.
 MAX_BEATS_PER_BAR = 2
 # After a stop, the music waits for the user's next hit if that comes within this long.
@@ -106,10 +106,10 @@ def place_moments(moments: Sequence[Moment], tempo_map: TempoMap, timing: Timing
 
 
 def _place(moment: Moment, tempo_map: TempoMap, timing: Timing) -> tuple[int, int]:
-    """The picture's own moments go to the nearest eighth note, and the user's to a sixteenth."""
+    """Visual beats go to the nearest eighth note. A hit or a cut may be played as a syncopation."""
     pulses = tempo_map.pulses_at(moment.seconds)
     downbeats = tempo_map.played_pulses[:-1]
-    bar, tick = tempo_map.nearest_place(pulses, 1 if moment.asked else 2)
+    bar, tick = tempo_map.nearest_place(pulses, 2 if moment.kind == "beat" else 1)
     if not timing.loop and (bar == len(downbeats) - 1 or moment.seconds == timing.closing_seconds):
         return len(downbeats) - 1, 0
     if moment.kind in ("section", "dissolve"):

@@ -9,6 +9,8 @@ from vbgm.cue.rhythm import VisualBeat
 WINDOW_SECONDS = 10.0
 # Rates searched. A pulse faster than MAX_BPM is taken as eighth notes.
 MIN_BPM, MAX_BPM = 72.0, 160.0
+# Saliency peaks are never closer than about this, so mere jitter looks periodic at faster rates.
+MAX_EIGHTHS_PER_MINUTE = 285.0
 # Rayleigh's statistic that chance beats rarely reach at any of the rates tried, and the least
 # share of the beats' weight that has to agree on a phase.
 MIN_SIGNIFICANCE, MIN_COHERENCE = 5.5, 0.6
@@ -20,7 +22,7 @@ def find_pulse_bpm(beats: Sequence[VisualBeat]) -> float | None:
         return None
     seconds = np.array([beat.seconds for beat in beats])
     weights = np.sqrt([beat.saliency for beat in beats]) + 1e-9
-    rates = np.geomspace(MIN_BPM, 2 * MAX_BPM, 750)
+    rates = np.geomspace(MIN_BPM, MAX_EIGHTHS_PER_MINUTE, 750)
     # Windows are compared by power alone, so a dancer may drift or a cut may shift the phase.
     power, total, chance = np.zeros(len(rates)), 0.0, 0.0
     edges = np.flatnonzero(np.diff((seconds - seconds[0]) // WINDOW_SECONDS)) + 1

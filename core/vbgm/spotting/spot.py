@@ -48,7 +48,7 @@ def spot(
     )
     energy = EnergyScale(rhythm, model.statistics.motion_quantiles, brief, pulse_bpm is not None)
     character = choose_character(
-        rhythm, brief, model, energy.between(start, end), key_rng, previous
+        rhythm, brief, model, energy.overall(start, end), key_rng, previous
     )
 
     moments = find_moments(rhythm, brief, energy, (start, end), coin if model.paper else None)

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, TICKS_PER_BAR, TICKS_PER_BEAT
+from vbgm.cue.plan import MAJOR_WEIGHT, TICKS_PER_BAR, TICKS_PER_BEAT
 from vbgm.cue.progress import Progress
 from vbgm.cue.tempo import TempoBar, TempoMap
 from vbgm.spotting import barring
 from vbgm.spotting.barring import Barring, Floats, Freedom, Target
-from vbgm.spotting.moments import Moment
+from vbgm.spotting.moments import FLURRY_WEIGHT, Moment
 
-# Half a frame at 24 a second, and what motion measured 12 to 16 times a second can tell.
-CUT_TOLERANCE_SECONDS, BEAT_TOLERANCE_SECONDS = 0.02, 0.04
+# Under a frame at 30 a second, and what motion measured 12 to 16 times a second can tell.
+CUT_TOLERANCE_SECONDS, BEAT_TOLERANCE_SECONDS = 0.028, 0.04
 DISSOLVE_TOLERANCE_SECONDS = 0.3
 USER_TOLERANCE_SECONDS, USER_REWARD = 0.012, 60.0
+# For a downbeat on the weightiest of major hits; an ordinary cut on a beat earns about 1.3.
+MAJOR_REWARD = 2.2
 # Base tempos are tried this far apart, on at most this much of the picture.
 BASE_SPACING, AUDITION_SECONDS = 1.022, 120.0
 # For the ends of the mood's range, against its middle.
@@ -23,7 +25,7 @@ RANGE_EDGE_COST = 0.15
 # One bar in this many may be short. Their cost is raised until that holds, or is all but a ban.
 SHORT_BAR_ONE_IN, SHORT_BAR_COSTS = 8, (0.7, 1.6, 4.0, 20.0)
 # The closing chord rings for about this long, and never under the least. Short clips scale both.
-RING_SECONDS, MIN_RING_SECONDS, RING_COST_PER_SECOND = 2.0, 0.85, 0.35
+RING_SECONDS, MIN_RING_SECONDS, RING_COST_PER_SECOND = 2.0, 0.7, 0.3
 # Under this, there is no time for a chord before the closing one.
 MIN_CADENCE_SECONDS = 1.9
 
@@ -123,16 +125,16 @@ def _targets(moment: Moment, timing: Timing) -> list[Target]:
             )
         ]
     if moment.kind == "cut":
-        reward = 0.7 if moment.weight < CUT_WEIGHT else 1.0 + moment.weight / 2
+        reward = 0.5 if moment.weight <= FLURRY_WEIGHT else 1.0 + moment.weight / 2
         return [
             Target(
                 seconds,
                 CUT_TOLERANCE_SECONDS,
                 reward,
-                1.0 if moment.weight >= MAJOR_WEIGHT else 0.05,
+                MAJOR_REWARD * moment.weight**3 if moment.weight >= MAJOR_WEIGHT else 0.05,
             )
         ]
-    reward = 0.4 + moment.weight if timing.periodic else 0.4 * moment.weight
+    reward = 0.4 + moment.weight if timing.periodic else 0.25 * moment.weight
     return [Target(seconds, BEAT_TOLERANCE_SECONDS, reward)]
 
 

@@ -19,10 +19,11 @@ NEIGHBOURS = 4
 # Changes are mean differences in 8-bit levels. Under this, a frame only repeats the one before.
 REPEAT_CHANGE = 0.25
 # The thresholds below were set on the labelled clips; docs/measures.md has the result.
-MIN_STANDING = 1.35
+MIN_STANDING = 1.2
 MIN_MISMATCH = 0.18
-MIN_UNEXPLAINED_CHANGE = 7.0
+MIN_UNEXPLAINED_CHANGE = 5.0
 MIN_EVIDENCE = 0.45
+ACTION_MISMATCH = 0.6
 # A picture that comes back within this long was only interrupted, as by a flash.
 FLASH_SECONDS = 0.15
 # Added to a picture's variance, so that noise in a flat one does not count as structure.
@@ -92,13 +93,21 @@ class CutDetector:
         if standing < MIN_STANDING or adjacent > step.change:
             return
         mismatch = self._mismatch(before, step.picture)
-        least = max(
-            MIN_MISMATCH, MIN_UNEXPLAINED_CHANGE / step.change, MIN_EVIDENCE / np.log2(standing)
-        )
-        if mismatch < least:
+        if mismatch < max(MIN_MISMATCH, MIN_UNEXPLAINED_CHANGE / step.change):
+            return
+        clear = mismatch * np.log2(standing) >= MIN_EVIDENCE
+        if not (clear or self._breaks_action(steps, index, mismatch)):
             return
         if not self._is_flash(steps, index, mismatch):
             self._cuts.append(Cut(round(step.picture.seconds, 6), contrast_of(step.change)))
+
+    def _breaks_action(self, steps: list[_Step], index: int, mismatch: float) -> bool:
+        """In rapid action every frame changes much, but motion explains all the changes but this."""
+        return mismatch >= ACTION_MISMATCH and all(
+            2 * self._mismatch(steps[at - 1].picture, steps[at].picture) < mismatch
+            for at in (index - 1, index + 1, index - 2, index + 2)
+            if 0 < at < len(steps)
+        )
 
     def _is_flash(self, steps: list[_Step], index: int, mismatch: float) -> bool:
         """Whether the picture before the change returns, or the one after was there just before."""

@@ -1,7 +1,6 @@
 """What is written round the notes: tempo, rehearsal marks, chords, hit points and dynamics."""
 
 # Much of music21 has no annotations.
-# mypy: allow-untyped-calls
 
 import textwrap
 from bisect import bisect_right

@@ -1,7 +1,6 @@
 """A staff's voices as music21 measures, with their ties, rests, beams and accidentals."""
 
 # Much of music21 has no annotations.
-# mypy: allow-untyped-calls
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass

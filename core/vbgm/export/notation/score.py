@@ -1,7 +1,6 @@
 """A cue as a music21 score."""
 
 # Much of music21 has no annotations.
-# mypy: allow-untyped-calls
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import cast

@@ -1,0 +1,1 @@
+"""Measures of a model's cues, beside real songs."""
