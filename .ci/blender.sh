@@ -1,7 +1,7 @@
 # Sourced by .ci/run. Installs real Blender as the bpy module, and names its Pythons for the tests.
-# Each bpy release is built for one version of Python.
+# Each bpy release is built for one version of Python. 5.2 alone mixes sound in a thread.
 blender_pythons=()
-for blender_release in 4.5.18:3.11 5.3.1:3.13; do
+for blender_release in 4.5.18:3.11 5.2.2:3.13 5.3.1:3.13; do
     blender_venv="${XDG_CACHE_HOME:-$HOME/.cache}/vbgm-ci/bpy-${blender_release%:*}"
     if [ ! -e "$blender_venv/installed" ]; then
         PYENV_VERSION="${blender_release#*:}" "python${blender_release#*:}" -m venv --clear "$blender_venv"

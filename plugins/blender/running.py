@@ -1,6 +1,7 @@
 """A job in child processes, which Blender polls. Python threads can crash Blender."""
 
 import json
+import os
 import subprocess
 import tempfile
 from collections.abc import Generator, Iterator, Sequence
@@ -32,7 +33,9 @@ def capture_picture(command: Sequence[str], capture: Capture, folder: Path) -> W
     frames = sent_frames(capture.span, capture.frame_rate)
     order = {"scene": capture.scene, "frames": [frames.start, frames.stop, frames.step]}
     (folder / ORDER_FILE).write_text(json.dumps(order))
-    process, rendered = _start([*command, str(folder)], folder), 0
+    # A Blender that is killed leaves its temporary folder behind, so that goes inside ours.
+    temporary = dict.fromkeys(("TEMP", "TMP", "TMPDIR"), str(folder))
+    process, rendered = _start([*command, str(folder)], folder, **temporary), 0
     try:
         while process.poll() is None:
             while rendered < len(frames) and frame_file(folder, frames[rendered]).exists():
@@ -65,7 +68,7 @@ def ask_helper(python: str, job: Json, folder: Path) -> Work:
                 status = json.loads((folder / "status.json").read_bytes())
             if ended:
                 break
-            yield status.get("stage", "Composing"), status.get("fraction", 0.0)
+            yield status.get("stage", "Starting"), status.get("fraction", 0.0)
     finally:
         # This stops the helper and, unlike killing it, lets it remove a half-written take.
         with suppress(OSError):
@@ -80,10 +83,11 @@ def ask_helper(python: str, job: Json, folder: Path) -> Work:
     return status
 
 
-def _start(command: Sequence[str], folder: Path) -> "subprocess.Popen[bytes]":
+def _start(command: Sequence[str], folder: Path, **environment: str) -> "subprocess.Popen[bytes]":
     with (folder / _LOG_FILE).open("wb") as log:
         return subprocess.Popen(
             command,
+            env=os.environ | environment,
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -1,6 +1,7 @@
 """Runs in a second Blender, on a copy of the file, so it is free to change any setting."""
 
 import json
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +21,8 @@ FRAME_PIXELS = 320
 SOUND_RATE_HZ = 16_000
 # For scene strips. Denoised and this small, a few samples show the motion as well as thousands.
 RENDER_SAMPLES = 4
+# A mixdown writes 8 s of sound at a time; one whose file has not grown for this long has failed.
+STALL_SECONDS = 120
 
 
 def main(folder: Path) -> None:
@@ -46,24 +49,17 @@ def _capture(scene: Any, frames: range, folder: Path) -> Json:
     _check_media(playing, span)
     scene.frame_start, scene.frame_end, scene.frame_step = span[0], span[-1], frames.step
     _render_small(scene)
-    heard = any(strip.type in ("SOUND", "SCENE") for strip in playing)
-    if heard:
-        bpy.ops.sound.mixdown(
-            filepath=str(folder / SOUND_FILE),
-            relative_path=False,
-            container="WAV",
-            codec="PCM",
-            format="S16",
-            channels="MONO",
-            mixrate=SOUND_RATE_HZ,
-        )
 
     def layers_at(frame: int) -> Iterator[Layer]:
         scene.frame_set(frame)
         return strips.layers(editor, frame, scene.render)
 
     boundaries = [edge for each in map(frames_of, playing) for edge in (each.start, each.stop)]
-    return {"cut_frames": cut_frames(span, boundaries, layers_at), "sound": heard}
+    cuts = cut_frames(span, boundaries, layers_at)
+    heard = any(strip.type in ("SOUND", "SCENE") for strip in playing)
+    if heard:
+        _mix_down(folder / SOUND_FILE)
+    return {"cut_frames": cuts, "sound": heard}
 
 
 def _remove_music() -> None:
@@ -109,3 +105,27 @@ def _render_small(scene: Any) -> None:
     with suppress(TypeError):
         scene.view_settings.view_transform = "Standard"
     bpy.ops.render.render(animation=True, scene=scene.name)
+
+
+def _mix_down(path: Path) -> None:
+    path.touch()
+    bpy.ops.sound.mixdown(
+        filepath=str(path),
+        relative_path=False,
+        container="WAV",
+        codec="PCM",
+        format="S16",
+        channels="MONO",
+        mixrate=SOUND_RATE_HZ,
+    )
+    # Blender 5.2 returns at once and mixes in a thread, which it would cut short on leaving.
+    while not _is_whole_wav(path):
+        if time.time() - path.stat().st_mtime > STALL_SECONDS:
+            raise ScoringError("Blender could not mix the sound; check Render > Render Audio")
+        time.sleep(0.1)
+
+
+def _is_whole_wav(path: Path) -> bool:
+    """The size in the header is the last thing to be written."""
+    with path.open("rb") as file:
+        return int.from_bytes(file.read(8)[4:], "little") == path.stat().st_size - 8

@@ -20,6 +20,7 @@ def mistakes(blender):
         ("no music", "use Score Edit first"),
         ("no server", "start vbgm-server"),
         ("missing media", "rushes/one shot.mp4. Use File > External Data > Find Missing Files"),
+        ("missing image", "lost.png. Use File > External Data"),
     ],
 )
 def test_a_mistake_gets_advice(mistakes, mistake, advice):

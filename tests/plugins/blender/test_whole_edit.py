@@ -65,7 +65,9 @@ def test_markers_in_range_are_hit_points(scored):
 def test_the_server_hears_the_dialogue_and_none_of_our_music(run):
     with wave.open(str(run["home"] / "sent" / "sound.wav")) as file:
         sound = np.frombuffer(file.readframes(file.getnframes()), np.int16)
-        loud = np.flatnonzero(np.abs(sound) > 100) / file.getframerate()
+        rate = file.getframerate()
+    loud = np.flatnonzero(np.abs(sound) > 100) / rate
+    assert len(sound) / rate == pytest.approx(seconds(141), abs=0.1)
     assert (loud[0], loud[-1]) == pytest.approx((seconds(41), seconds(41) + 1), abs=0.02)
 
 

@@ -91,6 +91,34 @@ def full_edit(media):
     return scene
 
 
+def layered_edit(media):
+    """1080p at 60 frames a second: a movie fades in over another, then 3D with a File Output."""
+    shot = bpy.context.scene
+    shot.render.engine, shot.render.resolution_x, shot.render.resolution_y = "CYCLES", 64, 36
+    if bpy.app.version >= (5, 0):
+        tree = shot.compositing_node_group = bpy.data.node_groups.new("", "CompositorNodeTree")
+        output = tree.nodes.new("CompositorNodeOutputFile")
+        output.directory = str(Path("passes").absolute())
+        output.file_output_items.new("RGBA", "Image")
+    else:
+        shot.use_nodes = True
+        tree = shot.node_tree
+        output = tree.nodes.new("CompositorNodeOutputFile")
+        output.base_path = str(Path("passes").absolute())
+    tree.links.new(tree.nodes.new("CompositorNodeRLayers").outputs[0], output.inputs[0])
+
+    scene = bpy.data.scenes.new("Edit")
+    editor = scene.sequence_editor_create()
+    scene.frame_start, scene.frame_end, scene.render.fps = 1, 24, 60
+    below = movie(editor, "below", media / "one shot.mp4", 1, 1, 22)
+    below.transform.scale_x = below.transform.scale_y = 12
+    fading = movie(editor, "fading", media / "two shots.mp4", 2, 6, 16)
+    for frame, fading.blend_alpha in ((6, 0), (12, 1)):
+        fading.keyframe_insert("blend_alpha", frame=frame)
+    trim(editor.strips.new_scene("3D", shot, 3, 22), 22, 25)
+    return scene
+
+
 def plain_values(block):
     return {
         each.identifier: getattr(block, each.identifier)

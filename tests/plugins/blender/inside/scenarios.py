@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 import bpy
-from editing import full_edit, movie, new_scene, press, save, short_edit, state
+from editing import full_edit, layered_edit, movie, new_scene, press, save, short_edit, state
 
 EXTENSION = "bl_ext.user_default.vbgm"
 
@@ -26,8 +26,13 @@ def advance_until(steps, condition):
         time.sleep(0.02)
 
 
-def scratch_folders():
-    return list(Path(tempfile.gettempdir()).glob("vbgm-*"))
+def keep_what_is_sent(scene):
+    """Start to score, copy the rendered edit to "sent", and cancel."""
+    steps = steps_of(scene)
+    advance_until(steps, lambda stage: stage != "Reading the edit")
+    (scratch,) = Path(tempfile.gettempdir()).glob("vbgm-*")
+    shutil.copytree(scratch, "sent", ignore=shutil.ignore_patterns("status.*"))
+    steps.close()
 
 
 def whole_edit(media):
@@ -44,18 +49,20 @@ def whole_edit(media):
     scene = bpy.data.scenes[name]
     result["redone"] = state(scene)
 
-    # Again, from inside the meta strip, with that music playing twice. Cancel once it is rendered.
+    # Again, from inside the meta strip, with that music playing twice.
     editor = scene.sequence_editor
     editor.strips.new_sound(
         "by hand", bpy.path.abspath(editor.strips["Music"].sound.filepath), 20, 11
     )
     editor.display_stack(editor.strips["meta"])
     result["before cancel"] = state(scene)
-    steps = steps_of(scene)
-    advance_until(steps, lambda stage: stage != "Reading the edit")
-    shutil.copytree(*scratch_folders(), "sent", ignore=shutil.ignore_patterns("status.*"))
-    steps.close()
+    keep_what_is_sent(scene)
     return result | {"after cancel": state(scene)}
+
+
+def layered(media):
+    keep_what_is_sent(layered_edit(media))
+    return {}
 
 
 def takes(media):
@@ -119,6 +126,10 @@ def mistakes(media):
     attempt("no server", scene)
     Path("rushes/one shot.mp4").unlink()
     attempt("missing media", scene)
+    first.mute = True
+    images = scene.sequence_editor.strips.new_image("images", str(media / "still00.png"), 3, 1)
+    images.elements.append("lost.png")
+    attempt("missing image", scene)
     return results
 
 
