@@ -43,7 +43,7 @@ def write_video(
     options=None,
     container_options=None,
 ):
-    """Encode RGB frames. `times` gives each its own; `sound` is mono at 48 kHz, for every channel."""
+    """Encode RGB frames. `times` gives each its own; `sound` is mono, at 48 kHz."""
     frames = list(frames)
     if options is None:
         options = {"preset": "veryfast", "crf": "20"} if codec == "libx264" else {}

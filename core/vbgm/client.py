@@ -153,12 +153,15 @@ class Client:
                 raise failure from None
             message = _named(error.details() or error.code().name, picture)
             if error.code() == grpc.StatusCode.UNAVAILABLE:
-                message = f"no answer from the vbgm server at {self.address}; start vbgm-server there, or check the address, and try again"
+                message = (
+                    f"no answer from the vbgm server at {self.address};"
+                    " start vbgm-server there, or check the address, and try again"
+                )
             raise ServerError(message, error.code()) from error
 
 
 def connect(address: str | None = None) -> Client:
-    """The server at `address`. With none, the local server, which is started if it is not running."""
+    """The server at `address`. With none, the local server, started if it is not running."""
     if address:
         return Client(address)
     local, server = f"127.0.0.1:{wire.local_port()}", None
@@ -173,8 +176,8 @@ def connect(address: str | None = None) -> Client:
             client.close()
             if given_up or error.code != grpc.StatusCode.UNAVAILABLE:
                 raise ServerError(
-                    f"could not start or use a vbgm server at {local}; run vbgm-server in a terminal"
-                    " to see why, or set VBGM_PORT to a free port",
+                    f"could not start or use a vbgm server at {local}; run vbgm-server in a"
+                    " terminal to see why, or set VBGM_PORT to a free port",
                     error.code,
                 ) from error
         else:

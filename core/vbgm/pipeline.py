@@ -46,7 +46,7 @@ def analyse(picture: Picture, progress: Progress = no_progress) -> Rhythm:
 
 
 def settle(brief: Brief) -> tuple[Brief, Model]:
-    """Load the brief's model, check the brief's names against it, and draw a seed if it has none."""
+    """Load the brief's model, check its names against that, and draw a seed if it has none."""
     model = load_model(brief.model)
     vocabulary = model.vocabulary
     instruments = {choose("instrument", name, vocabulary.part_names) for name in brief.instruments}

@@ -40,9 +40,8 @@ def run(options: Namespace) -> None:
         return
     speech = [f"{clock(span.start_seconds)}-{clock(span.end_seconds)}" for span in rhythm.speech]
     print(f"Duration   {clock(rhythm.duration_seconds)} at {rhythm.frame_rate:.5g} frames a second")
-    print(
-        f"Motion     {rhythm.mean_motion(0, rhythm.duration_seconds):.3f} frame heights a second, {len(rhythm.visual_beats)} visual beats"
-    )
+    speed = rhythm.mean_motion(0, rhythm.duration_seconds)
+    print(f"Motion     {speed:.3f} frame heights a second, {len(rhythm.visual_beats)} visual beats")
     print("Cuts      ", ", ".join(map(clock, rhythm.hard_cut_seconds)) or "none")
     print("Dissolves ", ", ".join(map(clock, dissolves)) or "none")
     print("Speech    ", ", ".join(speech) or "none")

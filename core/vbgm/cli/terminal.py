@@ -30,7 +30,7 @@ def complain(error: Exception) -> None:
 
 
 def run_command(command: Callable[[], int]) -> int:
-    """Run a command to its exit status. Being told to stop unwinds it, which removes partial files."""
+    """Run a command to its exit status. A signal unwinds it, which removes partial files."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -98,5 +98,6 @@ def run(options: Namespace) -> None:
     if trainer.rank == 0:
         export_model(weights, corpus_statistics(corpus, motion), options.output)
         print(
-            f"Trained on {weights.tokens_seen:,} tokens. Use it with: vbgm score VIDEO --model {options.output}"
+            f"Trained on {weights.tokens_seen:,} tokens."
+            f" Use it with: vbgm score VIDEO --model {options.output}"
         )

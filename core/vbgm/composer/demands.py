@@ -12,8 +12,8 @@ Kept = Mapping[str, Sequence[GridNote]]
 """The parts of a bar that are not to be composed again, with their notes."""
 
 ANY_STRENGTH = range(1, MAX_STRENGTH + 1)
-# Up to this density, a bar is calm: its harmony is struck on the downbeat and held.
-CALM_DENSITY = 6
+# Up to this share of its ticks, a bar is calm; with no drums to fill the gaps, up to the second.
+CALM_SHARE, DRUMLESS_CALM_SHARE = 6 / 16, 8 / 16
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,13 @@ class Demands:
     """A mask of the parts that the model writes."""
 
 
+def is_calm(plan: BarPlan) -> bool:
+    """A calm bar's harmony is struck as it changes, and held, so that there is no dead air."""
+    return plan.density <= plan.ticks * (
+        CALM_SHARE if "drums" in plan.parts else DRUMLESS_CALM_SHARE
+    )
+
+
 def demands_for(plan: BarPlan, vocabulary: Vocabulary, kept: Kept) -> Demands:
     """Turn a bar's accents, and the notes to be kept, into places that must sound."""
     free = [
@@ -37,8 +44,8 @@ def demands_for(plan: BarPlan, vocabulary: Vocabulary, kept: Kept) -> Demands:
     strengths: dict[Place, range] = {}
     if plan.final:
         strengths = {(0, i): range(3, 6) if i in chordal else range(1, 3) for i in free}
-    elif plan.density <= CALM_DENSITY:
-        strengths = {(0, i): range(2, 5) for i in chordal[-1:]}
+    elif is_calm(plan):
+        strengths = {(tick, i): range(2, 5) for tick in plan.chord_ticks for i in chordal[-1:]}
 
     for accent in plan.accents:
         if not accent.forced:

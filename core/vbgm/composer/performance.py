@@ -1,13 +1,14 @@
 """Grid notes as they are played: in the key, with dynamics, held chords and accents."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
 
-from vbgm.composer.demands import CALM_DENSITY
+from vbgm.composer.demands import is_calm
 from vbgm.composer.sounds import KICK, accent_drums
 from vbgm.cue.harmony import chord_tones
 from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, TICKS_PER_BAR, TICKS_PER_BEAT, Accent, BarPlan
@@ -69,9 +70,11 @@ class _Player:
             self._lift[tick] = mark.accent.weight
 
     def play(self, part: Part, bars: Sequence[Notes]) -> list[list[Note]]:
-        onsets = sorted(
-            {start + n.tick for start, bar in zip(self._starts, bars, strict=False) for n in bar}
+        sizes = Counter(
+            start + n.tick for start, bar in zip(self._starts, bars, strict=False) for n in bar
         )
+        # A held note gives way to the next of a single line, but a chord only to the next chord.
+        onsets = sorted(tick for tick, size in sizes.items() if part.monophonic or size > 1)
         played = []
         for start, plan, notes in zip(self._starts, self._sheet.bars, bars, strict=False):
             struck = self._with_accent_drums(start, notes, part) if part.percussive else notes
@@ -153,7 +156,8 @@ class _Player:
     ) -> int:
         """Calm bars hold their chords; nothing is held into a chord that it does not belong to."""
         end = tick + DURATION_TICKS[note.duration]
-        if plan.density <= CALM_DENSITY and note.pitch % 12 in chord_tones(self._chords[tick]):
+        fits = note.pitch % 12 in chord_tones(self._chords[tick])
+        if is_calm(plan) and (fits or part.monophonic):
             later = bisect_right(onsets, tick)
             end = max(end, min([tick - note.tick + plan.ticks, *onsets[later : later + 1]]))
         for later in range(tick + 1, min(end, len(self._chords))):

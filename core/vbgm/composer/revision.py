@@ -28,7 +28,7 @@ def all_but(
 
 
 def what_still_fits(cue: Cue, sheet: CueSheet, vocabulary: Vocabulary) -> Inheritance:
-    """For a new sheet: whole bars whose plan has not changed, and the tune wherever its chords are."""
+    """For a new sheet: bars whose plan is unchanged, and the tune wherever its chords are."""
     before = cue.sheet
     if sheet.genre != before.genre:
         return Inheritance()

@@ -14,6 +14,10 @@ class Sampling:
     top_p: float = 0.92
     clash_penalty: float = 0.8
     """Taken off the logit of a pitch a semitone from one that is sounding."""
+    monotony_penalty: float = 1.3
+    """Taken off the lead's last pitch. Songs repeat notes to carry words, and cues have none."""
+    low_lead_penalty: float = 0.25
+    """For each semitone that the lead goes below middle C, where the chords would bury it."""
 
 
 def draw(logits: NDArray[np.float32], sampling: Sampling, rng: np.random.Generator) -> int:

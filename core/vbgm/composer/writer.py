@@ -18,6 +18,7 @@ from vbgm.tokens.vocabulary import DURATION_TICKS, VELOCITY_OFFSETS, GridNote, K
 
 # Crashes are placed with the accents, so that they mean something.
 CRASH_CYMBALS = (49, 52, 55, 57)
+MIDDLE_C = 60
 
 
 @cache
@@ -116,6 +117,10 @@ class Writer:
             twice = stream.sounding | stream.sounding << 12
             clashes = ((twice >> 1 | twice >> 11) >> np.mod(pitches, 12)) & 1
             logits = logits - np.float32(self._sampling.clash_penalty) * clashes
+        if part.name == "lead":
+            logits -= self._sampling.low_lead_penalty * np.subtract(MIDDLE_C, pitches).clip(0)
+            for note in stream.last_group:
+                logits -= self._sampling.monotony_penalty * np.equal(pitches, note.pitch)
         pitch = pitches[draw(logits, self._sampling, self._rng)]
         chosen["pitch"] = pitch + 1
         longest = 1 if part.percussive else len(DURATION_TICKS)

@@ -1,7 +1,5 @@
 """Checks on values that come from outside: a cue file, or a request."""
 
-from itertools import pairwise
-
 from vbgm.cue.brief import check_range
 from vbgm.cue.errors import InputError
 from vbgm.cue.harmony import CHORD_COUNT
@@ -28,8 +26,8 @@ def check_rhythm(rhythm: Rhythm) -> None:
     for cut in rhythm.cuts:
         check_range("a cut's time", cut.seconds, 0, duration)
         check_range("a cut's contrast", cut.contrast, 0, 1)
-    for events in (rhythm.visual_beats, rhythm.cuts):
-        if any(first.seconds > second.seconds for first, second in pairwise(events)):
+    for times in ([b.seconds for b in rhythm.visual_beats], [c.seconds for c in rhythm.cuts]):
+        if times != sorted(times):
             raise InputError("a rhythm's cuts and visual beats must be in order of time")
     for span in rhythm.speech:
         check_range("the start of speech", span.start_seconds, 0, span.end_seconds)

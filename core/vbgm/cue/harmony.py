@@ -65,7 +65,7 @@ class Key:
 
 
 def spell(pitch_class: int, key: Key) -> str:
-    """A pitch class's name in a key, such as ``F#``: the nearest to the key on the line of fifths."""
+    """A pitch class's name in a key, such as ``F#``: the nearest on the line of fifths."""
     tonic = (
         _FIFTHS.index(key.tonic_name[0])
         + 7 * (key.tonic_name[1:] == "#")

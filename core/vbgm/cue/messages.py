@@ -19,7 +19,7 @@ AnyMessage = TypeVar("AnyMessage", bound=Message)
 def to_message(value: Any, message: AnyMessage) -> AnyMessage:
     """Fill `message` from a dataclass, and return it."""
     message.SetInParent()
-    for name, (repeated, nested) in _layout(type(value)).items():
+    for name, (repeated, nested) in _layout(value.__class__).items():
         content, field = getattr(value, name), getattr(message, name)
         if repeated and nested:
             for item in content:

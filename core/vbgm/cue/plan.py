@@ -65,6 +65,11 @@ class BarPlan:
     theme: int = 0
     theme_bar: int = 0
 
+    @property
+    def chord_ticks(self) -> tuple[int, ...]:
+        """The ticks on which a chord begins."""
+        return (0, TICKS_PER_BAR // 2) if self.chords[0] != self.chord_at(self.ticks - 1) else (0,)
+
     def chord_at(self, tick: int) -> int:
         """The chord that governs a tick of this bar."""
         return self.chords[tick >= TICKS_PER_BAR // 2]

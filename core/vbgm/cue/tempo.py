@@ -14,7 +14,7 @@ PULSES_PER_TICK = PULSES_PER_BEAT // TICKS_PER_BEAT
 
 @dataclass(frozen=True)
 class TempoBar:
-    """A bar's length and tempo. The tempo is in MIDI's own unit, so a MIDI file holds it exactly."""
+    """A bar's length, and its tempo in MIDI's own unit, so that a MIDI file holds it exactly."""
 
     ticks: int
     beat_microseconds: int

@@ -45,7 +45,7 @@ def control_errors(cues: Sequence[Cue], vocabulary: Vocabulary) -> ControlErrors
 
 
 def phrase_motions_and_densities(cue: Cue, vocabulary: Vocabulary) -> list[tuple[float, float]]:
-    """For each four bars from the first, whatever the cue's own form: motion speed, mean density."""
+    """Motion speed and mean density for each four bars, whatever the cue's own form."""
     bars, seconds = cue_piece(cue, vocabulary).bars, cue.sheet.tempo_map.played_seconds
     return [
         (

@@ -19,7 +19,7 @@ _REGULARISATION = 0.003
 
 
 def describe(piece: Piece) -> NDArray[np.float64]:
-    """How often, a bar, each part and drum plays on each tick, at each length, height and degree."""
+    """How often each part and drum plays on each tick, at each length, height and degree."""
     ticks, kit = np.zeros((MAX_PARTS, TICKS_PER_BAR)), np.zeros((len(_KIT), TICKS_PER_BAR))
     lengths, heights = np.zeros((MAX_PARTS, 5)), np.zeros((MAX_PARTS, 6))
     degrees, drums = np.zeros((MAX_PARTS, 12)), np.zeros(PITCH_COUNT - 128)

@@ -39,13 +39,14 @@ def music_table(
     if not long:
         yield f"Music: no clip lasts {MIN_MUSIC_SECONDS:g} s"
         return
-    asked = [(rhythm, genre) for genre in genres or [None] for rhythm in long for _ in range(seeds)]
+    choices: Sequence[str | None] = genres if genres else (None,)
+    asked = [(rhythm, genre) for genre in choices for rhythm in long for _ in range(seeds)]
     cues = [
         pipeline.score(rhythm, replace(brief, genre=genre, seed=seed))
         for seed, (rhythm, genre) in enumerate(asked)
     ]
     pieces = [cue_piece(cue, vocabulary) for cue in cues]
-    yield f"{'Music':<14}{'pieces':>7}{'in key':>8}{'repeat':>8}{'groove':>8}{'clash':>8}{'faulty':>8}"
+    yield "Music          pieces  in key  repeat  groove   clash  faulty"
     for genre in genres:
         yield _measures_row(
             genre, [p for p, cue in zip(pieces, cues, strict=True) if cue.sheet.genre == genre]
@@ -62,7 +63,8 @@ def music_table(
     phrases = np.array(
         [pair for cue in cues for pair in phrase_motions_and_densities(cue, vocabulary)]
     )
-    yield f"Density against motion, {len(phrases)} phrases: rank correlation {spearmanr(phrases).statistic:.2f}"
+    correlation = spearmanr(phrases).statistic
+    yield f"Density against motion, {len(phrases)} phrases: rank correlation {correlation:.2f}"
     if corpus:
         if len(genres) > 1:
             yield from _genre_lines(cues, pieces, corpus, genres)
@@ -72,7 +74,8 @@ def music_table(
                 n for piece in group if (n := index.longest_shared(piece.opening(MEASURED_BARS)))
             ] or [0]
             yield (
-                f"Longest tune shared with a training song, {name}: median {np.median(shared):g} notes,"
+                f"Longest tune shared with a training song, {name}:"
+                f" median {np.median(shared):g} notes,"
                 f" 95th percentile {np.quantile(shared, 0.95):.0f}, most {max(shared)}"
             )
 
@@ -86,7 +89,7 @@ def control_table(rhythms: Rhythms, brief: Brief, vocabulary: Vocabulary) -> Ite
             for seed, rhythm in enumerate(rhythms.values())
         ]
         errors = control_errors(cues, vocabulary)
-        yield f"{f'C = {control:g}':<14}{errors.density:9.3f}{errors.strength:9.3f}{errors.time:9.3f}"
+        yield f"C = {control:<10g}{errors.density:9.3f}{errors.strength:9.3f}{errors.time:9.3f}"
 
 
 def sync_table(
@@ -108,13 +111,15 @@ def sync_table(
             heard = [each for cue in cues for each in cuts_heard(cue, cuts, soundfont)]
             everything += heard
             yield f"  {name:<32}{sum(heard):4} of {len(heard)}"
-    yield f"  {'all':<32}{sum(everything):4} of {len(everything)}, {np.mean(everything or [0]):.0%}"
+    share = sum(everything) / max(len(everything), 1)
+    yield f"  {'all':<32}{sum(everything):4} of {len(everything)}, {share:.0%}"
 
 
 def _measures_row(name: str, pieces: Sequence[Piece]) -> str:
     measured = [measure(piece) for piece in pieces]
     means = np.mean([(m.in_key, m.repeat, m.groove, m.clash) for m in measured], axis=0)
-    return f"{name:<14}{len(pieces):7}{''.join(f'{mean:8.2f}' for mean in means)}{sum(m.faulty for m in measured):8}"
+    cells = "".join(f"{mean:8.2f}" for mean in means)
+    return f"{name:<14}{len(pieces):7}{cells}{sum(m.faulty for m in measured):8}"
 
 
 def _genre_lines(

@@ -29,7 +29,7 @@ def write_audio(
 ) -> None:
     """Write the mix and, if paths are given for them, a stem for each track. Stems sum to the mix.
 
-    The level depends on the whole cue, so the raw sound waits on disk, not in memory, until it is known.
+    The level depends on the whole cue, so the raw sound waits on disk until it is known.
     """
     total = sample_count(cue)
     starts = range(0, total, BLOCK_SAMPLES)
@@ -65,4 +65,6 @@ def read_blocks(path: Path, samples: int) -> Iterator[Samples]:
     """Read back a file that `write_audio` wrote."""
     with wave.open(str(path)) as file:
         while content := file.readframes(samples):
-            yield np.frombuffer(content, np.int16).reshape(-1, 2).T / np.float32(_FULL_SCALE)
+            yield np.divide(
+                np.frombuffer(content, np.int16).reshape(-1, 2).T, _FULL_SCALE, dtype=np.float32
+            )

@@ -39,7 +39,7 @@ def seat_of(part: str) -> Seat:
 def ring_out_gain(share: NDArray[np.float64]) -> NDArray[np.float64]:
     """The gain of the closing chord, from 0 at its attack to 1 at the cue's end.
 
-    Sampled instruments sustain for as long as they are held. This lets them decay as struck ones do.
+    Sampled instruments sustain while they are held. This lets them decay as struck ones do.
     """
     gain: NDArray[np.float64] = 10 ** (RING_OUT_DB / 20 * share.clip(0, 1) ** 2.2)
     return gain

@@ -153,9 +153,7 @@ class _Canvas:
                 f"{tempo_map.lead_in_bars + index + 1}{theme}{metre}",
                 colour=_FAINT,
             )
-            names = dict.fromkeys(
-                chord_name(plan.chord_at(tick), sheet.key) for tick in (0, plan.ticks - 1)
-            )
+            names = (chord_name(plan.chord_at(tick), sheet.key) for tick in plan.chord_ticks)
             self.label(x + 4, band[0] + 26, " ".join(names))
 
     def notes(self, band: _Band, *, percussive: bool) -> None:

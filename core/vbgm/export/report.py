@@ -52,9 +52,8 @@ def summary(cue: Cue) -> str:
         talked = sum(span.end_seconds - span.start_seconds for span in cue.rhythm.speech)
         lines.append(f"Ducked under {talked:.1f} s of speech")
     if sheet.hits:
-        lines.append(
-            f"Fit: {sum(not hit.problem for hit in sheet.hits)} of {len(sheet.hits)} hits and cuts met"
-        )
+        met = sum(not hit.problem for hit in sheet.hits)
+        lines.append(f"Fit: {met} of {len(sheet.hits)} hits and cuts met")
     cuts = [hit for hit in sheet.hits if hit.detected]
     unlisted = set(cuts[MAX_LISTED_CUTS:])
     lines += [_fit_line(hit, cue) for hit in sheet.hits if hit not in unlisted]

@@ -27,16 +27,15 @@ _Event = tuple[float, float, int, int]
 
 @cache
 def _room_spectra() -> NDArray[np.complex64]:
-    """Decaying noise, different for each ear, without rumble or hiss, and of unit energy."""
+    """Decaying noise, different for each ear, without rumble or hiss, and of unit gain."""
     seconds = np.arange(ROOM_SAMPLES) / SAMPLE_RATE
     noise = np.random.default_rng(0).standard_normal((2, ROOM_SAMPLES))
     hertz = np.fft.rfftfreq(ROOM_SAMPLES, 1 / SAMPLE_RATE)
     noise = np.fft.irfft(np.fft.rfft(noise) * hertz / (hertz + 200) / np.hypot(1, hertz / 3500))
     response = noise * 10 ** (-3 * seconds / ROOM_DECAY_SECONDS) * (seconds > ROOM_DELAY_SECONDS)
     spectra = np.fft.rfft(response, _FFT_SAMPLES)
-    return (spectra / np.sqrt(np.mean(np.abs(spectra[:, : _FFT_SAMPLES // 12]) ** 2))).astype(
-        np.complex64
-    )
+    audible = spectra[:, : _FFT_SAMPLES // 12]
+    return np.asarray(spectra / np.sqrt(np.mean(np.abs(audible) ** 2)), np.complex64)
 
 
 class _Overhang:

@@ -1,4 +1,4 @@
-"""The video with the music under its own sound. The picture's packets are copied, not re-encoded."""
+"""The video with the music under its own sound. The picture is copied, not re-encoded."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -7,7 +7,6 @@ from pathlib import Path
 import av
 import numpy as np
 from av.audio.frame import AudioFrame
-from av.container import InputContainer
 from av.stream import Stream
 from av.video.stream import VideoStream
 
@@ -17,11 +16,11 @@ from vbgm.cue.score import Cue
 from vbgm.export import loudness
 from vbgm.export.audio import read_blocks, sample_count
 from vbgm.export.loudness import SAMPLE_RATE
-from vbgm.media.clock import continuous_packets
+from vbgm.media.copying import copied_packets
 from vbgm.media.file import MediaFile
 from vbgm.media.frames import first_frame_seconds
 from vbgm.media.sound import Samples, read_sound
-from vbgm.media.source import open_media, picture_stream, read_header
+from vbgm.media.source import open_media, picture_stream
 
 # The container that players and editors expect for each codec. Matroska holds nearly all others.
 _EXTENSIONS = {
@@ -49,7 +48,8 @@ def write_video(cue: Cue, video: MediaFile, music: Path, stem: Path, progress: P
         extension = "webm" if alpha else _EXTENSIONS.get(codec, "mkv")
         path = stem.with_name(f"{stem.name}.{extension}")
         try:
-            _mux(source, picture, origin, _sound(cue, video, origin, music), path, cue, progress)
+            packets = copied_packets(video, source, picture, origin, cue.rhythm.duration_seconds)
+            _mux(picture, packets, _sound(cue, video, origin, music), path, cue, progress)
         except (av.FFmpegError, ValueError) as error:
             if isinstance(error, InputError | OSError):
                 raise
@@ -61,9 +61,8 @@ def write_video(cue: Cue, video: MediaFile, music: Path, stem: Path, progress: P
 
 
 def _mux(
-    source: InputContainer,
     picture: VideoStream,
-    origin_seconds: float,
+    packets: Iterator["av.Packet[Stream]"],
     blocks: Iterator[Samples],
     path: Path,
     cue: Cue,
@@ -78,7 +77,7 @@ def _mux(
         if picture.codec_context.codec.canonical_name == "hevc":
             # Apple's players refuse HEVC under the other tag, which is FFmpeg's default.
             copy.codec_context.codec_tag = "hvc1"
-        if quicktime and (timecode := read_header(source, picture).timecode):
+        if quicktime and (timecode := picture.metadata.get("timecode")):
             copy.metadata["timecode"] = timecode
         if path.suffix == ".webm":
             sound = output.add_stream("libopus", SAMPLE_RATE, layout="stereo")
@@ -100,40 +99,12 @@ def _mux(
                 output.mux(sound.encode(frame))
                 written += block.shape[1]
 
-        for packet in _picture_packets(source, picture, origin_seconds):
+        for packet in packets:
             sound_until(float((packet.dts or 0) * packet.time_base))
             packet.stream = copy
             output.mux(packet)
         sound_until(float("inf"))
         output.mux(sound.encode(None))
-
-
-def _picture_packets(
-    source: InputContainer, picture: VideoStream, origin_seconds: float
-) -> Iterator["av.Packet[Stream]"]:
-    """Packets from the first keyframe on, with the first frame at 0 and rising decode times."""
-    unit = picture.time_base or Fraction(1, 90_000)
-    origin = round(origin_seconds / unit)
-    frame = max(round(1 / read_header(source, picture).frame_rate / unit), 1)
-    last_dts = None
-    for packet in continuous_packets(source, picture):
-        if packet.is_corrupt and source.format.name != "mpegts":
-            continue
-        if last_dts is None and not packet.is_keyframe and (packet.pts or 0) < origin:
-            continue
-        pts = next(
-            (t - origin for t in (packet.pts, packet.dts) if t is not None),
-            (last_dts or 0) + frame * (last_dts is not None),
-        )
-        # Matroska stores no decode times, and FFmpeg cannot work out the first few.
-        dts = packet.dts - origin if packet.dts is not None else min(pts, 0) - 4 * frame
-        last_dts = dts if last_dts is None else max(dts, last_dts + 1)
-        packet.pts, packet.dts, packet.duration = (
-            max(pts, last_dts),
-            last_dts,
-            packet.duration or frame,
-        )
-        yield packet
 
 
 def _sound(cue: Cue, video: MediaFile, origin_seconds: float, music: Path) -> Iterator[Samples]:

@@ -72,7 +72,8 @@ def parse_hit_list(text: str, clock: Clock) -> list[Hit]:
         try:
             if re.fullmatch(r"\d+\.\d+\.\d+", entry.time):
                 raise InputError(
-                    f"{entry.time} is in bars and beats; export with the ruler in seconds or timecode"
+                    f"{entry.time} is in bars and beats;"
+                    " export with the ruler in seconds or timecode"
                 )
             hit_named(clock.seconds(entry.time), entry.name, entry.kind)
         except InputError as error:
@@ -113,7 +114,8 @@ def _rows(body: str, lines_before: int, titles: list[str], delimiter: str) -> li
         split = row.get(time_title, "").replace(":", "").isdigit() and after and after[0].isdigit()
         if any(map(str.strip, cells[len(titles) :])) and split:
             raise InputError(
-                f"line {line}: it has more cells than there are titles; put a time with a decimal comma in quotes"
+                f"line {line}: it has more cells than there are titles;"
+                " put a time with a decimal comma in quotes"
             )
         kind = next((row[title] for title in _KIND_TITLES if row.get(title)), "")
         name = next((row[title] for title in _NAME_TITLES if row.get(title)), "")
@@ -122,7 +124,7 @@ def _rows(body: str, lines_before: int, titles: list[str], delimiter: str) -> li
 
 
 def _plain_entries(text: str) -> list[_Entry]:
-    """Lines of a time, then a kind and a name if wanted. Lines of words above the first are titles."""
+    """Lines of a time, then a kind and a name if wanted. Words above the first are titles."""
     entries: list[_Entry] = []
     for number, raw in enumerate(text.splitlines(), start=1):
         line = raw.replace('"', "").strip().strip(",;|\t ")
@@ -135,7 +137,8 @@ def _plain_entries(text: str) -> list[_Entry]:
         rest = match[2] or ""
         if re.match(rf"({_TIME})($|[,;|\t]|\s+\d)", rest):
             raise InputError(
-                f"line {number}: it has more than one number; put one time on a line, or give the columns titles"
+                f"line {number}: it has more than one number;"
+                " put one time on a line, or give the columns titles"
             )
         word, *name = re.split(r"[\s,;|:]+", rest, maxsplit=1)
         typed = line[match.end(1) :].lstrip().startswith("=") or word.lower() in HIT_KINDS

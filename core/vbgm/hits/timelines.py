@@ -49,7 +49,8 @@ def parse_edl(text: str, clock: Clock) -> list[Hit]:
 
     def timecode(time: Any) -> str:
         seconds, frames = divmod(round(time.value), rate)
-        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{';' if drops else ':'}{frames:02}"
+        whole = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+        return f"{whole}{';' if drops else ':'}{frames:02}"
 
     clips = [
         clip

@@ -74,7 +74,8 @@ class Clock:
         if ";" in text:
             if counted % 30:
                 raise InputError(
-                    f"{text} is drop-frame, which a picture at {self.frame_rate:.5g} frames a second has not"
+                    f"{text} is drop-frame timecode, but the picture"
+                    f" has {self.frame_rate:.5g} frames a second"
                 )
             dropped = counted // 15
             if minutes % 10 and not seconds and frames < dropped:

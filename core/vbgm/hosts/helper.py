@@ -25,7 +25,6 @@ Creating a file named ``cancel`` there, or removing the job file, stops the work
 """
 
 import json
-import os
 import threading
 from contextlib import suppress
 from dataclasses import replace
@@ -74,7 +73,7 @@ def run_job_file(path: Path) -> int:
 
     def report() -> None:
         for beat in count():
-            # On Windows the file cannot be replaced while the host reads it; the next write will do.
+            # Windows cannot replace the file while the host reads it; the next write will do.
             with suppress(OSError):
                 _write_status(path, running | {"beat": beat})
             if cancelled():
@@ -110,7 +109,7 @@ def run_job_file(path: Path) -> int:
 def _write_status(job: Path, status: Json) -> None:
     partial = job.with_name("status.partial")
     partial.write_text(json.dumps(status, ensure_ascii=False), encoding="utf-8", errors="replace")
-    os.replace(partial, job.with_name("status.json"))
+    partial.replace(job.with_name("status.json"))
 
 
 def _do(request: Json, client: Client, progress: Progress) -> Take:

@@ -34,7 +34,7 @@ def continuous_packets(
     they stay in step with it.
     """
     streams = [*filter(None, [picture]), *others]
-    may_leap = bool(container.format.flags & Flags.ts_discont.value)
+    may_leap = Flags.ts_discont in Flags(container.format.flags)
     positions = {stream.index: _Position() for stream in streams}
     shifts = [0.0]
     held: list[av.Packet[Stream]] = []

@@ -17,6 +17,8 @@ from vbgm.media.source import open_media, picture_stream, read_header
 # AVI has no presentation times: frames come out in order, but their timestamps swapped with those
 # of up to this many neighbours.
 REORDER_FRAMES = 4
+# Some phones give the last frame a token length, far under this.
+MIN_FRAME_SECONDS = 0.002
 
 
 class FrameReader:
@@ -42,7 +44,7 @@ class FrameReader:
             if previous is not None and seconds <= previous:
                 seconds = previous + usual
             stated = float(frame.duration * (self.stream.time_base or 0))
-            lasts = stated if stated > usual / 10 else usual
+            lasts = stated if stated > min(usual / 10, MIN_FRAME_SECONDS) else usual
             previous, self.duration_seconds = seconds, seconds + lasts
             check_duration(self.duration_seconds)
             check_frame_size(frame.width, frame.height)

@@ -93,15 +93,18 @@ def _listen(server: grpc.Server, endpoint: Endpoint) -> str:
         socket.create_server(address[:2], family=family).close()
     except OSError as error:
         raise InputError(
-            f"cannot listen on {endpoint.host}:{endpoint.port}: {error.strerror}; choose another --port"
+            f"cannot listen on {endpoint.host}:{endpoint.port}: {error.strerror};"
+            " choose another --port"
         ) from error
     host = f"[{host}]" if ":" in host else host
     try:
         if endpoint.certificate and endpoint.private_key:
             pair = (endpoint.private_key.read_bytes(), endpoint.certificate.read_bytes())
-            return f"{host}:{server.add_secure_port(f'{host}:{endpoint.port}', grpc.ssl_server_credentials([pair]))}"
+            credentials = grpc.ssl_server_credentials([pair])
+            return f"{host}:{server.add_secure_port(f'{host}:{endpoint.port}', credentials)}"
         return f"{host}:{server.add_insecure_port(f'{host}:{endpoint.port}')}"
     except RuntimeError as error:
         raise InputError(
-            f"cannot listen on {host}:{endpoint.port}: the port is in use, or the TLS files are not a PEM pair"
+            f"cannot listen on {host}:{endpoint.port}: the port is in use,"
+            " or the TLS files are not a PEM pair"
         ) from error

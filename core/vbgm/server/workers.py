@@ -3,7 +3,7 @@
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import TypeVar
@@ -58,7 +58,7 @@ class Workers:
 
     def run(
         self, work: Callable[[Progress], Iterable[Result]], wanted: Callable[[], bool]
-    ) -> Iterator[Result | service_pb2.Progress]:
+    ) -> Generator[Result | service_pb2.Progress, None, None]:
         """The work's results as they come, among reports of its progress.
 
         Once it is not `wanted`, or this iterator is closed, the work stops at its next report, and
@@ -82,12 +82,12 @@ class Workers:
         told = None
         try:
             while wanted():
-                if told != latest:
-                    told = latest
-                    yield service_pb2.Progress(stage=told[0], fraction=told[1])
                 try:
                     item = results.get(timeout=PROGRESS_SECONDS)
                 except queue.Empty:
+                    if told != latest and results.empty():
+                        told = latest
+                        yield service_pb2.Progress(stage=told[0], fraction=told[1])
                     continue
                 if item is None:
                     future.result()

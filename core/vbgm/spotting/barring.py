@@ -18,8 +18,8 @@ BASE_CELLS = 105
 GENTLE_CELLS, GENTLE_STEP_CELLS = range(101, 110), 3
 WIDE_CELLS = range(90, 123)
 # Costs are in the units of `Target.reward`, where an ordinary cut is worth about 1.
-BEND_COST, BEND_STEP_COST, OFF_BASE_COST = 0.03, 0.02, 0.001
-# For each bar past the gentle limits. More than the cuts in a bar can earn, far less than a user's hit.
+BEND_COST, BEND_STEP_COST, OFF_BASE_COST = 0.05, 0.025, 0.002
+# For each bar past the gentle limits. More than its cuts can earn, far less than a user's hit.
 WIDE_COST = 6.0
 # What a target earns on each sixteenth of a beat, as a share of its reward.
 TICK_SHARES = (1.0, 0.25, 0.7, 0.25)
@@ -123,8 +123,8 @@ class _Search:
 
     def arrival_values(self) -> Floats:
         """The best value of a downbeat on each cell, with what that downbeat itself earns."""
-        values = self._value[:, : self._cells].max(axis=0).astype(np.float64)
-        return values + (self._on_tick + self._on_downbeat)[: self._cells]
+        values = self._value[:, : self._cells].max(axis=0)
+        return np.asarray(values + (self._on_tick + self._on_downbeat)[: self._cells], np.float64)
 
     def trace_back(self, at: int) -> tuple[int, tuple[tuple[int, float], ...]]:
         """The lead-in and the bars of the best way to a downbeat on cell `at`."""
@@ -161,12 +161,12 @@ class _Search:
 def _rewards(
     targets: Sequence[Target], cell: float, cells: int
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """What a beat earns on each cell, and what a downbeat earns besides. Nearer is better."""
+    """What a beat earns on each cell, and what a downbeat earns besides. Half the tolerance is free."""
     on_beat, on_downbeat = np.zeros(cells, np.float32), np.zeros(cells, np.float32)
     for target in targets:
         centre, reach = target.seconds / cell, max(target.tolerance_seconds / cell, 0.6)
         near = np.arange(max(int(np.ceil(centre - reach)), 0), min(int(centre + reach) + 1, cells))
-        closeness = 1 - 0.3 * np.abs(near - centre) / reach
+        closeness = 1 - 0.25 * (2 * np.abs(near - centre) / reach - 1).clip(0)
         on_beat[near] += target.reward * closeness
         on_downbeat[near] += target.downbeat_reward * closeness
     return on_beat, on_downbeat

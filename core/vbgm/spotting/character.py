@@ -49,7 +49,7 @@ class EnergyScale:
         return min(max(energy + 2 * INTENSITY_REACH * (self.brief.intensity - 0.5), 0.0), 1.0)
 
     def overall(self, start_seconds: float, end_seconds: float) -> float:
-        """The mean energy of a long stretch, in which one burst of motion counts for its length only."""
+        """The mean energy of a long stretch, which one burst of motion cannot dominate."""
         edges = np.linspace(start_seconds, end_seconds, int((end_seconds - start_seconds) / 2) + 2)
         return float(np.mean([self.between(*pair) for pair in pairwise(edges)]))
 
@@ -114,7 +114,7 @@ def _genre(rhythm: Rhythm, energy: float, *, dark: bool) -> str:
 
 
 def _usual_parts(shares: dict[str, float], energy: float) -> tuple[str, ...]:
-    """The genre's band, less its rarest chord instrument. Calm music keeps the strings for a pad."""
+    """The genre's band, less its rarest chord instrument. Calm music keeps the strings."""
     spare = ("piano", "guitar") if energy < 0.45 else ("piano", "guitar", "strings")
     rarest = min(spare, key=lambda name: shares.get(name, 0))
     return tuple(name for name, share in shares.items() if name != rarest and share > 0)

@@ -21,7 +21,7 @@ def draw_themes(
     *,
     minor: bool,
 ) -> tuple[Theme, ...]:
-    """`kept`, and new themes up to `count`. The first starts on the tonic; the rest start elsewhere."""
+    """`kept`, and new themes up to `count`. Only the first starts on the tonic."""
     progressions = statistics.progressions[_mode(minor)]
     tonic, themes = home_tonic(minor=minor), list(kept)
     while len(themes) < count:

@@ -33,7 +33,7 @@ def respot(
     bars: Collection[int] | None,
     progress: Progress,
 ) -> CueSheet:
-    """Plan again as little as the changes need. With `bars`, from 0, all other bars keep their plans."""
+    """Plan again as little as the changes need. With `bars`, all others keep their plans."""
     old, changed = cue.sheet, changed_options(cue.brief, brief)
     same_speech = not rhythm.speech or brief.minds_speech == cue.brief.minds_speech
     if rhythm == cue.rhythm and changed <= MIX_OPTIONS and same_speech:
@@ -47,7 +47,7 @@ def respot(
     if retimed or new.key != old.key:
         raise InputError(
             "a new picture, tempo, hit point, span, key or mode changes every bar;"
-            " revise without --bars and --parts first"
+            " revise the whole cue for that"
         )
     plans = tuple(
         replace(new.bars[index], chords=plan.chords, theme=plan.theme, theme_bar=plan.theme_bar)

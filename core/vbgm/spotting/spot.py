@@ -40,7 +40,7 @@ def spot(
     tempo_map: TempoMap | None = None,
     progress: Progress = no_progress,
 ) -> CueSheet:
-    """Plan a cue. It keeps the character and chords of a `previous` sheet, and a given `tempo_map`."""
+    """Plan a cue, keeping a `previous` sheet's character and chords, and a given `tempo_map`."""
     start, end = _span(rhythm, brief)
     key_rng, chord_rng, coin = np.random.default_rng([seed, 1]).spawn(3)
     pulse_bpm = find_pulse_bpm(
@@ -127,7 +127,7 @@ def _span(rhythm: Rhythm, brief: Brief) -> tuple[float, float]:
 
 
 def _with_ending(timing: Timing, moments: Sequence[Moment]) -> Timing:
-    """The closing chord goes on the user's "end" hit, or on a last hit that leaves no room after it."""
+    """The closing chord goes on an "end" hit, or on a last hit that leaves no room after it."""
     closing = ending_hit(moments, timing.start_seconds, timing.end_seconds)
     if closing is not None:
         end = min(timing.end_seconds, closing + EARLY_ENDING_RING_SECONDS)

@@ -16,12 +16,16 @@ from vbgm.spotting.moments import FLURRY_WEIGHT, Moment
 CUT_TOLERANCE_SECONDS, BEAT_TOLERANCE_SECONDS = 0.028, 0.04
 DISSOLVE_TOLERANCE_SECONDS = 0.3
 USER_TOLERANCE_SECONDS, USER_REWARD = 0.012, 60.0
-# For a downbeat on the weightiest of major hits; an ordinary cut on a beat earns about 1.3.
-MAJOR_REWARD = 2.2
+# For a downbeat on a major hit, and more from the weight at which the whole picture turns. An
+# ordinary cut on a beat earns 1.3. Steps, not a slope, so that small differences change nothing.
+MAJOR_REWARD, TURNING_WEIGHT = 1.3, 0.93
+# Fainter visual beats differ from one encoding of a picture to the next, so they get no say.
+FAINT_WEIGHT = 0.15
 # Base tempos are tried this far apart, on at most this much of the picture.
 BASE_SPACING, AUDITION_SECONDS = 1.022, 120.0
+FINE_FACTORS = (0.996, 0.998, 1.002, 1.004)
 # For the ends of the mood's range, against its middle.
-RANGE_EDGE_COST = 0.15
+RANGE_EDGE_COST = 0.35
 # One bar in this many may be short. Their cost is raised until that holds, or is all but a ban.
 SHORT_BAR_ONE_IN, SHORT_BAR_COSTS = 8, (0.7, 1.6, 4.0, 20.0)
 # The closing chord rings for about this long, and never under the least. Short clips scale both.
@@ -62,31 +66,29 @@ def fit_tempo_map(moments: Sequence[Moment], timing: Timing, progress: Progress)
     middle = float(np.sqrt(bases[0] * bases[-1]))
     reach = max(float(np.log(bases[-1] / middle)), 0.05)
 
-    def search(bases: Sequence[float], freedom: Freedom, seconds: float) -> Barring:
+    def search(base_bpm: float, freedom: Freedom, seconds: float) -> Barring:
+        progress("Spotting", 0.0)
+        cell = barring.cell_seconds(base_bpm)
+        times = np.arange(int(seconds / cell + 1.5), dtype=np.float64) * cell
+        audition = np.where(times < seconds - 60 * 4 / base_bpm, -np.inf, 0.0)
+        stop = _stopping_values(times, timing, asked) if seconds == length else audition
         heard = [target for target in targets if target.seconds < seconds + 1]
-        found = []
-        for base in bases:
-            progress("Spotting", len(found) / len(bases))
-            times = np.arange(
-                int(seconds / barring.cell_seconds(base) + 1.5)
-            ) * barring.cell_seconds(base)
-            stop = (
-                _stopping_values(times, timing, asked)
-                if seconds == length
-                else -3.0 * (times < seconds - 4) * seconds
-            )
-            found.append(barring.best_barring(heard, base, stop, freedom))
-        return max(
-            found,
-            key=lambda each: (
-                each.value - RANGE_EDGE_COST * (np.log(each.base_bpm / middle) / reach) ** 2
-            ),
-        )
+        return barring.best_barring(heard, base_bpm, stop, freedom)
+
+    def merit(found: Barring) -> float:
+        return found.value - RANGE_EDGE_COST * float(np.log(found.base_bpm / middle) / reach) ** 2
+
+    def best_of(bases: Sequence[float], freedom: Freedom, seconds: float) -> Barring:
+        best = max((search(base, freedom, seconds) for base in bases), key=merit)
+        # Between the bases there may be one that needs no bend at all.
+        finer = [] if timing.loop else [best.base_bpm * factor for factor in FINE_FACTORS]
+        finer = [base for base in finer if bases[0] < base < bases[-1]]
+        return max([best, *(search(base, freedom, seconds) for base in finer)], key=merit)
 
     if length > AUDITION_SECONDS and len(bases) > 1:
-        bases = [search(bases, freedom, AUDITION_SECONDS).base_bpm]
+        bases = [best_of(bases, freedom, AUDITION_SECONDS).base_bpm]
     for cost in SHORT_BAR_COSTS:
-        best = search(bases, replace(freedom, short_bar_cost=cost), length)
+        best = best_of(bases, replace(freedom, short_bar_cost=cost), length)
         if sum(beats < 4 for beats, _ in best.bars) <= len(best.bars) // SHORT_BAR_ONE_IN:
             break
     return _tempo_map(best, timing, [] if timing.constant else asked)
@@ -125,16 +127,18 @@ def _targets(moment: Moment, timing: Timing) -> list[Target]:
             )
         ]
     if moment.kind == "cut":
-        reward = 0.5 if moment.weight <= FLURRY_WEIGHT else 1.0 + moment.weight / 2
+        reward = 0.5 if moment.weight <= FLURRY_WEIGHT else 1.3
         return [
             Target(
                 seconds,
                 CUT_TOLERANCE_SECONDS,
                 reward,
-                MAJOR_REWARD * moment.weight**3 if moment.weight >= MAJOR_WEIGHT else 0.05,
+                MAJOR_REWARD * (1.6 if moment.weight >= TURNING_WEIGHT else 1)
+                if moment.weight >= MAJOR_WEIGHT
+                else 0.05,
             )
         ]
-    reward = 0.4 + moment.weight if timing.periodic else 0.25 * moment.weight
+    reward = 0.4 + moment.weight if timing.periodic else 0.4 * max(moment.weight - FAINT_WEIGHT, 0)
     return [Target(seconds, BEAT_TOLERANCE_SECONDS, reward)]
 
 
@@ -171,7 +175,7 @@ def _tempo_map(best: Barring, timing: Timing, exact_seconds: Sequence[float]) ->
 
 
 def _lead_in(seconds: float, beat_seconds: float) -> list[TempoBar]:
-    """Silent bars that last `seconds`, at nearly the music's tempo, so that all files start at 0."""
+    """Silent bars that last `seconds`, at nearly the music's tempo, so that files start at 0."""
     if seconds < 0.001:
         return []
     ticks = max(round(seconds / beat_seconds * TICKS_PER_BEAT), 1)
@@ -185,7 +189,7 @@ def _lead_in(seconds: float, beat_seconds: float) -> list[TempoBar]:
 def _met_exactly(
     bars: Sequence[tuple[int, float]], start: float, hits: Sequence[float], loop_end: float | None
 ) -> list[tuple[int, float]]:
-    """Stretch the bars before each hit that is all but on an eighth note, until it is exactly so."""
+    """Stretch the bars before each hit that is all but on an eighth note, until it is on it."""
     if not bars:
         return []
     beats, beat_seconds = np.array([b for b, _ in bars]), np.array([s for _, s in bars])

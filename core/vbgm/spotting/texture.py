@@ -131,7 +131,7 @@ def with_accents(
     vocabulary: Vocabulary,
     quiet_bars: set[int],
 ) -> list[BarPlan]:
-    """Give each placed moment a leading part and a strength. Arrivals are marked too, if not `quiet`."""
+    """Give each placed moment a leading part and a strength. Mark arrivals too, unless quiet."""
     parts = dict(zip(vocabulary.part_names, vocabulary.parts, strict=True))
 
     def accent(plan: BarPlan, tick: int, weight: float) -> Accent:
@@ -157,7 +157,7 @@ def with_accents(
         replace(
             plan,
             accents=tuple(here[tick] for tick in sorted(here)),
-            density=max(plan.density, len({0, *here})),
+            density=max(plan.density, len({*plan.chord_ticks, *here})),
         )
         for plan, here in zip(plans, accents, strict=True)
     ]

@@ -37,6 +37,16 @@ def density_of(notes: Notes) -> int:
 class Stream:
     """A piece being written. Each method adds one token and returns its row."""
 
+    index: int
+    tick: int
+    part: int
+    """With `tick`, the place of the latest beat; both are -1 before a bar's first."""
+    played: tuple[GridNote, ...]
+    """The notes on that place so far."""
+    density_left: int
+    parts_due: int
+    """A mask of the bar's parts that have not played in it yet."""
+
     def __init__(self, vocabulary: Vocabulary, style: Style, plans: Sequence[BarPlan]) -> None:
         self.vocabulary = vocabulary
         self.plans = plans
@@ -60,6 +70,11 @@ class Stream:
         """A bit for each pitch class that sounds on the present tick."""
         now = self._starts[self.index] + max(self.tick, 0)
         return sum(1 << pitch for pitch, until in enumerate(self._sounds_until) if until > now)
+
+    @property
+    def last_group(self) -> tuple[GridNote, ...]:
+        """What the present part played last, before the notes that it is playing now."""
+        return self._last_group[self.part]
 
     def notes(self, index: int) -> list[GridNote]:
         """The notes written in a bar so far."""
@@ -129,7 +144,7 @@ class Stream:
     def _open_bar(self, index: int, density: int) -> None:
         self.index = index
         self.tick, self.part, self.notes_left = -1, -1, 0
-        self.played: tuple[GridNote, ...] = ()
+        self.played = ()
         self.density = self.density_left = density
         plan = self.plan
         self.parts = self.parts_due = self.vocabulary.part_mask(plan.parts)
@@ -183,7 +198,7 @@ class Stream:
         played = self.played
         last = (0, 0, 0)
         anchor = degree = 0
-        if self.notes_left and (before := self._last_group[self.part]):
+        if self.notes_left and (before := self.last_group):
             note = before[min(len(played), len(before) - 1)]
             last = (note.pitch + 1, note.duration + 1, note.velocity + 1)
             anchor = last[0]

@@ -119,5 +119,5 @@ def tempo_class(bpm: float) -> int:
 
 
 def likeness_class(overlap: float | None) -> int:
-    """1 where the plan leaves it open, else 2 to 7. (0 stands for "no such bar".)"""
+    """1 where the plan leaves it open, else 2 to 7; 0 is kept for "no such bar"."""
     return 1 if overlap is None else 2 + bisect_right(LIKENESS_EDGES, overlap)

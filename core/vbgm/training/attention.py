@@ -1,6 +1,6 @@
 """Causal linear attention (Katharopoulos et al., 2020), with a decay for each head.
 
-    out[t] = sum over s <= t of  decay**(t - s) (q[t] . k[s]) v[s],  divided by the same sum for v = 1
+    out[t] = sum over s <= t of decay**(t - s) (q[t] . k[s]) v[s], over the same sum for v = 1
 
 `attend` computes it a chunk at a time for training, and `attend_step` a token at a time for
 composing. Queries and keys must be positive; see `feature_map`.
@@ -61,9 +61,11 @@ def attend(
     """Attend over whole sequences.
 
     Args:
-        query, key, value: Shape (batch, tokens, heads, size), with whole chunks of tokens.
+        query: Shape (batch, tokens, heads, size), with whole chunks of tokens.
+        key: The same shape.
+        value: The same shape.
         log_decay: Shape (heads,); 0 gives the paper's attention.
-        piece: Shape (batch, chunks): which piece each chunk belongs to. Pieces never see each other.
+        piece: Shape (batch, chunks): each chunk's piece. Pieces never see each other.
         kernel: What computes the product inside a chunk.
     """
     batch, tokens, heads, size = query.shape
@@ -86,7 +88,7 @@ def attend(
     within = kernel(query.flatten(0, 1), key.flatten(0, 1), value.flatten(0, 1))
     keys_so_far = key.cumsum(dim=3) + (carry @ key.sum(dim=3)).unsqueeze(3)
     total = (query * keys_so_far).sum(dim=-1, keepdim=True)
-    attended = (within.view_as(value) + query @ memory) / (total + EPSILON)
+    attended: Tensor = (within.view_as(value) + query @ memory) / (total + EPSILON)
     return attended.reshape(batch, heads, tokens, -1).transpose(1, 2)
 
 

@@ -82,7 +82,7 @@ def export_model(
 def _graph(
     module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], *, int8: bool
 ) -> bytes:
-    """Trace `module`. With `int8`, its large matrices are quantised; the small heads gain nothing."""
+    """Trace `module`. With `int8`, its large matrices are quantised, and the heads are not."""
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         # The tracing exporter is deprecated, but the newer one stores this machine's source paths.
         warnings.simplefilter("ignore")

@@ -1,4 +1,4 @@
-"""The Controllable Music Transformer (Di et al., 2021), over whole sequences or a token at a time."""
+"""The Controllable Music Transformer (Di et al., 2021), over sequences or a token at a time."""
 
 import torch
 from torch import Tensor, nn
@@ -74,11 +74,10 @@ class Layer(nn.Module):
         if self.paper:
             hidden = self.attention_norm(hidden)
             inner = self.dropout(functional.gelu(self.expand(hidden)))
-            hidden = self.feed_norm(hidden + self.dropout(self.contract(inner)))
-            return hidden
-        inner = functional.relu(self.expand(self.feed_norm(hidden)))
-        hidden = hidden + self.dropout(self.contract(inner))
-        return hidden
+        else:
+            inner = functional.relu(self.expand(self.feed_norm(hidden)))
+        summed: Tensor = hidden + self.dropout(self.contract(inner))
+        return self.feed_norm(summed) if self.paper else summed
 
 
 class MusicTransformer(nn.Module):

@@ -70,7 +70,7 @@ def make_optimisers(network: MusicTransformer, rate: float) -> list[torch.optim.
     matrices = [weight for weight in network.layers.parameters() if weight.dim() == 2]
     embeddings = list(network.embed.parameters())
     taken = {*matrices, *embeddings}
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": embeddings, "lr": rate * EMBEDDING_RATE_FACTOR},
         {"params": [weight for weight in network.parameters() if weight not in taken]},
     ]

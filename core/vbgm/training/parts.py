@@ -72,7 +72,7 @@ def playable(notes: NoteTable, part: Part) -> NoteTable:
 
 
 def _top_line(notes: NoteTable) -> NoteTable:
-    return notes[np.diff(notes[:, ONSET], append=-1) != 0]
+    return notes.compress(np.diff(notes[:, ONSET], append=-1) != 0, axis=0)
 
 
 def _tunefulness(source: SourceTrack) -> float:

@@ -7,12 +7,11 @@ lasts. The first rules out pans and scrolling, the second rapid action, and the 
 from collections import deque
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from vbgm.cue.rhythm import Cut
-from vbgm.vision.flow import FlowEstimator
-from vbgm.vision.pictures import ActiveArea, Image, Picture
+from vbgm.vision.comparison import Comparer, contrast_of, look_change
+from vbgm.vision.pictures import ActiveArea, Picture
 
 # Changes on either side that a cut is compared with. Fewer than five, to keep five-frame shots.
 NEIGHBOURS = 4
@@ -26,8 +25,6 @@ MIN_EVIDENCE = 0.45
 ACTION_MISMATCH = 0.6
 # A picture that comes back within this long was only interrupted, as by a flash.
 FLASH_SECONDS = 0.15
-# Added to a picture's variance, so that noise in a flat one does not count as structure.
-_FLAT_VARIANCE = 30.0
 
 
 @dataclass(frozen=True)
@@ -38,22 +35,11 @@ class _Step:
     """How long the picture before it stayed unchanged."""
 
 
-def look_change(first: Image, second: Image) -> float:
-    """The mean difference between two sketches, in 8-bit levels. Chroma spans less, so weighs more."""
-    luma, blue, red, _ = cv2.mean(cv2.absdiff(first, second))
-    return float(luma + 1.5 * (blue + red))
-
-
-def contrast_of(change: float) -> float:
-    """A `look_change` as a `Cut.contrast`."""
-    return round(change / (change + 50), 3)
-
-
 class CutDetector:
     """Shown the pictures in order, it finds the first frame of each shot."""
 
     def __init__(self, area: ActiveArea) -> None:
-        self._area, self._flow = area, FlowEstimator()
+        self._area, self._comparer = area, Comparer(area)
         self._steps: deque[_Step] = deque(maxlen=2 * NEIGHBOURS + 1)
         self._cuts: list[Cut] = []
 
@@ -92,7 +78,7 @@ class CutDetector:
         standing = step.change / (usual + 1.0)
         if standing < MIN_STANDING or adjacent > step.change:
             return
-        mismatch = self._mismatch(before, step.picture)
+        mismatch = self._comparer.mismatch(before, step.picture)
         if mismatch < max(MIN_MISMATCH, MIN_UNEXPLAINED_CHANGE / step.change):
             return
         clear = mismatch * np.log2(standing) >= MIN_EVIDENCE
@@ -102,9 +88,9 @@ class CutDetector:
             self._cuts.append(Cut(round(step.picture.seconds, 6), contrast_of(step.change)))
 
     def _breaks_action(self, steps: list[_Step], index: int, mismatch: float) -> bool:
-        """In rapid action every frame changes much, but motion explains all the changes but this."""
+        """In rapid action every frame changes much, but motion explains all except this one."""
         return mismatch >= ACTION_MISMATCH and all(
-            2 * self._mismatch(steps[at - 1].picture, steps[at].picture) < mismatch
+            2 * self._comparer.mismatch(steps[at - 1].picture, steps[at].picture) < mismatch
             for at in (index - 1, index + 1, index - 2, index + 2)
             if 0 < at < len(steps)
         )
@@ -115,22 +101,7 @@ class CutDetector:
         pairs = [(before, later) for later in steps[index + 1 :]]
         pairs += [(earlier, step) for earlier in steps[: index - 1]]
         return any(
-            self._mismatch(first.picture, second.picture) < 0.5 * mismatch
+            self._comparer.mismatch(first.picture, second.picture) < 0.5 * mismatch
             for first, second in pairs
             if second.picture.seconds - first.picture.seconds - second.held_seconds < FLASH_SECONDS
         )
-
-    def _mismatch(self, first: Picture, second: Picture) -> float:
-        """0 for one scene, moved or lit differently; about 1 for unrelated ones."""
-        active = (self._area.rows, self._area.columns)
-        aligned = self._flow.aligned(first.grey, second.grey)
-        details = []
-        for grey in (first.grey, aligned):
-            values = grey[active].astype(np.float32)
-            details.append(cv2.blur(values, (2, 2)) - cv2.blur(values, (15, 15)))
-        variances = [float(np.mean(detail**2)) for detail in details]
-        shared = float(np.mean(details[0] * details[1]))
-        structure = 1 - (shared + 1) / ((variances[0] + 1) * (variances[1] + 1)) ** 0.5
-        # Pictures with no structure to compare, such as plain cards, differ by their colour alone.
-        flatness = _FLAT_VARIANCE / (_FLAT_VARIANCE + 10 * min(variances))
-        return max(structure, flatness * min(look_change(first.sketch, second.sketch) / 30, 1.0))

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from vbgm.cue.rhythm import Cut
-from vbgm.vision.cuts import contrast_of, look_change
+from vbgm.vision.comparison import Comparer, contrast_of, look_change
 from vbgm.vision.pictures import ActiveArea, Image, Picture
 
 STEP_SECONDS = 0.1
@@ -16,8 +16,8 @@ MIN_CHANGE = 18.0
 # What a straight blend of the ends leaves unexplained, as a share of their difference. Motion
 # leaves about a half.
 MAX_RESIDUAL = 0.27
-# Ends more alike than this are one scene in changing light.
-MAX_CORRELATION = 0.6
+# Ends that match better than this are one scene, slowly panned or in changing light.
+MIN_MISMATCH = 0.35
 MIN_APART_SECONDS = 1.2
 
 
@@ -25,7 +25,7 @@ class DissolveDetector:
     """Shown the pictures in order, it finds the middle of each gradual change of shot."""
 
     def __init__(self, area: ActiveArea) -> None:
-        self._area = area
+        self._area, self._comparer = area, Comparer(area)
         self._recent: deque[Picture] = deque(maxlen=2 * max(REACHES) + 1)
         self._candidates: list[tuple[float, float]] = []
 
@@ -39,7 +39,8 @@ class DissolveDetector:
         for reach in REACHES:
             if len(self._recent) > 2 * reach:
                 pictures = [self._recent[-1 - back * reach // 2] for back in (4, 3, 2, 1, 0)]
-                if change := _blend_change([self._area.of_sketch(p.sketch) for p in pictures]):
+                change = _blend_change([self._area.of_sketch(p.sketch) for p in pictures])
+                if change and self._comparer.mismatch(pictures[0], pictures[-1]) >= MIN_MISMATCH:
                     self._candidates.append((change, pictures[2].seconds))
 
     def finish(self, duration_seconds: float, hard_cuts: list[Cut]) -> list[Cut]:
@@ -74,10 +75,4 @@ def _blend_change(sketches: list[Image]) -> float:
             return 0.0
         shares.append(share)
     middle, early, late = shares
-    if not (0.3 < middle < 0.7 and early < middle - 0.08 and late > middle + 0.08):
-        return 0.0
-    ends = [sketch[..., 0] - sketch[..., 0].mean() for sketch in (first, last)]
-    # The floor makes a nearly black end unlike anything, however faintly the scene shows in it.
-    spreads = [max(float(end.std()), 12.0) for end in ends]
-    correlation = float(np.mean(ends[0] * ends[1])) / (spreads[0] * spreads[1])
-    return change if correlation < MAX_CORRELATION else 0.0
+    return change if 0.3 < middle < 0.7 and early + 0.08 < middle < late - 0.08 else 0.0

@@ -30,6 +30,8 @@ BEAT_WINDOW_SECONDS = 0.16
 BEAT_PROMINENCE = 1.3
 # In frame heights a second. Compression noise in a still shot stays under it.
 MIN_SALIENCY = 0.004
+# The flow of a steady pan jitters by less than this share of its speed.
+MIN_SHARE_OF_SPEED = 0.4
 
 
 class MotionMeter:
@@ -91,6 +93,7 @@ class MotionMeter:
         motion = (np.diff(path) * MOTION_RATE_HZ).clip(0)
 
         saliency = np.diff(directions, axis=0).clip(0).sum(axis=1) * (whole[1:] & whole[:-1])
+        saliency *= saliency > MIN_SHARE_OF_SPEED * speeds[1:]
         return tuple(motion.round(4).tolist()), find_visual_beats(starts[1:], saliency)
 
 

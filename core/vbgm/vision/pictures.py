@@ -1,7 +1,7 @@
 """Frames of any size, depth and orientation, reduced to one small form."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -14,7 +14,7 @@ Image = NDArray[Any]
 
 # As many pixels as 160 x 90. Optical flow at this size costs a fraction of decoding 1080p.
 PICTURE_PIXELS = 14_400
-# Scaling by picking pixels is by far the cheapest; averaging 3 x 3 of them removes most aliasing.
+# Scaling by picking pixels is by far the cheapest; averaging about 3 x 3 removes most aliasing.
 OVERSAMPLING = 3
 MAX_ASPECT = 6.0
 # Limited-range video codes black as 16; noise in a black bar stays under this.
@@ -50,10 +50,12 @@ class Reducer:
             self._size = (round(PICTURE_PIXELS / height / 4) * 4, round(height / 4) * 4)
             self._turns = round(frame.rotation / 90) % 4
         width, height = self._size
+        # Pixels picked at uneven steps would make a slow pan pulse.
+        step = max(round(frame.width / width / OVERSAMPLING), 1)
         picked = self._reformatter.reformat(
             frame,
-            width * OVERSAMPLING,
-            height * OVERSAMPLING,
+            frame.width // step,
+            max(frame.height // step, 1),
             "yuv420p",
             interpolation=Interpolation.POINT,
             src_color_range=frame.color_range,
@@ -61,7 +63,9 @@ class Reducer:
             threads=1,
         )
         luma, *chroma = (
-            np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+            np.frombuffer(cast("bytes", plane), np.uint8).reshape(plane.height, -1)[
+                :, : plane.width
+            ]
             for plane in picked.planes
         )
         grey = cv2.LUT(cv2.resize(luma, self._size, interpolation=cv2.INTER_AREA), _LUMA)
@@ -104,6 +108,6 @@ class ActiveArea:
 
     @staticmethod
     def _span(lit: Image) -> slice:
-        # Bars are of equal size and never cover most of the frame; a title on black is no letterbox.
+        # Bars are equal and never cover most of the frame; a title on black is no letterbox.
         margin = min(int(lit.argmax()), int(lit[::-1].argmax()))
         return slice(margin, len(lit) - margin) if 0 < margin < 0.36 * len(lit) else slice(None)

@@ -1,0 +1,1 @@
+"""Measurements of speed and load. Run each from the repository with ``python -m``."""

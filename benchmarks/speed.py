@@ -1,0 +1,204 @@
+"""Time each stage beside its baseline, on 1080p30 H.264 made from a clip that you give.
+
+    python -m benchmarks.speed CLIP [analysis] [score] [composing] [take] [length]
+
+A clip that is 1080p already is used as it is, and should last 30 s.
+Run it on an idle machine. Only ratios from one run mean anything.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+import torch
+
+from vbgm import pipeline
+from vbgm.client import Client
+from vbgm.composer.compose import compose
+from vbgm.cue.brief import Brief
+from vbgm.cue.retiming import Segment, retime
+from vbgm.evaluation.pieces import cue_piece
+from vbgm.job import Job
+from vbgm.media.file import MediaFile
+from vbgm.models.model import load_model
+from vbgm.spotting.spot import spot
+from vbgm.tokens.stream import encode
+from vbgm.tokens.vocabulary import Style
+from vbgm.training.attention import CHUNK_TOKENS
+from vbgm.training.checkpoints import load_weights
+from vbgm.training.network import MusicTransformer
+from vbgm.vision.watcher import Watcher
+
+from .serving import local_server
+
+FRAME_RATE, SECONDS = 30, 30
+WEIGHTS = Path(__file__).parent.parent / "weights/band.safetensors"
+
+
+def timed(work: Callable[[], object], repeats: int = 1) -> float:
+    """The least time, in seconds, that `work` takes."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def frames_of(video: Path) -> Iterator[av.VideoFrame]:
+    """A bare threaded decode."""
+    with av.open(str(video)) as container:
+        container.streams.video[0].thread_type = "AUTO"
+        yield from container.decode(video=0)
+
+
+def make_video(clip: Path, path: Path, height: int, seconds: int) -> Path:
+    """The clip's first frames, scaled up, with a camera's grain and bit rate: 10 Mb/s at 1080p."""
+    size = (height * 16 // 9, height)
+    grain = np.random.default_rng(0).integers(0, 6, (height * 3 // 2 + 8, size[0]), np.uint8)
+    options = {"preset": "veryfast", "b": str(round(10e6 * (height / 1080) ** 2))}
+    with av.open(str(path), "w") as output:
+        stream = output.add_stream("libx264", FRAME_RATE, options)
+        stream.width, stream.height = size
+        for index, frame in enumerate(islice(frames_of(clip), seconds * FRAME_RATE)):
+            planes = frame.reformat(*size, "yuv420p").to_ndarray()
+            grainy = np.asarray(cv2.add(planes, grain[index % 8 :][: len(planes)]), np.uint8)
+            output.mux(stream.encode(av.VideoFrame.from_ndarray(grainy, format="yuv420p")))
+        output.mux(stream.encode(None))
+    return path
+
+
+def repeated(video: Path, times: int) -> Path:
+    """The video, end to end with itself."""
+    path = video.with_stem(f"{video.stem}-{times}")
+    with av.open(str(video)) as source, av.open(str(path), "w") as output:
+        stream = output.add_stream_from_template(source.streams.video[0])
+        length = source.streams.video[0].duration or 0
+        for turn in range(times):
+            source.seek(0)
+            for packet in source.demux(video=0):
+                if packet.pts is not None and packet.dts is not None:
+                    packet.pts, packet.dts = packet.pts + turn * length, packet.dts + turn * length
+                    packet.stream = stream
+                    output.mux(packet)
+    return path
+
+
+def cold_score(video: Path) -> tuple[float, float]:
+    """The seconds and the peak megabytes of ``vbgm score`` in a new process."""
+    # A child's peak memory starts from its parent's, so a small process stands between.
+    watcher = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        score = [sys.executable, "-m", "vbgm", "score", str(video), "--seed", "0", "-o", folder]
+        start = time.perf_counter()
+        kilobytes = subprocess.check_output([sys.executable, "-c", watcher, *score])
+        return time.perf_counter() - start, int(kilobytes) / 1000
+
+
+def analysis(video: Path) -> None:
+    """Against a bare decode, and against Farneback flow at 360p on every frame."""
+    decode = timed(lambda: sum(1 for _ in frames_of(video)), 3)
+    ours = timed(lambda: pipeline.analyse(MediaFile.at(video)), 3)
+    print(f"Analysis: {ours / decode:.2f} times a bare decode ({ours:.2f} s, {decode:.2f} s)")
+    frames, watcher = list(islice(frames_of(video), 90)), Watcher()
+    start = time.perf_counter()
+    for index, frame in enumerate(frames):
+        watcher.see(index / FRAME_RATE, frame)
+    ours = time.perf_counter() - start
+    cv2.setNumThreads(os.cpu_count() or 1)
+    start, flow = time.perf_counter(), np.zeros((360, 640, 2), np.float32)
+    greys = [frame.reformat(640, 360, "gray").to_ndarray() for frame in frames]
+    for index in range(1, len(greys)):
+        cv2.calcOpticalFlowFarneback(greys[index - 1], greys[index], flow, 0.5, 3, 15, 3, 5, 1.2, 0)
+    print(
+        f"Analysis without decoding: {(time.perf_counter() - start) / ours:.0f} times as fast as the paper's"
+    )
+
+
+def score(video: Path) -> None:
+    """The whole command against a bare decode."""
+    decode = timed(lambda: sum(1 for _ in frames_of(video)), 2)
+    ours = min(cold_score(video)[0] for _ in range(2))
+    print(
+        f"vbgm score, cold: {ours / decode:.2f} times a bare decode ({ours:.2f} s, {decode:.2f} s)"
+    )
+
+
+def composing(video: Path) -> None:
+    """Against PyTorch reading the whole prefix for each token, estimated from ten prefixes."""
+    model, weights = load_model("band"), load_weights(WEIGHTS)
+    rhythm = retime(pipeline.analyse(MediaFile.at(video)), [Segment(0, SECONDS)] * 6)
+    sheet, stamps = spot(rhythm, Brief(), model, seed=0), []
+    compose(
+        sheet, model, seed=0, control=0.7, progress=lambda *_: stamps.append(time.perf_counter())
+    )
+    bars = cue_piece(pipeline.score(rhythm, Brief(seed=0)), model.vocabulary).bars
+    rows = torch.tensor([encode(model.vocabulary, Style(None, 120, False), sheet.bars, bars)])
+    network = MusicTransformer(weights.architecture).eval()
+    lengths = (
+        np.linspace(CHUNK_TOKENS, rows.shape[1], 10).astype(int) // CHUNK_TOKENS * CHUNK_TOKENS
+    )
+    with torch.no_grad():
+        each = [timed(lambda n=n: network(rows[:, :n]), 2) for n in lengths]  # type: ignore[misc]
+    ours, half = stamps[-1] - stamps[0], len(bars) // 2
+    per_note = [
+        (stamps[half] - stamps[0]) / sum(map(len, bars[:half])),
+        (stamps[-1] - stamps[half]) / sum(map(len, bars[half:])),
+    ]
+    print(
+        f"Composing 3 minutes: {np.mean(each) * rows.shape[1] / ours:.0f} times as fast as the paper's"
+        f" ({ours:.1f} s); a note costs {per_note[1] / per_note[0]:.2f} as much in the second half"
+    )
+
+
+def take(video: Path) -> None:
+    """A new take with audio from a warm server, against the music's own length."""
+    rhythm = retime(pipeline.analyse(MediaFile.at(video)), [Segment(0, SECONDS)] * 2)
+    with local_server(video.parent) as (_, address):
+        client = Client(address)
+
+        def one(seed: int) -> float:
+            job = Job(Brief(seed=seed), rhythm, formats=("mid", "wav"))
+            return timed(lambda: list(client.run(job, video.parent)))
+
+        times = [one(seed) for seed in range(6)][1:]
+    print(
+        f"A new take of 60 s: {60 / np.median(times):.0f} times real time (median of {len(times)})"
+    )
+
+
+def length(video: Path) -> None:
+    """An hour against six minutes, and 4K."""
+    _, megabytes = cold_score(make_video(video, video.with_stem("4k"), 2160, 4))
+    print(f"4K: peak {megabytes:.0f} MB", flush=True)
+    (short, _), (long, megabytes) = (cold_score(repeated(video, times)) for times in (12, 120))
+    print(
+        f"60 minutes against 6: {long / short:.1f} times the time ({long:.0f} s); peak {megabytes:.0f} MB"
+    )
+
+
+if __name__ == "__main__":
+    stages = {stage.__name__: stage for stage in (analysis, score, composing, take, length)}
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(sys.argv[1])
+        with av.open(str(source)) as probe:
+            ready = probe.streams.video[0].height == 1080
+        subject = Path(scratch, "1080p.mp4")
+        subject.symlink_to(source.absolute()) if ready else make_video(
+            source, subject, 1080, SECONDS
+        )
+        for name in sys.argv[2:] or stages:
+            stages[name](subject)
+            sys.stdout.flush()

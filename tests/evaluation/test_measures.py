@@ -1,0 +1,75 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from songs import write_corpus
+from vbgm.cli.main import main
+from vbgm.evaluation.genres import GenreClassifier
+from vbgm.evaluation.measures import Measures, measure
+from vbgm.evaluation.originality import TuneIndex
+from vbgm.evaluation.pieces import Piece, song_piece
+from vbgm.evaluation.sync import RATE, strong_onset_seconds
+from vbgm.tokens.vocabulary import BAND, GridNote, Vocabulary
+from vbgm.training.corpus import load_corpus
+
+VOCABULARY = Vocabulary(BAND, ())
+
+
+def piece(*bars, part=2):
+    """Quarter notes, from (tick, pitch) pairs."""
+    return Piece(
+        VOCABULARY, [[GridNote(t, part, p, 3, 2) for t, p in bar] for bar in bars], [16] * len(bars)
+    )
+
+
+def test_the_measures_of_a_piece_worked_by_hand():
+    first, second = [(0, 60), (4, 64)], [(0, 60), (8, 65), (8, 66), (12, 71)]
+    assert measure(piece(first, second, first, [])) == Measures(
+        in_key=7 / 8,
+        repeat=pytest.approx((1 / 5 + 1 + 0) / 3),
+        groove=pytest.approx((1 / 4 + 1 / 4 + 0) / 3),
+        clash=1 / 7,
+        silent_bars=1,
+    )
+
+
+def test_only_the_strongest_two_onsets_a_second_count():
+    sound, rng = np.random.default_rng(0).normal(0, 1e-3, 3 * RATE), np.random.default_rng(1)
+    for index in range(1, 12):
+        sound[index * RATE // 4 :][:400] += rng.normal(0, 0.5 if index % 2 else 0.01, 400)
+    assert sorted(strong_onset_seconds(sound.astype(np.float32))) == pytest.approx(
+        np.arange(6) / 2 + 0.25, abs=0.03
+    )
+
+
+def test_a_borrowed_tune_is_found_in_any_key_and_a_new_one_is_not(tmp_path):
+    songs = load_corpus(write_corpus(tmp_path)).training
+    index, borrowed = (
+        TuneIndex(songs, VOCABULARY),
+        song_piece(songs[0], VOCABULARY, 8, np.random.default_rng(0)),
+    )
+    moved = Piece(
+        VOCABULARY,
+        [[n._replace(pitch=n.pitch + 3) for n in bar] for bar in borrowed.bars],
+        borrowed.ticks,
+    )
+    assert index.longest_shared(moved) == 32
+    assert index.longest_shared(piece([(0, 60), (3, 71), (9, 62)], part=5)) == 1
+
+
+def test_the_classifier_tells_genres_by_their_rhythm():
+    straight, off_beat = piece([(0, 60), (8, 60)]), piece([(2, 60), (10, 60)])
+    classifier = GenreClassifier([straight, off_beat] * 5, ["rock", "ska"] * 5)
+    assert classifier.recalls([straight, off_beat, straight], ["rock", "ska", "ska"]) == {
+        "rock": 1,
+        "ska": 0.5,
+    }
+
+
+def test_evaluate_prints_its_tables(clip, tmp_path, capsys):
+    shutil.copy(clip, tmp_path)
+    assert main(["evaluate", str(tmp_path), "--seeds", "1"]) == 0
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert any(line.startswith("C = 1 0.000 0.000") for line in lines)
+    assert any(line.startswith("all") and " of 2," in line for line in lines)

@@ -1,0 +1,123 @@
+import csv
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+import pytest
+
+from footage import edit, panned, scene, write_video
+from vbgm import pipeline
+from vbgm.media.file import MediaFile
+from vbgm.spotting.pulse import find_pulse_bpm
+from vbgm.vision.watcher import Watcher
+
+
+def watch(frames, fps=24, known_cuts=()):
+    watcher = Watcher()
+    for index, picture in enumerate(frames):
+        watcher.see(index / fps, av.VideoFrame.from_ndarray(picture, format="rgb24"))
+    return watcher.finish((index + 1) / fps, fps, known_cuts)
+
+
+def cut_frames(rhythm):
+    return [round(seconds * rhythm.frame_rate) for seconds in rhythm.hard_cut_seconds]
+
+
+def test_cuts_are_found_on_their_frame_even_around_a_five_frame_shot():
+    rhythm = watch(edit(4, [1, 2, 2 + 5 / 24]))
+    assert cut_frames(rhythm) == [24, 48, 53]
+    assert len(rhythm.cuts) == 3
+
+
+@pytest.mark.parametrize("length", [1, 2, 3])
+@pytest.mark.parametrize("lift", [110, 255])
+def test_a_flash_is_not_a_cut(length, lift):
+    frames = list(edit(2))
+    for index in range(24, 24 + length):
+        frames[index] = cv2.add(frames[index], np.full_like(frames[index], lift))
+    assert watch(frames).cuts == ()
+
+
+def test_a_sudden_fast_pan_is_not_a_cut():
+    wide = scene(0)
+    assert watch(panned(wide, 2.5 * max(index - 24, 0) / 24) for index in range(48)).cuts == ()
+
+
+@pytest.mark.parametrize("through_black", [False, True])
+def test_a_dissolve_or_fade_is_one_gradual_change(through_black):
+    first, second = scene(0), scene(1)
+    shares = np.clip((np.arange(120) / 24 - 2) / 1.0, 0, 1)
+    weights = [
+        (max(1 - 2 * s, 0), max(2 * s - 1, 0)) if through_black else (1 - s, s) for s in shares
+    ]
+    (cut,) = watch(cv2.addWeighted(first, a, second, b, 0) for a, b in weights).cuts
+    assert cut.gradual
+    assert cut.seconds == pytest.approx(2.5, abs=0.4)
+
+
+@pytest.mark.parametrize("speed", [0.05, 0.2, 0.8])
+def test_motion_is_in_frame_heights_a_second_and_a_cut_adds_none(speed):
+    assert watch(edit(2, [1], speed=speed)).motion[:-1] == pytest.approx([speed] * 9, rel=0.2)
+
+
+def test_a_bounce_gives_visual_beats_on_its_turns_and_their_tempo():
+    picture = scene(0)
+    rhythm = watch(
+        (panned(picture, 0.1 * abs(index / 30 % 1.2 - 0.6)) for index in range(210)), fps=30
+    )
+    assert [beat.seconds for beat in rhythm.visual_beats] == pytest.approx(
+        np.arange(1, 12) * 0.6, abs=0.04
+    )
+    assert find_pulse_bpm(rhythm.visual_beats) == pytest.approx(100, abs=1)
+
+
+def test_a_hosts_cuts_replace_those_found_near_them_and_add_the_unseen():
+    assert watch(edit(4, [1, 3]), known_cuts=[0, 0.98, 2]).hard_cut_seconds == [0.98, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("fps", "size", "codec", "bars"),
+    [
+        (60, (640, 360), "libx264", 0),
+        (Fraction(30000, 1001), (320, 180), "mpeg4", 0),
+        (24, (320, 180), "libx264", 30),
+    ],
+)
+def test_size_rate_codec_and_letterbox_barely_change_the_cue_sheet(
+    clip, tmp_path, model, fps, size, codec, bars
+):
+    from vbgm.cue.brief import Brief
+    from vbgm.spotting.spot import spot
+
+    frames = (
+        np.pad(f, ((bars, bars), (0, 0), (0, 0))) for f in edit(6, [2, 3.5], fps=fps, size=size)
+    )
+    other = write_video(tmp_path / "other.mp4", frames, fps=fps, codec=codec)
+    first, second = (
+        spot(pipeline.analyse(MediaFile.at(path)), Brief(), model, seed=0) for path in (clip, other)
+    )
+    assert (first.genre, first.mood, first.key) == (second.genre, second.mood, second.key)
+    assert [bar.density for bar in second.bars] == pytest.approx(
+        [bar.density for bar in first.bars], abs=1
+    )
+    assert second.tempo_map.bar_seconds[:-1] == pytest.approx(
+        first.tempo_map.bar_seconds[:-1], abs=0.06
+    )
+
+
+def test_real_cuts_are_found_with_an_f1_over_nine_tenths(test_data):
+    right = found = labelled = 0
+    with (test_data / "video/index.tsv").open() as index:
+        for row in csv.DictReader(index, delimiter="\t"):
+            if row["cut_seconds"]:
+                truth = [float(time) for time in row["cut_seconds"].split(",") if "~" not in time]
+                cuts = pipeline.analyse(
+                    MediaFile.at(test_data / "video" / row["file"])
+                ).hard_cut_seconds
+                right += sum(
+                    any(abs(cut - true) <= 1.02 / float(row["fps"]) for cut in cuts)
+                    for true in truth
+                )
+                found, labelled = found + len(cuts), labelled + len(truth)
+    assert 2 * right / (found + labelled) >= 0.9
