@@ -36,7 +36,8 @@ def main(clips: Path, labels: Path) -> None:
     for detector, (right, claimed, labelled) in counts.items():
         f1 = 2 * right / (claimed + labelled)
         print(
-            f"{detector:<24} precision {right / claimed:.2f}, recall {right / labelled:.2f}, F1 {f1:.2f} on {labelled:.0f} cuts"
+            f"{detector:<24} precision {right / claimed:.2f}, recall {right / labelled:.2f},"
+            f" F1 {f1:.2f} on {labelled:.0f} cuts"
         )
 
 

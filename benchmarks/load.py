@@ -94,7 +94,8 @@ def main(clip: Path, scratch: Path) -> None:
             time.sleep(0.05)
         print(dict(Counter(future.result() for future in asked)))
         print(
-            f"Health, {len(delays)} checks: median {np.median(delays):.1f} ms, worst {max(delays):.0f} ms"
+            f"Health, {len(delays)} checks:"
+            f" median {np.median(delays):.1f} ms, worst {max(delays):.0f} ms"
         )
         print(
             "Median memory in each quarter, MB:",

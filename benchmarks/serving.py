@@ -11,7 +11,7 @@ from pathlib import Path
 
 @contextmanager
 def local_server(temporary: Path, *arguments: str) -> Iterator[tuple[int, str]]:
-    """The process id and address of a new server on loopback, which keeps its files in `temporary`."""
+    """The process id and address of a new server on loopback, with its files in `temporary`."""
     with subprocess.Popen(
         [sys.executable, "-m", "vbgm.cli.serve", "--port", "0", *arguments],
         stderr=subprocess.PIPE,

@@ -123,7 +123,8 @@ def analysis(video: Path) -> None:
     for index in range(1, len(greys)):
         cv2.calcOpticalFlowFarneback(greys[index - 1], greys[index], flow, 0.5, 3, 15, 3, 5, 1.2, 0)
     print(
-        f"Analysis without decoding: {(time.perf_counter() - start) / ours:.0f} times as fast as the paper's"
+        f"Analysis without decoding: {(time.perf_counter() - start) / ours:.0f} times"
+        " as fast as the paper's"
     )
 
 
@@ -158,8 +159,9 @@ def composing(video: Path) -> None:
         (stamps[-1] - stamps[half]) / sum(map(len, bars[half:])),
     ]
     print(
-        f"Composing 3 minutes: {np.mean(each) * rows.shape[1] / ours:.0f} times as fast as the paper's"
-        f" ({ours:.1f} s); a note costs {per_note[1] / per_note[0]:.2f} as much in the second half"
+        f"Composing 3 minutes: {np.mean(each) * rows.shape[1] / ours:.0f} times as fast"
+        f" as the paper's ({ours:.1f} s);"
+        f" a note costs {per_note[1] / per_note[0]:.2f} as much in the second half"
     )
 
 
@@ -185,7 +187,8 @@ def length(video: Path) -> None:
     print(f"4K: peak {megabytes:.0f} MB", flush=True)
     (short, _), (long, megabytes) = (cold_score(repeated(video, times)) for times in (12, 120))
     print(
-        f"60 minutes against 6: {long / short:.1f} times the time ({long:.0f} s); peak {megabytes:.0f} MB"
+        f"60 minutes against 6: {long / short:.1f} times the time ({long:.0f} s);"
+        f" peak {megabytes:.0f} MB"
     )
 
 

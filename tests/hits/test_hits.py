@@ -89,6 +89,8 @@ def test_premieres_marker_export_is_read_with_its_names(tmp_path):
         ("time,kind\n4,48,accent\n", "line 2: .*decimal comma"),
         ("#,Name,Start\nM1,,3.2.00\n", "line 2: .*bars and beats"),
         ("1.5,2.5,3.5\n", "line 1: .*more than one"),
+        ("time,kind\n#N/A,accent\n5,stop\n", "line 2"),
+        ("#REF!\n5\n", "line 1"),
         ("", "no hit points"),
     ],
 )

@@ -1,5 +1,6 @@
 """What the user asks for."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -22,6 +23,8 @@ class Hit:
     def __post_init__(self) -> None:
         check_range("a hit's time", self.seconds, -24 * 3600, 24 * 3600)
         object.__setattr__(self, "kind", choose("kind of hit", self.kind, HIT_KINDS))
+        # A name goes into markers and onto terminals, so it is one line with no control codes.
+        object.__setattr__(self, "name", re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", self.name).strip())
 
 
 @dataclass(frozen=True)

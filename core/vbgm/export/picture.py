@@ -131,7 +131,7 @@ class _Canvas:
             if 0 <= hit.seconds <= self._cue.rhythm.duration_seconds:
                 x, colour = self.x(hit.seconds), _MISSED if hit.problem else _MET
                 self._draw.line((x, top, x, bottom), colour + "90", 1 if hit.detected else 2)
-                lines = [" ".join(hit.label.split())[:24], "not met", ""]
+                lines = [hit.label[:24], "not met", ""]
                 if not hit.problem:
                     lines[1:] = f"{hit.bar} | {hit.beat:g}", f"{frames_late(hit, self._cue):+g} fr"
                 self.label(x + 4, band[0] + 7, *lines, colour=_FAINT if hit.problem else _MET)

@@ -70,5 +70,5 @@ def _fit_line(hit: HitFit, cue: Cue) -> str:
     outcome = (
         f"not met: {hit.problem}" if hit.problem else f"bar {hit.bar} beat {hit.beat:g}, {timing}"
     )
-    name = f"  {' '.join(hit.name.split())}" if hit.name else ""
+    name = f"  {hit.name}" if hit.name else ""
     return f"  {clock(hit.seconds):>10}  {hit.kind:<8} {outcome}{name}"

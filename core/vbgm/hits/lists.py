@@ -35,8 +35,10 @@ _NAME_TITLES = (
     "note",
     "event",
 )
-_TIME = r"\d\d?[:;]\d\d[:;]\d\d[:;]\d\d+|\d[\d:]*(?:[.,]\d+)?|\.\d+"
+_TIME = r"\d\d?[:;]\d\d[:;]\d\d[:;]\d\d+|\d[\d:]*(?:[.,]\d+)?(?:E[+-]\d\d)?|\.\d+"
 _PLAIN_LINE = re.compile(rf"({_TIME})(?:\s*s(?:ec)?\b)?(?:$|[\s=,;|]+(.*))")
+# A spreadsheet's errors, such as #N/A and #REF!, are no comments: a hit is missing there.
+_COMMENT = re.compile(r"//|#(?!N/A|[A-Z/0]+[!?]|##+$)")
 _DROP_FRAME = re.compile(r"(?<![\d;:])(\d\d[:;]\d\d[:;]\d\d;\d\d)(?![\d:])")
 
 
@@ -107,7 +109,7 @@ def _rows(body: str, lines_before: int, titles: list[str], delimiter: str) -> li
     for cells in reader:
         line = lines_before + reader.line_num
         row = dict(zip(titles, map(str.strip, cells), strict=False))
-        if not any(map(str.strip, cells)) or cells[0].lstrip().startswith("#"):
+        if not any(map(str.strip, cells)) or _COMMENT.match(cells[0].strip()):
             continue
         time_title = next(title for title in _TIME_TITLES if title in titles)
         after = cells[titles.index(time_title) + 1 :][:1]
@@ -129,8 +131,8 @@ def _plain_entries(text: str) -> list[_Entry]:
     for number, raw in enumerate(text.splitlines(), start=1):
         line = raw.replace('"', "").strip().strip(",;|\t ")
         match = _PLAIN_LINE.fullmatch(line)
-        title = not entries and not re.search(r"\d[.,:]\d|^-?\d+\w?$", line)
-        if not line or line.startswith(("#", "//")) or (not match and title):
+        title = not entries and not re.search(r"\d[.,:]\d|^-?\d+\w?$|^#", line)
+        if not line or _COMMENT.match(line) or (not match and title):
             continue
         if not match:
             raise InputError(f"line {number}: {line[:40]!r} does not start with a time")

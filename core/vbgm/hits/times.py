@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from vbgm.cue.errors import InputError
 
 _TIMECODE = re.compile(r"(\d{1,2})([:;])(\d\d)[:;](\d\d)([:;])(\d{2,3})")
-_CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+)\s*(?:s|sec)?")
+_CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:E[+-]\d\d)?|[.,]\d+)\s*(?:s|sec)?")
 HOUR_SECONDS = 3600
 
 

@@ -161,7 +161,7 @@ class _Search:
 def _rewards(
     targets: Sequence[Target], cell: float, cells: int
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """What a beat earns on each cell, and what a downbeat earns besides. Half the tolerance is free."""
+    """What a beat earns on each cell, and a downbeat besides. Half the tolerance is free."""
     on_beat, on_downbeat = np.zeros(cells, np.float32), np.zeros(cells, np.float32)
     for target in targets:
         centre, reach = target.seconds / cell, max(target.tolerance_seconds / cell, 0.6)

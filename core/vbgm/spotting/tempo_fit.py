@@ -23,7 +23,6 @@ MAJOR_REWARD, TURNING_WEIGHT = 1.3, 0.93
 FAINT_WEIGHT = 0.15
 # Base tempos are tried this far apart, on at most this much of the picture.
 BASE_SPACING, AUDITION_SECONDS = 1.022, 120.0
-FINE_FACTORS = (0.996, 0.998, 1.002, 1.004)
 # For the ends of the mood's range, against its middle.
 RANGE_EDGE_COST = 0.35
 # One bar in this many may be short. Their cost is raised until that holds, or is all but a ban.
@@ -80,10 +79,11 @@ def fit_tempo_map(moments: Sequence[Moment], timing: Timing, progress: Progress)
 
     def best_of(bases: Sequence[float], freedom: Freedom, seconds: float) -> Barring:
         best = max((search(base, freedom, seconds) for base in bases), key=merit)
-        # Between the bases there may be one that needs no bend at all.
-        finer = [] if timing.loop else [best.base_bpm * factor for factor in FINE_FACTORS]
-        finer = [base for base in finer if bases[0] < base < bases[-1]]
-        return max([best, *(search(base, freedom, seconds) for base in finer)], key=merit)
+        # The mean of its tempos lies between the bases, and may need no bend at all.
+        mean_bpm = 60 / float(np.mean([beat for _, beat in best.bars] or [1]))
+        if timing.loop or not bases[0] < mean_bpm < bases[-1]:
+            return best
+        return max(best, search(mean_bpm, freedom, seconds), key=merit)
 
     if length > AUDITION_SECONDS and len(bases) > 1:
         bases = [best_of(bases, freedom, AUDITION_SECONDS).base_bpm]

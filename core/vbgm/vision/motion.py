@@ -40,11 +40,14 @@ class MotionMeter:
     def __init__(self, area: ActiveArea) -> None:
         self._area, self._flow = area, FlowEstimator()
         self._previous: Picture | None = None
+        self._keyframes = array("d")
         self._starts, self._ends, self._directions = array("d"), array("d"), array("d")
 
     def see(self, picture: Picture) -> None:
         """Measure the step to this picture, if the last one measured is far enough back."""
         previous = self._previous
+        if picture.keyframe:
+            self._keyframes.append(picture.seconds)
         if previous is not None and picture.seconds - previous.seconds < MIN_STEP_SECONDS:
             return
         self._previous = picture
@@ -92,6 +95,13 @@ class MotionMeter:
         path = np.interp(edges, np.column_stack([starts, ends]).ravel(), distances)
         motion = (np.diff(path) * MOTION_RATE_HZ).clip(0)
 
+        # A keyframe refreshes detail that had gone stale. The jolt comes at a steady rate, and
+        # would pass for a dance. Where most frames are keyframes, nothing goes stale.
+        refreshed = np.searchsorted(self._keyframes, starts, "right") < np.searchsorted(
+            self._keyframes, ends, "right"
+        )
+        if refreshed.mean() < 0.5:
+            whole &= ~refreshed
         saliency = np.diff(directions, axis=0).clip(0).sum(axis=1) * (whole[1:] & whole[:-1])
         saliency *= saliency > MIN_SHARE_OF_SPEED * speeds[1:]
         return tuple(motion.round(4).tolist()), find_visual_beats(starts[1:], saliency)

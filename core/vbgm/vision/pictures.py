@@ -31,6 +31,7 @@ class Picture:
     """uint8, 0 for black."""
     sketch: Image
     """float32 (height, width, 3): luma and the two chroma planes at a quarter of the size."""
+    keyframe: bool
 
 
 class Reducer:
@@ -47,42 +48,60 @@ class Reducer:
         if self._size is None:
             aspect = frame.width * self._pixel_aspect / frame.height
             height = (PICTURE_PIXELS / min(max(aspect, 1 / MAX_ASPECT), MAX_ASPECT)) ** 0.5
-            self._size = (round(PICTURE_PIXELS / height / 4) * 4, round(height / 4) * 4)
+            self._size = (round(PICTURE_PIXELS / height), round(height))
             self._turns = round(frame.rotation / 90) % 4
         width, height = self._size
-        # Pixels picked at uneven steps would make a slow pan pulse.
-        step = max(round(frame.width / width / OVERSAMPLING), 1)
-        picked = self._reformatter.reformat(
-            frame,
-            frame.width // step,
-            max(frame.height // step, 1),
-            "yuv420p",
-            interpolation=Interpolation.POINT,
-            src_color_range=frame.color_range,
-            dst_color_range=ColorRange.MPEG,
-            threads=1,
-        )
-        luma, *chroma = (
-            np.frombuffer(cast("bytes", plane), np.uint8).reshape(plane.height, -1)[
-                :, : plane.width
-            ]
-            for plane in picked.planes
-        )
+        luma, *chroma = self._picked_planes(frame, width)
         grey = cv2.LUT(cv2.resize(luma, self._size, interpolation=cv2.INTER_AREA), _LUMA)
         quarter = (width // 4, height // 4)
-        sketch = cv2.merge(
-            [cv2.resize(plane, quarter, interpolation=cv2.INTER_AREA) for plane in (grey, *chroma)]
-        )
+        colour = [
+            cv2.resize(plane, self._size, interpolation=cv2.INTER_NEAREST) for plane in chroma
+        ]
+        whole = cv2.merge([grey, *colour])[: 4 * quarter[1], : 4 * quarter[0]]
+        sketch = cv2.resize(whole, quarter, interpolation=cv2.INTER_AREA)
         if self._turns:
             grey, sketch = (np.rot90(image, self._turns).copy() for image in (grey, sketch))
-        return Picture(seconds, grey, sketch.astype(np.float32))
+        return Picture(seconds, grey, sketch.astype(np.float32), frame.key_frame)
 
     def thumbnail(self, frame: VideoFrame) -> Image:
         """An upright RGB picture of a frame, at the size of the reduced ones."""
         assert self._size is not None
         width, height = self._size
-        small = frame.reformat(width, height, "rgb24", interpolation=Interpolation.AREA)
-        return np.rot90(small.to_ndarray(), self._turns).copy()
+        picked = frame.reformat(
+            2 * width, 2 * height, "rgb24", interpolation=Interpolation.POINT, threads=1
+        )
+        small = cv2.resize(picked.to_ndarray(), self._size, interpolation=cv2.INTER_AREA)
+        return np.rot90(small, self._turns).copy()
+
+    def _picked_planes(self, frame: VideoFrame, width: int) -> list[Image]:
+        """Luma and chroma in 8-bit limited range, at about `OVERSAMPLING` times `width`."""
+        # Pixels picked at uneven steps would make a slow pan pulse.
+        step = max(round(frame.width / width / OVERSAMPLING), 1)
+        # Most video is in this form already, and picking from it directly is much the fastest.
+        if frame.format.name != "yuv420p" or frame.color_range == ColorRange.JPEG:
+            frame = self._reformatter.reformat(
+                frame,
+                frame.width // step,
+                max(frame.height // step, 1),
+                "yuv420p",
+                interpolation=Interpolation.POINT,
+                src_color_range=frame.color_range,
+                dst_color_range=ColorRange.MPEG,
+                threads=1,
+            )
+            step = 1
+        planes = (
+            np.frombuffer(cast("bytes", plane), np.uint8).reshape(plane.height, -1)[
+                ::step, : plane.width
+            ]
+            for plane in frame.planes
+        )
+        return [
+            cv2.resize(
+                plane, (max(plane.shape[1] // step, 1), len(plane)), interpolation=cv2.INTER_NEAREST
+            )
+            for plane in planes
+        ]
 
 
 class ActiveArea:
