@@ -31,8 +31,8 @@ def main(clips: Path, labels: Path) -> None:
         # Labels are rounded to a millisecond.
         reach = 1 / rhythm.frame_rate + 0.001
         for detector, cuts in found.items():
-            right = sum(any(abs(cut - true) <= reach for cut in cuts) for true in truth)
-            counts[detector] += (right, len(cuts), len(truth))
+            met = sum(any(abs(cut - true) <= reach for cut in cuts) for true in truth)
+            counts[detector] += (met, len(cuts), len(truth))
     for detector, (right, claimed, labelled) in counts.items():
         f1 = 2 * right / (claimed + labelled)
         print(

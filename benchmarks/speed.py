@@ -182,10 +182,11 @@ def take(video: Path) -> None:
 
 
 def length(video: Path) -> None:
-    """An hour against six minutes, and 4K."""
-    _, megabytes = cold_score(make_video(video, video.with_stem("4k"), 2160, 4))
+    """4K, and an hour against six minutes: at 360p, so that decoding does not hide the rest."""
+    _, megabytes = cold_score(make_video(video, video.with_stem("4k"), 2160, 2))
     print(f"4K: peak {megabytes:.0f} MB", flush=True)
-    (short, _), (long, megabytes) = (cold_score(repeated(video, times)) for times in (12, 120))
+    small = make_video(video, video.with_stem("360p"), 360, SECONDS)
+    (short, _), (long, megabytes) = (cold_score(repeated(small, times)) for times in (12, 120))
     print(
         f"60 minutes against 6: {long / short:.1f} times the time ({long:.0f} s);"
         f" peak {megabytes:.0f} MB"

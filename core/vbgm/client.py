@@ -94,6 +94,8 @@ class Client:
         )
         if job.brief:
             to_message(job.brief, header.brief)
+            # The brief is whole, so nothing is to be taken over from the cue's.
+            header.cleared.extend(header.brief.DESCRIPTOR.fields_by_name)
         method = (
             self._stub.Score
             if not job.cue

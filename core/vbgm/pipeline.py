@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vbgm.composer.compose import Inheritance, compose
+from vbgm.composer.compose import compose
 from vbgm.composer.revision import all_but, what_still_fits
 from vbgm.cue.brief import MAX_SEED, Brief, choose
 from vbgm.cue.checks import check_rhythm
@@ -20,7 +20,7 @@ from vbgm.export.soundfonts import find_soundfont
 from vbgm.job import Job, Picture, Take
 from vbgm.media.file import HostFrames, MediaFile
 from vbgm.models.model import Model, load_model
-from vbgm.spotting.revision import changed_options, respot
+from vbgm.spotting.revision import MIX_OPTIONS, respot
 from vbgm.spotting.spot import spot
 from vbgm.vision.footage import Footage, watch_frames, watch_video
 
@@ -80,26 +80,37 @@ def revise(
 ) -> Cue:
     """Compose the chosen bars and parts again, or follow a changed brief or picture.
 
-    With nothing chosen and nothing changed, every note is new, on the same plan.
+    Options that come with chosen bars or parts hold for those alone, and the cue keeps its own.
     """
     brief, model = settle(brief)
     seed, rhythm = brief.seed or 0, rhythm or cue.rhythm
     for name in cue.sheet.instruments:
         choose("instrument for this model", name, model.vocabulary.part_names)
     chosen_bars = _played_bars(cue, bars) if bars or parts else None
-    sheet = respot(cue, rhythm, brief, model, seed=seed, bars=chosen_bars, progress=progress)
+    sheet = respot(
+        cue,
+        rhythm,
+        brief,
+        model,
+        seed=seed,
+        bars=chosen_bars,
+        parts=[name.lower() for name in parts],
+        progress=progress,
+    )
     if chosen_bars is not None:
         chosen_parts = [choose("part", name, sheet.instruments) for name in parts]
         inherited = all_but(cue, sheet, chosen_bars, chosen_parts or sheet.instruments)
     elif sheet is not cue.sheet:
         inherited = what_still_fits(cue, sheet, model.vocabulary)
-    elif changed_options(cue.brief, brief):
-        return replace(cue, brief=replace(brief, seed=cue.brief.seed))
     else:
-        inherited = Inheritance()
+        return replace(cue, brief=replace(brief, seed=cue.brief.seed))
     notes = compose(
         sheet, model, seed=seed, control=brief.control, inherited=inherited, progress=progress
     )
+    if chosen_bars is not None:
+        lasting = {name: getattr(brief, name) for name in ("seed", "model", *MIX_OPTIONS)}
+        brief = replace(cue.brief, **lasting)
+        sheet = replace(sheet, genre=cue.sheet.genre, mood=cue.sheet.mood)
     return Cue(model.hash, rhythm, brief, sheet, notes)
 
 

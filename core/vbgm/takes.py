@@ -56,7 +56,20 @@ def deliver(
                 if _claim(targets, inputs, force=destination.force):
                     break
             _move(files, targets)
-            yield Take(targets, take.summary)
+            yield Take(
+                targets, "\n".join([take.summary, *_stale(destination.folder, name, targets)])
+            )
+
+
+def _stale(folder: Path, name: str, written: dict[str, Path]) -> list[str]:
+    """Warnings of files that have a new cue's name, but that are not of that cue."""
+    pattern = re.compile(re.escape(name) + r"\.(mid|wav|png|musicxml|scored\.\w+|stem-\w+\.wav)")
+    left = sorted(path for path in folder.iterdir() if pattern.fullmatch(path.name))
+    return [
+        f"{path} is not of this take"
+        for path in left
+        if CUE_SUFFIX in written and path not in written.values()
+    ]
 
 
 def _names(name: str) -> Iterator[str]:

@@ -3,6 +3,8 @@
 import ipaddress
 import os
 
+from vbgm.cue.errors import InputError
+
 DEFAULT_PORT = 50742
 CHUNK_BYTES = 1 << 20
 # What the server calls a video in its messages.
@@ -17,7 +19,10 @@ KEEPALIVE_OPTIONS = (
 
 def local_port() -> int:
     """The local server's port: ``VBGM_PORT``, or the default."""
-    return int(os.environ.get("VBGM_PORT", DEFAULT_PORT))
+    port = os.environ.get("VBGM_PORT") or str(DEFAULT_PORT)
+    if not port.isdecimal():
+        raise InputError(f"VBGM_PORT must be a number, not {port!r}")
+    return int(port)
 
 
 def is_loopback(host: str) -> bool:

@@ -65,7 +65,7 @@ def _run(options: Namespace) -> int:
 
 def _video_job(options: Namespace) -> tuple[Job, Destination]:
     video = MediaFile.at(options.source)
-    brief = shared.brief_from(options, shared.clock_for(video, options), Brief())
+    brief = Brief(**shared.given_options(options, shared.clock_for(video, options)))
     destination = Destination(options.output or Path(), video.path.stem, options.force)
     return Job(brief=brief, picture=video, takes=options.takes), destination
 
@@ -73,6 +73,6 @@ def _video_job(options: Namespace) -> tuple[Job, Destination]:
 def _cue_job(options: Namespace) -> tuple[Job, Destination]:
     cue = read_cue(options.source)
     clock = Clock(cue.rhythm.frame_rate, cue.rhythm.duration_seconds, options.start_timecode)
-    if options.takes != 1 or shared.brief_from(options, clock, cue.brief) != cue.brief:
+    if options.takes != 1 or shared.given_options(options, clock):
         raise InputError("a cue is engraved as it is; change its music with vbgm revise first")
     return Job(cue=cue), Destination.for_cue(options.source, options.output, force=options.force)

@@ -84,6 +84,11 @@ def test_every_hit_a_second_from_the_next_has_an_onset_on_it(steps, tail, tempo,
     assert all(np.abs(onset_seconds(cue) - time).min() < 0.002 for time in times)
 
 
+def test_at_a_slow_held_tempo_a_hit_just_before_the_ending_sounds_too():
+    cue = pipeline.score(Rhythm(9), Brief(tempo_bpm=40, hits=(Hit(7.7), Hit(8.9, "end")), seed=0))
+    assert onset_seconds(cue)[-2:] == pytest.approx([7.7, 8.9], abs=0.002)
+
+
 def test_a_stop_is_silent_until_the_next_hit():
     cue = pipeline.score(Rhythm(12), Brief(hits=(Hit(4.2, "stop"), Hit(7.1)), seed=0))
     seconds_at = cue.sheet.tempo_map.seconds_at

@@ -2,9 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+from listening import onset_seconds
 from vbgm import InputError, pipeline
+from vbgm.cue.brief import Brief, Hit
 from vbgm.cue.checks import check_cue
 from vbgm.cue.retiming import Segment, retime
+from vbgm.cue.rhythm import Rhythm
 from vbgm.tokens.scores import notes_by_bar
 
 
@@ -49,11 +52,32 @@ def test_an_option_with_bars_changes_those_bars_alone(cue):
     new = revise(cue, bars=(2, 3), intensity=1)
     assert {bar for bar, _ in changed(cue, new)} == {2, 3}
     assert new.sheet.bars[2].density > cue.sheet.bars[2].density + 3
+    assert new.brief.intensity == cue.brief.intensity
 
 
 def test_a_mix_option_changes_no_note(cue):
     new = revise(cue, gain_db=-6)
     assert (new.score, new.brief.gain_db) == (cue.score, -6)
+
+
+def test_the_same_picture_again_changes_no_note(cue):
+    assert revise(cue, rhythm=cue.rhythm).score == cue.score
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"tempo_bpm": 90},
+        {"instruments": ("lead",)},
+        {"hits": (Hit(2.3), Hit(4.1), Hit(7.4, "end"))},
+    ],
+)
+def test_every_hit_still_sounds_after_a_revision_and_only_stops_are_silent(change):
+    hits = (Hit(2.3, "stop"), Hit(4.1), Hit(7.4, "end"))
+    brief = Brief(hits=hits, tempo_bpm=120, instruments=("piano", "lead"), seed=1)
+    onsets = onset_seconds(revise(pipeline.score(Rhythm(10), brief), **change))
+    assert all(abs(onsets - hit.seconds).min() < 0.002 for hit in hits)
+    assert any((onsets > 2.4) & (onsets < 4)) == ("hits" in change)
 
 
 def test_a_new_key_moves_the_same_notes(cue):

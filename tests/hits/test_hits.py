@@ -65,6 +65,7 @@ def test_a_wrong_or_ambiguous_time_says_why(text, clock, message):
         "My film, reel 2\n\n4.48,accent\n62.2,stop\n",
         "# by ear\n00:00:04:12\n00:01:02:05\tstop\n",
         "time,kind\n4.48,accent\n62.2,stop\n",
+        "Hit,Start time,Kind\n#1,4.48,\n#2,62.2,stop\n",
         "\ufeffTime (s);Type\r\n4,48;Accent\r\n;\r\n62,2;STOP\r\n",
         'Spotting notes,\n,\nkind,time\n,"4,48"\nstop,"62,2"\n',
         "sep=;\nTimecode;Kind\n01:00:04:12;\n01:01:02:05;stop\n",
@@ -73,6 +74,17 @@ def test_a_wrong_or_ambiguous_time_says_why(text, clock, message):
 )
 def test_a_list_gives_the_same_hits_however_it_was_saved(text, tmp_path):
     assert read(tmp_path, text) == HITS
+
+
+def test_a_name_that_starts_like_a_kind_is_only_a_name(tmp_path):
+    assert read(tmp_path, "2 stop sign\n5 end: logo") == [
+        Hit(2, name="stop sign"),
+        Hit(5, "end", "logo"),
+    ]
+
+
+def test_a_leaders_marker_does_not_move_the_hour(tmp_path):
+    assert [hit.seconds for hit in read(tmp_path, "00:59:58:00\n01:00:05:00")] == [-2, 5]
 
 
 def test_premieres_marker_export_is_read_with_its_names(tmp_path):
@@ -91,6 +103,11 @@ def test_premieres_marker_export_is_read_with_its_names(tmp_path):
         ("1.5,2.5,3.5\n", "line 1: .*more than one"),
         ("time,kind\n#N/A,accent\n5,stop\n", "line 2"),
         ("#REF!\n5\n", "line 1"),
+        ('time,name\n2.5,"door\n4,b\n', "line 2: a quote"),
+        ("Time (ms),Name\n2500,door\n", "line 1: .*seconds"),
+        ("Hit,Frame\n1,60\n", "line 1: .*seconds"),
+        ("1 12.5 door\n", "line 1: .*more than one"),
+        ("1m30s stop\n100\n", "line 1"),
         ("", "no hit points"),
     ],
 )

@@ -55,8 +55,10 @@ def run(options: Namespace) -> None:
     videos = [
         path for path in sorted(options.clips.iterdir()) if path.is_file() and path.name[0] != "."
     ]
+    if labels and wanted == ["sync"]:
+        videos = [path for path in videos if path.name in labels]
     if not videos:
-        raise InputError(f"{options.clips} holds no videos")
+        raise InputError(f"{options.clips} holds no videos to measure")
     with progress_bar() as progress:
         rhythms = {path.name: pipeline.analyse(MediaFile.at(path), progress) for path in videos}
     labels = labels or {name: rhythm.hard_cut_seconds for name, rhythm in rhythms.items()}

@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from vbgm.cue.brief import Brief, Hit
+from vbgm.cue.brief import Hit
 from vbgm.cue.errors import InputError
 from vbgm.cue.moods import MOODS
 from vbgm.hits.files import read_hits
@@ -15,7 +16,7 @@ from vbgm.media.file import MediaFile
 
 _BRIEF_OPTIONS = (
     *("genre", "instruments", "mood", "key", "tempo_bpm", "control", "intensity"),
-    *("seed", "loop", "duck", "replace_audio", "gain_db", "model"),
+    *("seed", "loop", "duck", "replace_audio", "gain_db", "model", "start_timecode"),
 )
 
 
@@ -63,7 +64,7 @@ def add_music_options(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="TIME[=KIND]",
-        help="an accent, section, stop or end; repeatable",
+        help="an accent, section, stop or end; repeatable; none for no hits",
     )
     timing.add_argument(
         "--hits", type=Path, metavar="FILE", help="a list, CSV, EDL or .otio file of hit points"
@@ -121,12 +122,14 @@ def clock_for(video: MediaFile | None, options: Namespace, fallback: Clock | Non
         from vbgm.media.source import probe
 
         header = probe(video)
-        clock = Clock(header.frame_rate, header.duration_seconds, file_timecode=header.timecode)
-    return replace(clock, start_timecode=options.start_timecode)
+        clock = Clock(
+            header.frame_rate, header.duration_seconds, clock.start_timecode, header.timecode
+        )
+    return replace(clock, start_timecode=options.start_timecode or clock.start_timecode)
 
 
-def brief_from(options: Namespace, clock: Clock, base: Brief) -> Brief:
-    """`base`, with the options that the user gave."""
+def given_options(options: Namespace, clock: Clock) -> dict[str, Any]:
+    """The fields of a `Brief` that the user gave."""
     given = {
         name: getattr(options, name)
         for name in _BRIEF_OPTIONS
@@ -137,8 +140,10 @@ def brief_from(options: Namespace, clock: Clock, base: Brief) -> Brief:
             given[name] = clock.from_first_frame([text])[0]
     if options.hit or options.hits:
         try:
-            hits: list[Hit] = parse_typed_hits(options.hit, clock)
+            hits: list[Hit] = parse_typed_hits(
+                [text for text in options.hit if text.lower() != "none"], clock
+            )
         except InputError as error:
             raise InputError(f"--hit: {error}") from error
         given["hits"] = (*hits, *(read_hits(options.hits, clock) if options.hits else ()))
-    return replace(base, **given)
+    return given

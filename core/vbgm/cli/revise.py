@@ -35,16 +35,26 @@ def run(options: Namespace) -> None:
     cue = read_cue(options.cue)
     video = MediaFile.at(options.video) if options.video else None
     clock = shared.clock_for(
-        video, options, Clock(cue.rhythm.frame_rate, cue.rhythm.duration_seconds)
+        video,
+        options,
+        Clock(
+            cue.rhythm.frame_rate,
+            cue.rhythm.duration_seconds,
+            cue.brief.start_timecode,
+            cue.rhythm.timecode,
+        ),
     )
+    given = shared.given_options(options, clock)
+    # With nothing else asked for, a revision is a new take on the same plan.
+    bare = not (video or options.bars or given.keys() - {"seed"})
     job = Job(
-        brief=shared.brief_from(options, clock, replace(cue.brief, seed=None)),
+        brief=replace(replace(cue.brief, seed=None), **given),
         picture=video,
         cue=cue,
         formats=options.formats or default_formats(video),
         takes=options.takes,
         bars=options.bars,
-        parts=options.parts,
+        parts=options.parts or (cue.sheet.instruments if bare else ()),
         soundfont=options.soundfont,
     )
     destination = Destination.for_cue(options.cue, options.output, force=options.force)

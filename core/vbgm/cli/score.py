@@ -44,7 +44,7 @@ def _score(path: Path | None, options: Namespace, engine: Engine, *, force: bool
     video = MediaFile.at(path) if path else None
     picture = video or Rhythm(Clock().seconds(options.duration))
     job = Job(
-        brief=shared.brief_from(options, shared.clock_for(video, options), Brief()),
+        brief=Brief(**shared.given_options(options, shared.clock_for(video, options))),
         picture=picture,
         formats=options.formats or default_formats(picture),
         takes=options.takes,

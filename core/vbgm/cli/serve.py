@@ -23,8 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "--port",
         type=int,
-        default=wire.local_port(),
-        help="default: %(default)s; 0 takes a free one",
+        help=f"default: VBGM_PORT or {wire.DEFAULT_PORT}; 0 takes a free one",
     )
     parser.add_argument("--tls-cert", type=Path, metavar="PEM")
     parser.add_argument("--tls-key", type=Path, metavar="PEM")
@@ -51,14 +50,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from vbgm.server.service import Settings
         from vbgm.server.serving import Endpoint, serve
 
-        check_range("--port", options.port, 0, 65535)
+        port = wire.local_port() if options.port is None else options.port
+        check_range("--port", port, 0, 65535)
         check_range("--jobs", options.jobs, 1, 256)
         check_range("--queue", options.queue, 0, 1024)
         check_range("--max-upload", options.max_upload, 0.001, 1e9)
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
         token = os.environ.get("VBGM_TOKEN")
         serve(
-            Endpoint(options.host, options.port, options.tls_cert, options.tls_key),
+            Endpoint(options.host, port, options.tls_cert, options.tls_key),
             Settings(
                 options.jobs,
                 options.queue,

@@ -7,6 +7,7 @@ from vbgm.composer.compose import Inheritance
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.score import Cue, Note
 from vbgm.cue.sheet import CueSheet
+from vbgm.cue.tempo import PULSES_PER_TICK
 from vbgm.tokens.scores import notes_by_bar
 from vbgm.tokens.vocabulary import Part, Vocabulary
 
@@ -39,31 +40,48 @@ def what_still_fits(cue: Cue, sheet: CueSheet, vocabulary: Vocabulary) -> Inheri
     for index, plan in enumerate(before.bars if sheet.key.minor == before.key.minor else ()):
         by_role.setdefault(_role(plan), []).append(index)
 
+    same_time = sheet.tempo_map == before.tempo_map and sheet.end_seconds == before.end_seconds
     notes = {}
     for index, plan in enumerate(sheet.bars):
-        # The closing chord is held to the end, so it is only good for the same ending.
-        new_ending = plan.final and (sheet.closing_seconds, sheet.end_seconds) != (
-            before.closing_seconds,
-            before.end_seconds,
-        )
-        if new_ending or not (sources := by_role.get(_role(plan))):
+        if not (sources := by_role.get(_role(plan))):
             continue
         source = min(
             sources,
             key=lambda at: (at != index, "lead" not in before.bars[at].parts, abs(at - index)),
         )
         earlier = before.bars[source]
+        # Notes that a stop silenced, or that were set by the clock, are only right where they were.
+        in_place = same_time and source == index and _texture(plan) == _texture(earlier)
+        if (plan.final and not in_place) or (
+            _rested(before, source) and not (in_place and sheet.rests == before.rests)
+        ):
+            continue
         names = set(plan.parts) & set(earlier.parts)
-        if _texture(plan) != _texture(earlier):
-            # The tune stays, unless it is all there is to play a new accent.
-            names &= {"lead"} - {accent.part for accent in plan.accents}
+        timed = any(accent.exact_seconds is not None for accent in plan.accents)
+        if _texture(plan) != _texture(earlier) or (timed and not in_place):
+            names &= {"lead"}
+        # A part that has a new accent to lead is written again.
+        names -= {
+            a.part
+            for a in plan.accents
+            if a.forced and (a not in earlier.accents or (timed and not in_place))
+        }
         pulses = sheet.tempo_map.played_pulses[index] - before.tempo_map.played_pulses[source]
         notes[index] = {
-            name: [_moved(note, parts[name], pulses, semitones) for note in old[name][source]]
+            name: [
+                _moved(note, parts[name], pulses, semitones)
+                for note in old[name][source]
+                if in_place or note.onset_pulses % PULSES_PER_TICK == 0
+            ]
             for name in names
             if old[name][source]
         }
     return Inheritance(notes, {track.name: track.program for track in cue.score.tracks})
+
+
+def _rested(sheet: CueSheet, bar: int) -> bool:
+    start, end = sheet.tempo_map.played_seconds[bar : bar + 2]
+    return any(rest.start_seconds < end and rest.end_seconds > start for rest in sheet.rests)
 
 
 def _role(plan: BarPlan) -> object:

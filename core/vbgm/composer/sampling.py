@@ -22,7 +22,7 @@ class Sampling:
 
 def draw(logits: NDArray[np.float32], sampling: Sampling, rng: np.random.Generator) -> int:
     """An index, by temperature and nucleus sampling (Holtzman et al., 2020)."""
-    order = np.argsort(-logits, kind="stable")
+    order = (-logits).argsort()
     mass = np.exp((logits[order] - logits[order[0]]) / sampling.temperature).cumsum()
     nucleus = mass[mass.searchsorted(sampling.top_p * mass[-1])]
     return int(order[mass.searchsorted(rng.random() * nucleus)])

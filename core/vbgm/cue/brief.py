@@ -47,6 +47,7 @@ class Brief:
     replace_audio: bool = False
     gain_db: float = 0.0
     model: str = "band"
+    start_timecode: str | None = None
 
     def __post_init__(self) -> None:
         check_range("tempo", self.tempo_bpm, 40, 240)

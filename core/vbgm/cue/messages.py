@@ -2,13 +2,13 @@
 
 import dataclasses
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from google.protobuf.message import Message
 
-from vbgm.cue.brief import Brief
+from vbgm.cue.brief import Brief, choose
 from vbgm.cue.errors import InputError
 from vbgm.v1 import cue_pb2
 
@@ -51,9 +51,11 @@ def from_message(message: Message, kind: Callable[..., Value]) -> Value:
     return kind(**values)
 
 
-def revised_brief(brief: Brief, changes: cue_pb2.Brief) -> Brief:
-    """`brief` with the fields that are set in `changes`. Its seed is not carried over."""
+def revised_brief(brief: Brief, changes: cue_pb2.Brief, cleared: Iterable[str] = ()) -> Brief:
+    """`brief` with the fields set in `changes`, and without its seed and `cleared` ones."""
     merged = to_message(dataclasses.replace(brief, seed=None), cue_pb2.Brief())
+    for name in cleared:
+        merged.ClearField(choose("field of Brief", name, merged.DESCRIPTOR.fields_by_name))
     for field, _ in changes.ListFields():
         merged.ClearField(field.name)
     merged.MergeFrom(changes)

@@ -49,6 +49,8 @@ class Rhythm:
     colourfulness: float = 0.0
     warmth: float = 0.0
     speech: tuple[Speech, ...] = ()
+    timecode: str | None = None
+    """Of the first frame, if the video states one."""
 
     @property
     def hard_cut_seconds(self) -> list[float]:

@@ -1,6 +1,7 @@
 """Reading a file of hit points."""
 
 import codecs
+import csv
 from pathlib import Path
 
 from vbgm.cue.brief import Hit
@@ -27,7 +28,7 @@ def read_hits(path: Path, clock: Clock) -> list[Hit]:
         raise InputError(
             f"{path}: line {line} is not UTF-8 text; save the file as UTF-8"
         ) from error
-    except InputError as error:
+    except (InputError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from error
     if not hits:
         raise InputError(f"{path} holds no hit points")

@@ -11,17 +11,12 @@ from vbgm.cue.errors import InputError
 from vbgm.hits.times import Clock
 
 # Column titles, the most telling first. REAPER has "Start" and Premiere "In".
-_TIME_TITLES = (
-    "time",
-    "timecode",
-    "tc",
-    "seconds",
-    "start",
-    "in",
-    "record in",
-    "position",
-    "hit",
-    "hit point",
+_TIME_TITLES = ("time", "timecode", "tc", "seconds", "start", "in", "record in", "position")
+_TIME_WORDS = re.compile(
+    r"(start|hit|cue|marker|in) (time|timecode|tc|point)|time ?stamp|time in .*"
+)
+_OTHER_UNIT = re.compile(
+    r"frames?|(\w+ )?time\W+(in )?(ms|milliseconds|frames|samples|beats|min|minutes)\W*"
 )
 _KIND_TITLES = ("kind", "type", "hit type", "action")
 _NAME_TITLES = (
@@ -87,41 +82,57 @@ def parse_hit_list(text: str, clock: Clock) -> list[Hit]:
 def _table_entries(text: str) -> list[_Entry] | None:
     """The rows under the first row that has a title for time; None if there is no such row."""
     lines = text.splitlines(keepends=True)
-    for skipped, line in enumerate(lines):
+    for number, line in enumerate(lines, start=1):
         if _PLAIN_LINE.fullmatch(line.strip()):
             return None
         for delimiter in "\t;,|":
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            titles = [
-                re.sub(r"\s*[(\[].*", "", " ".join(cell.lower().replace("_", " ").split()))
-                for cell in cells
-            ]
-            if len(titles) > 1 and not set(titles).isdisjoint(_TIME_TITLES):
-                return _rows("".join(lines[skipped + 1 :]), skipped + 1, titles, delimiter)
+            spelled = [" ".join(cell.lower().replace("_", " ").split()) for cell in cells]
+            titles = [re.sub(r"\s*[(\[].*", "", title) for title in spelled]
+            column = _time_column(titles)
+            telling = [spelled[column]] if column is not None else spelled
+            if any(_OTHER_UNIT.fullmatch(title) for title in telling):
+                raise InputError(f"line {number}: times must be in seconds, m:ss.mmm or timecode")
+            if column is not None and len(titles) > 1:
+                return _rows("".join(lines[number:]), number, titles, column, delimiter)
     return None
 
 
-def _rows(body: str, lines_before: int, titles: list[str], delimiter: str) -> list[_Entry]:
+def _time_column(titles: list[str]) -> int | None:
+    exact = (titles.index(title) for title in _TIME_TITLES if title in titles)
+    worded = (index for index, title in enumerate(titles) if _TIME_WORDS.fullmatch(title))
+    return next(exact, next(worded, None))
+
+
+def _rows(
+    body: str, lines_before: int, titles: list[str], column: int, delimiter: str
+) -> list[_Entry]:
     if delimiter == ";":
         body = re.sub(f'(?<!"){_DROP_FRAME.pattern}(?!")', r'"\1"', body)
     reader = csv.reader(io.StringIO(body, newline=None), delimiter=delimiter, skipinitialspace=True)
-    entries = []
-    for cells in reader:
-        line = lines_before + reader.line_num
-        row = dict(zip(titles, map(str.strip, cells), strict=False))
-        if not any(map(str.strip, cells)) or _COMMENT.match(cells[0].strip()):
+    entries, line = [], lines_before
+    for raw in reader:
+        first_line, line = line + 1, lines_before + reader.line_num
+        cells = [cell.strip() for cell in raw]
+        time, after = [*cells[column : column + 2], "", ""][:2]
+        if not any(cells) or (_COMMENT.match(cells[0]) and not re.fullmatch(_TIME, time)):
             continue
-        time_title = next(title for title in _TIME_TITLES if title in titles)
-        after = cells[titles.index(time_title) + 1 :][:1]
-        split = row.get(time_title, "").replace(":", "").isdigit() and after and after[0].isdigit()
-        if any(map(str.strip, cells[len(titles) :])) and split:
+        if any(
+            re.search(
+                rf"\n(.*{re.escape(delimiter)})?({_TIME}){re.escape(delimiter)}", cell + delimiter
+            )
+            for cell in raw
+        ):
+            raise InputError(f"line {first_line}: a quote is not closed")
+        if any(cells[len(titles) :]) and time.replace(":", "").isdigit() and after.isdigit():
             raise InputError(
-                f"line {line}: it has more cells than there are titles;"
+                f"line {first_line}: it has more cells than there are titles;"
                 " put a time with a decimal comma in quotes"
             )
+        row = dict(zip(titles, cells, strict=False))
         kind = next((row[title] for title in _KIND_TITLES if row.get(title)), "")
         name = next((row[title] for title in _NAME_TITLES if row.get(title)), "")
-        entries.append(_Entry(line, row.get(time_title, ""), kind, name))
+        entries.append(_Entry(first_line, time, kind, name))
     return entries
 
 
@@ -131,18 +142,19 @@ def _plain_entries(text: str) -> list[_Entry]:
     for number, raw in enumerate(text.splitlines(), start=1):
         line = raw.replace('"', "").strip().strip(",;|\t ")
         match = _PLAIN_LINE.fullmatch(line)
-        title = not entries and not re.search(r"\d[.,:]\d|^-?\d+\w?$|^#", line)
+        title = not entries and not re.search(r"\d[.,:]\d|^-?\d|^#", line)
         if not line or _COMMENT.match(line) or (not match and title):
             continue
         if not match:
             raise InputError(f"line {number}: {line[:40]!r} does not start with a time")
         rest = match[2] or ""
-        if re.match(rf"({_TIME})($|[,;|\t]|\s+\d)", rest):
+        if re.match(rf"({_TIME})($|[,;|\t]|\s+\d)|\d+[.:]\d", rest):
             raise InputError(
                 f"line {number}: it has more than one number;"
                 " put one time on a line, or give the columns titles"
             )
-        word, *name = re.split(r"[\s,;|:]+", rest, maxsplit=1)
+        # "stop: door" is a stop, but "stop sign" is only a name.
+        word, *name = re.split(r"\s*[,;|:\t]\s*", rest, maxsplit=1)
         typed = line[match.end(1) :].lstrip().startswith("=") or word.lower() in HIT_KINDS
         entries.append(_Entry(number, match[1], *((word, "".join(name)) if typed else ("", rest))))
     return entries

@@ -36,11 +36,12 @@ class Clock:
 
     def from_first_frame(self, texts: Sequence[str]) -> list[float]:
         """Times in seconds from the picture's first frame. Timecodes share one start."""
-        stamps = [text.strip() for text in texts if _TIMECODE.fullmatch(text.strip())]
-        start = self._start_seconds(min(stamps, key=self.seconds)) if stamps else 0.0
+        stamps = {text.strip() for text in texts if _TIMECODE.fullmatch(text.strip())}
+        start = self._start_seconds(sorted(stamps, key=self.seconds)) if stamps else 0.0
         return [self.seconds(text) - start * (text.strip() in stamps) for text in texts]
 
-    def _start_seconds(self, earliest: str) -> float:
+    def _start_seconds(self, stamps: Sequence[str]) -> float:
+        earliest = stamps[0]
         if self.start_timecode:
             # The start is counted the way the list is, however the user typed its separator.
             drops = ";" in earliest and _TIMECODE.fullmatch(self.start_timecode.strip())
@@ -58,7 +59,13 @@ class Clock:
                 f"the picture is over an hour long, so {earliest} may count from 00:00:00:00 or"
                 " from 01:00:00:00; give --start-timecode"
             )
-        return self.seconds(f"{hours:02}:00:00{';' if ';' in earliest else ':'}00")
+        # A leader's markers come just before the hour on which the picture starts.
+        starts = [
+            self.seconds(f"{hour:02}:00:00{';' if ';' in earliest else ':'}00")
+            for hour in (hours, hours + 1)
+        ]
+        times = [self.seconds(stamp) for stamp in stamps]
+        return max(starts, key=lambda start: sum(0 <= time - start <= duration for time in times))
 
     def _timecode_seconds(self, text: str, match: re.Match[str]) -> float:
         if not self.frame_rate:

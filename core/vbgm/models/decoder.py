@@ -1,6 +1,6 @@
 """The model as a recurrent network: one token in, logits out, at a constant cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,15 +10,19 @@ from vbgm.tokens.columns import ATTRIBUTES, Row
 
 Vector = NDArray[np.float32]
 
+# The choices that later heads depend on.
+_CONDITIONS = ("kind", "tick", "part", "pitch")
+
 
 @dataclass(frozen=True)
 class Decoder:
-    """The network after some tokens. It is immutable, so candidates can branch from it freely."""
+    """The network after some tokens. Its state never changes, so candidates can branch from it."""
 
     model: Model
     state: dict[str, Vector]
     outputs: dict[str, Vector]
     row: NDArray[np.int64]
+    _chained: dict[tuple[int, ...], dict[str, Vector]] = field(default_factory=dict)
 
     @classmethod
     def start(cls, model: Model) -> "Decoder":
@@ -46,11 +50,14 @@ class Decoder:
         if attribute not in self.model.chain_outputs:
             size = ATTRIBUTES[attribute]
             return np.where(np.arange(size) == size // 2, 0, -1e4).astype(np.float32)
-        inputs = {
-            "hidden": self.outputs["hidden"],
-            "row": self.row,
-            "chosen": np.array([[chosen.get(name, 0) for name in ATTRIBUTES]], np.int64),
-        }
-        wanted = {name: inputs[name] for name in self.model.chain_inputs}
-        chained: Vector = self.model.chain.run([attribute], wanted)[0][0]
+        # One run of the graph serves all the heads that depend on the same choices.
+        key = tuple(chosen.get(name, 0) for name in _CONDITIONS)
+        if key not in self._chained:
+            row = np.array([[chosen.get(name, 0) for name in ATTRIBUTES]], np.int64)
+            inputs = {"hidden": self.outputs["hidden"], "row": self.row, "chosen": row}
+            values = self.model.chain.run(
+                None, {name: inputs[name] for name in self.model.chain_inputs}
+            )
+            self._chained[key] = dict(zip(self.model.chain_outputs, values, strict=True))
+        chained: Vector = self._chained[key][attribute][0]
         return chained

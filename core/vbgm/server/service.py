@@ -157,7 +157,7 @@ class Service(service_pb2_grpc.VbgmServicer):
 
     def _brief(self, base: Brief, job: service_pb2.Job) -> Brief:
         """Anywhere else a model may be a path, so here it has to be one of the names."""
-        brief = revised_brief(base, job.brief)
+        brief = revised_brief(base, job.brief, job.cleared)
         choose("model", brief.model, self._models)
         return brief
 

@@ -78,7 +78,10 @@ def choose_character(
     asked_key = Key.parse(brief.key) if brief.key else None
     dark = asked_key.minor if asked_key else bool(rhythm.motion) and look < DARK_LOOK
     moods = ("sad", "dark", "epic", "tense") if dark else ("calm", "warm", "happy", "energetic")
-    mood_name = brief.mood or (previous.mood if previous else moods[min(int(energy * 4), 3)])
+    kept_mood = (
+        previous.mood if previous and (not asked_key or dark == previous.key.minor) else None
+    )
+    mood_name = brief.mood or kept_mood or moods[min(int(energy * 4), 3)]
     mood = MOODS[mood_name]
 
     key = Key((9 * mood.minor + int(rng.choice(_SEMITONES_FROM_HOME))) % 12, mood.minor)

@@ -111,7 +111,11 @@ def _place(moment: Moment, tempo_map: TempoMap, timing: Timing) -> tuple[int, in
     downbeats = tempo_map.played_pulses[:-1]
     bar, tick = tempo_map.nearest_place(pulses, 2 if moment.kind == "beat" else 1)
     if not timing.loop and (bar == len(downbeats) - 1 or moment.seconds == timing.closing_seconds):
-        return len(downbeats) - 1, 0
+        final = len(downbeats) - 1
+        # At a held tempo the closing chord can come after its downbeat, and a hit before it.
+        if final and moment.asked and moment.seconds < (timing.closing_seconds or 0) - 0.005:
+            return final - 1, tempo_map.bars[-2].ticks - 1
+        return final, 0
     if moment.kind in ("section", "dissolve"):
         nearest = min(
             range(bar, min(bar + 2, len(downbeats))), key=lambda at: abs(downbeats[at] - pulses)

@@ -5,6 +5,8 @@ from dataclasses import fields, replace
 
 from vbgm.cue.brief import Brief
 from vbgm.cue.errors import InputError
+from vbgm.cue.harmony import Key
+from vbgm.cue.plan import BarPlan
 from vbgm.cue.progress import Progress
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue
@@ -13,7 +15,7 @@ from vbgm.models.model import Model
 from vbgm.spotting.spot import spot
 
 # Options that change the sound but not one note, and those that move the bar lines.
-MIX_OPTIONS = frozenset({"gain_db", "replace_audio", "duck"})
+MIX_OPTIONS = frozenset({"gain_db", "replace_audio", "duck", "start_timecode"})
 _TIMING_OPTIONS = frozenset({"tempo_bpm", "hits", "start_seconds", "end_seconds", "loop"})
 
 
@@ -31,13 +33,18 @@ def respot(
     *,
     seed: int,
     bars: Collection[int] | None,
+    parts: Collection[str],
     progress: Progress,
 ) -> CueSheet:
     """Plan again as little as the changes need. With `bars`, all others keep their plans."""
     old, changed = cue.sheet, changed_options(cue.brief, brief)
     same_speech = not rhythm.speech or brief.minds_speech == cue.brief.minds_speech
-    if rhythm == cue.rhythm and changed <= MIX_OPTIONS and same_speech:
-        return old
+    key = Key.parse(brief.key) if brief.key else old.key
+    if rhythm == cue.rhythm and same_speech:
+        if changed <= MIX_OPTIONS:
+            return old
+        if changed <= {"key", *MIX_OPTIONS} and key.minor == old.key.minor and bars is None:
+            return replace(old, key=key)
     retimed = rhythm != cue.rhythm or bool(changed & _TIMING_OPTIONS)
     # A new mood brings its own tempo, but only to the whole cue.
     held = None if retimed or ("mood" in changed and bars is None) else old.tempo_map
@@ -50,11 +57,18 @@ def respot(
             " revise the whole cue for that"
         )
     plans = tuple(
-        replace(new.bars[index], chords=plan.chords, theme=plan.theme, theme_bar=plan.theme_bar)
-        if index in bars
-        else plan
+        _replanned(plan, new.bars[index], parts) if index in bars else plan
         for index, plan in enumerate(old.bars)
     )
     playing = {*old.instruments, *(name for plan in plans for name in plan.parts)}
     instruments = tuple(name for name in model.vocabulary.part_names if name in playing)
     return replace(old, genre=new.genre, mood=new.mood, instruments=instruments, bars=plans)
+
+
+def _replanned(old: BarPlan, new: BarPlan, parts: Collection[str]) -> BarPlan:
+    """The new plan on the old chords. If `parts` are chosen, no other part comes or goes."""
+    plan = replace(new, chords=old.chords, theme=old.theme, theme_bar=old.theme_bar)
+    if not parts:
+        return plan
+    playing = dict.fromkeys([*old.parts, *(name for name in new.parts if name in parts)])
+    return replace(plan, parts=tuple(playing), accents=old.accents)

@@ -29,7 +29,8 @@ class PlanEmbedding(nn.Module):
         indices = rows[..., self.columns] + self.offsets
         if torch.onnx.is_in_onnx_export():
             # A bag exports as a loop, which is far slower than one lookup and a sum.
-            return torch.sum(self.table(indices), dim=-2)
+            summed: Tensor = self.table(indices).sum(dim=-2)
+            return summed
         bags = nn.functional.embedding_bag(indices.flatten(0, -2), self.table.weight, mode="sum")
         return bags.unflatten(0, indices.shape[:-1])
 

@@ -46,7 +46,9 @@ def watch_video(file: MediaFile, progress: Progress) -> Footage:
         cut_short = reader.ends_early()
 
     duration = round(reader.duration_seconds, 6)
-    rhythm = watcher.finish(duration, reader.header.frame_rate)
+    rhythm = replace(
+        watcher.finish(duration, reader.header.frame_rate), timecode=reader.header.timecode
+    )
     if has_sound:
         rhythm = replace(rhythm, speech=_listen(file, reader.origin_seconds, duration, progress))
     warnings = (f"{file.name} is truncated: only its first {duration:.2f} s are there",)
