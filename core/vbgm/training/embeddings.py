@@ -32,7 +32,7 @@ class PlanEmbedding(nn.Module):
             summed: Tensor = self.table(indices).sum(dim=-2)
             return summed
         bags = nn.functional.embedding_bag(indices.flatten(0, -2), self.table.weight, mode="sum")
-        return bags.unflatten(0, indices.shape[:-1])
+        return bags.view(*indices.shape[:-1], -1)
 
 
 class PaperEmbedding(nn.Module):
