@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -147,7 +148,11 @@ def test_bad_videos_are_each_named_and_do_not_stop_the_good_one(clip, tmp_path, 
 @pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_file(interrupt, example, tmp_path):
     command = [sys.executable, "-m", "vbgm", "score", example, "-o", tmp_path]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background jobs inherit SIGINT as ignored; a terminal's commands do not.
+    as_in_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=as_in_terminal
+    ) as process:
         wait_until(lambda: list(tmp_path.glob(".*/*/*.mid")))
         process.send_signal(interrupt)
         assert (process.communicate()[1], process.returncode) == ("vbgm: interrupted\n", 130)
