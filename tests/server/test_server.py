@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import closing
 from dataclasses import replace
+from hashlib import sha256
 
 import cv2
 import grpc
@@ -84,9 +85,12 @@ def test_served_and_local_results_are_the_same_bytes(server, clip, tmp_path):
         )
         main(["revise", cue, "--parts", "bass", "--seed", "3", *options])
         main(["export", cue, "--formats", "stems", *options])
-    local = {path.name: path.read_bytes() for path in (tmp_path / "local").iterdir()}
+    local, served = (
+        {path.name: sha256(path.read_bytes()).hexdigest() for path in (tmp_path / folder).iterdir()}
+        for folder in ("local", "served")
+    )
     assert len(local) > 10
-    assert {path.name: path.read_bytes() for path in (tmp_path / "served").iterdir()} == local
+    assert served == local
 
 
 def test_a_hosts_frames_and_cuts_are_scored(server, tmp_path):
@@ -105,7 +109,7 @@ def test_cues_and_files_larger_than_a_message_travel_whole(server, cue, tmp_path
     (take,) = Client(server.address).run(Job(cue=large, formats=("wav",)), tmp_path)
     assert take.files[".wav"].stat().st_size == 44 + 25 * 48_000 * 4
     assert take.files[".cue.json"].stat().st_size > 4 << 20
-    assert read_cue(take.files[".cue.json"]) == large
+    assert hash(read_cue(take.files[".cue.json"])) == hash(large)
 
 
 TIMELINE = service_pb2.Timeline(duration_seconds=5, frame_rate=24)

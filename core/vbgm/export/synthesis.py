@@ -1,9 +1,8 @@
 """A cue's parts through a SoundFont and a small room, a block at a time."""
 
-import threading
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from statistics import median_low
 
@@ -21,7 +20,6 @@ BLOCK_SAMPLES, ROOM_SAMPLES, _FFT_SAMPLES = 96 * POWER_SAMPLES, 60_000, 2**19
 ROOM_DECAY_SECONDS, ROOM_DELAY_SECONDS = 1.3, 0.018
 # Cubic interpolation between a font's samples.
 _QUALITY = 2
-_SYNTHESISER_LOCK = threading.Lock()
 
 _Event = tuple[float, float, int, int]
 """Onset and duration in seconds, pitch and velocity."""
@@ -38,12 +36,6 @@ def _room_spectra() -> NDArray[np.complex64]:
     spectra = np.fft.rfft(response, _FFT_SAMPLES)
     audible = spectra[:, : _FFT_SAMPLES // 12]
     return np.asarray(spectra / np.sqrt(np.mean(np.abs(audible) ** 2)), np.complex64)
-
-
-@lru_cache(maxsize=1)
-def _synthesiser(soundfont: Path) -> symusic.Synthesizer:
-    """Kept between takes, as it decodes a compressed font's samples when they are first played."""
-    return symusic.Synthesizer(soundfont, SAMPLE_RATE, _QUALITY)
 
 
 class _Overhang:
@@ -98,13 +90,13 @@ class _Voice:
             track.notes.append(symusic.Note(*event, ttype="second"))
         score = symusic.Score(960, ttype="second")
         score.tracks.append(track)
-        with _SYNTHESISER_LOCK:
-            return np.array(self._synthesiser.render(score, True), np.float32)
+        return np.array(self._synthesiser.render(score, True), np.float32)
 
 
 def render_blocks(cue: Cue, soundfont: Path, *, stems: bool) -> Iterator[Samples]:
     """Endless blocks of shape (buses, 2, `BLOCK_SAMPLES`): one bus, or one for each part."""
-    synthesiser = _synthesiser(soundfont)
+    # A new one for each cue: what a synthesiser has played before changes what it renders.
+    synthesiser = symusic.Synthesizer(soundfont, SAMPLE_RATE, _QUALITY)
     voices = [_Voice(synthesiser, track, _events(cue, track)) for track in cue.score.tracks]
     buses = [([voice], _Overhang()) for voice in voices] if stems else [(voices, _Overhang())]
     # A loop starts a block early, on its own last notes, so that their tails wrap round.
