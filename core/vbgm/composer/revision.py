@@ -57,14 +57,12 @@ def what_still_fits(cue: Cue, sheet: CueSheet, vocabulary: Vocabulary) -> Inheri
         ):
             continue
         names = set(plan.parts) & set(earlier.parts)
-        timed = any(accent.exact_seconds is not None for accent in plan.accents)
-        if _texture(plan) != _texture(earlier) or (timed and not in_place):
+        retimed = not in_place and any(a.exact_seconds is not None for a in plan.accents)
+        if retimed or _texture(plan) != _texture(earlier):
             names &= {"lead"}
         # A part that has a new accent to lead is written again.
         names -= {
-            a.part
-            for a in plan.accents
-            if a.forced and (a not in earlier.accents or (timed and not in_place))
+            a.part for a in plan.accents if a.forced and (retimed or a not in earlier.accents)
         }
         pulses = sheet.tempo_map.played_pulses[index] - before.tempo_map.played_pulses[source]
         notes[index] = {

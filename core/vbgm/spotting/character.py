@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vbgm.cue.brief import Brief, choose
+from vbgm.cue.brief import Brief
 from vbgm.cue.harmony import Key
 from vbgm.cue.moods import MOODS
 from vbgm.cue.rhythm import Rhythm
@@ -102,9 +102,7 @@ def choose_character(
     names = model.vocabulary.part_names
     usual = _usual_parts(statistics.part_shares, energy)
     wanted = brief.instruments or (previous.instruments if previous else usual)
-    instruments = tuple(
-        name for name in names if name in {choose("instrument", w, names) for w in wanted}
-    )
+    instruments = tuple(name for name in names if name in wanted)
     return Character(genre, mood_name, asked_key or key, instruments, (slowest, fastest))
 
 

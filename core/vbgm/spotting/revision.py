@@ -19,7 +19,7 @@ MIX_OPTIONS = frozenset({"gain_db", "replace_audio", "duck", "start_timecode"})
 _TIMING_OPTIONS = frozenset({"tempo_bpm", "hits", "start_seconds", "end_seconds", "loop"})
 
 
-def changed_options(old: Brief, new: Brief) -> set[str]:
+def _changed_options(old: Brief, new: Brief) -> set[str]:
     """The fields that differ, but for the seed."""
     names = (field.name for field in fields(Brief) if field.name != "seed")
     return {name for name in names if getattr(old, name) != getattr(new, name)}
@@ -37,7 +37,7 @@ def respot(
     progress: Progress,
 ) -> CueSheet:
     """Plan again as little as the changes need. With `bars`, all others keep their plans."""
-    old, changed = cue.sheet, changed_options(cue.brief, brief)
+    old, changed = cue.sheet, _changed_options(cue.brief, brief)
     same_speech = not rhythm.speech or brief.minds_speech == cue.brief.minds_speech
     key = Key.parse(brief.key) if brief.key else old.key
     if rhythm == cue.rhythm and same_speech:
