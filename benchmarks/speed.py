@@ -146,7 +146,7 @@ def composing(video: Path) -> None:
         sheet, model, seed=0, control=0.7, progress=lambda *_: stamps.append(time.perf_counter())
     )
     bars = cue_piece(pipeline.score(rhythm, Brief(seed=0)), model.vocabulary).bars
-    rows = torch.tensor([encode(model.vocabulary, Style(None, 120, False), sheet.bars, bars)])
+    rows = torch.tensor([[*encode(model.vocabulary, Style(None, 120, False), sheet.bars, bars)]])
     network = MusicTransformer(weights.architecture).eval()
     lengths = (
         np.linspace(CHUNK_TOKENS, rows.shape[1], 10).astype(int) // CHUNK_TOKENS * CHUNK_TOKENS

@@ -30,13 +30,17 @@ def plan_for(notes, chord=0, reprise=None):
     return BarPlan(16, density_of(notes), (chord, chord), parts, reprise=reprise)
 
 
+def rows_of(plans, piece):
+    return list(encode(VOCABULARY, STYLE, plans, piece))
+
+
 def column(rows, name):
     return [row[COLUMN[name]] for row in rows]
 
 
 @given(st.lists(bars, min_size=1, max_size=10))
 def test_rows_hold_every_note_and_stay_within_their_tables(piece):
-    rows = encode(VOCABULARY, STYLE, [plan_for(bar) for bar in piece], piece)
+    rows = rows_of([plan_for(bar) for bar in piece], piece)
     decoded = []
     for row in rows:
         assert len(row) == len(NAMES)
@@ -52,7 +56,7 @@ def test_rows_hold_every_note_and_stay_within_their_tables(piece):
 def test_an_echo_foretells_a_bar_that_comes_back_from_any_distance(theme, other):
     piece = [theme, *[other] * 10, theme]
     plans = [*(plan_for(bar) for bar in piece[:-1]), plan_for(theme, reprise=0)]
-    rows = encode(VOCABULARY, STYLE, plans, piece)[:-1]
+    rows = rows_of(plans, piece)[:-1]
     last_bar = rows[max(i for i, kind in enumerate(column(rows, "kind")) if kind == Kind.BAR) :]
     assert column(last_bar[:-1], "echo4_kind") == column(last_bar[1:], "kind")
     assert column(last_bar[:-1], "echo4_pitch") == column(last_bar[1:], "pitch")
@@ -60,7 +64,7 @@ def test_an_echo_foretells_a_bar_that_comes_back_from_any_distance(theme, other)
 
 def test_an_echo_follows_the_chord_by_scale_steps():
     piece = [[GridNote(0, 1, 52, 3, 2)], [GridNote(0, 1, 53, 3, 2)]]
-    rows = encode(VOCABULARY, STYLE, [plan_for(piece[0], 0), plan_for(piece[1], 14)], piece)
+    rows = rows_of([plan_for(piece[0], 0), plan_for(piece[1], 14)], piece)
     # The third of C major, E, becomes the third of D minor, F.
     assert rows[-3][COLUMN["echo0_moved_pitch"]] - 1 == 53
 
@@ -68,8 +72,8 @@ def test_an_echo_follows_the_chord_by_scale_steps():
 @given(bars, bars, bars)
 def test_no_row_depends_on_later_notes(first, second, other):
     plans = [plan_for(first), plan_for(second)]
-    known = len(encode(VOCABULARY, STYLE, plans, [first])) - 1
-    rows = [encode(VOCABULARY, STYLE, plans, [first, later])[:known] for later in (second, other)]
+    known = len(rows_of(plans, [first])) - 1
+    rows = [rows_of(plans, [first, later])[:known] for later in (second, other)]
     assert rows[0] == rows[1]
 
 

@@ -110,7 +110,7 @@ def test_the_papers_architecture_trains_with_the_papers_kernel_and_scores(corpus
     from vbgm.training.export import export_model
 
     preset = replace(TINY, architecture=replace(TINY.architecture, paper=True), learning_rate=3e-3)
-    trainer = Trainer(corpus, Run(tmp_path, preset, kernel="fast-transformers"))
+    trainer = Trainer(corpus, Run(tmp_path, preset, attention="fast-transformers"))
     export_model(trainer.train(), model.statistics, tmp_path)
     assert trainer.history[-1].loss < trainer.history[0].loss
     assert all(

@@ -21,6 +21,9 @@ Groups = dict[Place, tuple[GridNote, ...]]
 NO_ECHO: Row = (0,) * 12
 
 _DIFFERS, _NEARLY, _SAME = 1, 2, 3
+_HALF_BAR = TICKS_PER_BAR // 2
+# Plain ints, as looking up an enum's member costs a tenth of a row's time.
+_BAR, _BEAT, _NOTE = map(int, (Kind.BAR, Kind.BEAT, Kind.NOTE))
 _FIRST_BEAT = 2
 _FIRST_PITCH = _FIRST_BEAT + TICKS_PER_BAR * MAX_PARTS
 
@@ -64,7 +67,7 @@ class Echo:
 
     def columns(self, place: Place, played: Sequence[GridNote], notes_left: int) -> Row:
         """This source's columns for the token that leaves `played` sounding at `place`."""
-        half = place[0] >= TICKS_PER_BAR // 2
+        half = place[0] >= _HALF_BAR
         likeness, moved = self._likeness[half], self._moved[half]
         group = self._groups.get(place, ())
         index = len(played)
@@ -79,15 +82,15 @@ class Echo:
 
         if notes_left:
             if index >= len(group):
-                return (likeness, matched, *NO_ECHO[2:])
+                return (likeness, matched, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
             _, _, pitch, duration, velocity = group[index]
-            values = (pitch + 1, duration + 1, velocity + 1, moved[pitch] + 1)
-            return (likeness, matched, _FIRST_PITCH + pitch, Kind.NOTE, 0, 0, 0, 0, *values)
+            note = (pitch + 1, duration + 1, velocity + 1, moved[pitch] + 1)
+            return (likeness, matched, _FIRST_PITCH + pitch, _NOTE, 0, 0, 0, 0, *note)
 
         following = bisect_right(self._places, place)
         if following == len(self._places):
-            return (likeness, matched, 1, Kind.BAR, 0, self._density_after, *NO_ECHO[:6])
+            return (likeness, matched, 1, _BAR, 0, self._density_after, 0, 0, 0, 0, 0, 0)
         tick, part = self._places[following]
-        ahead = _FIRST_BEAT + (tick - max(place[0], 0)) * MAX_PARTS + part
+        ahead = _FIRST_BEAT + (tick - place[0] if place[0] > 0 else tick) * MAX_PARTS + part
         strength = len(self._groups[tick, part])
-        return (likeness, matched, ahead, Kind.BEAT, tick + 1, 0, strength, part + 1, 0, 0, 0, 0)
+        return (likeness, matched, ahead, _BEAT, tick + 1, 0, strength, part + 1, 0, 0, 0, 0)

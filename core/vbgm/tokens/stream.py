@@ -46,6 +46,8 @@ class Stream:
     density_left: int
     parts_due: int
     """A mask of the bar's parts that have not played in it yet."""
+    sounding: int
+    """A bit for each pitch class that sounds on the present tick."""
 
     def __init__(self, vocabulary: Vocabulary, style: Style, plans: Sequence[BarPlan]) -> None:
         self.vocabulary = vocabulary
@@ -64,12 +66,6 @@ class Stream:
     def plan(self) -> BarPlan:
         """The plan of the bar being written."""
         return self.plans[self.index]
-
-    @property
-    def sounding(self) -> int:
-        """A bit for each pitch class that sounds on the present tick."""
-        now = self._starts[self.index] + max(self.tick, 0)
-        return sum(1 << pitch for pitch, until in enumerate(self._sounds_until) if until > now)
 
     @property
     def last_group(self) -> tuple[GridNote, ...]:
@@ -109,7 +105,7 @@ class Stream:
         """Announce that `part` plays `strength` notes on `tick`."""
         if tick != self.tick:
             self.density_left -= 1
-            self._moment = self._moment_columns(tick)
+            self._move_to(tick)
         self.tick, self.part, self.notes_left, self.played = tick, part, strength, ()
         self.parts_due &= ~(1 << part)
         return self._row(Kind.BEAT, tick + 1, self.density_left, strength, part + 1, 0, 0, 0)
@@ -125,6 +121,7 @@ class Stream:
         if not self.vocabulary.parts[part].percussive:
             end = self._starts[self.index] + tick + DURATION_TICKS[duration]
             self._sounds_until[pitch % 12] = max(self._sounds_until[pitch % 12], end)
+            self.sounding |= 1 << pitch % 12
         note = (pitch + 1, duration + 1, velocity + 1)
         return self._row(Kind.NOTE, tick + 1, self.density_left, self.notes_left, part + 1, *note)
 
@@ -163,7 +160,7 @@ class Stream:
             likeness_class(plan.likeness.groove) if index else 0,
             0 if plan.reprise is None else likeness_class(plan.likeness.tune),
         )
-        self._moment = self._moment_columns(0)
+        self._move_to(0)
 
         sources = [*(index - lag for lag in ECHO_LAGS_BARS), plan.reprise]
         overlaps = [*(plan.likeness.lags or [None] * len(ECHO_LAGS_BARS)), plan.likeness.reprise]
@@ -181,14 +178,17 @@ class Stream:
             for source, overlap in zip(sources, overlaps, strict=True)
         ]
 
-    def _moment_columns(self, tick: int) -> Row:
+    def _move_to(self, tick: int) -> None:
+        now = self._starts[self.index] + tick
+        self.sounding = sum(1 << p for p, until in enumerate(self._sounds_until) if until > now)
+        self._beat = now // TICKS_PER_BEAT
         plan, following = self.plan, self.plans[self.index + 1 : self.index + 2]
         if tick < TICKS_PER_BAR // 2 < plan.ticks:
             next_chord = plan.chords[1] + 1
         else:
             next_chord = following[0].chords[0] + 1 if following else 0
-        return (
-            round(TIMING_BINS * (self._starts[self.index] + tick) / self._starts[-1]),
+        self._moment = (
+            round(TIMING_BINS * now / self._starts[-1]),
             (self.index - self._section_bar) % HORIZON_BARS * 4 + tick // TICKS_PER_BEAT,
             plan.chord_at(tick),
             next_chord,
@@ -206,8 +206,8 @@ class Stream:
             anchor = played[-1].pitch + 1
             if not self.vocabulary.parts[self.part].percussive:
                 degree = (played[-1].pitch - self._moment[2]) % 12 + 1
-        sounding = self.sounding
-        row = (
+        sounding, notes_left = self.sounding, self.notes_left
+        row = [
             *attributes,
             *self._bar_columns,
             self.density,
@@ -220,20 +220,20 @@ class Stream:
             sounding >> 6,
             *last[1:],
             anchor,
-            (self._starts[self.index] + max(self.tick, 0)) // TICKS_PER_BEAT,
-        )
+            self._beat,
+        ]
         place = (self.tick, self.part)
         for echo in self._echoes:
-            row += echo.columns(place, played, self.notes_left) if echo else NO_ECHO
-        return row
+            row += echo.columns(place, played, notes_left) if echo else NO_ECHO
+        return tuple(row)
 
 
 def encode(
     vocabulary: Vocabulary, style: Style, plans: Sequence[BarPlan], bars: Sequence[Notes]
-) -> list[Row]:
+) -> Iterator[Row]:
     """The rows of a whole piece."""
     stream = Stream(vocabulary, style, plans)
-    rows = stream.prefix()
+    yield from stream.prefix()
     for notes in bars:
-        rows.extend(stream.whole_bar(notes))
-    return [*rows, stream.end()]
+        yield from stream.whole_bar(notes)
+    yield stream.end()

@@ -3,7 +3,7 @@
     out[t] = sum over s <= t of decay**(t - s) (q[t] . k[s]) v[s], over the same sum for v = 1
 
 `attend` computes it a chunk at a time for training, and `attend_step` a token at a time for
-composing. Queries and keys must be positive; see `feature_map`.
+composing. Queries and keys go through `feature_map` first.
 """
 
 from collections.abc import Callable
@@ -17,6 +17,8 @@ from vbgm.cue.errors import InputError
 CHUNK_TOKENS = 32
 EPSILON = 1e-6
 
+Attention = Callable[[Tensor, Tensor, Tensor], Tensor]
+"""Attention over whole sequences, with the first three arguments of `attend`."""
 Kernel = Callable[[Tensor, Tensor, Tensor], Tensor]
 """Undecayed causal attention within each chunk, on (batch, chunks, tokens, size) tensors."""
 
@@ -31,10 +33,8 @@ def torch_kernel(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     return (query @ key.mT).tril() @ value
 
 
-def load_kernel(name: str) -> Kernel:
-    """``torch``, or ``fast-transformers`` for the compiled kernel that the paper used."""
-    if name == "torch":
-        return torch_kernel
+def paper_kernel() -> Kernel:
+    """The causal product of pytorch-fast-transformers, which the paper used."""
     try:
         from fast_transformers.causal_product import causal_dot_product
     except ImportError as error:
@@ -50,24 +50,20 @@ def load_kernel(name: str) -> Kernel:
 
 
 def attend(
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    *,
-    log_decay: Tensor,
-    piece: Tensor,
-    kernel: Kernel = torch_kernel,
+    projected: Tensor, log_decay: Tensor, starts: Tensor, *, kernel: Kernel = torch_kernel
 ) -> Tensor:
-    """Attend over whole sequences.
+    """Attend over whole sequences. Returns shape (batch, tokens, heads, size).
 
     Args:
-        query: Shape (batch, tokens, heads, size), with whole chunks of tokens.
-        key: The same shape.
-        value: The same shape.
+        projected: Queries, keys and values, shape (batch, tokens, 3, heads, size), in whole chunks.
         log_decay: Shape (heads,); 0 gives the paper's attention.
-        piece: Shape (batch, chunks): each chunk's piece. Pieces never see each other.
+        starts: Shape (batch, tokens). It marks each piece's first token, which must be the first of
+            a chunk. Pieces never see each other.
         kernel: What computes the product inside a chunk.
     """
+    query, key, value = projected.float().unbind(-3)
+    query, key = feature_map(query), feature_map(key)
+    piece = starts[:, ::CHUNK_TOKENS].cumsum(dim=1)
     batch, tokens, heads, size = query.shape
     chunks = tokens // CHUNK_TOKENS
 
@@ -92,14 +88,16 @@ def attend(
     return attended.reshape(batch, heads, tokens, -1).transpose(1, 2)
 
 
-def attend_step(
-    query: Tensor, key: Tensor, value: Tensor, *, log_decay: Tensor, memory: Tensor
-) -> tuple[Tensor, Tensor]:
-    """Attend from one more token, shape (batch, heads, size). Returns the new memory too.
+def attend_step(projected: Tensor, log_decay: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+    """Attend from one more token of one piece. Returns shape (1, heads, 1, size), and a new memory.
 
-    `memory` has shape (batch, heads, size, size + 1); its last column is the divisor's.
+    `memory` has shape (1, heads, size, size + 1); its last column is the divisor's. At this size an
+    operation costs its call and little more, so the shapes are those that need the fewest.
     """
-    value = functional.pad(value, (0, 1), value=1.0)
-    memory = memory * log_decay.exp().view(-1, 1, 1) + key.unsqueeze(-1) @ value.unsqueeze(-2)
-    attended = (query.unsqueeze(-2) @ memory).squeeze(-2)
-    return attended[..., :-1] / (attended[..., -1:] + EPSILON), memory
+    heads, size = map(int, memory.shape[1:3])
+    features, value = projected.view(3, heads, 1, size).split([2, 1])
+    query, key = feature_map(features).split([1, 1])
+    written = key.view(1, heads, size, 1) @ functional.pad(value, (0, 1), value=1.0)
+    memory = memory * log_decay.exp().view(-1, 1, 1) + written
+    attended, total = (query @ memory).split([size, 1], dim=-1)
+    return attended / (total + EPSILON), memory

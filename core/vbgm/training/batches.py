@@ -4,8 +4,10 @@ A sequence depends only on the seed and its number, which is what lets a run res
 lets any number of machines share it.
 """
 
+import struct
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice, starmap
 
 import numpy as np
 import torch
@@ -25,6 +27,7 @@ MAX_PASSES = 8
 # Tokens in an average arranged bar of the Lakh corpus.
 TOKENS_PER_BAR = 42
 _MAX_FAILED_DRAWS = 2000
+_ROW = struct.Struct(f"{len(NAMES)}q")
 
 
 def song_weights(songs: Sequence[Song], total_tokens: int) -> NDArray[np.float64]:
@@ -64,8 +67,9 @@ class Sequences(Dataset[torch.Tensor]):
         filled = 0
         for song in rng.choice(len(self._songs), _MAX_FAILED_DRAWS, p=self._weights):
             if crop := draw_crop(self._songs[song], self._vocabulary, rng):
-                piece = encode(self._vocabulary, crop.style, crop.plans, crop.bars)
-                piece = piece[: self._tokens - filled]
+                encoded = encode(self._vocabulary, crop.style, crop.plans, crop.bars)
+                packed = b"".join(starmap(_ROW.pack, islice(encoded, self._tokens - filled)))
+                piece = np.frombuffer(packed, np.int64).reshape(-1, len(NAMES))
                 rows[filled : filled + len(piece)] = piece
                 filled += -(-len(piece) // CHUNK_TOKENS) * CHUNK_TOKENS
             if filled >= self._tokens:

@@ -49,7 +49,7 @@ def load_weights(path: Path) -> Weights:
     if description["format"] > WEIGHTS_FORMAT:
         raise InputError(f"{path} was saved by a newer vbgm; upgrade to use it")
     return Weights(
-        Architecture(**description["architecture"]),
+        Architecture.from_dict(description["architecture"]),
         Vocabulary.from_dict(description["vocabulary"]),
         description["tokens_seen"],
         {name: tensor.float() for name, tensor in safetensors.torch.load_file(path).items()},

@@ -26,16 +26,16 @@ class _Step(nn.Module):
 
     def forward(self, row: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
         hidden, state = self.network.step(row, state)
-        return hidden, *state, *self.network.heads.first(hidden, row).values()
+        return hidden, *state, *self.network.first(hidden, row).values()
 
 
 class _Chain(nn.Module):
     def __init__(self, network: MusicTransformer) -> None:
         super().__init__()
-        self.heads = network.heads
+        self.network = network
 
     def forward(self, hidden: Tensor, row: Tensor, chosen: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.heads.chained(hidden, row, chosen).values())
+        return tuple(self.network.chained(hidden, row, chosen).values())
 
 
 def export_model(
@@ -56,13 +56,13 @@ def export_model(
     step = _graph(
         _Step(network),
         {"row": row, **state},
-        ["hidden", *(f"next_{name}" for name in state), *network.heads.first(hidden, row)],
+        ["hidden", *(f"next_{name}" for name in state), *network.first(hidden, row)],
         int8=int8,
     )
     chain = _graph(
         _Chain(network),
         {"hidden": hidden, "row": row, "chosen": chosen},
-        list(network.heads.chained(hidden, row, chosen)),
+        list(network.chained(hidden, row, chosen)),
         int8=int8,
     )
     description = {

@@ -11,20 +11,17 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from vbgm.cue.errors import InputError
-from vbgm.training.attention import load_kernel
 from vbgm.training.batches import Sequences, song_weights
 from vbgm.training.checkpoints import Weights, save_weights
 from vbgm.training.corpus import Corpus
+from vbgm.training.hardware import choose_attention, mixed_precision
 from vbgm.training.network import MusicTransformer, summed_losses
 from vbgm.training.optimiser import make_optimisers
-from vbgm.training.presets import Preset
+from vbgm.training.presets import Architecture, Preset
 from vbgm.training.validation import Measurement, Validator, plot_history
 
 WARMUP_STEPS = 40
-# The rate is constant until this last share of the run, so a run can be extended before then.
-DECAY_SHARE = 0.3
 CHECKPOINT_SECONDS = 120
-MEASUREMENTS_PER_RUN = 20
 
 
 @dataclass(frozen=True)
@@ -35,16 +32,20 @@ class Run:
     preset: Preset
     seed: int = 0
     start_from: Weights | None = None
-    kernel: str = "torch"
+    attention: str | None = None
+    """``torch`` or ``fast-transformers``; by default, the fastest on the device."""
     stop_after_tokens: int | None = None
     """Pause here, short of the preset's tokens, with the schedule unchanged."""
+    measurements: int = 20
+    """Of validation loss, spread over the run."""
+    quiet: bool = False
 
 
-def rate_factor(step: int, first_step: int, last_step: int) -> float:
+def rate_factor(step: int, first_step: int, last_step: int, decay_share: float) -> float:
     """Warm up, hold, then fall in a line to nearly nothing."""
     length = last_step - first_step
     warming = (step - first_step + 1) / min(WARMUP_STEPS, length / 10 + 1)
-    return min(1.0, warming, (last_step - step) / (DECAY_SHARE * length))
+    return min(1.0, warming, (last_step - step) / (decay_share * length))
 
 
 class Trainer:
@@ -67,9 +68,8 @@ class Trainer:
         torch.manual_seed(run.seed)
         # Decayed memories reach denormal floats, which CPUs compute many times more slowly.
         torch.set_flush_denormal(True)
-        self.network = MusicTransformer(preset.architecture, load_kernel(run.kernel)).to(
-            self.device
-        )
+        attention = choose_attention(run.attention, self.device)
+        self.network = MusicTransformer(preset.architecture, attention).to(self.device)
         self.optimisers = make_optimisers(self.network, preset.learning_rate)
         self._groups = [(g, g["lr"]) for each in self.optimisers for g in each.param_groups]
         self.step_tokens = preset.sequence_tokens * preset.sequences_per_step
@@ -90,7 +90,7 @@ class Trainer:
         stop_step = min(last_step, -(-(run.stop_after_tokens or preset.tokens) // self.step_tokens))
         steps = range(self.step, stop_step)
         validator = Validator(self.corpus, preset.sequence_tokens)
-        measure_every = max((last_step - self.first_step) // MEASUREMENTS_PER_RUN, 1)
+        measure_every = max((last_step - self.first_step) // run.measurements, 1)
         saved_at = time.monotonic()
         with tqdm(
             desc="Training",
@@ -98,10 +98,10 @@ class Trainer:
             initial=self.step * self.step_tokens,
             unit=" tokens",
             unit_scale=True,
-            disable=self.rank != 0,
+            disable=self.rank != 0 or run.quiet,
         ) as progress:
             for batch in self._batches(steps):
-                rate = rate_factor(self.step, self.first_step, last_step)
+                rate = rate_factor(self.step, self.first_step, last_step, preset.decay_share)
                 loss = self._update(batch.to(self.device), rate)
                 progress.set_postfix(loss=f"{loss:.3f}", refresh=False)
                 progress.update(self.step_tokens)
@@ -109,8 +109,9 @@ class Trainer:
                     continue
                 if self.step % measure_every == 0 or self.step == last_step:
                     self.history.append(validator.measure(self.network, self.tokens_seen))
-                    progress.write(str(self.history[-1]))
-                    plot_history(self.history, run.folder / "loss.png")
+                    if not run.quiet:
+                        progress.write(str(self.history[-1]))
+                        plot_history(self.history, run.folder / "loss.png")
                 if self.step == stop_step or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                     self._save()
                     saved_at = time.monotonic()
@@ -137,7 +138,7 @@ class Trainer:
         return DataLoader(sequences, batch_sampler=shares, num_workers=workers)
 
     def _loss(self, rows: Tensor) -> Tensor:
-        with torch.autocast("cuda", torch.bfloat16, enabled=self.device.type == "cuda"):
+        with mixed_precision(self.device):
             logits = self.network(rows)
         return torch.stack(list(summed_losses(logits, rows).values())).sum() / self.step_tokens
 
@@ -161,8 +162,9 @@ class Trainer:
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, error_if_nonfinite=True)
         for group, full_rate in self._groups:
             group["lr"] = full_rate * rate
-        for optimiser in self.optimisers:
-            optimiser.step()
+        with mixed_precision(self.device):
+            for optimiser in self.optimisers:
+                optimiser.step()
         self.step += 1
         self.tokens_seen += self.step_tokens
         return total * self.processes
@@ -190,15 +192,19 @@ class Trainer:
             "optimisers": [optimiser.state_dict() for optimiser in self.optimisers],
             "history": [asdict(measurement) for measurement in self.history],
         }
-        partial = self._checkpoint.with_suffix(".partial")
-        torch.save(state, partial)
-        partial.replace(self._checkpoint)
+        unfinished = self._checkpoint.with_suffix(".partial")
+        torch.save(state, unfinished)
+        unfinished.replace(self._checkpoint)
         save_weights(self._weights(), self.run.folder / "weights.safetensors")
 
     def _resume(self) -> None:
         state = torch.load(self._checkpoint, map_location=self.device, weights_only=True)
+        saved_identity = state["identity"]
+        saved_identity["architecture"] = asdict(
+            Architecture.from_dict(saved_identity["architecture"])
+        )
         for name, value in self._identity().items():
-            if state["identity"][name] != value:
+            if saved_identity[name] != value:
                 raise InputError(f"{self.run.folder} holds a run with another {name}; use a new -o")
         self.step, self.first_step, self.tokens_seen = state["position"]
         self.network.load_state_dict(state["network"])

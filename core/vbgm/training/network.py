@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vbgm.tokens.columns import COLUMN
+from vbgm.tokens.columns import COLUMN, NAMES
 from vbgm.tokens.vocabulary import Kind
-from vbgm.training import attention
+from vbgm.training.attention import Attention, attend, attend_step
 from vbgm.training.embeddings import PaperEmbedding, PlanEmbedding
 from vbgm.training.heads import ChainedHeads, Logits, PaperHeads
 from vbgm.training.presets import Architecture
@@ -42,40 +42,34 @@ class Layer(nn.Module):
             nn.init.zeros_(self.contract.weight)
         self.register_buffer("log_decay", log_decay, persistent=False)
 
-    def forward(self, hidden: Tensor, starts: Tensor, kernel: attention.Kernel) -> Tensor:
+    def forward(self, hidden: Tensor, starts: Tensor, attention: Attention) -> Tensor:
         """`hidden` is (batch, tokens, width); `starts` marks each piece's first token."""
         normed = hidden if self.paper else self.attention_norm(hidden)
-        before = functional.pad(normed, (0, 0, 1, -1)) * ~starts.unsqueeze(-1)
-        piece = starts[:, :: attention.CHUNK_TOKENS].cumsum(dim=1)
-        inputs = self._attention_inputs(normed, before)
+        before = normed.roll(1, 1)
+        before[starts] = 0
+        projected = self._projected(normed, before).unflatten(-1, (3, self.heads, -1))
         with torch.autocast(hidden.device.type, enabled=False):
-            attended = attention.attend(
-                *inputs, log_decay=self.log_decay, piece=piece, kernel=kernel
-            )
+            attended = attention(projected, self.log_decay, starts)
         return self._finish(hidden, attended)
 
     def step(self, hidden: Tensor, before: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """One token, (batch, width). Returns it with the `before` and `memory` for the next."""
+        """One token, (1, width). Returns it with the `before` and `memory` for the next."""
         normed = hidden if self.paper else self.attention_norm(hidden)
-        attended, memory = attention.attend_step(
-            *self._attention_inputs(normed, before), log_decay=self.log_decay, memory=memory
-        )
+        attended, memory = attend_step(self._projected(normed, before), self.log_decay, memory)
         return self._finish(hidden, attended), normed, memory
 
-    def _attention_inputs(self, normed: Tensor, before: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        mixed = normed if self.paper else normed + self.shift * (before - normed)
-        query, key, value = (
-            self.project(mixed).float().unflatten(-1, (3, self.heads, -1)).unbind(-3)
-        )
-        return attention.feature_map(query), attention.feature_map(key), value
+    def _projected(self, normed: Tensor, before: Tensor) -> Tensor:
+        mixed = normed if self.paper else normed + self.shift.type_as(normed) * (before - normed)
+        projected: Tensor = self.project(mixed)
+        return projected
 
     def _finish(self, hidden: Tensor, attended: Tensor) -> Tensor:
-        hidden = hidden + self.dropout(self.merge(attended.flatten(-2)))
+        hidden = hidden + self.dropout(self.merge(attended.reshape(*map(int, hidden.shape))))
         if self.paper:
             hidden = self.attention_norm(hidden)
             inner = self.dropout(functional.gelu(self.expand(hidden)))
         else:
-            inner = functional.relu(self.expand(self.feed_norm(hidden)))
+            inner = functional.relu_(self.expand(self.feed_norm(hidden)))
         summed: Tensor = hidden + self.dropout(self.contract(inner))
         return self.feed_norm(summed) if self.paper else summed
 
@@ -83,33 +77,55 @@ class Layer(nn.Module):
 class MusicTransformer(nn.Module):
     """Token rows in, logits for each next token out."""
 
-    def __init__(
-        self, shape: Architecture, kernel: attention.Kernel = attention.torch_kernel
-    ) -> None:
+    seen: Tensor
+
+    def __init__(self, shape: Architecture, attention: Attention = attend) -> None:
         super().__init__()
-        self.shape, self.kernel = shape, kernel
+        self.shape, self.attention = shape, attention
         self.embed = PaperEmbedding(shape.width) if shape.paper else PlanEmbedding(shape.width)
         self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
         self.norm = nn.LayerNorm(shape.width)
         self.heads = PaperHeads(shape.width) if shape.paper else ChainedHeads(shape.width)
+        seen = torch.tensor([int(name not in shape.unseen) for name in NAMES])
+        self.register_buffer("seen", seen, persistent=False)
 
     def forward(self, rows: Tensor) -> Logits:
         """Teacher-forced logits for `rows` of shape (batch, tokens, columns)."""
+        hidden = self.encode(rows)
+        return self.first(hidden, rows) | self.chained(hidden, rows, rows.roll(-1, 1))
+
+    def encode(self, rows: Tensor) -> Tensor:
+        """Each token's hidden vector."""
         starts = rows[..., COLUMN["kind"]] == Kind.GENRE
-        hidden = self.embed(rows)
+        hidden = self.embed(self._masked(rows))
+        if torch.is_autocast_enabled("cpu"):
+            # A CPU is bound by memory here, so the sums between the layers are halved too.
+            hidden = hidden.bfloat16()
         for layer in self.layers:
-            hidden = layer(hidden, starts, self.kernel)
-        hidden = self.norm(hidden)
-        return self.heads.first(hidden, rows) | self.heads.chained(hidden, rows, rows.roll(-1, 1))
+            hidden = layer(hidden, starts, self.attention)
+        normed: Tensor = self.norm(hidden)
+        return normed
+
+    def first(self, hidden: Tensor, rows: Tensor) -> Logits:
+        """Logits for the attributes that need no earlier choice."""
+        return self.heads.first(hidden, self._masked(rows))
+
+    def chained(self, hidden: Tensor, rows: Tensor, chosen: Tensor) -> Logits:
+        """Logits for the others, given the next token's attributes as far as they are `chosen`."""
+        logits = self.heads.chained(hidden, self._masked(rows), chosen)
+        return {name: each for name, each in logits.items() if name not in self.shape.unseen}
 
     def step(self, row: Tensor, state: tuple[Tensor, ...]) -> tuple[Tensor, tuple[Tensor, ...]]:
         """The hidden vector after one token. `state` is each layer's `before` and `memory`."""
-        hidden, carried = self.embed(row), []
+        hidden, carried = self.embed(self._masked(row)), []
         for index, layer in enumerate(self.layers):
             assert isinstance(layer, Layer)
             hidden, *kept = layer.step(hidden, *state[2 * index : 2 * index + 2])
             carried += kept
         return self.norm(hidden), tuple(carried)
+
+    def _masked(self, rows: Tensor) -> Tensor:
+        return rows * self.seen if self.shape.unseen else rows
 
 
 # Which tokens have each attribute to be predicted.

@@ -1,6 +1,6 @@
 """Muon (Jordan et al., 2024) for the layers' matrices, and Adam for everything else.
 
-PyTorch's own Muon computes in bfloat16, which most CPUs emulate very slowly.
+PyTorch's own Muon always computes in bfloat16, which most CPUs emulate very slowly.
 """
 
 from collections.abc import Iterable
@@ -31,7 +31,7 @@ def orthogonalised(matrix: Tensor) -> Tensor:
         matrix = matrix.addmm(
             gram.addmm(gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear
         )
-    return matrix
+    return matrix.float()
 
 
 class Muon(torch.optim.Optimizer):

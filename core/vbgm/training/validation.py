@@ -12,6 +12,7 @@ from vbgm.tokens.columns import COLUMN
 from vbgm.tokens.vocabulary import Kind
 from vbgm.training.batches import Sequences
 from vbgm.training.corpus import Corpus
+from vbgm.training.hardware import mixed_precision
 from vbgm.training.network import MusicTransformer, summed_losses
 
 SEQUENCES_PER_GENRE = 3
@@ -57,9 +58,9 @@ class Validator:
         by_genre, nats, all_notes = {}, defaultdict[str, float](float), 0
         for genre, held_out in self._rows.items():
             rows = held_out.to(network.norm.weight.device)
-            losses = {
-                name: loss.item() for name, loss in summed_losses(network(rows), rows).items()
-            }
+            with mixed_precision(rows.device):
+                logits = network(rows)
+            losses = {name: loss.item() for name, loss in summed_losses(logits, rows).items()}
             notes = int((rows[..., COLUMN["kind"]] == Kind.NOTE).sum())
             by_genre[genre] = sum(losses.values()) / notes
             all_notes += notes
