@@ -4,13 +4,17 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from chiptunes import write_games
 from footage import edit, write_video
 from processes import running_server
+from songs import write_corpus
 from vbgm import pipeline
 from vbgm.cue.brief import Brief, Hit
 from vbgm.export.soundfonts import fallback_soundfont
 from vbgm.media.file import MediaFile
 from vbgm.models.model import load_model
+from vbgm.tokens.vocabulary import NES, Vocabulary
+from vbgm.training.corpus import load_corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
@@ -53,6 +57,26 @@ def cue(rhythm):
 def server(tmp_path_factory):
     with running_server(tmp_path_factory.mktemp("server")) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def song_folder(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("songs"))
+
+
+@pytest.fixture(scope="session")
+def corpus(song_folder):
+    return load_corpus(song_folder, song_folder / "labels.csv")
+
+
+@pytest.fixture(scope="session")
+def game_folder(tmp_path_factory):
+    return write_games(tmp_path_factory.mktemp("games"))
+
+
+@pytest.fixture(scope="session")
+def nes_corpus(game_folder):
+    return load_corpus(game_folder, game_folder / "labels.csv", Vocabulary(NES, ()))
 
 
 @pytest.fixture(scope="session")

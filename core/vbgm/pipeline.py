@@ -14,6 +14,7 @@ from vbgm.cue.moods import MOODS
 from vbgm.cue.progress import Progress, no_progress
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue
+from vbgm.cue.sheet import ANY_GENRE
 from vbgm.export.files import write_files
 from vbgm.export.report import summary
 from vbgm.export.soundfonts import find_soundfont
@@ -50,9 +51,10 @@ def settle(brief: Brief) -> tuple[Brief, Model]:
     model = load_model(brief.model)
     vocabulary = model.vocabulary
     instruments = {choose("instrument", name, vocabulary.part_names) for name in brief.instruments}
+    genres = (*vocabulary.genres, ANY_GENRE)
     settled = replace(
         brief,
-        genre=None if brief.genre is None else choose("genre", brief.genre, vocabulary.genres),
+        genre=None if brief.genre is None else choose("genre", brief.genre, genres),
         mood=None if brief.mood is None else choose("mood", brief.mood, MOODS),
         instruments=tuple(name for name in vocabulary.part_names if name in instruments),
         seed=secrets.randbelow(_DRAWN_SEEDS) if brief.seed is None else brief.seed,
@@ -82,10 +84,13 @@ def revise(
 
     Options that come with chosen bars or parts hold for those alone, and the cue keeps its own.
     """
+    if not set(cue.sheet.instruments) <= set(load_model(brief.model).vocabulary.part_names):
+        raise InputError(
+            f"the model {brief.model} does not have this cue's instruments;"
+            f" revise it with {cue.brief.model}, or score the video again"
+        )
     brief, model = settle(brief)
     seed, rhythm = brief.seed or 0, rhythm or cue.rhythm
-    for name in cue.sheet.instruments:
-        choose("instrument for this model", name, model.vocabulary.part_names)
     chosen_bars = _played_bars(cue, bars) if bars or parts else None
     sheet = respot(
         cue,

@@ -54,7 +54,8 @@ def is_clean(server):
 
 
 def test_it_describes_itself_and_has_health_and_reflection(server, model):
-    (offered,) = Client(server.address).describe().models
+    offered, chip = Client(server.address).describe().models
+    assert (chip.name, list(chip.instruments)) == ("nes", ["no", "tr", "p2", "p1"])
     assert (offered.hash, tuple(offered.genres)) == (model.hash, model.vocabulary.genres)
     channel = grpc.insecure_channel(server.address)
     health = health_pb2_grpc.HealthStub(channel).Check(

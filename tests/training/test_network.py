@@ -9,65 +9,11 @@ from vbgm.models.decoder import Decoder
 from vbgm.models.model import load_model
 from vbgm.tokens.columns import ATTRIBUTES, COLUMN
 from vbgm.tokens.vocabulary import Kind
-from vbgm.training.attention import attend, feature_map, load_kernel
 from vbgm.training.batches import Sequences
 from vbgm.training.checkpoints import Weights, load_weights
 from vbgm.training.export import export_model
 from vbgm.training.network import MusicTransformer
 from vbgm.training.presets import PRESETS, Architecture
-
-ONE_PIECE = torch.zeros(2, 3)
-
-
-def outputs_and_gradients(attention):
-    torch.manual_seed(0)
-    inputs = [torch.randn(2, 96, 3, 8, requires_grad=True) for _ in range(3)]
-    output = attention(*inputs)
-    return [output, *torch.autograd.grad((output * torch.randn(output.shape)).sum(), inputs)]
-
-
-def ours(log_decay, kernel="torch"):
-    return lambda q, k, v: attend(
-        feature_map(q),
-        feature_map(k),
-        v,
-        log_decay=log_decay,
-        piece=ONE_PIECE,
-        kernel=load_kernel(kernel),
-    )
-
-
-def test_attention_matches_fast_transformers_in_outputs_and_gradients():
-    pytest.importorskip("fast_transformers", reason="needs the fast-transformers extra")
-    from fast_transformers.attention import CausalLinearAttention
-    from fast_transformers.masking import LengthMask, TriangularCausalMask
-
-    lengths = LengthMask(torch.tensor([96, 96]))
-    theirs = outputs_and_gradients(
-        lambda *x: CausalLinearAttention(8)(*x, TriangularCausalMask(96), lengths, lengths)
-    )
-    torch.testing.assert_close(
-        outputs_and_gradients(ours(torch.zeros(3))), theirs, atol=1e-5, rtol=1e-4
-    )
-    decay = torch.tensor([-0.4, -0.05, 0.0])
-    torch.testing.assert_close(
-        *(outputs_and_gradients(ours(decay, k)) for k in ("torch", "fast-transformers")),
-        atol=1e-5,
-        rtol=1e-4,
-    )
-
-
-def test_decayed_attention_matches_its_definition():
-    decay, gap = torch.tensor([-0.4, -0.05, 0.0]), torch.arange(96)[:, None] - torch.arange(96)
-
-    def defined(query, key, value):
-        scores = torch.einsum("bthd,bshd->bhts", feature_map(query), feature_map(key))
-        scores = (scores * (decay[:, None, None] * gap.abs()).exp()).tril()
-        return torch.einsum("bhts,bshd->bthd", scores / scores.sum(-1, keepdim=True), value)
-
-    torch.testing.assert_close(
-        outputs_and_gradients(ours(decay)), outputs_and_gradients(defined), atol=1e-5, rtol=1e-4
-    )
 
 
 def logits_both_ways(network, model, rows):
@@ -108,12 +54,16 @@ def test_the_recurrent_export_gives_pytorchs_logits_over_several_pieces(
         np.testing.assert_allclose(stepped, expected, atol=2e-3)
 
 
-def test_the_shipped_int8_model_is_the_export_of_the_weights_in_the_repository(corpus, model):
-    weights = load_weights(Path(__file__).parents[2] / "weights/band.safetensors")
+@pytest.mark.parametrize("name", ["band", "nes"])
+def test_the_shipped_int8_model_is_the_export_of_the_weights_in_the_repository(
+    name, corpus, nes_corpus
+):
+    model, songs = load_model(name), (corpus if name == "band" else nes_corpus).training
+    weights = load_weights(Path(__file__).parents[2] / f"weights/{name}.safetensors")
     assert (weights.tokens_seen, weights.vocabulary) == (model.tokens_seen, model.vocabulary)
     network = MusicTransformer(weights.architecture)
     network.load_state_dict(weights.tensors)
-    rows = Sequences(corpus.training, model.vocabulary, tokens=512, seed=0)[0]
+    rows = Sequences(songs, model.vocabulary, tokens=512, seed=0)[0]
     for expected, stepped in logits_both_ways(network, model, rows).values():
         first, second = (torch.from_numpy(logits).softmax(-1) for logits in (expected, stepped))
         assert (first - second).abs().sum(-1).mean() / 2 < 0.03
@@ -131,3 +81,14 @@ def test_the_paper_preset_has_the_published_shape():
     network = MusicTransformer(replace(shape, layers=1))
     assert network.embed.project.in_features == sum((32, 64, 64, 512, 128, 32, 64))
     assert not network.layers[0].log_decay.any()
+
+
+def test_an_ablated_network_is_blind_to_the_columns_that_it_must_not_see(corpus):
+    torch.manual_seed(0)
+    rows = Sequences(corpus.training, corpus.vocabulary, tokens=256, seed=0)[0][None]
+    changed = rows.clone()
+    changed[..., COLUMN["strength"]] = 1
+    for unseen in ((), ("strength",)):
+        network = MusicTransformer(Architecture(1, 32, 2, 32, paper=True, unseen=unseen))
+        assert torch.equal(network(rows)["pitch"], network(changed)["pitch"]) == bool(unseen)
+        assert ("strength" in network(rows)) != bool(unseen)

@@ -31,12 +31,16 @@ def names(text: str) -> tuple[str, ...]:
 def add_music_options(parser: ArgumentParser) -> None:
     """The brief."""
     music = parser.add_argument_group("music (by default, chosen from the picture)")
-    music.add_argument("--genre", help="country, dance, electronic, jazz, metal, pop, rnb or rock")
+    music.add_argument(
+        "--genre",
+        help="country, dance, electronic, jazz, metal, pop, rnb or rock;"
+        " for nes, a kind of game, such as platformers",
+    )
     music.add_argument(
         "--instruments",
         type=names,
         metavar="A,B",
-        help="any of drums, bass, piano, guitar, strings, lead",
+        help="any of drums, bass, piano, guitar, strings, lead; for nes, of p1, p2, tr, no",
     )
     music.add_argument("--mood", help=", ".join(MOODS))
     music.add_argument("--key", help="such as D, Bb or F#m")
@@ -54,7 +58,7 @@ def add_music_options(parser: ArgumentParser) -> None:
         "--takes", type=int, default=1, metavar="N", help="compose several, from one analysis"
     )
     music.add_argument(
-        "--model", metavar="NAME|PATH", help="a shipped model, or a folder from vbgm train"
+        "--model", metavar="NAME|PATH", help="band, nes, or a folder from vbgm train"
     )
     timing = parser.add_argument_group(
         "timing (12.5, 1:02.500 or a timecode, from the first frame)"

@@ -2,11 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
+from vbgm.cli.extras import need_extra
 from vbgm.cue.brief import MAX_SEED, Brief, check_range
 from vbgm.cue.errors import InputError
+from vbgm.tokens.vocabulary import Vocabulary
 from vbgm.training.presets import PRESETS
 
 
@@ -41,7 +42,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--batch", type=int, metavar="N", help="sequences a step, over all processes"
     )
     parser.add_argument("--learning-rate", type=float, metavar="X")
-    parser.add_argument("--attention", choices=("torch", "fast-transformers"), default="torch")
+    parser.add_argument(
+        "--attention", choices=("torch", "fast-transformers"), help="default: the device's fastest"
+    )
     parser.add_argument(
         "--clips",
         type=Path,
@@ -53,8 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     """Train or resume, then export the model into the run's folder."""
-    if not all(map(find_spec, ("torch", "onnx", "matplotlib", "safetensors", "tqdm"))):
-        raise InputError("training needs the train extra: pip install '.[train]' in the repository")
+    need_extra("train", "torch", "onnx", "matplotlib", "numba", "safetensors", "tqdm")
     from vbgm.models.model import load_model
     from vbgm.training.checkpoints import load_weights
     from vbgm.training.corpus import load_corpus
@@ -85,9 +87,8 @@ def run(options: Namespace) -> None:
         if options.clips
         else load_model(Brief.model).statistics.motion_quantiles
     )
-    corpus = load_corpus(
-        options.corpus, options.labels, start_from.vocabulary.genres if start_from else ()
-    )
+    known = start_from.vocabulary if start_from else Vocabulary(preset.parts, ())
+    corpus = load_corpus(options.corpus, options.labels, known)
     pause = int(options.stop_after) if options.stop_after else None
     trainer = Trainer(
         corpus, Run(options.output, preset, options.seed, start_from, options.attention, pause)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from vbgm.composer.performance import perform
-from vbgm.composer.sampling import Sampling
+from vbgm.composer.sampling import BAND_SAMPLING, CHIP_SAMPLING, Sampling
 from vbgm.composer.search import write_bars
 from vbgm.composer.sounds import choose_program
 from vbgm.composer.tidying import tidy
@@ -15,6 +15,7 @@ from vbgm.cue.score import Note, Score, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.model import Model
 from vbgm.tokens.scores import grid_notes
+from vbgm.tokens.vocabulary import NES
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Inheritance:
     programs: Mapping[str, int] = field(default_factory=dict)
 
 
-NOTHING, DEFAULT_SAMPLING = Inheritance(), Sampling()
+NOTHING = Inheritance()
 
 
 def compose(
@@ -36,11 +37,12 @@ def compose(
     seed: int,
     control: float,
     inherited: Inheritance = NOTHING,
-    sampling: Sampling = DEFAULT_SAMPLING,
+    sampling: Sampling | None = None,
     progress: Progress = no_progress,
 ) -> Score:
     """Write the notes that the sheet plans, around any that are inherited."""
     vocabulary, semitones = model.vocabulary, sheet.key.semitones_from_home
+    sampling = sampling or (CHIP_SAMPLING if vocabulary.parts == NES else BAND_SAMPLING)
     sound_rng, note_rng, touch_rng = np.random.default_rng(seed).spawn(3)
     kept = [inherited.notes.get(index, {}) for index in range(len(sheet.bars))]
     on_grid = [

@@ -29,9 +29,7 @@ class Demands:
 
 def is_calm(plan: BarPlan) -> bool:
     """A calm bar's harmony is struck as it changes, and held, so that there is no dead air."""
-    return plan.density <= plan.ticks * (
-        CALM_SHARE if "drums" in plan.parts else DRUMLESS_CALM_SHARE
-    )
+    return plan.density <= plan.ticks * (CALM_SHARE if plan.has("drums") else DRUMLESS_CALM_SHARE)
 
 
 def demands_for(plan: BarPlan, vocabulary: Vocabulary, kept: Kept) -> Demands:
@@ -45,7 +43,10 @@ def demands_for(plan: BarPlan, vocabulary: Vocabulary, kept: Kept) -> Demands:
     if plan.final:
         strengths = {(0, i): range(3, 6) if i in chordal else range(1, 3) for i in free}
     elif is_calm(plan):
-        strengths = {(tick, i): range(2, 5) for tick in plan.chord_ticks for i in chordal[-1:]}
+        # With nobody to play chords, the lowest line holds the harmony.
+        lines = [i for i in free if not parts[i].percussive and i != vocabulary.lead]
+        holders = chordal[-1:] or lines[:1]
+        strengths = {(tick, i): range(2, 5) for tick in plan.chord_ticks for i in holders}
 
     for accent in plan.accents:
         if not accent.forced:
@@ -56,7 +57,7 @@ def demands_for(plan: BarPlan, vocabulary: Vocabulary, kept: Kept) -> Demands:
                 strengths[accent.tick, index] = range(accent.strength, accent.strength + 1)
             elif accent.weight >= CUT_WEIGHT and part.percussive:
                 strengths[accent.tick, index] = range(3 if accent.weight >= MAJOR_WEIGHT else 2, 4)
-            elif part.name != "lead" and accent.weight >= (
+            elif index != vocabulary.lead and accent.weight >= (
                 CUT_WEIGHT if part.monophonic else MAJOR_WEIGHT
             ):
                 strengths.setdefault((accent.tick, index), ANY_STRENGTH)

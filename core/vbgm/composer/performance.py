@@ -9,8 +9,9 @@ from itertools import accumulate
 import numpy as np
 
 from vbgm.composer.demands import is_calm
-from vbgm.composer.sounds import KICK, accent_drums
+from vbgm.composer.sounds import accent_drums
 from vbgm.cue.harmony import chord_tones
+from vbgm.cue.parts import KICK, role_of
 from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, TICKS_PER_BAR, TICKS_PER_BEAT, Accent, BarPlan
 from vbgm.cue.score import Note
 from vbgm.cue.sheet import CueSheet
@@ -114,7 +115,8 @@ class _Player:
             mark = self._marks.get(start + tick)
             if mark and mark.accent.weight >= CUT_WEIGHT:
                 own = [note.pitch - part.offset for note in group]
-                drums = dict.fromkeys([KICK, *[cymbal] * mark.crash, ordinary, *own])
+                kick = [] if part.monophonic else [KICK]
+                drums = dict.fromkeys([*kick, *[cymbal] * mark.crash, ordinary, *own])
                 group = [
                     n._replace(pitch=p + part.offset) for n, p in zip(group, drums, strict=False)
                 ]
@@ -166,7 +168,7 @@ class _Player:
             if (
                 changes
                 and note.pitch % 12 not in chord_tones(self._chords[later])
-                and (part.name != "lead" or later - tick > 2)
+                and (role_of(part.name) != "lead" or later - tick > 2)
             ):
                 return later
         return end

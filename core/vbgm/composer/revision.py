@@ -34,6 +34,7 @@ def what_still_fits(cue: Cue, sheet: CueSheet, vocabulary: Vocabulary) -> Inheri
     if sheet.genre != before.genre:
         return Inheritance()
     old = {track.name: notes_by_bar(track, before.tempo_map) for track in cue.score.tracks}
+    lead = vocabulary.part_names[vocabulary.lead]
     parts = dict(zip(vocabulary.part_names, vocabulary.parts, strict=True))
     semitones = sheet.key.semitones_from_home - before.key.semitones_from_home
     by_role: dict[object, list[int]] = {}
@@ -47,23 +48,14 @@ def what_still_fits(cue: Cue, sheet: CueSheet, vocabulary: Vocabulary) -> Inheri
             continue
         source = min(
             sources,
-            key=lambda at: (at != index, "lead" not in before.bars[at].parts, abs(at - index)),
+            key=lambda at: (at != index, not before.bars[at].has("lead"), abs(at - index)),
         )
         earlier = before.bars[source]
         # Notes that a stop silenced, or that were set by the clock, are only right where they were.
         in_place = same_time and source == index and _texture(plan) == _texture(earlier)
-        if (plan.final and not in_place) or (
-            _rested(before, source) and not (in_place and sheet.rests == before.rests)
-        ):
+        if _rested(before, source) and not (in_place and sheet.rests == before.rests):
             continue
-        names = set(plan.parts) & set(earlier.parts)
-        retimed = not in_place and any(a.exact_seconds is not None for a in plan.accents)
-        if retimed or _texture(plan) != _texture(earlier):
-            names &= {"lead"}
-        # A part that has a new accent to lead is written again.
-        names -= {
-            a.part for a in plan.accents if a.forced and (retimed or a not in earlier.accents)
-        }
+        names = _parts_that_fit(plan, earlier, lead, in_place=in_place)
         pulses = sheet.tempo_map.played_pulses[index] - before.tempo_map.played_pulses[source]
         notes[index] = {
             name: [
@@ -75,6 +67,19 @@ def what_still_fits(cue: Cue, sheet: CueSheet, vocabulary: Vocabulary) -> Inheri
             if old[name][source]
         }
     return Inheritance(notes, {track.name: track.program for track in cue.score.tracks})
+
+
+def _parts_that_fit(plan: BarPlan, earlier: BarPlan, lead: str, *, in_place: bool) -> set[str]:
+    """All, where the bar is asked to do the same; else the tune alone."""
+    if plan.final and not in_place:
+        return set()
+    names = set(plan.parts) & set(earlier.parts)
+    retimed = not in_place and any(accent.exact_seconds is not None for accent in plan.accents)
+    if retimed or _texture(plan) != _texture(earlier):
+        names &= {lead}
+    # A part that has a new accent to lead is written again.
+    new_accents = [a for a in plan.accents if a.forced and (retimed or a not in earlier.accents)]
+    return names - {accent.part for accent in new_accents}
 
 
 def _rested(sheet: CueSheet, bar: int) -> bool:

@@ -1,9 +1,15 @@
 """Drawing one value from logits."""
 
+import math
+from bisect import bisect_left
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
+
+# A value this much less likely than the best is far outside any nucleus.
+_NEGLIGIBLE_NATS = 9.0
 
 
 @dataclass(frozen=True)
@@ -16,16 +22,29 @@ class Sampling:
     """Taken off the logit of a pitch a semitone from one that is sounding."""
     monotony_penalty: float = 1.3
     """Taken off the lead's last pitch. Songs repeat notes to carry words, and cues have none."""
-    low_lead_penalty: float = 0.25
-    """For each semitone that the lead goes below middle C, where the chords would bury it."""
+    crossing_penalty: float = 0.25
+    """For each semitone that the lead dips among the chords, or that they rise to bury it."""
+    stray_penalty: float = 2.0
+    """What notes outside both key and chord, as a share of a bar's, count against the bar."""
+    drum_temperature: float = 0.7
+    """For which drum is struck. A drummer who chooses freely seems to lose the pattern."""
+
+
+BAND_SAMPLING = Sampling()
+# Game music is chromatic, and its three voices never sound a cluster.
+CHIP_SAMPLING = Sampling(top_p=0.99, clash_penalty=0.0, stray_penalty=0.0, drum_temperature=1.0)
 
 
 def draw(logits: NDArray[np.float32], sampling: Sampling, rng: np.random.Generator) -> int:
     """An index, by temperature and nucleus sampling (Holtzman et al., 2020)."""
-    order = (-logits).argsort()
-    mass = np.exp((logits[order] - logits[order[0]]) / sampling.temperature).cumsum()
-    nucleus = mass[mass.searchsorted(sampling.top_p * mass[-1])]
-    return int(order[mass.searchsorted(rng.random() * nucleus)])
+    # Most choices are among a handful of values, for which lists are quicker than arrays.
+    values = logits.tolist()
+    best = max(values)
+    floor = best - _NEGLIGIBLE_NATS * sampling.temperature
+    ranked = sorted([(best - value, index) for index, value in enumerate(values) if value > floor])
+    mass = list(accumulate([math.exp(-gap / sampling.temperature) for gap, _ in ranked]))
+    nucleus = mass[bisect_left(mass, sampling.top_p * mass[-1])]
+    return ranked[bisect_left(mass, rng.random() * nucleus)][1]
 
 
 def log_probability(logits: NDArray[np.float32], index: int) -> float:

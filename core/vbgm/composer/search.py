@@ -88,14 +88,15 @@ def _best_bar(writer: Writer, index: int, demands: Demands) -> Writer:
     for _ in range(OPENING_CANDIDATES if opens else CANDIDATES):
         candidate = writer.fork()
         candidate.write_bar(index, demands)
-        faults = _faults(candidate.stream.notes(index), plan, writer.stream.vocabulary)
+        notes = candidate.stream.notes(index)
+        faults = _faults(notes, plan, writer.stream.vocabulary, writer.sampling)
         if faults < GOOD_ENOUGH_FAULTS and not opens:
             return candidate
         tried.append((faults, candidate))
     return min(tried, key=lambda entry: entry[0])[1]
 
 
-def _faults(notes: Notes, plan: BarPlan, vocabulary: Vocabulary) -> float:
+def _faults(notes: Notes, plan: BarPlan, vocabulary: Vocabulary, sampling: Sampling) -> float:
     """0 for a clean bar: shares of clashing ticks, of stray notes, and of notes off the chord."""
     pitched = [note for note in notes if not vocabulary.parts[note.part].percussive]
     if not pitched:
@@ -109,4 +110,4 @@ def _faults(notes: Notes, plan: BarPlan, vocabulary: Vocabulary) -> float:
             off_chord += 1
             stray += note.pitch % 12 not in MAJOR_SCALE
     clashes = sum(bool(classes & (classes >> 1 | classes << 11)) for classes in sounding)
-    return clashes / plan.ticks + (2 * stray + 0.25 * off_chord) / len(pitched)
+    return clashes / plan.ticks + (sampling.stray_penalty * stray + 0.25 * off_chord) / len(pitched)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from vbgm.cue.parts import CLAP, CRASH, RIDE, SNARE
+
 # Programs count from 0. Every pitched choice has a clear attack but for the strings, which pad.
 _PROGRAMS: dict[str, dict[str, tuple[int, ...]]] = {
     "pop": {
@@ -50,8 +52,9 @@ _PROGRAMS: dict[str, dict[str, tuple[int, ...]]] = {
     },
 }
 _PLAIN_GENRE = "pop"
+# General MIDI's nearest to pulses of a half, a quarter and an eighth, and to the triangle.
+_CHIP_PROGRAMS = {"p1": (80, 81), "p2": (80, 81, 84), "tr": (38,)}
 
-KICK, SNARE, CLAP, CRASH, RIDE = 36, 38, 39, 49, 51
 # What the drummer adds to the kick on a cut, and the cymbal that goes on top for a major hit.
 _ACCENT_DRUMS = {
     "jazz": (SNARE, RIDE),
@@ -63,7 +66,8 @@ _ACCENT_DRUMS = {
 
 def choose_program(genre: str, part: str, rng: np.random.Generator) -> int:
     """A program that suits a part in a genre. Drums play the standard kit, 0."""
-    return int(rng.choice(_PROGRAMS.get(genre, _PROGRAMS[_PLAIN_GENRE]).get(part, (0,))))
+    programs = _PROGRAMS.get(genre, _PROGRAMS[_PLAIN_GENRE]) | _CHIP_PROGRAMS
+    return int(rng.choice(programs.get(part, (0,))))
 
 
 def accent_drums(genre: str) -> tuple[int, int]:

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vbgm.composer.demands import ANY_STRENGTH, Demands
 from vbgm.composer.sampling import Sampling, draw, log_probability
 from vbgm.cue.harmony import chord_tones
+from vbgm.cue.parts import NOISE_DRUMS, role_of
 from vbgm.models.decoder import Decoder
 from vbgm.models.model import Model
 from vbgm.tokens.columns import Row
@@ -18,16 +20,20 @@ from vbgm.tokens.vocabulary import DURATION_TICKS, VELOCITY_OFFSETS, GridNote, K
 
 # Crashes are placed with the accents, so that they mean something.
 CRASH_CYMBALS = (49, 52, 55, 57)
-MIDDLE_C = 60
+# Home-key pitches: the tune keeps from the G above middle C up, and the chords from the A down.
+LOWEST_TUNE, HIGHEST_CHORD = 67, 69
 
 
 @cache
-def _playable(part: Part, semitones: int, chord: int | None) -> tuple[int, ...]:
+def _playable(part: Part, semitones: int, closing_chord: int | None) -> tuple[int, ...]:
     """Token pitches that are in the part's range before and after moving by `semitones`."""
     pitches = range(part.lowest, part.highest + 1)
     if part.percussive:
-        return tuple(pitch + part.offset for pitch in pitches if pitch not in CRASH_CYMBALS)
-    allowed = range(12) if chord is None else chord_tones(chord)
+        drums = NOISE_DRUMS if part.monophonic else pitches
+        return tuple(pitch + part.offset for pitch in drums if pitch not in CRASH_CYMBALS)
+    allowed: Sequence[int] = range(12)
+    if closing_chord is not None:
+        allowed = chord_tones(closing_chord)[: 1 if role_of(part.name) == "bass" else None]
     return tuple(p for p in pitches if p + semitones in pitches and p % 12 in allowed)
 
 
@@ -45,12 +51,8 @@ class Writer:
         rng: np.random.Generator,
     ) -> None:
         self.stream, self._decoder = stream, Decoder.start(model)
-        self._control, self._semitones, self._sampling, self._rng = (
-            control,
-            semitones,
-            sampling,
-            rng,
-        )
+        self._control, self._semitones, self.sampling, self._rng = control, semitones, sampling, rng
+        self._has_tune = any(plan.has("lead") for plan in stream.plans)
         self.kept_log_probability = 0.0
         """How likely the model found the notes that it was given."""
         for row in stream.prefix():
@@ -113,20 +115,29 @@ class Writer:
         pitches = playable[lowest : len(playable) - stream.notes_left + 1]
         chosen = {"kind": int(Kind.NOTE)}
         logits = self._decoder.logits("pitch", chosen)[np.add(pitches, 1)]
-        if not part.percussive:
-            twice = stream.sounding | stream.sounding << 12
-            clashes = ((twice >> 1 | twice >> 11) >> np.mod(pitches, 12)) & 1
-            logits = logits - np.float32(self._sampling.clash_penalty) * clashes
-        if part.name == "lead":
-            logits -= self._sampling.low_lead_penalty * np.subtract(MIDDLE_C, pitches).clip(0)
-            for note in stream.last_group:
-                logits -= self._sampling.monotony_penalty * np.equal(pitches, note.pitch)
-        pitch = pitches[draw(logits, self._sampling, self._rng)]
+        if part.percussive:
+            logits /= self.sampling.drum_temperature
+        else:
+            logits -= self._penalties(np.array(pitches), part)
+        pitch = pitches[draw(logits, self.sampling, self._rng)]
         chosen["pitch"] = pitch + 1
         longest = 1 if part.percussive else len(DURATION_TICKS)
         duration = self._choose("duration", range(1, longest + 1), chosen) - 1
         velocity = self._choose("velocity", range(1, len(VELOCITY_OFFSETS) + 1), chosen) - 1
         self._feed(stream.note(pitch, duration, velocity))
+
+    def _penalties(self, pitches: NDArray[np.int64], part: Part) -> NDArray[np.float64]:
+        """What a cue needs and songs do not teach: a clear tune on top, and few clashes."""
+        stream, sampling = self.stream, self.sampling
+        twice = stream.sounding | stream.sounding << 12
+        penalties = sampling.clash_penalty * ((twice >> 1 | twice >> 11) >> pitches % 12 & 1)
+        if stream.part == stream.vocabulary.lead:
+            penalties += sampling.crossing_penalty * np.maximum(LOWEST_TUNE - pitches, 0)
+            for note in stream.last_group:
+                penalties += sampling.monotony_penalty * (pitches == note.pitch)
+        elif self._has_tune and not part.monophonic:
+            penalties += sampling.crossing_penalty * np.maximum(pitches - HIGHEST_CHORD, 0)
+        return penalties
 
     def _copy_group(self, notes: Sequence[GridNote]) -> None:
         self._feed(self.stream.beat(notes[0].tick, notes[0].part, len(notes)))
@@ -140,7 +151,7 @@ class Writer:
         index = 0
         if len(allowed) > 1:
             logits = self._decoder.logits(attribute, chosen)[list(allowed)]
-            index = draw(logits, self._sampling, self._rng)
+            index = draw(logits, self.sampling, self._rng)
         chosen[attribute] = allowed[index]
         return allowed[index]
 

@@ -27,6 +27,11 @@ def chord_tones(chord: int) -> tuple[int, int, int]:
     return root, (root + (3 if chord >= 12 else 4)) % 12, (root + 7) % 12
 
 
+def is_borrowed(chord: int) -> bool:
+    """Whether a triad has a note outside the home key."""
+    return not set(chord_tones(chord)) <= set(MAJOR_SCALE)
+
+
 def home_tonic(*, minor: bool) -> int:
     """The tonic chord of the home key."""
     return 21 if minor else 0

@@ -5,6 +5,8 @@ A *tick* is a sixteenth note, the grid that the model composes on.
 
 from dataclasses import dataclass
 
+from vbgm.cue.parts import role_of
+
 TICKS_PER_BEAT = 4
 TICKS_PER_BAR = 16
 
@@ -69,6 +71,10 @@ class BarPlan:
     def chord_ticks(self) -> tuple[int, ...]:
         """The ticks on which a chord begins."""
         return (0, TICKS_PER_BAR // 2) if self.chords[0] != self.chord_at(self.ticks - 1) else (0,)
+
+    def has(self, role: str) -> bool:
+        """Whether a part with that role, such as ``lead``, plays in this bar."""
+        return role in map(role_of, self.parts)
 
     def chord_at(self, tick: int) -> int:
         """The chord that governs a tick of this bar."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from vbgm.cue.brief import Brief
+from vbgm.cue.parts import CHIP_ROLES
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.sheet import CueSheet
 
@@ -37,6 +38,11 @@ class Score:
     """The notes of every part."""
 
     tracks: tuple[Track, ...]
+
+    @property
+    def for_chip(self) -> bool:
+        """Its parts are the NES's voices."""
+        return all(track.name in CHIP_ROLES for track in self.tracks)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,9 @@ from vbgm.cue.harmony import Key
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.tempo import TempoMap
 
+# The genre of a cue that was written to none in particular.
+ANY_GENRE = "any"
+
 
 @dataclass(frozen=True)
 class Theme:

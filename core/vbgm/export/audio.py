@@ -11,6 +11,7 @@ import numpy as np
 from vbgm.cue.progress import Progress
 from vbgm.cue.score import Cue
 from vbgm.export import loudness
+from vbgm.export.chip_driver import chip_blocks
 from vbgm.export.levels import step_gains
 from vbgm.export.loudness import SAMPLE_RATE
 from vbgm.export.synthesis import BLOCK_SAMPLES, render_blocks
@@ -33,11 +34,13 @@ def write_audio(
     """
     total = sample_count(cue)
     starts = range(0, total, BLOCK_SAMPLES)
+    if cue.score.for_chip:
+        blocks = chip_blocks(cue, stems=bool(stems))
+    else:
+        blocks = render_blocks(cue, soundfont, stems=bool(stems))
     with tempfile.TemporaryFile(dir=mix.parent) as raw, ExitStack() as stack:
         powers, peaks = [], []
-        for start, whole in zip(
-            starts, render_blocks(cue, soundfont, stems=bool(stems)), strict=False
-        ):
+        for start, whole in zip(starts, blocks, strict=False):
             progress("Rendering", 0.8 * start / total)
             buses = whole[..., : total - start]
             summed = buses.sum(axis=0)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from mido import Message, MetaMessage, MidiFile, MidiTrack
 
+from vbgm.cue.parts import title_of
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.cue.tempo import PULSES_PER_BEAT
@@ -28,7 +29,7 @@ def write_midi(cue: Cue, path: Path) -> None:
     for track in cue.score.tracks:
         channel = DRUM_CHANNEL if track.percussive else next(channels)
         file.tracks.append(
-            _track(track.name.capitalize(), _part_events(track, channel, sheet), length)
+            _track(title_of(track.name), _part_events(track, channel, sheet), length)
         )
     file.save(path)
 

@@ -28,11 +28,16 @@ _SEATS = {
     "guitar": Seat(-7.0, 0.35, 0.2),
     "strings": Seat(-11.0, -0.12, 0.4),
     "lead": Seat(-2.0, 0.1, 0.3),
+    # For General MIDI, whose synthesiser leads are loud. The chip has a mixer of its own.
+    "no": Seat(-3.0, 0.0, 0.0),
+    "tr": Seat(-1.0, 0.0, 0.0),
+    "p2": Seat(-14.0, 0.0, 0.0),
+    "p1": Seat(-8.0, 0.0, 0.0),
 }
 
 
 def seat_of(part: str) -> Seat:
-    """A part's seat; one that is not of the band sits in the middle."""
+    """A part's seat; one that is not known sits in the middle."""
     return _SEATS.get(part, Seat(-4.0, 0.0, 0.2))
 
 

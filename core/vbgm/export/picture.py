@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from vbgm.cue.harmony import chord_name
+from vbgm.cue.parts import role_of
 from vbgm.cue.rhythm import MOTION_RATE_HZ
 from vbgm.cue.score import Cue
 from vbgm.export.report import clock, frames_late, headline
@@ -88,7 +89,7 @@ class _Canvas:
         self._draw.text((LEFT, 22), headline(self._cue), _INK, ImageFont.load_default(18), "lm")
         x = RIGHT - 84 * len(self._cue.score.tracks)
         for track in self._cue.score.tracks:
-            self._draw.rectangle((x, 17, x + 14, 27), _PART_COLOURS.get(track.name, _INK))
+            self._draw.rectangle((x, 17, x + 14, 27), _PART_COLOURS.get(role_of(track.name), _INK))
             self.text(x + 19, 22, track.name)
             x += 84
 
@@ -165,7 +166,7 @@ class _Canvas:
         seconds_at = self._cue.sheet.tempo_map.seconds_at
         # Long notes first, so that pads do not hide what plays over them.
         for track in sorted(tracks, key=lambda each: each.name != "strings"):
-            colour = _PART_COLOURS.get(track.name, _INK)
+            colour = _PART_COLOURS.get(role_of(track.name), _INK)
             for note in track.notes:
                 left, top = self.x(seconds_at(note.onset_pulses)), rows[note.pitch]
                 right = (

@@ -1,7 +1,7 @@
 """What the user is told about a take: the choices, the seed and the fit."""
 
 from vbgm.cue.score import Cue
-from vbgm.cue.sheet import HitFit
+from vbgm.cue.sheet import ANY_GENRE, HitFit
 
 # The summary lists every hit of the user's, and this many of the picture's; the cue has them all.
 MAX_LISTED_CUTS = 12
@@ -20,20 +20,28 @@ def frames_late(hit: HitFit, cue: Cue) -> float:
     return round(hit.late_seconds * (cue.rhythm.frame_rate or _NOMINAL_FRAME_RATE), 1) + 0.0
 
 
+def character(cue: Cue) -> str:
+    """The mood and genre, such as ``calm pop`` or ``tense chiptune for shooters``."""
+    sheet = cue.sheet
+    if cue.score.for_chip:
+        return f"{sheet.mood} chiptune" + f" for {sheet.genre}" * (sheet.genre != ANY_GENRE)
+    return f"{sheet.mood} {'music' if sheet.genre == ANY_GENRE else sheet.genre}"
+
+
 def headline(cue: Cue) -> str:
     """The cue's character in one line."""
     sheet = cue.sheet
     tempos = [round(bar.bpm) for bar in sheet.tempo_map.bars[sheet.tempo_map.lead_in_bars :]]
     tempo = f"{min(tempos)}" if min(tempos) == max(tempos) else f"{min(tempos)}-{max(tempos)}"
     bars = f"{len(sheet.bars)} bar{'s' * (len(sheet.bars) > 1)}{', looping' * cue.brief.loop}"
-    return f"{sheet.mood} {sheet.genre} in {sheet.key}, {tempo} BPM, {bars}, seed {cue.brief.seed}"
+    return f"{character(cue)} in {sheet.key}, {tempo} BPM, {bars}, seed {cue.brief.seed}"
 
 
 def summary(cue: Cue) -> str:
     """Several lines: the character, what was chosen for the user, and the fit report."""
     sheet, brief = cue.sheet, cue.brief
     asked = {
-        "genre": brief.genre,
+        "genre": brief.genre or sheet.genre == ANY_GENRE,
         "mood": brief.mood,
         "key": brief.key,
         "tempo": brief.tempo_bpm,

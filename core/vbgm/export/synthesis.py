@@ -21,7 +21,7 @@ ROOM_DECAY_SECONDS, ROOM_DELAY_SECONDS = 1.3, 0.018
 # Cubic interpolation between a font's samples.
 _QUALITY = 2
 
-_Event = tuple[float, float, int, int]
+Event = tuple[float, float, int, int]
 """Onset and duration in seconds, pitch and velocity."""
 
 
@@ -55,9 +55,7 @@ class _Overhang:
 class _Voice:
     """One part, at its level and place whatever the font's own balance is."""
 
-    def __init__(
-        self, synthesiser: symusic.Synthesizer, track: Track, events: list[_Event]
-    ) -> None:
+    def __init__(self, synthesiser: symusic.Synthesizer, track: Track, events: list[Event]) -> None:
         self._synthesiser, self._track, self._events = synthesiser, track, events
         self._overhang = _Overhang()
         seat = seat_of(track.name)
@@ -82,7 +80,7 @@ class _Voice:
         events = [(event[0] - start_seconds, *event[1:]) for event in self._events[first:last]]
         return self._overhang.next_block(self._render(events) * self._gains)
 
-    def _render(self, events: Sequence[_Event]) -> Samples:
+    def _render(self, events: Sequence[Event]) -> Samples:
         if not events:
             return np.zeros((2, 0), np.float32)
         track = symusic.Track("", self._track.program, self._track.percussive, ttype="second")
@@ -97,7 +95,7 @@ def render_blocks(cue: Cue, soundfont: Path, *, stems: bool) -> Iterator[Samples
     """Endless blocks of shape (buses, 2, `BLOCK_SAMPLES`): one bus, or one for each part."""
     # A new one for each cue: what a synthesiser has played before changes what it renders.
     synthesiser = symusic.Synthesizer(soundfont, SAMPLE_RATE, _QUALITY)
-    voices = [_Voice(synthesiser, track, _events(cue, track)) for track in cue.score.tracks]
+    voices = [_Voice(synthesiser, track, track_events(cue, track)) for track in cue.score.tracks]
     buses = [([voice], _Overhang()) for voice in voices] if stems else [(voices, _Overhang())]
     # A loop starts a block early, on its own last notes, so that their tails wrap round.
     index = -1 if cue.brief.loop else 0
@@ -116,7 +114,8 @@ def render_blocks(cue: Cue, soundfont: Path, *, stems: bool) -> Iterator[Samples
         index += 1
 
 
-def _events(cue: Cue, track: Track) -> list[_Event]:
+def track_events(cue: Cue, track: Track) -> list[Event]:
+    """A track's notes in order. A loop's begin a block before time 0, in its earlier turns."""
     seconds_at = cue.sheet.tempo_map.seconds_at
     events = []
     for note in track.notes:

@@ -104,6 +104,14 @@ class FrameReader:
             return
 
 
+def picture_seconds(file: MediaFile) -> float:
+    """How long the picture lasts. It is decoded to find out, since headers mislead."""
+    with open_media(file) as container:
+        reader = FrameReader(container, file.name)
+        deque(reader, maxlen=0)
+        return reader.duration_seconds
+
+
 def first_frame_seconds(file: MediaFile) -> float:
     """The timestamp of the first frame that is shown: second 0 of everything that vbgm writes."""
     with open_media(file) as container:

@@ -14,7 +14,6 @@ from vbgm.tokens.vocabulary import Vocabulary
 
 MODEL_FORMAT = 1
 DESCRIPTION_FILE, STEP_FILE, CHAIN_FILE = "model.json", "step.onnx", "chain.onnx"
-ANY_GENRE = "any"
 
 Counted = list[tuple[list[int], int]]
 """Chord sequences, each with the number of artists who use it."""

@@ -9,8 +9,8 @@ from vbgm.cue.brief import Brief
 from vbgm.cue.harmony import Key
 from vbgm.cue.moods import MOODS
 from vbgm.cue.rhythm import Rhythm
-from vbgm.cue.sheet import CueSheet
-from vbgm.models.model import ANY_GENRE, Model
+from vbgm.cue.sheet import ANY_GENRE, CueSheet
+from vbgm.models.model import Model
 
 # Music with no picture is as lively as middling footage.
 NO_PICTURE_ENERGY = 0.55

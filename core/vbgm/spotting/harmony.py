@@ -5,12 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from vbgm.cue.errors import InputError
-from vbgm.cue.harmony import home_tonic
+from vbgm.cue.harmony import home_tonic, is_borrowed
 from vbgm.cue.sheet import Theme
 from vbgm.models.model import Counted, GenreStatistics
 
 # Counts are flattened by this power, so that the commonest progression does not win every time.
 POPULARITY_POWER = 0.7
+# A song can sit on one chord under its words; a cue that does so for most of a theme is dull.
+STATIC_WEIGHT = 0.1
+# Borrowed chords take many forms, each too rare to be counted, so the few that are stand for all.
+BORROWED_WEIGHT = 5.0
 
 
 def draw_themes(
@@ -43,17 +47,23 @@ def _mode(minor: bool) -> str:
     return "minor" if minor else "major"
 
 
+def _interest(chords: list[int]) -> float:
+    static = max(map(chords.count, chords)) > len(chords) / 2
+    borrows = any(map(is_borrowed, chords))
+    return min(len(set(chords)), 4) ** 2 * STATIC_WEIGHT**static * BORROWED_WEIGHT**borrows
+
+
 def _draw(
     choices: Counted, rng: np.random.Generator, *, minor: bool, vary: bool
 ) -> tuple[int, ...]:
-    """With `vary`, popularity counts for less and progressions of more chords for more."""
+    """With `vary`, popularity counts for less and variety for more."""
     if not choices:
         raise InputError(
             f"this model learned from no songs in a {_mode(minor)} key; choose another --key"
         )
     weights = np.array(
         [
-            count**POPULARITY_POWER * min(len(set(chords)), 4) ** 2 if vary else count
+            count**POPULARITY_POWER * _interest(chords) if vary else count
             for chords, count in choices
         ],
         float,

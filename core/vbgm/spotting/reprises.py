@@ -26,7 +26,7 @@ def with_reprises(plans: Sequence[BarPlan]) -> list[BarPlan]:
         if (
             stated is None
             or first_sections[before.theme] == section_start
-            or "lead" not in plans[stated].parts
+            or not plans[stated].has("lead")
         ):
             statements[_role(before)] = index - 1
         if plan.starts_section:
@@ -42,7 +42,7 @@ def with_reprises(plans: Sequence[BarPlan]) -> list[BarPlan]:
         tune = None
         if source is not None and not plan.final:
             overlap = RESTATED * (0.75 if fills else 1)
-            tune = 1.0 if all("lead" in bar.parts for bar in (plan, plans[source])) else None
+            tune = 1.0 if plan.has("lead") and plans[source].has("lead") else None
         else:
             same = [at for at in range(section_start, index) if plans[at].chords == plan.chords]
             source = same[-1] if same else index - 1

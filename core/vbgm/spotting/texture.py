@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vbgm.cue.moods import MOODS
+from vbgm.cue.parts import role_of
 from vbgm.cue.plan import CUT_WEIGHT, TICKS_PER_BAR, Accent, BarPlan
 from vbgm.cue.rhythm import Speech
 from vbgm.cue.sheet import Theme
@@ -31,6 +32,16 @@ CONTRAST_ENERGY = 0.15
 # Which part leads an accent: the first of these that is playing. Strings speak too slowly to lead.
 _CUT_LEADERS = ("piano", "guitar", "drums", "bass", "lead", "strings")
 _MOTION_LEADERS = ("drums", "piano", "guitar", "bass", "lead", "strings")
+
+
+def density_for(energy: float, quantiles: list[float]) -> float:
+    """The density that has the same rank in the corpus as the energy has among real footage."""
+    return max(float(np.interp(energy, np.linspace(0, 1, len(quantiles)), quantiles)), MIN_DENSITY)
+
+
+def accent_strength(weight: float) -> int:
+    """How many notes a part that plays chords gives to a moment."""
+    return 2 + int(3.4 * weight)
 
 
 @dataclass(frozen=True)
@@ -66,7 +77,8 @@ class Arranger:
                         bar == section.bars[-1] and len(section.bars) > 1 and energy >= DRUMS_ENERGY
                     )
                     ticks = self.tempo_map.bars[self.tempo_map.lead_in_bars + bar].ticks
-                    density = self._density(energy) * (0.8 if opening else 1) + FILL_TICKS * fills
+                    density = density_for(energy, self.density_quantiles)
+                    density = density * (0.8 if opening else 1) + FILL_TICKS * fills
                     plans.append(
                         BarPlan(
                             ticks=ticks,
@@ -104,10 +116,6 @@ class Arranger:
             for plan in plans[-2:]
         ]
 
-    def _density(self, energy: float) -> float:
-        ranks = np.linspace(0, 1, len(self.density_quantiles))
-        return max(float(np.interp(energy, ranks, self.density_quantiles)), MIN_DENSITY)
-
     def _dynamics(self, energy: float) -> float:
         return 0.5 * energy + 0.5 * MOODS[self.character.mood].dynamics
 
@@ -121,7 +129,7 @@ class Arranger:
             resting.add("lead")
         if energy < (DRIVING_ENERGY if opening else 0 if self.all_asked_for else DRUMS_ENERGY):
             resting.add("drums")
-        playing = tuple(name for name in self.character.instruments if name not in resting)
+        playing = tuple(n for n in self.character.instruments if role_of(n) not in resting)
         return playing or self.character.instruments
 
 
@@ -136,9 +144,9 @@ def with_accents(
 
     def accent(plan: BarPlan, tick: int, weight: float) -> Accent:
         leaders = _CUT_LEADERS if weight >= CUT_WEIGHT - 0.1 else _MOTION_LEADERS
-        part = parts[next((name for name in leaders if name in plan.parts), plan.parts[0])]
+        part = parts[min(plan.parts, key=lambda name: leaders.index(role_of(name)))]
         most = 1 if part.monophonic else 3 if part.percussive else 5
-        return Accent(tick, part.name, min(2 + int(3.4 * weight), most), weight)
+        return Accent(tick, part.name, min(accent_strength(weight), most), weight)
 
     accents: list[dict[int, Accent]] = [{} for _ in plans]
     for index, plan in enumerate(plans):

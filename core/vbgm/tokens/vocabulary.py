@@ -6,6 +6,8 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from vbgm.cue.parts import role_of
+
 
 class Kind(IntEnum):
     """A token's type."""
@@ -60,6 +62,14 @@ BAND = (
     Part("strings", 36, 93),
     Part("lead", 53, 89, monophonic=True),
 )
+# Drums and bass have the places that they have in the band, which corpus analysis relies on.
+# A pulse cannot go below MIDI pitch 33, nor the triangle below 21.
+NES = (
+    Part("no", 35, 51, percussive=True, monophonic=True),
+    Part("tr", 26, 86, monophonic=True),
+    Part("p2", 36, 98, monophonic=True),
+    Part("p1", 40, 100, monophonic=True),
+)
 
 
 @dataclass(frozen=True)
@@ -78,6 +88,11 @@ class Vocabulary:
     def part_names(self) -> tuple[str, ...]:
         """The parts' names, by index."""
         return tuple(part.name for part in self.parts)
+
+    @cached_property
+    def lead(self) -> int:
+        """The index of the part that has the tune."""
+        return [role_of(name) for name in self.part_names].index("lead")
 
     def part_mask(self, names: tuple[str, ...]) -> int:
         """A bit for each named part."""

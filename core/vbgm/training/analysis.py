@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vbgm.cue.harmony import CHORD_COUNT, MAJOR_SCALE, Key, chord_tones
+from vbgm.cue.parts import CRASH, KICK, SNARE
 from vbgm.cue.plan import TICKS_PER_BAR
 from vbgm.training.parts import BASS, DRUMS, LEAD
 from vbgm.training.song import DURATION, ONSET, PITCH, Track
 
 Floats = NDArray[np.float64]
 
-KICK, SNARE, CRASH = 36, 38, 49
 # A file's own bar lines stand unless another place has this much more of a downbeat's evidence.
 DOWNBEAT_MARGIN = 1.25
 MIN_SECTION_BARS = 4
@@ -29,6 +29,7 @@ def chroma(tracks: Sequence[Track], ticks: int) -> Floats:
     for track in tracks:
         if track.part != DRUMS:
             onsets, classes = track.notes[:, ONSET], track.notes[:, PITCH] % 12
+            # Only a band has a LEAD. Of three NES voices, the tune is a full third of the harmony.
             weight = 0.5 if track.part == LEAD else 1.0
             np.add.at(changes, (onsets, classes), weight)
             np.add.at(
@@ -37,8 +38,15 @@ def chroma(tracks: Sequence[Track], ticks: int) -> Floats:
     return changes.cumsum(axis=0)[:-1]
 
 
-def find_downbeat(tracks: Sequence[Track], ticks: int) -> int:
-    """The tick of the file's bar, 0 to 15, on which harmony changes, kicks and crashes fall."""
+def length_ticks(tracks: Sequence[Track]) -> int:
+    """To the end of the bar in which the last note starts."""
+    last_onset = max(int(track.notes[-1, ONSET]) for track in tracks)
+    return (last_onset // TICKS_PER_BAR + 1) * TICKS_PER_BAR
+
+
+def find_downbeat(tracks: Sequence[Track], step_ticks: int = 1) -> int:
+    """The tick of the file's bar, in steps from 0, on which harmony changes and kicks fall."""
+    ticks = length_ticks(tracks)
     running = np.pad(chroma(tracks, ticks).cumsum(axis=0), ((9, 8), (0, 0)), mode="edge")
     before, after = running[8:-9] - running[:-17], running[16:-1] - running[8:-9]
     change = np.square(_unit(after) - _unit(before)).sum(axis=1)
@@ -50,7 +58,7 @@ def find_downbeat(tracks: Sequence[Track], ticks: int) -> int:
                 onsets = track.notes[track.notes[:, PITCH] == drum, ONSET]
                 counts = np.bincount(onsets % TICKS_PER_BAR, minlength=TICKS_PER_BAR)
                 evidence += weight * counts / max(counts.max(), 8)
-    best = int(evidence.argmax())
+    best = step_ticks * int(evidence[::step_ticks].argmax())
     return best if evidence[best] > DOWNBEAT_MARGIN * evidence[0] + 0.1 else 0
 
 

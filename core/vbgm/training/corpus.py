@@ -9,18 +9,19 @@ from pathlib import Path
 from tqdm import tqdm
 
 from vbgm.cue.errors import InputError
-from vbgm.cue.plan import TICKS_PER_BAR
-from vbgm.tokens.vocabulary import BAND, MAX_GENRES, Vocabulary
+from vbgm.cue.plan import TICKS_PER_BAR, TICKS_PER_BEAT
+from vbgm.media.folders import files_under
+from vbgm.tokens.vocabulary import BAND, MAX_GENRES, NES, Part, Vocabulary
 from vbgm.training import analysis
+from vbgm.training.chiptunes import read_chiptune
+from vbgm.training.idioms import IDIOMS
 from vbgm.training.parts import DRUMS, assign_parts, playable
-from vbgm.training.song import ONSET, PITCH, Song, Track, UnusableSongError
+from vbgm.training.song import ONSET, PITCH, Song, UnusableSongError
 from vbgm.training.sources import SUFFIXES, read_source
 
-MIN_SONG_BARS = 8
 # One group in this many is held out.
 VALIDATION_ONE_IN = 12
-# A rarer genre is trained on as unlabelled. In Lakh this keeps Country and Jazz, and no smaller.
-MIN_GENRE_SHARE = 0.015
+NEW_BAND = Vocabulary(BAND, ())
 
 
 @dataclass(frozen=True)
@@ -50,20 +51,9 @@ class Label:
     group: str | None = None
 
 
-def load_corpus(
-    folder: Path, labels: Path | None = None, known_genres: tuple[str, ...] = ()
-) -> Corpus:
-    """Read every song under `folder`. Without a label, a song's group is its top subfolder.
-
-    `known_genres`, those of weights that are trained further, keep their places in the vocabulary.
-    """
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder")
-    names = sorted(
-        path.relative_to(folder).as_posix()
-        for path in folder.rglob("*")
-        if path.suffix.lower() in SUFFIXES
-    )
+def load_corpus(folder: Path, labels: Path | None = None, known: Vocabulary = NEW_BAND) -> Corpus:
+    """Read every song under `folder`, for the parts of `known`, whose genres keep their places."""
+    names = sorted(path.relative_to(folder).as_posix() for path in files_under(folder, SUFFIXES))
     labelled = read_labels(labels) if labels else {}
     if labels and labelled.keys().isdisjoint(names):
         raise InputError(f"no path in {labels} names a song; paths are relative to {folder}")
@@ -71,7 +61,7 @@ def load_corpus(
     songs, skipped = [], Counter[str]()
     for name in tqdm(names, desc="Reading songs", unit="song", disable=None):
         try:
-            songs.append(read_song(folder / name, name, labelled.get(name, Label())))
+            songs.append(read_song(folder / name, name, labelled.get(name, Label()), known.parts))
         except UnusableSongError as reason:
             skipped[str(reason)] += 1
     groups = sorted({song.group for song in songs}, key=lambda group: zlib.crc32(group.encode()))
@@ -85,12 +75,13 @@ def load_corpus(
         held_out = {groups[0]}
 
     counts = Counter(song.genre for song in songs if song.genre)
-    common = [name for name, count in counts.most_common() if count >= MIN_GENRE_SHARE * len(songs)]
-    added = [name for name in common if name not in known_genres][: MAX_GENRES - len(known_genres)]
-    genres = (*known_genres, *sorted(added))
+    least = IDIOMS[known.parts].min_genre_share * len(songs)
+    common = [name for name, count in counts.most_common() if count >= least]
+    added = [name for name in common if name not in known.genres][: MAX_GENRES - len(known.genres)]
+    genres = (*known.genres, *sorted(added))
     songs = [song if song.genre in genres else replace(song, genre=None) for song in songs]
     return Corpus(
-        Vocabulary(BAND, genres),
+        Vocabulary(known.parts, genres),
         training=tuple(song for song in songs if song.group not in held_out),
         validation=tuple(song for song in songs if song.group in held_out),
         skipped=skipped,
@@ -122,19 +113,23 @@ def read_labels(path: Path) -> dict[str, Label]:
     raise InputError(f"{path} has no header row with the columns path, genre and group")
 
 
-def read_song(path: Path, name: str, label: Label) -> Song:
+def read_song(path: Path, name: str, label: Label, parts: tuple[Part, ...] = BAND) -> Song:
     """Read one file, move it to the home key, and find its bar lines, chords and sections."""
-    sources, tempo_bpm = read_source(path)
-    tracks = assign_parts(sources)
+    if parts == NES:
+        # NES-MDB's names start with the game's number.
+        (tracks, tempo_bpm), group = read_chiptune(path), path.name.partition("_")[0]
+    else:
+        sources, tempo_bpm = read_source(path)
+        tracks, group = assign_parts(sources), name.partition("/")[0]
     if all(track.part == DRUMS for track in tracks):
         raise UnusableSongError("no pitched part")
-    downbeat = analysis.find_downbeat(tracks, _length_ticks(tracks))
+    downbeat = analysis.find_downbeat(tracks, TICKS_PER_BEAT if parts == NES else 1)
     first_onset = min(int(track.notes[0, ONSET]) for track in tracks)
     start = first_onset - (first_onset - downbeat) % TICKS_PER_BAR
     for track in tracks:
         track.notes[:, ONSET] -= start
-    ticks = _length_ticks(tracks)
-    if ticks < MIN_SONG_BARS * TICKS_PER_BAR:
+    ticks = analysis.length_ticks(tracks)
+    if ticks < IDIOMS[parts].min_bars * TICKS_PER_BAR:
         raise UnusableSongError("too short")
 
     chords = analysis.find_chords(tracks, ticks)
@@ -142,20 +137,15 @@ def read_song(path: Path, name: str, label: Label) -> Song:
     for track in tracks:
         if track.part != DRUMS:
             track.notes[:, PITCH] -= key.semitones_from_home
-    tracks = [replace(track, notes=playable(track.notes, BAND[track.part])) for track in tracks]
+    tracks = [replace(track, notes=playable(track.notes, parts[track.part])) for track in tracks]
     tracks = [track for track in tracks if len(track.notes)]
     return Song(
         name=name,
         genre=label.genre,
-        group=label.group or name.split("/")[0].lower(),
+        group=label.group or group.lower(),
         tempo_bpm=tempo_bpm,
         minor=key.minor,
         tracks=tuple(tracks),
         chords=chords // 12 * 12 + (chords - key.semitones_from_home) % 12,
         section_starts=analysis.find_sections(tracks, len(chords)),
     )
-
-
-def _length_ticks(tracks: list[Track]) -> int:
-    last_onset = max(int(track.notes[-1, ONSET]) for track in tracks)
-    return (last_onset // TICKS_PER_BAR + 1) * TICKS_PER_BAR

@@ -17,6 +17,7 @@ from vbgm.tokens.vocabulary import (
     duration_class,
     velocity_class,
 )
+from vbgm.training.idioms import IDIOMS
 from vbgm.training.song import ONSET, PITCH, NoteTable, Song
 
 # Most cues last 5 to 60 s, and a short crop shows more songs for the same cost.
@@ -31,8 +32,6 @@ GENRE_DROP_SHARE = 0.12
 OPEN_LIKENESS_SHARE = 0.3
 HAND_PERCUSSION_SHARE = 0.35
 PART_DROP_SHARES = (0.0, 0.15, 0.15, 0.5)
-# Under this, an excerpt has left the song's key, and its chords would teach the wrong degrees.
-MIN_IN_KEY = 0.86
 
 _FIRST_HAND_PERCUSSION = 54
 _DURATION_CLASS = [duration_class(ticks) for ticks in range(65)]
@@ -70,7 +69,8 @@ def draw_crop(song: Song, vocabulary: Vocabulary, rng: np.random.Generator) -> C
 
     pitches = [n.pitch for bar in bars for n in bar if not vocabulary.parts[n.part].percussive]
     in_key = sum(pitch % 12 in MAJOR_SCALE for pitch in pitches)
-    if not all(bars) or in_key < MIN_IN_KEY * len(pitches):
+    idiom = IDIOMS[vocabulary.parts]
+    if not all(bars) or in_key < idiom.min_in_key * len(pitches):
         return None
 
     likenesses = read_likeness(bars, vocabulary)
@@ -95,7 +95,8 @@ def draw_crop(song: Song, vocabulary: Vocabulary, rng: np.random.Generator) -> C
             )
         )
     genre = None if rng.random() < GENRE_DROP_SHARE else song.genre
-    return Crop(Style(genre, song.tempo_bpm, song.minor), plans, bars)
+    stretch = float(rng.choice(idiom.tempo_stretches)) if idiom.tempo_stretches else 1.0
+    return Crop(Style(genre, song.tempo_bpm * stretch, song.minor), plans, bars)
 
 
 def arrange(
@@ -127,9 +128,8 @@ def read_likeness(
     bars: list[list[GridNote]], vocabulary: Vocabulary
 ) -> list[tuple[int | None, Likeness]]:
     """For each bar, the earlier bar that it is most like, and its overlaps with earlier bars."""
-    lead = vocabulary.part_names.index("lead")
     notes = [note_set(bar) for bar in bars]
-    tunes = [{note for note in bar if note[1] == lead} for bar in notes]
+    tunes = [{note for note in bar if note[1] == vocabulary.lead} for bar in notes]
     rhythms = [rhythm_set(bar) for bar in bars]
     found: list[tuple[int | None, Likeness]] = [(None, Likeness())]
     for index in range(1, len(bars)):

@@ -1,6 +1,9 @@
 """Named architectures, each with the recipe that trains it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
+
+from vbgm.tokens.vocabulary import BAND, NES, Part
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,13 @@ class Architecture:
     dropout: float = 0.0
     paper: bool = False
     """As published: seven concatenated attributes, plain post-norm layers, independent heads."""
+    unseen: tuple[str, ...] = ()
+    """For ablations: token columns that the network neither sees nor predicts."""
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "Architecture":
+        """The reverse of `dataclasses.asdict`, once that has been through JSON."""
+        return replace(cls(**fields), unseen=tuple(fields.get("unseen", ())))
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,9 @@ class Preset:
     learning_rate: float
     sequence_tokens: int = 2048
     sequences_per_step: int = 4
+    decay_share: float = 0.3
+    """The rate is constant until this last share of the run, so a run can be extended till then."""
+    parts: tuple[Part, ...] = BAND
 
 
 PRESETS = {
@@ -39,6 +52,13 @@ PRESETS = {
         Architecture(12, 512, 8, 2048, dropout=0.1, paper=True),
         tokens=1_000_000_000,
         learning_rate=1e-4,
+    ),
+    "nes": Preset(Architecture(4, 160, 5, 512), tokens=30_000_000, learning_rate=3e-3, parts=NES),
+    "nes-paper": Preset(
+        Architecture(8, 256, 8, 2048, dropout=0.1, paper=True),
+        tokens=100_000_000,
+        learning_rate=1e-4,
+        parts=NES,
     ),
     "tiny": Preset(
         Architecture(1, 32, 2, 64),

@@ -10,9 +10,10 @@ import symusic
 from numpy.typing import NDArray
 
 from vbgm.cue.plan import TICKS_PER_BEAT
+from vbgm.media.folders import MIDI_SUFFIXES
 from vbgm.training.song import NoteTable, UnusableSongError
 
-SUFFIXES = (".mid", ".midi", ".npz")
+SUFFIXES = (*MIDI_SUFFIXES, ".npz")
 # Below this share of onsets on the grid, a song is swung or free, and quantises badly.
 MIN_ON_GRID = 0.85
 # Triplets lie a third of a tick off the grid, so this tolerance leaves them out.
@@ -50,7 +51,7 @@ def read_source(path: Path) -> tuple[list[SourceTrack], float]:
     if np.mean(np.abs(onsets - np.rint(onsets)) < GRID_TOLERANCE_TICKS) < MIN_ON_GRID:
         raise UnusableSongError("off the sixteenth grid")
     return [
-        SourceTrack(name, program, is_drum, _quantised(notes, lateness))
+        SourceTrack(name, program, is_drum, quantised(notes, lateness))
         for name, program, is_drum, notes in tracks
         if len(notes)
     ], tempo_bpm
@@ -59,7 +60,8 @@ def read_source(path: Path) -> tuple[list[SourceTrack], float]:
 _RawTrack = tuple[str, int, bool, NDArray[np.float64]]
 
 
-def _quantised(notes: NDArray[np.float64], lateness: float) -> NoteTable:
+def quantised(notes: NDArray[np.float64], lateness: float) -> NoteTable:
+    """Notes whose times are in ticks, and late by a fraction of one, on the grid."""
     onsets = np.rint(notes[:, 0] - lateness).clip(0)
     # Players let go early, so a note that covers a quarter of its last tick keeps it.
     durations = np.ceil(notes[:, 0] - lateness + notes[:, 1] - onsets - 0.25).clip(1, 64)

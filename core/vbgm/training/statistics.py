@@ -7,13 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from vbgm.cue.errors import InputError
-from vbgm.cue.harmony import MAJOR_SCALE, chord_tones, home_tonic
+from vbgm.cue.harmony import home_tonic, is_borrowed
 from vbgm.cue.progress import no_progress
+from vbgm.cue.sheet import ANY_GENRE
 from vbgm.media.file import MediaFile
-from vbgm.models.model import ANY_GENRE, Counted, GenreStatistics, Statistics
+from vbgm.media.folders import VIDEO_SUFFIXES, files_under
+from vbgm.models.model import Counted, GenreStatistics, Statistics
 from vbgm.tokens.stream import density_of
 from vbgm.training.corpus import Corpus
 from vbgm.training.crops import arrange
+from vbgm.training.idioms import IDIOMS, Idiom
 from vbgm.training.song import Song
 from vbgm.vision.footage import watch_video
 
@@ -21,25 +24,23 @@ QUANTILES = np.linspace(0, 1, 21)
 # A progression that this many artists use is common property, and no misreading of one song.
 MIN_ARTISTS = 3
 MAX_SEQUENCES = 120
-# Background music is thinner than a song, so densities are read with parts dropped this often.
-THINNING_SHARE = 0.5
 _DENSITY_SONGS = 1500
 
 
 def corpus_statistics(corpus: Corpus, motion_quantiles: list[float]) -> Statistics:
     """Read the statistics off the training songs."""
     songs, vocabulary = corpus.training, corpus.vocabulary
-    rng = np.random.default_rng(0)
+    idiom, rng = IDIOMS[vocabulary.parts], np.random.default_rng(0)
     densities = [
         density_of(bar)
         for song in songs[:: -(-len(songs) // _DENSITY_SONGS)]
         for bar in arrange(
-            song, vocabulary, range(min(song.bar_count, 32)), rng, drop_share=THINNING_SHARE
+            song, vocabulary, range(min(song.bar_count, 32)), rng, drop_share=idiom.thinning_share
         )
         if bar
     ]
     common = {
-        mode: (_counted(_progressions(each)), _counted(_cadences(each)))
+        mode: (_counted(_progressions(each, idiom)), _counted(_cadences(each)))
         for mode, each in _by_mode(songs).items()
     }
     genres = {}
@@ -52,7 +53,7 @@ def corpus_statistics(corpus: Corpus, motion_quantiles: list[float]) -> Statisti
                 name: round(sum(any(t.part == part for t in s.tracks) for s in own) / len(own), 3)
                 for part, name in enumerate(vocabulary.part_names)
             },
-            progressions={m: _counted(_progressions(modes[m]), common[m][0]) for m in modes},
+            progressions={m: _counted(_progressions(modes[m], idiom), common[m][0]) for m in modes},
             cadences={m: _counted(_cadences(modes[m]), common[m][1]) for m in modes},
         )
     return Statistics(genres, np.quantile(densities or [1], QUANTILES).tolist(), motion_quantiles)
@@ -60,10 +61,8 @@ def corpus_statistics(corpus: Corpus, motion_quantiles: list[float]) -> Statisti
 
 def measure_motion_quantiles(folder: Path) -> list[float]:
     """Quantiles of the motion speed of two-second stretches, each video counting alike."""
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder")
     speeds = []
-    for path in sorted(folder.iterdir()):
+    for path in files_under(folder, VIDEO_SUFFIXES):
         rhythm = watch_video(MediaFile.at(path), no_progress).rhythm
         starts = np.linspace(0, max(rhythm.duration_seconds - 2, 0), 20)
         speeds += [rhythm.mean_motion(start, start + 2) for start in starts]
@@ -93,15 +92,16 @@ def _counted(uses: Iterable[tuple[tuple[int, ...], str]], common: Counted | None
 
 def _foreign(chords: Iterable[int]) -> int:
     """How many of the chords have a note outside the home key."""
-    return sum(not set(chord_tones(chord)) <= set(MAJOR_SCALE) for chord in chords)
+    return sum(map(is_borrowed, chords))
 
 
-def _progressions(songs: Sequence[Song]) -> Iterable[tuple[tuple[int, ...], str]]:
+def _progressions(songs: Sequence[Song], idiom: Idiom) -> Iterable[tuple[tuple[int, ...], str]]:
     """The four bars from each section's start, where they move and stay mostly in the key."""
     for song in songs:
         for start in song.section_starts:
             chords = tuple(song.chords[start : start + 4].ravel().tolist())
-            if len(chords) == 8 and len(set(chords)) > 1 and _foreign(chords) <= 2:
+            moves = len(chords) == 8 and len(set(chords)) > 1
+            if moves and _foreign(chords) <= idiom.max_foreign_chords:
                 yield chords, song.group
 
 

@@ -11,13 +11,14 @@ from vbgm.export.notation.drums import KIT, drum_of
 from vbgm.export.notation.marks import plain_text
 from vbgm.export.notation.measures import DRUM_ID
 from vbgm.export.notation.score import build_score
+from vbgm.export.report import character
 
 _BLANK = "\N{NO-BREAK SPACE}"
 
 
 def write_musicxml(cue: Cue, path: Path, *, title: str = "") -> None:
     """Write the full score. With no title, it is called by its mood and genre."""
-    title = plain_text(title or f"{cue.sheet.mood} {cue.sheet.genre}".capitalize())
+    title = plain_text(title or character(cue).capitalize())
     exporter = ScoreExporter(build_score(cue, title), makeNotation=False)
     root = exporter.parse()
     _drop_defaults(root)

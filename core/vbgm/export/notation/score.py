@@ -13,6 +13,7 @@ from music21.metadata import Metadata
 from music21.style import TextStyle
 from music21.text import TextBox
 
+from vbgm.cue.parts import role_of, title_of
 from vbgm.cue.plan import CUT_WEIGHT
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import CueSheet
@@ -42,7 +43,7 @@ def build_score(cue: Cue, title: str) -> stream.Score:
     """The full score, at concert pitch."""
     order = {name: index for index, name in enumerate(_BAND)}
     grid = grid_of(cue)
-    tracks = sorted(grid.tracks, key=lambda track: order.get(track.name, -1))
+    tracks = sorted(grid.tracks, key=lambda track: order.get(role_of(track.name), -1))
     frame = Frame(cue.sheet, grid, _accents(cue.sheet, grid))
     score = stream.Score()
     score.insert(0, Metadata(title=title))
@@ -118,7 +119,7 @@ def _instrument(track: Track, part_id: str, channel: int) -> Instrument:
     sound = instrumentFromMidiProgram(track.program).instrumentName
     player = Instrument("Drumset" if track.percussive else sound)
     player.partId, player.instrumentId = part_id, f"{part_id}-I"
-    player.partName = track.name.capitalize()
+    player.partName = title_of(track.name)
     player.partAbbreviation = _BAND.get(track.name, player.partName)
     player.midiProgram, player.midiChannel = track.program, channel
     return player

@@ -1,0 +1,74 @@
+"""NES-MDB's MIDI files (Donahue et al., 2018), which log what each of the chip's voices did.
+
+A file has a track for each voice, named as in `CHIP_ROLES`. A note's velocity is the voice's volume
+as the note starts, controller 11 its later volumes, and controller 12 its timbre.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import symusic
+from numpy.typing import NDArray
+
+from vbgm.cue.errors import InputError
+from vbgm.cue.parts import CHIP_ROLES
+from vbgm.media.midi import MidiPiece
+
+# The NES-VMDB paper's limit: four bars at 120 BPM. Anything shorter is a jingle or an effect.
+MAX_JINGLE_SECONDS = 8.0
+_VOLUME, _TIMBRE = 11, 12
+
+
+@dataclass(frozen=True)
+class VoiceLog:
+    """A voice's settings, each from its time until the next. Before the first, it is silent."""
+
+    seconds: NDArray[np.float64]
+    pitch: NDArray[np.int64]
+    """A MIDI pitch, or for the noise 1 (a rumble) to 16 (a hiss). 0 is silence."""
+    volume: NDArray[np.int64]
+    """0 to 15. The triangle has no volume of its own."""
+    timbre: NDArray[np.int64]
+    """A pulse's duty cycle, 0 to 3, or 1 for the noise's short, metallic sequence."""
+
+
+def read_nesmdb(path: Path) -> dict[str, VoiceLog]:
+    """The log of each voice that plays."""
+    score = MidiPiece.read(path).score.to("second")
+    playing = [track for track in score.tracks if track.note_num()]
+    if any(track.name.lower() not in CHIP_ROLES for track in playing):
+        raise InputError(f"{path} is not in NES-MDB's form: its tracks must be p1, p2, tr and no")
+    return {track.name.lower(): _log(track) for track in playing}
+
+
+def length_seconds(voices: dict[str, VoiceLog]) -> float:
+    """When the last voice stops."""
+    return max((float(log.seconds[-1]) for log in voices.values()), default=0.0)
+
+
+def _log(track: symusic.Track) -> VoiceLog:
+    track.sort(inplace=True)
+    notes, controls = track.notes.numpy(), track.controls.numpy()
+    starts, ends = notes["time"], notes["time"] + notes["duration"]
+    # Times are float32, so a note's end can miss the next one's start by a rounding error.
+    ends[:-1] = np.where(starts[1:] - ends[:-1] < 1e-4, starts[1:], ends[:-1])
+    seconds = np.unique(np.concatenate([starts, ends, controls["time"]]))
+    seconds = seconds[(seconds >= starts[0]) & (seconds <= ends[-1])]
+
+    def latest(times: NDArray[np.float32], values: NDArray[np.int8]) -> NDArray[np.int64]:
+        held = np.append(0, values[np.argsort(times, kind="stable")])
+        return np.asarray(held[np.sort(times).searchsorted(seconds, "right")], np.int64)
+
+    volumes, timbres = controls["number"] == _VOLUME, controls["number"] == _TIMBRE
+    sounding = seconds < ends[starts.searchsorted(seconds, "right") - 1]
+    volume = latest(
+        np.append(controls["time"][volumes], starts),
+        np.append(controls["value"][volumes], notes["velocity"]),
+    )
+    return VoiceLog(
+        seconds.astype(np.float64),
+        latest(starts, notes["pitch"]) * sounding,
+        volume.clip(0, 15) * sounding,
+        latest(controls["time"][timbres], controls["value"][timbres]).clip(0, 3),
+    )
