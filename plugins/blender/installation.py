@@ -15,9 +15,10 @@ class Installation:
     python: str
     server: str | None
     """HOST:PORT, or None for a local server that starts when needed."""
-    genres: list[str]
     moods: list[str]
-    instruments: list[str]
+    genres: dict[str, list[str]]
+    """By model, as the instruments are."""
+    instruments: dict[str, list[str]]
 
 
 @cache

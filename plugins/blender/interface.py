@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from .operators import Cancel, NewTake, RedoRange, Score, activity
-from .settings import VbgmSettings
+from .settings import GENRE_PROPERTY, INSTRUMENTS_PROPERTY, VbgmSettings
 from .versions import edited_scene
 
 # A label does not wrap. This is the mean width of a letter, with room for the margins.
@@ -49,10 +49,11 @@ class MusicPanel(_Sidebar, bpy.types.Panel):
         layout.row().prop(settings, "scope", expand=True)
         column = layout.column()
         column.use_property_split, column.use_property_decorate = True, False
-        for name in ("genre", "mood", "intensity", "control", "seed", "stems"):
+        genre, parts = GENRE_PROPERTY[settings.model], INSTRUMENTS_PROPERTY[settings.model]
+        for name in ("model", genre, "mood", "intensity", "control", "seed", "loop", "stems"):
             column.prop(settings, name)
-        layout.label(text="Instruments" if settings.instruments else "Instruments: Auto")
-        layout.grid_flow(row_major=True, columns=3, align=True).prop(settings, "instruments")
+        layout.label(text="Instruments" if getattr(settings, parts) else "Instruments: Auto")
+        layout.grid_flow(row_major=True, columns=3, align=True).prop(settings, parts)
 
 
 class TakePanel(_Sidebar, bpy.types.Panel):

@@ -60,7 +60,10 @@ def redo(scene: Any) -> Steps:
     if not (cue := cue_of(audio)).is_file():
         raise ScoringError(f"The cue {cue} is missing; put it back, or use Score Edit")
     span, rate = overlap(frames_of(music), span), _frame_rate(scene)
-    job = _job(brief_of(scene.vbgm, seed=None), stems=bool(part_of(suffix_of(audio)))) | {
+    # Whether it loops is a matter of the take's timing, which stays.
+    changes = brief_of(scene.vbgm, seed=None)
+    del changes["loop"]
+    job = _job(changes, stems=bool(part_of(suffix_of(audio)))) | {
         "cue": str(cue),
         "range_seconds": [(frame - start) / rate for frame in (span.start, span.stop)],
     }

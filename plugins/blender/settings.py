@@ -10,12 +10,36 @@ from .installation import installation
 from .jobs import Json
 
 AUTOMATIC = "AUTO"
+_LABELS = {
+    "rnb": "R&B",
+    "rpg": "RPG",
+    "p1": "Pulse 1",
+    "p2": "Pulse 2",
+    "tr": "Triangle",
+    "no": "Noise",
+}
+# Each model has its own, since Blender saves a choice by its place in the list.
+GENRE_PROPERTY = {"band": "genre", "nes": "game_genre"}
+INSTRUMENTS_PROPERTY = {"band": "instruments", "nes": "voices"}
 
 
 def _items(names: list[str]) -> list[tuple[str, str, str]]:
-    return [(name, "R&B" if name == "rnb" else name.title(), "") for name in names]
+    return [(name, _LABELS.get(name, name.title()), "") for name in names]
 
 
+def _instruments(model: str) -> Any:
+    return EnumProperty(
+        name="Instruments",
+        description="Shift-click for several. With none, they are chosen for you",
+        items=_items(installation().instruments[model]),
+        options={"ENUM_FLAG"},
+    )
+
+
+_MODELS = [
+    ("band", "Band", "Drums, bass, piano, guitar, strings and a lead"),
+    ("nes", "NES", "Chiptune for gameplay"),
+]
 _FROM_PICTURE = (AUTOMATIC, "Auto", "Choose from the picture")
 _SCOPES = [
     ("RANGE", "Whole Range", "From the scene's start frame to its end frame"),
@@ -27,18 +51,20 @@ class VbgmSettings(bpy.types.PropertyGroup):
     """``scene.vbgm``."""
 
     scope: EnumProperty(name="Score", items=_SCOPES, options=set())
+    model: EnumProperty(name="Model", items=_MODELS, options=set())
     genre: EnumProperty(
-        name="Genre", items=[_FROM_PICTURE, *_items(installation().genres)], options=set()
+        name="Genre", items=[_FROM_PICTURE, *_items(installation().genres["band"])], options=set()
+    )
+    game_genre: EnumProperty(
+        name="Game",
+        items=[(AUTOMATIC, "Any", ""), *_items(installation().genres["nes"])],
+        options=set(),
     )
     mood: EnumProperty(
         name="Mood", items=[_FROM_PICTURE, *_items(installation().moods)], options=set()
     )
-    instruments: EnumProperty(
-        name="Instruments",
-        description="Shift-click for several. With none, they are chosen for you",
-        items=_items(installation().instruments),
-        options={"ENUM_FLAG"},
-    )
+    instruments: _instruments("band")
+    voices: _instruments("nes")
     intensity: FloatProperty(
         name="Intensity",
         description="Calmer or busier than the picture suggests; 0.5 leaves it to the picture",
@@ -64,6 +90,11 @@ class VbgmSettings(bpy.types.PropertyGroup):
         min=0,
         options=set(),
     )
+    loop: BoolProperty(
+        name="Loop",
+        description="Whole bars that repeat without a seam, and no ending",
+        options=set(),
+    )
     stems: BoolProperty(
         name="Stems", description="Add a strip for each instrument, not one mix", options=set()
     )
@@ -73,9 +104,11 @@ class VbgmSettings(bpy.types.PropertyGroup):
 def brief_of(settings: Any, *, seed: int | None) -> Json:
     """The options as a Brief in protobuf JSON. What is left out is the server's to choose."""
     brief = {
-        "genre": settings.genre,
+        "model": settings.model,
+        "genre": getattr(settings, GENRE_PROPERTY[settings.model]),
         "mood": settings.mood,
-        "instruments": sorted(settings.instruments),
+        "instruments": sorted(getattr(settings, INSTRUMENTS_PROPERTY[settings.model])),
+        "loop": settings.loop,
         # Blender holds 0.7 as 0.699999988.
         "intensity": round(settings.intensity, 4),
         "control": round(settings.control, 4),

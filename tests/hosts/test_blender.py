@@ -14,6 +14,7 @@ from vbgm.cue.errors import InputError
 from vbgm.cue.moods import MOODS
 from vbgm.hosts import blender
 from vbgm.hosts.blender import ZIP_NAME, install
+from vbgm.models.model import load_model
 
 needs_scripts = pytest.mark.skipif(os.name == "nt", reason="the stand-in for Blender is a script")
 
@@ -24,12 +25,13 @@ def test_the_zip_records_this_python_the_server_and_the_models_names(tmp_path, m
     said = subprocess.check_output([*command, "--to", folder], text=True)
     assert str(folder / ZIP_NAME) in said
     with zipfile.ZipFile(folder / ZIP_NAME) as archive:
+        nes = load_model("nes").vocabulary
         assert json.loads(archive.read("installation.json")) == {
             "python": sys.executable,
             "server": "127.0.0.1:7",
-            "genres": list(model.vocabulary.genres),
+            "genres": {"band": list(model.vocabulary.genres), "nes": list(nes.genres)},
             "moods": list(MOODS),
-            "instruments": list(model.vocabulary.part_names),
+            "instruments": {"band": list(model.vocabulary.part_names), "nes": list(nes.part_names)},
         }
         manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
     assert manifest["version"] == version("vbgm")

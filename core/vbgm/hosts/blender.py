@@ -13,10 +13,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from vbgm.client import Client
-from vbgm.cue.brief import Brief
 from vbgm.cue.errors import InputError
 from vbgm.cue.moods import MOODS
-from vbgm.models.model import load_model
+from vbgm.models.model import load_model, shipped_models
 
 OLDEST_BLENDER = (4, 5)
 ZIP_NAME = "vbgm-blender.zip"
@@ -53,13 +52,14 @@ def install(to: Path | None, server: str | None) -> str:
 
 
 def _write_zip(folder: Path, server: str | None) -> Path:
-    source, vocabulary = files("vbgm.plugins") / "blender", load_model(Brief().model).vocabulary
+    source = files("vbgm.plugins") / "blender"
+    vocabularies = {name: load_model(name).vocabulary for name in shipped_models()}
     installation = {
         "python": sys.executable,
         "server": server,
-        "genres": vocabulary.genres,
+        "genres": {name: each.genres for name, each in vocabularies.items()},
         "moods": list(MOODS),
-        "instruments": vocabulary.part_names,
+        "instruments": {name: each.part_names for name, each in vocabularies.items()},
     }
     manifest = (source / _MANIFEST).read_text("utf-8")
     with zipfile.ZipFile(folder / ZIP_NAME, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -19,7 +19,8 @@ The job is a JSON object:
     {"state": "failed", "message"}  or  {"state": "cancelled"}
     {"state": "done", "summary", "files": {suffix: path}, "seed", "duration_seconds",
      "bars": [{"seconds", "bpm", "numerator", "denominator"}, ...],
-     "tracks": [{"name", "program", "percussive", "notes": [[start, end, pitch, velocity], ...]}]}
+     "tracks": [{"name", "title", "program", "percussive",
+                 "notes": [[start, end, pitch, velocity], ...]}, ...]}
 
 Creating a file named ``cancel`` there, or removing the job file, stops the work.
 """
@@ -39,6 +40,7 @@ from vbgm.cue.brief import Brief, choose
 from vbgm.cue.errors import InputError
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.messages import revised_brief
+from vbgm.cue.parts import title_of
 from vbgm.cue.progress import Progress
 from vbgm.cue.retiming import Segment, retime
 from vbgm.cue.score import Cue
@@ -201,6 +203,7 @@ def _done(take: Take) -> Json:
         "tracks": [
             {
                 "name": track.name,
+                "title": title_of(track.name),
                 "program": track.program,
                 "percussive": track.percussive,
                 "notes": [

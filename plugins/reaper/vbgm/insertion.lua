@@ -48,7 +48,7 @@ local function add_midi_item(project, track, video)
 end
 
 local function add_part(project, video, part, channel)
-  local name = part.name:gsub("^%l", string.upper)
+  local name = part.title
   local item = add_midi_item(project, add_track(project, name, 0), video)
   pin_to_picture(item, video, name)
   local take = reaper.GetActiveTake(item)

@@ -35,6 +35,7 @@ end
 -- `read` gives nil, and what it wanted, for text that it cannot use. All keys but `map` are
 -- the Brief's.
 local FIELDS = {
+  { key = "model", name = "Model", hint = "band/nes", read = word, default = "band" },
   { key = "genre", name = "Genre", hint = "blank: auto", read = word },
   { key = "mood", name = "Mood", hint = "blank: auto", read = word },
   { key = "instruments", name = "Instruments", hint = "blank: auto", read = words },
@@ -43,6 +44,7 @@ local FIELDS = {
   { key = "key", name = "Key", hint = "blank: auto", read = word },
   { key = "tempo_bpm", name = "Tempo", hint = "blank: auto", read = number },
   { key = "seed", name = "Seed", hint = "blank: new take", read = seed },
+  { key = "loop", name = "Loop", hint = "yes/no", read = yes_or_no, default = "no" },
   { key = "duck", name = "Duck for speech", hint = "yes/no", read = yes_or_no, default = "yes" },
   { key = "map", name = "Write tempo map", hint = "yes/no", read = yes_or_no, default = "no" },
 }

@@ -72,3 +72,14 @@ def test_an_instrument_that_joins_in_a_redo_gets_a_stem(blender, server):
     assert all(
         ".take2.stem-" in each["file"] and each["span"] == [1, 151] for each in stems.values()
     )
+
+
+def test_the_nes_model_writes_a_loop_with_its_own_genre_and_voices(blender, server):
+    result = blender("chiptune", server.address)
+    assert result["error"] is None
+    cue = cue_of(music_in(result["after"])["Music"])
+    assert (cue.sheet.genre, cue.sheet.instruments, cue.brief.loop) == (
+        "puzzle",
+        ("tr", "p1"),
+        True,
+    )

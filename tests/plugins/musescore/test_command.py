@@ -71,6 +71,15 @@ def test_a_video_with_an_awkward_name_becomes_every_format(run, folder, clip):
     assert_plays(folder / f"{AWKWARD}.mscz", read_cue(folder / f"{AWKWARD}.cue.json"))
 
 
+@needs_musescore
+def test_a_chiptune_loop_is_engraved_with_its_voices_in_order(run, folder, clip):
+    done = run(clip, "--model", "nes", "--loop", "--seed", "1", "--formats", "mscz,musicxml")
+    assert done.returncode == 0, done.stderr
+    names = [name.text for name in ElementTree.parse(folder / "clip.musicxml").iter("part-name")]
+    assert names == ["P1", "P2", "TR", "NO"]
+    assert_plays(folder / "clip.mscz", read_cue(folder / "clip.cue.json"))
+
+
 def test_vbgm_export_writes_the_same_music_and_neither_needs_musescore(run, folder):
     assert run("tune.cue.json", "--formats", "musicxml", PATH="").returncode == 0
     export = ["export", "tune.cue.json", "--formats", "musicxml", "-o", "other"]

@@ -106,6 +106,15 @@ def test_the_music_lands_on_picture_in_one_undo_step(reaper, action, video):
     assert project.content == before
 
 
+def test_the_nes_model_writes_a_loop_on_tracks_named_for_its_voices(reaper, action, video):
+    reaper.project.add_item(video, 4)
+    reaper.typed = {"Model": "NES", "Genre": "Shooters", "Instruments": "p1 tr", "Loop": "yes"}
+    reaper.run(action)
+    assert reaper.alerts == []
+    assert (cue_of(reaper).sheet.genre, cue_of(reaper).brief.loop) == ("shooters", True)
+    assert [track.name for track in reaper.project.content.tracks[2:4]] == ["TR", "P1"]
+
+
 def test_a_looped_item_is_scored_on_every_pass(reaper, action, video):
     reaper.project.add_item(video, 5, offset=3, rate=2)
     reaper.run(action)
@@ -140,6 +149,8 @@ def test_options_are_remembered(reaper, action, video):
     reaper.typed = typed | {"Sync control": "1", "Tempo": "96", "Duck for speech": "No"}
     brief = job_of(reaper, action)["brief"]
     assert brief == {
+        "model": "band",
+        "loop": False,
         "mood": "calm",
         "instruments": ["bass", "piano"],
         "intensity": 0.8,

@@ -101,6 +101,16 @@ def stem_joins(media):
     return {"errors": errors, "after": state(scene)}
 
 
+def chiptune(media):
+    """The band's genre and instruments stay in the panel, and are not sent."""
+    scene = short_edit(media)
+    settings = scene.vbgm
+    settings.genre, settings.instruments = "jazz", {"piano"}
+    settings.model, settings.game_genre, settings.voices = "nes", "puzzle", {"p1", "tr"}
+    settings.loop = True
+    return {"error": press(bpy.ops.vbgm.score), "after": state(scene)}
+
+
 def mistakes(media):
     """No server is at the address."""
     results = {}
