@@ -1,0 +1,1 @@
+"""Pairing gameplay clips with the NES pieces that play in them, as NES-VMDB was built."""
