@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -38,27 +39,51 @@ def deliver(
     engine: Engine, job: Job, destination: Destination, progress: Progress
 ) -> Iterator[Take]:
     """Run a job in a hidden folder, and move each finished take into place."""
+    inputs = [job.picture.path] if isinstance(job.picture, MediaFile) else []
+    # An export adds to its own cue's take, and leaves the cue file as it is.
+    exported = destination.source_cue if job.brief is None else None
+    names = _names(destination.name)
+    with staging(destination) as folder:
+        for take in engine.run(job, folder, progress):
+            name, targets = _placed(take.files, destination, names, inputs, exported)
+            warnings = _stale(destination.folder, name, targets)
+            yield Take(targets, "\n".join([take.summary, *warnings]))
+
+
+@contextmanager
+def staging(destination: Destination) -> Iterator[Path]:
+    """A hidden folder to work in, on the same disk as the destination."""
     try:
         destination.folder.mkdir(parents=True, exist_ok=True)
-        staging = tempfile.TemporaryDirectory(prefix=".vbgm-", dir=destination.folder)
+        hidden = tempfile.TemporaryDirectory(prefix=".vbgm-", dir=destination.folder)
     except OSError as error:
         raise InputError(f"cannot write in {destination.folder}: {error.strerror}") from error
-    inputs = [job.picture.path] if isinstance(job.picture, MediaFile) else []
-    names = _names(destination.name)
-    with staging as folder:
-        for take in engine.run(job, Path(folder).absolute(), progress):
-            files = take.files
-            for name in names:
-                targets = {suffix: destination.folder / f"{name}{suffix}" for suffix in files}
-                # An export adds to its own cue's take, and leaves the cue file as it is.
-                if job.brief is None and _is_one_of(targets[CUE_SUFFIX], [destination.source_cue]):
-                    del targets[CUE_SUFFIX]
-                if _claim(targets, inputs, force=destination.force):
-                    break
-            _move(files, targets)
-            yield Take(
-                targets, "\n".join([take.summary, *_stale(destination.folder, name, targets)])
-            )
+    with hidden as folder:
+        yield Path(folder).absolute()
+
+
+def place(
+    files: dict[str, Path], destination: Destination, inputs: Collection[Path]
+) -> dict[str, Path]:
+    """Move finished files, given by their suffix, to the first take's name that is free."""
+    return _placed(files, destination, _names(destination.name), inputs, None)[1]
+
+
+def _placed(
+    files: dict[str, Path],
+    destination: Destination,
+    names: Iterator[str],
+    inputs: Collection[Path],
+    kept_cue: Path | None,
+) -> tuple[str, dict[str, Path]]:
+    for name in names:
+        targets = {suffix: destination.folder / f"{name}{suffix}" for suffix in files}
+        if kept_cue and _is_one_of(targets[CUE_SUFFIX], [kept_cue]):
+            del targets[CUE_SUFFIX]
+        if _claim(targets, inputs, force=destination.force):
+            break
+    _move(files, targets)
+    return name, targets
 
 
 def _stale(folder: Path, name: str, written: dict[str, Path]) -> list[str]:

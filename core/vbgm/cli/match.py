@@ -1,0 +1,59 @@
+"""Rank a folder of your own MIDI by how well each piece fits a video."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from vbgm.cli.terminal import progress_bar
+from vbgm.cue.brief import check_range
+from vbgm.export.soundfonts import find_soundfont
+from vbgm.media.file import MediaFile
+
+LISTED_MATCHES = 10
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Describe the options."""
+    parser.add_argument("video", type=Path, metavar="VIDEO")
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="searched at any depth")
+    parser.add_argument("--json", action="store_true", help="a list of path and score, best first")
+    parser.add_argument(
+        "--top", type=int, metavar="N", help=f"list this many ({LISTED_MATCHES}; with --json, all)"
+    )
+    rendering = parser.add_argument_group("rendering")
+    rendering.add_argument(
+        "--render", action="store_true", help="write VIDEO.matched.mp4 with the best piece"
+    )
+    rendering.add_argument(
+        "-o", "--output", type=Path, metavar="DIR", help="render there, not in the current folder"
+    )
+    rendering.add_argument("--soundfont", type=Path, metavar="FILE")
+    rendering.add_argument("--force", action="store_true", help="write over an earlier one")
+
+
+def run(options: Namespace) -> None:
+    """Print the ranking. Anything else goes to standard error, so that JSON stays whole."""
+    from vbgm.matching.search import search
+
+    check_range("--top", options.top, 1, sys.maxsize)
+    video = MediaFile.at(options.video)
+    soundfont = find_soundfont(options.soundfont) if options.render or options.output else None
+    with progress_bar() as progress:
+        ranking = search(video, options.folder, progress)
+    if options.json:
+        listed = ranking.matches[: options.top]
+        print(json.dumps([{"path": str(path), "score": score} for path, score in listed]))
+    else:
+        for path, score in ranking.matches[: options.top or LISTED_MATCHES]:
+            print(f"{score:8.4f}  {path}")
+    if skipped := ranking.unreadable:
+        print(f"Left out {len(skipped)} unreadable or empty, such as {skipped[0]}", file=sys.stderr)
+    if soundfont:
+        from vbgm.matching.rendering import render_match
+        from vbgm.takes import Destination
+
+        destination = Destination(options.output or Path(), options.video.stem, options.force)
+        with progress_bar() as progress:
+            path = render_match(video, ranking.matches[0][0], destination, soundfont, progress)
+        print(f"Wrote {path}", file=sys.stderr if options.json else sys.stdout)

@@ -1,0 +1,76 @@
+"""All that matching needs to know of a piece: its bars' densities and its onsets' strengths."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vbgm.cue.errors import InputError
+from vbgm.cue.plan import TICKS_PER_BAR
+from vbgm.cue.progress import Progress
+from vbgm.matching import cache
+from vbgm.media.midi import MidiPiece
+
+Table = NDArray[np.float32]
+_TABLES = ("bars", "onsets", "ends")
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Times are seconds, by the piece's own tempo map."""
+
+    bars: Table
+    """Start, end and density, from the bar of the first note to the last note's end."""
+    onsets: Table
+    """The time and strength of each tick on which a note starts."""
+    ends: Table
+    """When the last note stops, and when its bar does: a piece ends on one, a loop on the other."""
+
+
+def outline_of(midi: MidiPiece) -> Outline:
+    """Density counts ticks over all parts; strength is the most notes that one part plays."""
+    lines = midi.bar_lines()
+    tracks = [track.notes.numpy() for track in midi.score.tracks if track.note_num()]
+    places = np.concatenate([midi.ticks(raw["time"]) for raw in tracks])
+    parts = np.repeat(np.arange(len(tracks)), [len(raw["time"]) for raw in tracks])
+    keys = np.rint(places).astype(int) * len(tracks) + parts
+    groups, first, counts = np.unique(keys, return_index=True, return_counts=True)
+    ticks, starts = np.unique(groups // len(tracks), return_index=True)
+    onsets = [midi.seconds(places[first[starts]]), np.maximum.reduceat(counts, starts)]
+
+    ends = max((raw["time"] + raw["duration"].astype(np.int64)).max() for raw in tracks)
+    edges = midi.seconds(np.append(lines[:-1], max(midi.ticks([ends])[0], lines[-2])))
+    densities = np.diff(ticks.searchsorted(lines)) * TICKS_PER_BAR / np.diff(lines)
+    bars = np.column_stack([edges[:-1], edges[1:], densities])[(densities > 0).argmax() :]
+    tables = (bars, np.column_stack(onsets), [edges[-1], *midi.seconds(lines[-1:].astype(float))])
+    return Outline(*(np.asarray(table, np.float32) for table in tables))
+
+
+def library_outlines(
+    folder: Path, paths: Sequence[Path], stamps: list[str], progress: Progress
+) -> list[Outline]:
+    """Only new and changed files are read. One that is no use has an outline with no bars."""
+    known: dict[str, Outline] = {}
+    if saved := cache.load(folder):
+        tables = (np.split(saved[name], saved[f"{name}_stops"][:-1]) for name in _TABLES)
+        known = dict(zip(saved["stamps"].tolist(), map(Outline, *tables), strict=True))
+    outlines: list[Outline] = []
+    for path, stamp in zip(paths, stamps, strict=True):
+        progress("Reading MIDI", len(outlines) / len(paths))
+        outlines.append(known.get(stamp) or _read(path))
+    if known.keys() != set(stamps):
+        arrays = {"stamps": np.array(stamps)}
+        for name in _TABLES:
+            each = [getattr(outline, name) for outline in outlines]
+            arrays |= {name: np.concatenate(each), f"{name}_stops": np.cumsum(list(map(len, each)))}
+        cache.save(arrays, folder)
+    return outlines
+
+
+def _read(path: Path) -> Outline:
+    try:
+        return outline_of(MidiPiece.read(path))
+    except InputError:
+        return Outline(*(np.zeros(shape, np.float32) for shape in ((0, 3), (0, 2), 0)))
