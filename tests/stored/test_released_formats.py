@@ -1,0 +1,31 @@
+"""Files that release 0.1.0 wrote: a cue with its MIDI, and a very small model with its weights."""
+
+from pathlib import Path
+
+import vbgm
+from vbgm.cli.main import main
+from vbgm.cue.files import read_cue
+from vbgm.training.checkpoints import load_weights
+
+STORED = Path(__file__).parent / "format1"
+
+
+def test_a_released_cue_exports_the_same_midi_and_can_be_revised(tmp_path):
+    cue, output = str(STORED / "music.cue.json"), ["--formats", "mid", "-o", str(tmp_path)]
+    assert main(["export", cue, *output]) == 0
+    assert (tmp_path / "music.mid").read_bytes() == (STORED / "music.mid").read_bytes()
+    assert main(["revise", cue, "--parts", "bass", *output]) == 0
+    old, new = (read_cue(path) for path in (Path(cue), tmp_path / "music.take2.cue.json"))
+    pairs = zip(old.score.tracks, new.score.tracks, strict=True)
+    assert [track.name for track, revised in pairs if track != revised] == ["bass"]
+
+
+def test_a_released_model_scores():
+    cue = vbgm.score(duration=4, model=str(STORED), genre="pop", seed=0)
+    assert all(track.notes for track in cue.score.tracks)
+
+
+def test_training_goes_on_from_released_weights(song_folder, tmp_path):
+    weights = ["--from", str(STORED / "weights.safetensors"), "--tokens", "5120"]
+    assert main(["train", str(song_folder), "--preset", "tiny", *weights, "-o", str(tmp_path)]) == 0
+    assert load_weights(tmp_path / "weights.safetensors").tokens_seen == 5120
