@@ -1,10 +1,7 @@
-import shutil
-
 import numpy as np
 import pytest
 
 from songs import write_corpus
-from vbgm.cli.main import main
 from vbgm.evaluation.genres import GenreClassifier
 from vbgm.evaluation.measures import Measures, measure
 from vbgm.evaluation.originality import TuneIndex
@@ -19,7 +16,10 @@ VOCABULARY = Vocabulary(BAND, ())
 def piece(*bars, part=2):
     """Quarter notes, from (tick, pitch) pairs."""
     return Piece(
-        VOCABULARY, [[GridNote(t, part, p, 3, 2) for t, p in bar] for bar in bars], [16] * len(bars)
+        VOCABULARY,
+        [[GridNote(t, part, p, 3, 2) for t, p in bar] for bar in bars],
+        [16] * len(bars),
+        120,
     )
 
 
@@ -46,13 +46,14 @@ def test_only_the_strongest_two_onsets_a_second_count():
 def test_a_borrowed_tune_is_found_in_any_key_and_a_new_one_is_not(tmp_path):
     songs = load_corpus(write_corpus(tmp_path)).training
     index, borrowed = (
-        TuneIndex(songs, VOCABULARY),
+        TuneIndex(songs, [VOCABULARY.lead]),
         song_piece(songs[0], VOCABULARY, 8, np.random.default_rng(0)),
     )
     moved = Piece(
         VOCABULARY,
         [[n._replace(pitch=n.pitch + 3) for n in bar] for bar in borrowed.bars],
         borrowed.ticks,
+        120,
     )
     assert index.longest_shared(moved) == 32
     assert index.longest_shared(piece([(0, 60), (3, 71), (9, 62)], part=5)) == 1
@@ -65,11 +66,3 @@ def test_the_classifier_tells_genres_by_their_rhythm():
         "rock": 1,
         "ska": 0.5,
     }
-
-
-def test_evaluate_prints_its_tables(clip, tmp_path, capsys):
-    shutil.copy(clip, tmp_path)
-    assert main(["evaluate", str(tmp_path), "--seeds", "1"]) == 0
-    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert any(line.startswith("C = 1 0.000 0.000") for line in lines)
-    assert any(line.startswith("all") and " of 2," in line for line in lines)

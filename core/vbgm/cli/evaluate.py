@@ -1,75 +1,112 @@
-"""Measure a model's music, control and sync on a folder of clips."""
+"""Measure a model on a folder of clips, or measure a folder of MIDI."""
 
 from argparse import ArgumentParser, Namespace
-from importlib.util import find_spec
-from itertools import chain
+from collections.abc import Iterator
 from pathlib import Path
 
+from vbgm.cli.extras import need_extra
 from vbgm.cli.options import names
 from vbgm.cli.terminal import progress_bar
 from vbgm.cue.brief import Brief, check_range, choose
 from vbgm.cue.errors import InputError
 from vbgm.media.file import MediaFile
+from vbgm.media.folders import MIDI_SUFFIXES, VIDEO_SUFFIXES, files_under
 
-TABLES = ("music", "control", "sync")
+USUAL_TABLES = ("music", "control", "sync")
+TABLES = (*USUAL_TABLES, "ablation")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Describe the options."""
-    parser.add_argument("clips", type=Path, metavar="CLIPS", help="a folder of videos")
-    parser.add_argument(
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="of videos, or else of MIDI")
+    clips = parser.add_argument_group("for videos")
+    clips.add_argument(
         "--cuts",
         type=Path,
         metavar="TSV",
         help="true cuts (columns file, cut_seconds); default: those detected",
     )
-    parser.add_argument(
+    clips.add_argument(
         "--corpus", type=Path, metavar="FOLDER", help="the model's songs, to compare with"
     )
-    parser.add_argument("--labels", type=Path, metavar="CSV", help="the corpus's labels")
-    parser.add_argument(
-        "--tables", type=names, default=TABLES, metavar="A,B", help=", ".join(TABLES)
+    clips.add_argument("--labels", type=Path, metavar="CSV", help="the corpus's labels")
+    clips.add_argument(
+        "--tables",
+        type=names,
+        default=USUAL_TABLES,
+        metavar="A,B",
+        help=f"{', '.join(USUAL_TABLES)} (the default), and ablation, which trains 16 small models",
     )
-    parser.add_argument("--seeds", type=int, default=3, metavar="N", help="takes of each clip (3)")
-    parser.add_argument("--model", default=Brief.model, metavar="NAME|PATH")
-    parser.add_argument("--soundfont", type=Path, metavar="FILE")
+    clips.add_argument("--seeds", type=int, default=3, metavar="N", help="takes of each clip (3)")
+    clips.add_argument("--model", default=Brief.model, metavar="NAME|PATH")
+    clips.add_argument("--soundfont", type=Path, metavar="FILE")
+    ablation = parser.add_argument_group("for the ablation")
+    ablation.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("runs/ablation"),
+        metavar="DIR",
+        help="its models and loss curves; running again resumes (%(default)s)",
+    )
+    ablation.add_argument("--tokens", type=float, default=3e6, metavar="N", help="for each (3e6)")
 
 
 def run(options: Namespace) -> None:
     """Print the tables."""
-    if not all(map(find_spec, ("librosa", "sklearn", "tqdm"))):
-        raise InputError(
-            "this needs the evaluate extra: pip install '.[evaluate]' in the repository"
-        )
+    need_extra("evaluate", "librosa", "sklearn", "tqdm")
+    from vbgm.evaluation.folders import midi_table
+
+    folder = options.folder
+    videos, songs = (files_under(folder, kind) for kind in (VIDEO_SUFFIXES, MIDI_SUFFIXES))
+    of_midi = songs and not videos
+    if of_midi and (options.corpus or options.cuts or options.tables != USUAL_TABLES):
+        raise InputError(f"those options are for videos, and {folder} holds only MIDI")
+    for line in midi_table(songs, folder) if of_midi else _clip_tables(videos, options):
+        print(line, flush=True)
+
+
+def _clip_tables(videos: list[Path], options: Namespace) -> Iterator[str]:
     from vbgm import pipeline
-    from vbgm.evaluation import survey
+    from vbgm.evaluation.fit_tables import control_table, sync_table
+    from vbgm.evaluation.survey import music_table
     from vbgm.evaluation.sync import read_cut_labels
     from vbgm.export.soundfonts import find_soundfont
     from vbgm.training.corpus import load_corpus
 
     wanted = [choose("table", name, TABLES) for name in options.tables]
     check_range("--seeds", options.seeds, 1, 1000)
+    check_range("--tokens", options.tokens, 1, 1e13)
+    if "ablation" in wanted:
+        need_extra("train", "torch", "onnx", "matplotlib", "safetensors")
+        if not options.corpus:
+            raise InputError("the ablation needs a --corpus to train on")
     brief, model = pipeline.settle(Brief(model=options.model))
     soundfont = find_soundfont(options.soundfont)
     labels = read_cut_labels(options.cuts) if options.cuts else None
-    videos = [
-        path for path in sorted(options.clips.iterdir()) if path.is_file() and path.name[0] != "."
-    ]
     if labels and wanted == ["sync"]:
         videos = [path for path in videos if path.name in labels]
     if not videos:
-        raise InputError(f"{options.clips} holds no videos to measure")
+        raise InputError(f"{options.folder} holds no videos or MIDI files to measure")
     with progress_bar() as progress:
-        rhythms = {path.name: pipeline.analyse(MediaFile.at(path), progress) for path in videos}
-    labels = labels or {name: rhythm.hard_cut_seconds for name, rhythm in rhythms.items()}
-    compared = options.corpus and "music" in wanted
-    corpus = (
-        load_corpus(options.corpus, options.labels, model.vocabulary.genres) if compared else None
-    )
-    tables = {
-        "music": survey.music_table(rhythms, brief, model.vocabulary, corpus, options.seeds),
-        "control": survey.control_table(rhythms, brief, model.vocabulary),
-        "sync": survey.sync_table(rhythms, labels, brief, soundfont, options.seeds),
+        watched = {path: pipeline.analyse(MediaFile.at(path), progress) for path in videos}
+    rhythms = {str(path.relative_to(options.folder)): each for path, each in watched.items()}
+    labels = {
+        name: labels.get(Path(name).name, []) if labels else rhythm.hard_cut_seconds
+        for name, rhythm in rhythms.items()
     }
-    for line in chain.from_iterable(tables[name] for name in wanted):
-        print(line, flush=True)
+    compared = options.corpus and not {"music", "ablation"}.isdisjoint(wanted)
+    corpus = load_corpus(options.corpus, options.labels, model.vocabulary) if compared else None
+
+    for name in wanted:
+        if name == "music":
+            yield from music_table(rhythms.values(), brief, corpus, options.seeds)
+        elif name == "control":
+            yield from control_table(rhythms, labels, brief, soundfont)
+        elif name == "sync":
+            yield from sync_table(rhythms, labels, brief, soundfont, options.seeds)
+        elif corpus:
+            from vbgm.evaluation.ablation import ablation_table
+
+            pictures, tokens = list(rhythms.values()), int(options.tokens)
+            yield from ablation_table(pictures, brief, corpus, options.output, tokens)

@@ -1,6 +1,6 @@
 """A genre classifier that learns from real songs and sees notes alone: no programs, no tempo."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,13 +9,18 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from vbgm.cue.plan import TICKS_PER_BAR
-from vbgm.evaluation.pieces import Piece
+from vbgm.evaluation.measures import MEASURED_BARS
+from vbgm.evaluation.pieces import Piece, song_piece
 from vbgm.tokens.vocabulary import DRUM_OFFSET, MAX_PARTS, PITCH_COUNT
+from vbgm.training.corpus import Corpus
+from vbgm.training.song import Song
 
 _KIT = [pitch + DRUM_OFFSET for pitch in (36, 38, 42, 46)]
 _DURATION_EDGES, _PITCH_EDGES = (1, 2, 4, 8), (40, 48, 56, 64, 72)
 # Strong, as a rare genre has under a hundred songs.
 _REGULARISATION = 0.003
+# It sees this many excerpts of each genre, so the rarer genres' songs more often.
+_EXCERPTS_PER_GENRE = 800
 
 
 def describe(piece: Piece) -> NDArray[np.float64]:
@@ -55,3 +60,31 @@ class GenreClassifier:
         return {
             genre: float(right[np.array(genres) == genre].mean()) for genre in sorted(set(genres))
         }
+
+
+def genre_lines(cues: Mapping[str, Sequence[Piece]], corpus: Corpus) -> Iterator[str]:
+    """How often the genre that each cue was asked for is named, beside unseen songs' genres."""
+    rng = np.random.default_rng(1)
+
+    def excerpts(songs: Sequence[Song], count: int) -> tuple[list[Piece], list[str]]:
+        by_genre = {genre: [song for song in songs if song.genre == genre] for genre in cues}
+        drawn = [
+            (song_piece(own[i % len(own)], corpus.vocabulary, MEASURED_BARS, rng), genre)
+            for genre, own in by_genre.items()
+            if own
+            for i in range(max(count, len(own)))
+        ]
+        return [piece for piece, _ in drawn], [genre for _, genre in drawn]
+
+    classifier = GenreClassifier(*excerpts(corpus.training, _EXCERPTS_PER_GENRE))
+    ours = (
+        [piece.opening(MEASURED_BARS) for pieces in cues.values() for piece in pieces],
+        [genre for genre, pieces in cues.items() for _ in pieces],
+    )
+    theirs = excerpts(corpus.validation, _EXCERPTS_PER_GENRE // 8)
+    for name, labelled in (("cues", ours), ("unseen songs", theirs)):
+        if labelled[0]:
+            recalls = classifier.recalls(*labelled)
+            each = ", ".join(f"{genre} {recall:.0%}" for genre, recall in recalls.items())
+            mean = np.mean(list(recalls.values()))
+            yield f"Genre named from the notes, {name}: {mean:.0%} ({each})"

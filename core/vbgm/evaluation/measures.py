@@ -3,6 +3,7 @@
 All are over a piece's first `MEASURED_BARS` bars, with notes on the sixteenth grid.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
@@ -10,10 +11,12 @@ import numpy as np
 
 from vbgm.cue.harmony import MAJOR_SCALE
 from vbgm.evaluation.pieces import Piece
+from vbgm.evaluation.tables import means
 from vbgm.tokens.overlap import jaccard, note_set, rhythm_set
 from vbgm.tokens.vocabulary import DURATION_TICKS
 
 MEASURED_BARS = 16
+MEASURE_TITLES = ("in key", "repeat", "groove", "clash", "faulty")
 
 
 @dataclass(frozen=True)
@@ -58,3 +61,9 @@ def measure(whole: Piece) -> Measures:
         clash=float(clashing.sum() / max(sounding.any(axis=1).sum(), 1)),
         silent_bars=sum(not bar for bar in whole.bars),
     )
+
+
+def measure_cells(pieces: Sequence[Piece]) -> list[float]:
+    """The cells under `MEASURE_TITLES`: four means and a count."""
+    measured = [measure(piece) for piece in pieces]
+    return [*means(measured)[:4], sum(each.faulty for each in measured)]

@@ -1,34 +1,39 @@
 """The longest stretch of tune that a piece shares with any training song, in any key."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
+import numpy as np
+
+from vbgm.evaluation.measures import MEASURED_BARS
 from vbgm.evaluation.pieces import Piece
-from vbgm.tokens.vocabulary import Vocabulary
 from vbgm.training.song import ONSET, PITCH, Song
 
 
 class TuneIndex:
-    """Every lead line of a corpus, as one text with a character for each step between notes."""
+    """A corpus's lines for some parts, as one text with a character for each step between notes."""
 
-    def __init__(self, songs: Iterable[Song], vocabulary: Vocabulary) -> None:
-        self._lead = vocabulary.part_names.index("lead")
+    def __init__(self, songs: Iterable[Song], parts: Collection[int]) -> None:
+        self._parts = parts
         self._text = "\0".join(
             _steps(track.notes[:, [ONSET, PITCH]].tolist())
             for song in songs
             for track in song.tracks
-            if track.part == self._lead
+            if track.part in parts
         )
 
     def longest_shared(self, piece: Piece) -> int:
-        """In notes, with the same intervals and rhythm. 0 for a piece with no tune."""
+        """In notes, with the same intervals and rhythm. 0 if none of the parts plays."""
+        return max(self._longest_in(piece, part) for part in self._parts)
+
+    def _longest_in(self, piece: Piece, part: int) -> int:
         starts = accumulate([0, *piece.ticks])
         steps = _steps(
             sorted(
                 (start + note.tick, note.pitch)
                 for start, bar in zip(starts, piece.bars, strict=False)
                 for note in bar
-                if note.part == self._lead
+                if note.part == part
             )
         )
         longest = 0
@@ -36,6 +41,19 @@ class TuneIndex:
             while first + longest < len(steps) and steps[first : first + longest + 1] in self._text:
                 longest += 1
         return longest + bool(steps)
+
+
+def originality_lines(
+    index: TuneIndex, cues: Sequence[Piece], unseen: Sequence[Piece]
+) -> Iterator[str]:
+    """What cues' openings share with the training songs, beside what unseen real songs' do."""
+    for name, pieces in (("cues", cues), ("unseen songs", unseen)):
+        shared = [n for p in pieces if (n := index.longest_shared(p.opening(MEASURED_BARS)))] or [0]
+        yield (
+            f"Longest tune shared with a training song, {len(shared)} {name}:"
+            f" median {np.median(shared):g} notes,"
+            f" 95th percentile {np.quantile(shared, 0.95):.0f}, most {max(shared)}"
+        )
 
 
 def _steps(notes: Sequence[Sequence[int]]) -> str:
