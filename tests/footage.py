@@ -59,7 +59,9 @@ def write_video(
                 "libopus" if path.suffix in (".webm", ".ogg") else "aac", 48000, layout=layout
             )
         for index, picture in enumerate(frames):
-            frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
+            frame = av.VideoFrame.from_ndarray(
+                picture, format="rgb24" if picture.shape[2] == 3 else "rgba"
+            )
             frame.pts, frame.time_base = (
                 index if times is None else round(times[index] * 1000),
                 unit,

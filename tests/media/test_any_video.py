@@ -146,6 +146,18 @@ def test_it_scores_at_its_true_length_and_stays_in_sync(kind, tmp_path):
         )
 
 
+@pytest.mark.parametrize(("codec", "pixels"), [("qtrle", "argb"), ("prores_ks", "yuva444p10le")])
+def test_what_shows_through_alpha_counts_and_what_it_hides_does_not(codec, pixels, tmp_path):
+    def cuts(pictures):
+        video = write_video(tmp_path / "v.mov", pictures, codec=codec, pixels=pixels)
+        return pipeline.analyse(MediaFile.at(video)).hard_cut_seconds
+
+    shots = list(frames(size=(160, 90)))
+    stencilled = [np.dstack([np.full_like(shot, 255), shot[..., 1]]) for shot in shots]
+    assert cuts(stencilled) == pytest.approx([CUT])
+    assert not cuts(np.dstack([shot, np.zeros_like(shot[..., 0])]) for shot in shots)
+
+
 def test_the_picture_is_copied_byte_for_byte_and_keeps_its_rotation_and_shape(tmp_path):
     def prepare(stream):
         anamorphic(stream)

@@ -34,6 +34,14 @@ class Picture:
     keyframe: bool
 
 
+def over_black(frame: VideoFrame) -> VideoFrame:
+    """A frame as it shows. A title may move in its alpha alone, over colours that nobody sees."""
+    if not any(component.is_alpha for component in frame.format.components):
+        return frame
+    shown = cv2.cvtColor(frame.to_ndarray(format="rgba"), cv2.COLOR_RGBA2mRGBA)
+    return VideoFrame.from_ndarray(np.asarray(shown, np.uint8), format="rgba")
+
+
 class Reducer:
     """Gives every frame of one video the size that it gave the first."""
 
@@ -51,7 +59,7 @@ class Reducer:
             self._size = (round(PICTURE_PIXELS / height), round(height))
             self._turns = round(frame.rotation / 90) % 4
         width, height = self._size
-        luma, *chroma = self._picked_planes(frame, width)
+        luma, *chroma = self._picked_planes(over_black(frame), width)
         grey = cv2.LUT(cv2.resize(luma, self._size, interpolation=cv2.INTER_AREA), _LUMA)
         quarter = (width // 4, height // 4)
         colour = [
@@ -67,7 +75,7 @@ class Reducer:
         """An upright RGB picture of a frame, at the size of the reduced ones."""
         assert self._size is not None
         width, height = self._size
-        picked = frame.reformat(
+        picked = over_black(frame).reformat(
             2 * width, 2 * height, "rgb24", interpolation=Interpolation.POINT, threads=1
         )
         small = cv2.resize(picked.to_ndarray(), self._size, interpolation=cv2.INTER_AREA)
