@@ -1,4 +1,4 @@
--- Running the helper command, which speaks gRPC. vbgm.hosts.helper describes its files.
+-- Running the helper command, which speaks gRPC. vbgm.hosts describes its files.
 
 local json = require("vbgm.json")
 local settings = require("vbgm.settings")
