@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed CLIP [analysis] [score] [composing] [take] [length]
 
-A clip that is 1080p already is used as it is, and should last 30 s.
+The clip should last 30 s. It is used as it is if it is 1080p, or if no stage times its decoding.
 Run it on an idle machine. Only ratios from one run mean anything.
 """
 
@@ -197,12 +197,13 @@ if __name__ == "__main__":
     stages = {stage.__name__: stage for stage in (analysis, score, composing, take, length)}
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(sys.argv[1])
+        names, subject = sys.argv[2:] or list(stages), Path(scratch, "clip.mp4")
         with av.open(str(source)) as probe:
             ready = probe.streams.video[0].height == 1080
-        subject = Path(scratch, "1080p.mp4")
-        subject.symlink_to(source.absolute()) if ready else make_video(
-            source, subject, 1080, SECONDS
-        )
-        for name in sys.argv[2:] or stages:
+        if ready or {"analysis", "score"}.isdisjoint(names):
+            subject.symlink_to(source.absolute())
+        else:
+            make_video(source, subject, 1080, SECONDS)
+        for name in names:
             stages[name](subject)
             sys.stdout.flush()
