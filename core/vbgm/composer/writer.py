@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from vbgm.composer.demands import ANY_STRENGTH, Demands
 from vbgm.composer.sampling import Sampling, draw, log_probability
+from vbgm.cue.arrays import Floats
 from vbgm.cue.harmony import chord_tones
 from vbgm.cue.parts import NOISE_DRUMS, role_of
 from vbgm.models.decoder import Decoder
@@ -126,7 +127,7 @@ class Writer:
         velocity = self._choose("velocity", range(1, len(VELOCITY_OFFSETS) + 1), chosen) - 1
         self._feed(stream.note(pitch, duration, velocity))
 
-    def _penalties(self, pitches: NDArray[np.int64], part: Part) -> NDArray[np.float64]:
+    def _penalties(self, pitches: NDArray[np.int64], part: Part) -> Floats:
         """What a cue needs and songs do not teach: a clear tune on top, and few clashes."""
         stream, sampling = self.stream, self.sampling
         twice = stream.sounding | stream.sounding << 12

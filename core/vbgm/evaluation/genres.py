@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.plan import TICKS_PER_BAR
 from vbgm.evaluation.measures import MEASURED_BARS
 from vbgm.evaluation.pieces import Piece, song_piece
@@ -23,7 +23,7 @@ _REGULARISATION = 0.003
 _EXCERPTS_PER_GENRE = 800
 
 
-def describe(piece: Piece) -> NDArray[np.float64]:
+def describe(piece: Piece) -> Floats:
     """How often each part and drum plays on each tick, at each length, height and degree."""
     ticks, kit = np.zeros((MAX_PARTS, TICKS_PER_BAR)), np.zeros((len(_KIT), TICKS_PER_BAR))
     lengths, heights = np.zeros((MAX_PARTS, 5)), np.zeros((MAX_PARTS, 6))

@@ -12,12 +12,11 @@ import symusic
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.plan import TICKS_PER_BEAT
 from vbgm.evaluation.pieces import Piece
 from vbgm.export.soundfonts import fallback_soundfont
 from vbgm.tokens.vocabulary import DURATION_TICKS
-
-Floats = NDArray[np.float64]
 
 SAMPLE_RATE, FRAMES_PER_SECOND = 22_050, 2
 # MusDr's shortest passage. The time grows with the fourth power of the length, so that is capped.

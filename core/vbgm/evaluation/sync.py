@@ -9,6 +9,7 @@ import librosa
 import numpy as np
 from numpy.typing import NDArray
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.errors import InputError
 from vbgm.cue.progress import no_progress
 from vbgm.cue.score import Cue
@@ -35,7 +36,7 @@ def read_cut_labels(path: Path) -> dict[str, list[float]]:
         ) from error
 
 
-def strong_onset_seconds(sound: NDArray[np.float32]) -> NDArray[np.float64]:
+def strong_onset_seconds(sound: NDArray[np.float32]) -> Floats:
     """The strongest onsets, two for each second of mono sound at `RATE`."""
     strength = librosa.onset.onset_strength(y=sound, sr=RATE, hop_length=HOP)
     frames = librosa.onset.onset_detect(onset_envelope=strength, sr=RATE, hop_length=HOP)

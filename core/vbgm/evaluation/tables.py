@@ -5,12 +5,13 @@ from dataclasses import astuple
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from vbgm.cue.arrays import Floats
 
 
-def means(values: Iterable[Any]) -> NDArray[np.float64]:
+def means(values: Iterable[Any]) -> Floats:
     """The mean of each field."""
-    averaged: NDArray[np.float64] = np.mean([astuple(value) for value in values], axis=0)
+    averaged: Floats = np.mean([astuple(value) for value in values], axis=0)
     return averaged
 
 

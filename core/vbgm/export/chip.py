@@ -11,9 +11,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from vbgm.cue.arrays import Floats
 from vbgm.media.nesmdb import VoiceLog
-
-Floats = NDArray[np.float64]
 
 CLOCK_HZ = 1_789_773
 # In clock cycles, for noise "pitches" 1 to 16.

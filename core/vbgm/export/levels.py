@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.plan import CUT_WEIGHT
 from vbgm.cue.rhythm import Speech
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
 from vbgm.export import loudness
-from vbgm.export.loudness import SAMPLE_RATE, STEP_SAMPLES, STEPS_PER_POWER, Floats
+from vbgm.export.loudness import SAMPLE_RATE, STEP_SAMPLES, STEPS_PER_POWER
 from vbgm.export.mixing import ring_out_gain
 
 TARGET_LUFS = -16.0

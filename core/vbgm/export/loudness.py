@@ -3,11 +3,9 @@
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vbgm.cue.arrays import Floats
 from vbgm.media.sound import Samples
-
-Floats = NDArray[np.float64]
 
 SAMPLE_RATE = 48_000
 # Power is measured for each tenth of a second; peaks and gains for each *step* of 5 ms.

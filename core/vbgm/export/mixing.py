@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
+from vbgm.cue.arrays import Floats
 
 # The closing chord has fallen this far by the cue's end.
 RING_OUT_DB = -66.0
@@ -41,10 +40,10 @@ def seat_of(part: str) -> Seat:
     return _SEATS.get(part, Seat(-4.0, 0.0, 0.2))
 
 
-def ring_out_gain(share: NDArray[np.float64]) -> NDArray[np.float64]:
+def ring_out_gain(share: Floats) -> Floats:
     """The gain of the closing chord, from 0 at its attack to 1 at the cue's end.
 
     Sampled instruments sustain while they are held. This lets them decay as struck ones do.
     """
-    gain: NDArray[np.float64] = 10 ** (RING_OUT_DB / 20 * share.clip(0, 1) ** 2.2)
+    gain: Floats = 10 ** (RING_OUT_DB / 20 * share.clip(0, 1) ** 2.2)
     return gain

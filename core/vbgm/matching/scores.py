@@ -8,8 +8,8 @@ So does a moment more, unless the piece ends when the picture does.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.brief import Brief
 from vbgm.cue.plan import TICKS_PER_BAR
 from vbgm.cue.rhythm import MOTION_RATE_HZ, Rhythm
@@ -20,8 +20,6 @@ from vbgm.spotting.moments import find_moments
 from vbgm.spotting.placing import BEAT_REACH_SECONDS
 from vbgm.spotting.pulse import find_pulse_bpm
 from vbgm.spotting.texture import accent_strength, density_for
-
-Floats = NDArray[np.float64]
 
 # Music answers motion a phrase at a time, and a phrase lasts about this long.
 PHRASE_SECONDS = 6.0

@@ -7,10 +7,9 @@ import numpy as np
 import symusic
 from numpy.typing import NDArray
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.errors import InputError
 from vbgm.cue.plan import TICKS_PER_BEAT
-
-Floats = NDArray[np.float64]
 
 # Some hours of music. A stray event far beyond that would only cost memory.
 MAX_TICKS = 200_000

@@ -11,6 +11,7 @@ import numpy as np
 import symusic
 from numpy.typing import NDArray
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.errors import InputError
 from vbgm.cue.parts import CHIP_ROLES
 from vbgm.media.midi import MidiPiece
@@ -24,7 +25,7 @@ _VOLUME, _TIMBRE = 11, 12
 class VoiceLog:
     """A voice's settings, each from its time until the next. Before the first, it is silent."""
 
-    seconds: NDArray[np.float64]
+    seconds: Floats
     pitch: NDArray[np.int64]
     """A MIDI pitch, or for the noise 1 (a rumble) to 16 (a hiss). 0 is silence."""
     volume: NDArray[np.int64]

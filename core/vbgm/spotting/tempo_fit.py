@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.plan import MAJOR_WEIGHT, TICKS_PER_BAR, TICKS_PER_BEAT
 from vbgm.cue.progress import Progress
 from vbgm.cue.tempo import TempoBar, TempoMap
 from vbgm.spotting import barring
-from vbgm.spotting.barring import Barring, Floats, Freedom, Target
+from vbgm.spotting.barring import Barring, Freedom, Target
 from vbgm.spotting.moments import FLURRY_WEIGHT, Moment
 
 # Under a frame at 30 a second, and what motion measured 12 to 16 times a second can tell.

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.harmony import CHORD_COUNT, MAJOR_SCALE, Key, chord_tones
 from vbgm.cue.parts import CRASH, KICK, SNARE
 from vbgm.cue.plan import TICKS_PER_BAR
 from vbgm.training.parts import BASS, DRUMS, LEAD
 from vbgm.training.song import DURATION, ONSET, PITCH, Track
-
-Floats = NDArray[np.float64]
 
 # A file's own bar lines stand unless another place has this much more of a downbeat's evidence.
 DOWNBEAT_MARGIN = 1.25

@@ -11,9 +11,9 @@ from itertools import islice, starmap
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch.utils.data import Dataset
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.errors import InputError
 from vbgm.tokens.columns import NAMES
 from vbgm.tokens.stream import encode
@@ -30,7 +30,7 @@ _MAX_FAILED_DRAWS = 2000
 _ROW = struct.Struct(f"{len(NAMES)}q")
 
 
-def song_weights(songs: Sequence[Song], total_tokens: int) -> NDArray[np.float64]:
+def song_weights(songs: Sequence[Song], total_tokens: int) -> Floats:
     """Genres by the square root of their size, short of `MAX_PASSES` over any song.
 
     Songs with no genre count as those of the largest one. A run too long for the cap to hold
@@ -42,7 +42,7 @@ def song_weights(songs: Sequence[Song], total_tokens: int) -> NDArray[np.float64
     cap = MAX_PASSES * TOKENS_PER_BAR * np.mean([song.bar_count for song in songs]) / total_tokens
     for _ in range(20):
         weights = np.minimum(weights / weights.sum(), cap)
-    normalised: NDArray[np.float64] = weights / weights.sum()
+    normalised: Floats = weights / weights.sum()
     return normalised
 
 
@@ -56,7 +56,7 @@ class Sequences(Dataset[torch.Tensor]):
         *,
         tokens: int,
         seed: int,
-        weights: NDArray[np.float64] | None = None,
+        weights: Floats | None = None,
     ) -> None:
         self._songs, self._vocabulary = songs, vocabulary
         self._tokens, self._seed, self._weights = tokens, seed, weights

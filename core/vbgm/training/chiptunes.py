@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.errors import InputError
 from vbgm.cue.parts import CLOSED_HAT, CRASH, KICK, OPEN_HAT, SNARE, TIGHT_SNARE
 from vbgm.media.nesmdb import MAX_JINGLE_SECONDS, VoiceLog, length_seconds, read_nesmdb
 from vbgm.tokens.vocabulary import NES
-from vbgm.training.gridding import Floats, find_grid
+from vbgm.training.gridding import find_grid
 from vbgm.training.song import DURATION, ONSET, PITCH, VELOCITY, Track, UnusableSongError
 from vbgm.training.sources import MAX_TICKS, quantised
 

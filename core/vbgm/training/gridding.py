@@ -1,17 +1,17 @@
-"""Finding the sixteenth-note grid of music that was logged in seconds, with no beats or bars."""
+"""Finding the sixteenth-note grid of music that was logged in seconds, with no beats or bars.
+
+Notes here have the columns of a `NoteTable`, with times in seconds.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.plan import TICKS_PER_BAR, TICKS_PER_BEAT
 from vbgm.training.song import DURATION, ONSET, PITCH, UnusableSongError
 from vbgm.training.sources import GRID_TOLERANCE_TICKS
-
-Floats = NDArray[np.float64]
-"""Where these are notes, they have the columns of a `NoteTable`, with times in seconds."""
 
 # Sound drivers count in frames, and four a sixteenth (225 BPM) is the fastest that is common.
 SHORTEST_STEP_SECONDS, LONGEST_STEP_SECONDS = 0.064, 0.6

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import symusic
-from numpy.typing import NDArray
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.plan import TICKS_PER_BEAT
 from vbgm.media.folders import MIDI_SUFFIXES
 from vbgm.training.song import NoteTable, UnusableSongError
@@ -57,10 +57,10 @@ def read_source(path: Path) -> tuple[list[SourceTrack], float]:
     ], tempo_bpm
 
 
-_RawTrack = tuple[str, int, bool, NDArray[np.float64]]
+_RawTrack = tuple[str, int, bool, Floats]
 
 
-def quantised(notes: NDArray[np.float64], lateness: float) -> NoteTable:
+def quantised(notes: Floats, lateness: float) -> NoteTable:
     """Notes whose times are in ticks, and late by a fraction of one, on the grid."""
     onsets = np.rint(notes[:, 0] - lateness).clip(0)
     # Players let go early, so a note that covers a quarter of its last tick keeps it.

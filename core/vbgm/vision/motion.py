@@ -9,13 +9,11 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from vbgm.cue.arrays import Floats
 from vbgm.cue.rhythm import MOTION_RATE_HZ, VisualBeat
 from vbgm.vision.flow import FlowEstimator
 from vbgm.vision.pictures import ActiveArea, Picture
-
-Floats = NDArray[np.float64]
 
 # Flow is taken across at least this long: 12 to 16 times a second. Animation drawn on twos, and
 # frames repeated by a rate conversion, would otherwise read as stopping and starting.

@@ -1,7 +1,5 @@
 """What is written round the notes: tempo, rehearsal marks, chords, hit points and dynamics."""
 
-# Much of music21 has no annotations.
-
 import textwrap
 from bisect import bisect_right
 from collections.abc import Iterator

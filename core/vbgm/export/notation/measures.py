@@ -1,7 +1,5 @@
 """A staff's voices as music21 measures, with their ties, rests, beams and accidentals."""
 
-# Much of music21 has no annotations.
-
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from itertools import groupby, pairwise

@@ -1,7 +1,5 @@
 """A cue as a music21 score."""
 
-# Much of music21 has no annotations.
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
 
