@@ -3,6 +3,7 @@ import pretty_midi
 import pyloudnorm
 import pytest
 
+import vbgm
 from listening import RATE, read_sound
 from vbgm import pipeline
 from vbgm.cue.brief import Brief
@@ -93,8 +94,11 @@ def test_a_chiptune_has_a_cues_length_and_loudness_and_its_stems_sum_to_it(loop)
     assert min(stem.std() for stem in stems) > 0.03 * mix.std()
 
 
-def test_the_triangle_does_not_click_where_the_loop_joins(loop):
-    sound = read_sound(loop[".stem-tr.wav"])[0]
+@pytest.mark.parametrize("seed", range(3))
+def test_the_triangle_does_not_click_where_the_loop_joins(seed, tmp_path):
+    # Alone, since a drum on the first beat presses the triangle's level down in the chip's mixer.
+    vbgm.score(duration=4, model="nes", instruments=["tr"], loop=True, seed=seed, output=tmp_path)
+    sound = read_sound(tmp_path / "music.wav")[0]
     assert abs(sound[0] - sound[-1]) < 0.1 * np.abs(sound).max()
 
 

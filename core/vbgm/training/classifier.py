@@ -13,7 +13,7 @@ from vbgm.tokens.columns import ATTRIBUTES, COLUMN, NAMES
 from vbgm.tokens.stream import Notes, encode
 from vbgm.tokens.vocabulary import Kind, Style, Vocabulary
 from vbgm.training.crops import arrange
-from vbgm.training.hardware import choose_attention, mixed_precision
+from vbgm.training.hardware import choose_attention, mixed_precision, without_denormals
 from vbgm.training.loop import rate_factor
 from vbgm.training.network import MusicTransformer
 from vbgm.training.optimiser import make_optimisers
@@ -32,10 +32,10 @@ _CPU = torch.device("cpu")
 class GenreTransformer:
     """Making one trains it. Genres are drawn by the square root of their size."""
 
+    @without_denormals()
     def __init__(self, songs: Sequence[Song], vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         torch.manual_seed(0)
-        torch.set_flush_denormal(True)
         self._network = MusicTransformer(SHAPE, choose_attention(None, _CPU))
         self._head = nn.Linear(SHAPE.width, len(vocabulary.genres))
         optimisers = [

@@ -1,5 +1,7 @@
 """The fastest way to compute on the device at hand."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import torch
@@ -13,6 +15,16 @@ def choose_attention(name: str | None, device: torch.device) -> Attention:
     if name == "fast-transformers":
         return partial(attend, kernel=paper_kernel())
     return attend if name == "torch" or device.type != "cpu" else attend_compiled
+
+
+@contextmanager
+def without_denormals() -> Iterator[None]:
+    """Decayed memories reach denormal floats, which CPUs compute many times more slowly."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

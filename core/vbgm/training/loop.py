@@ -14,7 +14,7 @@ from vbgm.cue.errors import InputError
 from vbgm.training.batches import Sequences, song_weights
 from vbgm.training.checkpoints import Weights, save_weights
 from vbgm.training.corpus import Corpus
-from vbgm.training.hardware import choose_attention, mixed_precision
+from vbgm.training.hardware import choose_attention, mixed_precision, without_denormals
 from vbgm.training.network import MusicTransformer, summed_losses
 from vbgm.training.optimiser import make_optimisers
 from vbgm.training.presets import Architecture, Preset
@@ -66,8 +66,6 @@ class Trainer:
             raise InputError(f"--batch must be a multiple of the {self.processes} processes")
 
         torch.manual_seed(run.seed)
-        # Decayed memories reach denormal floats, which CPUs compute many times more slowly.
-        torch.set_flush_denormal(True)
         attention = choose_attention(run.attention, self.device)
         self.network = MusicTransformer(preset.architecture, attention).to(self.device)
         self.optimisers = make_optimisers(self.network, preset.learning_rate)
@@ -82,6 +80,7 @@ class Trainer:
         if self._checkpoint.exists():
             self._resume()
 
+    @without_denormals()
     def train(self) -> Weights:
         """Train to the end of the run, or to its pause."""
         run, preset = self.run, self.run.preset
