@@ -1,13 +1,16 @@
 import re
 import shutil
 
+import numpy as np
 import pytest
 
 from vbgm.cli.main import main
 from vbgm.evaluation import ablation
+from vbgm.evaluation.algorithm1 import paper_piece
 from vbgm.evaluation.measures import measure
 from vbgm.evaluation.pieces import cue_piece
 from vbgm.export.midi import write_midi
+from vbgm.models.model import load_model
 from vbgm.training import ablation as variants
 from vbgm.training import classifier, validation
 
@@ -36,7 +39,9 @@ def test_a_cues_midi_file_measures_as_the_cue_does(cue, model, tmp_path, capsys)
     assert mean.endswith("mean of 1")
 
 
-def test_the_ablation_trains_ranks_and_plots(example, song_folder, tmp_path, capsys, monkeypatch):
+def test_the_ablation_trains_ranks_and_plots(
+    example, cue, song_folder, tmp_path, capsys, monkeypatch
+):
     rows = ("1 baseline", "8 both controlled", "11 + plan")
     monkeypatch.setattr(ablation, "ROWS", {name: ablation.ROWS[name] for name in rows})
     kept = {name: variants.VARIANTS[name] for name in ("baseline", "cmt", "plan")}
@@ -50,6 +55,8 @@ def test_the_ablation_trains_ranks_and_plots(example, song_folder, tmp_path, cap
     lines = printed(capsys, "evaluate", tmp_path, *corpus, *options)
     assert [line.count("±") for line in lines if line.startswith(rows)] == [5] * 3
     assert (tmp_path / "runs" / "loss.png").stat().st_size > 10_000
+    weak, rng = load_model(str(tmp_path / "runs" / "cmt-0")), np.random.default_rng(0)
+    assert len(paper_piece(weak, cue.sheet, (), rng).bars) == len(cue.sheet.bars)
 
 
 def test_the_nes_tables_show_a_classifier_that_learns(clip, game_folder, capsys, monkeypatch):

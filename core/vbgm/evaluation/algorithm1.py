@@ -1,7 +1,8 @@
-"""Inference exactly as the CMT paper's Algorithm 1 has it, for its ablation.
+"""Inference as the CMT paper's Algorithm 1 has it, for its ablation.
 
 There is no grammar, plan or search here: the model may ignore the density or strength that it is
-given, and ends when it likes. vbgm's own way is in `vbgm.composer`.
+given. The paper compares pieces of one length, and a small model stops after a bar or two, so its
+end token closes only the bar. vbgm's own way is in `vbgm.composer`.
 """
 
 from collections.abc import Collection, Sequence
@@ -38,7 +39,7 @@ class _Sampler:
 def paper_piece(
     model: Model, sheet: CueSheet, controlled: Collection[str], rng: np.random.Generator
 ) -> Piece:
-    """As many bars as the sheet has, at most, with its `controlled` density or strength forced."""
+    """As many bars as the sheet has, with its `controlled` density or strength forced."""
     vocabulary, plans = model.vocabulary, sheet.bars
     sampler = _Sampler(model, len(plans), rng)
     genre = vocabulary.genres.index(sheet.genre) + 1 if sheet.genre in vocabulary.genres else 0
@@ -48,9 +49,8 @@ def paper_piece(
         sampler.feed(0, kind=Kind.INSTRUMENT, part=part)
 
     bars: list[list[GridNote]] = []
-    kind = int(Kind.BAR)
-    while kind == Kind.BAR and len(bars) < len(plans):
-        plan, start = plans[len(bars)], len(bars) * TICKS_PER_BAR
+    for plan in plans:
+        kind, start = int(Kind.BAR), len(bars) * TICKS_PER_BAR
         left = plan.density if "density" in controlled else sampler.choose("density", kind)
         sampler.feed(start, kind=kind, density=left)
         accents = list(plan.accents) if "strength" in controlled else []
