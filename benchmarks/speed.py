@@ -182,11 +182,10 @@ def take(video: Path) -> None:
 
 
 def length(video: Path) -> None:
-    """4K, and an hour against six minutes: at 360p, so that decoding does not hide the rest."""
+    """4K, and an hour against six minutes. The hour needs 11 GB in the temporary folder."""
     _, megabytes = cold_score(make_video(video, video.with_stem("4k"), 2160, 2))
     print(f"4K: peak {megabytes:.0f} MB", flush=True)
-    small = make_video(video, video.with_stem("360p"), 360, SECONDS)
-    (short, _), (long, megabytes) = (cold_score(repeated(small, times)) for times in (12, 120))
+    (short, _), (long, megabytes) = (cold_score(repeated(video, times)) for times in (12, 120))
     print(
         f"60 minutes against 6: {long / short:.1f} times the time ({long:.0f} s);"
         f" peak {megabytes:.0f} MB"
@@ -200,7 +199,7 @@ if __name__ == "__main__":
         names, subject = sys.argv[2:] or list(stages), Path(scratch, "clip.mp4")
         with av.open(str(source)) as probe:
             ready = probe.streams.video[0].height == 1080
-        if ready or {"analysis", "score"}.isdisjoint(names):
+        if ready or {"analysis", "score", "length"}.isdisjoint(names):
             subject.symlink_to(source.absolute())
         else:
             make_video(source, subject, 1080, SECONDS)
