@@ -279,3 +279,14 @@ def test_sound_alone_or_with_cover_art_is_not_a_picture(cover, tmp_path):
         file.mux([*sound.encode(block), *sound.encode(None)])
     with pytest.raises(InputError, match="no picture.*" + ("cover art" if cover else "only sound")):
         vbgm.score(tmp_path / "song.flac")
+
+
+def test_frames_decoded_after_they_are_shown_keep_their_times(test_data, tmp_path):
+    def times(path):
+        with av.open(path) as file:
+            return [frame.time for frame in file.decode(video=0)]
+
+    video = test_data / "video/formats/hdr_dolbyvision_iphone.mov"
+    vbgm.score(video, output=tmp_path, formats=["video"])
+    (scored,) = tmp_path.glob("*.scored.*")
+    assert times(scored)[: len(times(video))] == pytest.approx(times(video), abs=0.001)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import chain, islice
 
 import av
 from av.container import InputContainer
@@ -28,9 +29,14 @@ def copied_packets(
     reordered = source.format.name == "avi" and picture.codec_context.has_b_frames
     shown = _shown_seconds(file) if reordered else {}
     head_start = REORDER_FRAMES * frame
+    packets = continuous_packets(source, picture)
+    opening = list(islice(packets, 4 * REORDER_FRAMES))
+    # An iPhone's file may have a frame decoded after it is shown, which no muxer accepts.
+    lateness = [p.dts - p.pts for p in opening if p.dts is not None and p.pts is not None]
+    advance = head_start if reordered else max([0, *lateness])
     last_dts = None
     trimmed: list[av.Packet[Stream]] = []
-    for packet in continuous_packets(source, picture):
+    for packet in chain(opening, packets):
         if packet.is_corrupt and source.format.name != "mpegts":
             continue
         if last_dts is None and not packet.is_keyframe and (packet.pts or 0) < origin:
@@ -41,7 +47,7 @@ def copied_packets(
             stamps = (stamp - origin for stamp in (packet.pts, packet.dts) if stamp is not None)
             pts = next(stamps, 0 if last_dts is None else last_dts + frame)
         # Matroska stores no decode times, and FFmpeg cannot work out the first few.
-        dts = -head_start if packet.dts is None else packet.dts - origin - head_start * reordered
+        dts = -head_start if packet.dts is None else packet.dts - origin - advance
         last_dts = dts if last_dts is None else max(dts, last_dts + 1)
         packet.pts, packet.dts = max(pts, last_dts), last_dts
         packet.duration = packet.duration or frame
