@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from songs import write_corpus
+from vbgm import InputError
 from vbgm.evaluation.genres import GenreClassifier
 from vbgm.evaluation.measures import Measures, measure
 from vbgm.evaluation.originality import TuneIndex
 from vbgm.evaluation.pieces import Piece, song_piece
-from vbgm.evaluation.sync import RATE, strong_onset_seconds
+from vbgm.evaluation.sync import RATE, read_cut_labels, strong_onset_seconds
 from vbgm.tokens.vocabulary import BAND, GridNote, Vocabulary
 from vbgm.training.corpus import load_corpus
 
@@ -66,3 +67,12 @@ def test_the_classifier_tells_genres_by_their_rhythm():
         "rock": 1,
         "ska": 0.5,
     }
+
+
+def test_cut_labels_take_titles_as_typed_and_an_empty_table_is_refused(tmp_path):
+    path = tmp_path / "cuts.tsv"
+    path.write_bytes(b"File\tCut Seconds\r\na.mp4\t1.5,2~3\r\n")
+    assert read_cut_labels(path) == {"a.mp4": [1.5]}
+    path.write_text("file\tcut_seconds\n")
+    with pytest.raises(InputError, match="no cuts"):
+        read_cut_labels(path)

@@ -23,17 +23,21 @@ def read_cut_labels(path: Path) -> dict[str, list[float]]:
     """Hard cuts by file name, from a TSV with ``file`` and ``cut_seconds``. ``a~b`` is gradual."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            return {
+            titles = ["_".join(title.lower().split()) for title in file.readline().split("\t")]
+            labels = {
                 Path(row["file"]).name: [
                     float(time) for time in times.split(",") if "~" not in time
                 ]
-                for row in csv.DictReader(file, delimiter="\t")
+                for row in csv.DictReader(file, titles, delimiter="\t")
                 if (times := row["cut_seconds"])
             }
     except (KeyError, ValueError) as error:
         raise InputError(
             f"{path} needs the tab-separated columns file and cut_seconds: {error}"
         ) from error
+    if not labels:
+        raise InputError(f"{path} labels no cuts")
+    return labels
 
 
 def strong_onset_seconds(sound: NDArray[np.float32]) -> Floats:
