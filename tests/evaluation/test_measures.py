@@ -73,6 +73,8 @@ def test_cut_labels_take_titles_as_typed_and_an_empty_table_is_refused(tmp_path)
     path = tmp_path / "cuts.tsv"
     path.write_bytes(b"File\tCut Seconds\r\na.mp4\t1.5,2~3\r\n")
     assert read_cut_labels(path) == {"a.mp4": [1.5]}
+    path.write_text('"file"\t"cut_seconds"\n"a.mp4"\t"1.5"\n')
+    assert read_cut_labels(path) == {"a.mp4": [1.5]}
     path.write_text("file\tcut_seconds\n")
     with pytest.raises(InputError, match="no cuts"):
         read_cut_labels(path)

@@ -23,12 +23,13 @@ def read_cut_labels(path: Path) -> dict[str, list[float]]:
     """Hard cuts by file name, from a TSV with ``file`` and ``cut_seconds``. ``a~b`` is gradual."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            titles = ["_".join(title.lower().split()) for title in file.readline().split("\t")]
+            rows = csv.DictReader(file, delimiter="\t")
+            rows.fieldnames = ["_".join(title.lower().split()) for title in rows.fieldnames or ()]
             labels = {
                 Path(row["file"]).name: [
                     float(time) for time in times.split(",") if "~" not in time
                 ]
-                for row in csv.DictReader(file, titles, delimiter="\t")
+                for row in rows
                 if (times := row["cut_seconds"])
             }
     except (KeyError, ValueError) as error:
