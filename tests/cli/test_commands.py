@@ -159,6 +159,17 @@ def test_an_interrupt_leaves_no_file(interrupt, example, tmp_path):
     assert names(tmp_path) == []
 
 
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_an_interrupt_during_an_import_has_the_same_exit_status(name, tmp_path):
+    (tmp_path / "interrupted.py").write_text(
+        "import signal\n"
+        "from vbgm.cli.terminal import run_command\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        f"raise SystemExit(run_command(lambda: exec('signal.raise_signal(signal.{name})')))\n"
+    )
+    assert subprocess.run([sys.executable, "-m", "interrupted"], cwd=tmp_path).returncode == 130
+
+
 def test_scoring_never_imports_pytorch_and_another_process_gives_the_same_bytes(clip, tmp_path):
     script = "import sys, vbgm; vbgm.score(sys.argv[1], output=sys.argv[2], seed=4);"
     script += "sys.exit('torch' in sys.modules)"

@@ -29,9 +29,19 @@ def complain(error: Exception) -> None:
     print("vbgm:", *str(error).splitlines(), file=sys.stderr)
 
 
+class _Interrupt(KeyboardInterrupt):
+    """Python overrides the exit status if the plain kind has crossed an `exec`, as in an import."""
+
+
+def _interrupt(*_: object) -> NoReturn:
+    raise _Interrupt
+
+
 def run_command(command: Callable[[], int]) -> int:
     """Run a command to its exit status. A signal unwinds it, which removes partial files."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _interrupt)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
