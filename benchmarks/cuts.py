@@ -11,7 +11,7 @@ import numpy as np
 import scenedetect
 
 from vbgm import pipeline
-from vbgm.evaluation.sync import read_cut_labels
+from vbgm.lab.evaluation.sync import read_cut_labels
 from vbgm.media.file import MediaFile
 
 

@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 import symusic
 
-from vbgm.cue.plan import TICKS_PER_BAR, TICKS_PER_BEAT
-from vbgm.training.analysis import find_downbeat
-from vbgm.training.gridding import find_grid
-from vbgm.training.parts import assign_parts
-from vbgm.training.song import ONSET, UnusableSongError
-from vbgm.training.sources import SourceTrack, quantised, read_source
+from vbgm.lab.corpus.analysis import find_downbeat
+from vbgm.lab.corpus.gridding import find_grid
+from vbgm.lab.corpus.parts import assign_parts
+from vbgm.lab.corpus.song import ONSET, UnusableSongError
+from vbgm.lab.corpus.sources import SourceTrack, quantised, read_source
+from vbgm.music.metre import TICKS_PER_BAR, TICKS_PER_BEAT
 
 EXCERPT_SECONDS, FRAMES_PER_SECOND = 45.0, 60.0
 

@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from vbgm.training.corpus import Corpus, load_corpus
-from vbgm.training.loop import Run, Trainer
-from vbgm.training.presets import PRESETS, Architecture, Preset
+from vbgm.lab.corpus.corpus import Corpus, load_corpus
+from vbgm.lab.network.presets import PRESETS, Architecture, Preset
+from vbgm.lab.training.loop import Run, Trainer
 
 _BAND = PRESETS["band"]
 RECIPES = {

@@ -15,10 +15,10 @@ from vbgm.composer.sampling import BAND_SAMPLING
 from vbgm.cue.brief import Brief
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Score
-from vbgm.evaluation.measures import MEASURE_TITLES, measure_cells
-from vbgm.evaluation.pieces import cue_piece
-from vbgm.evaluation.survey import PAPER_GENRES, long_clips
-from vbgm.evaluation.tables import row
+from vbgm.lab.evaluation.measures import MEASURE_TITLES, measure_cells
+from vbgm.lab.evaluation.pieces import cue_piece
+from vbgm.lab.evaluation.survey import PAPER_GENRES, long_clips
+from vbgm.lab.evaluation.tables import row
 from vbgm.media.file import MediaFile
 from vbgm.models.model import load_model
 from vbgm.spotting.spot import spot

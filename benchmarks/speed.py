@@ -25,16 +25,16 @@ from vbgm.client import Client
 from vbgm.composer.compose import compose
 from vbgm.cue.brief import Brief
 from vbgm.cue.retiming import Segment, retime
-from vbgm.evaluation.pieces import cue_piece
 from vbgm.job import Job
+from vbgm.lab.evaluation.pieces import cue_piece
+from vbgm.lab.network.attention import CHUNK_TOKENS
+from vbgm.lab.network.network import MusicTransformer
+from vbgm.lab.training.checkpoints import load_weights
 from vbgm.media.file import MediaFile
 from vbgm.models.model import load_model
+from vbgm.models.tokens.stream import encode
+from vbgm.models.tokens.vocabulary import Style
 from vbgm.spotting.spot import spot
-from vbgm.tokens.stream import encode
-from vbgm.tokens.vocabulary import Style
-from vbgm.training.attention import CHUNK_TOKENS
-from vbgm.training.checkpoints import load_weights
-from vbgm.training.network import MusicTransformer
 from vbgm.vision.watcher import Watcher
 
 from .serving import local_server

@@ -9,12 +9,12 @@ from footage import edit, write_video
 from processes import running_server
 from songs import write_corpus
 from vbgm import pipeline
+from vbgm.audio.soundfonts import fallback_soundfont
 from vbgm.cue.brief import Brief, Hit
-from vbgm.export.soundfonts import fallback_soundfont
+from vbgm.lab.corpus.corpus import load_corpus
 from vbgm.media.file import MediaFile
 from vbgm.models.model import load_model
-from vbgm.tokens.vocabulary import NES, Vocabulary
-from vbgm.training.corpus import load_corpus
+from vbgm.models.tokens.vocabulary import NES, Vocabulary
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")

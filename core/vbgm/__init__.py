@@ -2,6 +2,6 @@
 
 from vbgm.api import score
 from vbgm.cue.brief import Hit
-from vbgm.cue.errors import InputError
+from vbgm.errors import InputError
 
 __all__ = ["Hit", "InputError", "score"]

@@ -44,12 +44,12 @@ def score(
     """
     # Importing the package stays instant for hosts and for ``vbgm --help``.
     from vbgm import pipeline
-    from vbgm.cue.errors import InputError
     from vbgm.cue.files import CUE_SUFFIX, read_cue
-    from vbgm.cue.progress import no_progress
     from vbgm.cue.rhythm import Rhythm
+    from vbgm.errors import InputError
     from vbgm.job import Job, default_formats
     from vbgm.media.file import MediaFile
+    from vbgm.progress import no_progress
     from vbgm.takes import UNTITLED, Destination, deliver
 
     if (video is None) == (duration is None):

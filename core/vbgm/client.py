@@ -13,14 +13,14 @@ from typing import Any
 import grpc
 
 from vbgm import wire
-from vbgm.cue.errors import InputError
 from vbgm.cue.files import cue_to_json
-from vbgm.cue.limits import check_upload
 from vbgm.cue.messages import from_message, to_message
-from vbgm.cue.progress import Progress, no_progress
 from vbgm.cue.rhythm import Rhythm
+from vbgm.errors import InputError
 from vbgm.job import Job, Picture, Take
+from vbgm.limits import check_upload
 from vbgm.media.file import HostFrames, MediaFile
+from vbgm.progress import Progress, no_progress
 from vbgm.v1 import service_pb2, service_pb2_grpc
 from vbgm.v1.service_pb2 import Request, Response
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from vbgm.cue.brief import Brief, check_range, choose
-from vbgm.cue.errors import InputError
-from vbgm.cue.limits import MAX_TAKES
-from vbgm.cue.progress import Progress
+from vbgm.cue.brief import Brief
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue
+from vbgm.errors import InputError, check_range, choose
+from vbgm.limits import MAX_TAKES
 from vbgm.media.file import HostFrames, MediaFile
+from vbgm.progress import Progress
 
 FORMATS = ("mid", "wav", "video", "png", "musicxml", "stems")
 

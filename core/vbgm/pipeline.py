@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from vbgm.audio.soundfonts import find_soundfont
 from vbgm.composer.compose import compose
-from vbgm.composer.revision import all_but, what_still_fits
-from vbgm.cue.brief import MAX_SEED, Brief, choose
+from vbgm.cue.brief import MAX_SEED, Brief
 from vbgm.cue.checks import check_rhythm
-from vbgm.cue.errors import InputError
 from vbgm.cue.moods import MOODS
-from vbgm.cue.progress import Progress, no_progress
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import ANY_GENRE
+from vbgm.errors import InputError, choose
 from vbgm.export.files import write_files
 from vbgm.export.report import summary
-from vbgm.export.soundfonts import find_soundfont
 from vbgm.job import Job, Picture, Take
 from vbgm.media.file import HostFrames, MediaFile
 from vbgm.models.model import Model, load_model
-from vbgm.spotting.revision import MIX_OPTIONS, respot
+from vbgm.progress import Progress, no_progress
+from vbgm.revision.notes import all_but, what_still_fits
+from vbgm.revision.sheet import MIX_OPTIONS, respot
 from vbgm.spotting.spot import spot
 from vbgm.vision.footage import Footage, watch_frames, watch_video
 

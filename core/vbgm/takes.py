@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from vbgm.cue.errors import InputError
 from vbgm.cue.files import CUE_SUFFIX
-from vbgm.cue.progress import Progress
+from vbgm.errors import InputError
 from vbgm.job import Engine, Job, Take
 from vbgm.media.file import MediaFile
+from vbgm.progress import Progress
 
 # What music with no video is called.
 UNTITLED = "music"

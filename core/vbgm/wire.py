@@ -3,7 +3,7 @@
 import ipaddress
 import os
 
-from vbgm.cue.errors import InputError
+from vbgm.errors import InputError
 
 DEFAULT_PORT = 50742
 CHUNK_BYTES = 1 << 20

@@ -8,11 +8,11 @@ from pathlib import Path
 from vbgm.cli import options as shared
 from vbgm.cli.terminal import Parser, progress_bar, run_command, show_takes
 from vbgm.client import connect
-from vbgm.cue.brief import Brief, choose
-from vbgm.cue.errors import InputError
+from vbgm.cue.brief import Brief
 from vbgm.cue.files import read_cue
-from vbgm.hits.times import Clock
+from vbgm.errors import InputError, choose
 from vbgm.job import Job
+from vbgm.markers.times import Clock
 from vbgm.media.file import MediaFile
 from vbgm.takes import Destination, deliver
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vbgm.cue.files import CUE_SUFFIX, read_cue
-from vbgm.cue.progress import Progress
 from vbgm.cue.rhythm import Rhythm
 from vbgm.job import Engine, Job, Picture, Take
+from vbgm.progress import Progress
 
 from .program import convert
 

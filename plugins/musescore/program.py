@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from vbgm.cue.errors import InputError
+from vbgm.errors import InputError
 
 # Newest first: the names on a PATH, then where the macOS and Windows installers put it.
 _USUAL_PLACES = (

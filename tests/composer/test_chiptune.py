@@ -11,10 +11,10 @@ from listening import onset_seconds
 from vbgm import pipeline
 from vbgm.cli.main import main
 from vbgm.cue.brief import Brief, Hit
-from vbgm.cue.errors import InputError
 from vbgm.cue.rhythm import Rhythm
-from vbgm.tokens.scores import notes_by_bar
-from vbgm.tokens.vocabulary import NES
+from vbgm.errors import InputError
+from vbgm.models.tokens.scores import notes_by_bar
+from vbgm.models.tokens.vocabulary import NES
 
 VOICES = {part.name: part for part in NES}
 

@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 
 from vbgm import InputError
 from vbgm.cue.brief import Brief, Hit
-from vbgm.cue.harmony import Key, chord_name
 from vbgm.cue.messages import revised_brief
 from vbgm.cue.retiming import Segment, retime
 from vbgm.cue.rhythm import Cut, Rhythm
-from vbgm.cue.tempo import TempoBar, TempoMap
+from vbgm.music.harmony import Key, chord_name
+from vbgm.music.tempo import TempoBar, TempoMap
 from vbgm.v1 import cue_pb2
 
 

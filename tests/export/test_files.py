@@ -9,10 +9,10 @@ from PIL import Image
 import vbgm
 from listening import RATE, level_db, midi_notes, onset_seconds, read_sound
 from vbgm import InputError, pipeline
+from vbgm.audio.soundfonts import fallback_soundfont, find_soundfont
 from vbgm.cue.brief import Hit
-from vbgm.evaluation.sync import cuts_heard
-from vbgm.export.soundfonts import fallback_soundfont, find_soundfont
 from vbgm.job import Job
+from vbgm.lab.evaluation.sync import cuts_heard
 
 
 def export(cue, folder, *formats):

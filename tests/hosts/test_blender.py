@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from vbgm.cue.errors import InputError
 from vbgm.cue.moods import MOODS
+from vbgm.errors import InputError
 from vbgm.hosts import blender
 from vbgm.hosts.blender import ZIP_NAME, install
 from vbgm.models.model import load_model

@@ -7,7 +7,7 @@ import pytest
 from lupa.lua54 import LuaRuntime
 
 from vbgm.cli.main import main
-from vbgm.cue.errors import InputError
+from vbgm.errors import InputError
 from vbgm.hosts.reaper import ACTION, SELF_TEST, install
 
 

@@ -18,7 +18,7 @@ from vbgm.export.midi import write_midi
 from vbgm.matching import outlines
 from vbgm.matching.outlines import Outline, outline_of
 from vbgm.matching.scores import Wanted, matching_score
-from vbgm.media.midi import MidiPiece
+from vbgm.music.midi import MidiPiece
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ import vbgm
 from footage import edit, scene, write_video
 from listening import RATE, level_db, read_sound
 from vbgm import InputError, pipeline
-from vbgm.cue.errors import LimitError
+from vbgm.errors import LimitError
 from vbgm.media.file import MediaFile
 
 SECONDS, CUT = 3, 1.5

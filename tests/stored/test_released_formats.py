@@ -5,7 +5,7 @@ from pathlib import Path
 import vbgm
 from vbgm.cli.main import main
 from vbgm.cue.files import read_cue
-from vbgm.training.checkpoints import load_weights
+from vbgm.lab.training.checkpoints import load_weights
 
 STORED = Path(__file__).parent / "format1"
 

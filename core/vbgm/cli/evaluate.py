@@ -7,8 +7,8 @@ from pathlib import Path
 from vbgm.cli.extras import need_extra
 from vbgm.cli.options import names
 from vbgm.cli.terminal import progress_bar
-from vbgm.cue.brief import Brief, check_range, choose
-from vbgm.cue.errors import InputError
+from vbgm.cue.brief import Brief
+from vbgm.errors import InputError, check_range, choose
 from vbgm.media.file import MediaFile
 from vbgm.media.folders import MIDI_SUFFIXES, VIDEO_SUFFIXES, files_under
 
@@ -55,7 +55,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     """Print the tables."""
     need_extra("evaluate", "librosa", "sklearn", "tqdm")
-    from vbgm.evaluation.folders import midi_table
+    from vbgm.lab.evaluation.folders import midi_table
 
     folder = options.folder
     videos, songs = (files_under(folder, kind) for kind in (VIDEO_SUFFIXES, MIDI_SUFFIXES))
@@ -68,11 +68,11 @@ def run(options: Namespace) -> None:
 
 def _clip_tables(videos: list[Path], options: Namespace) -> Iterator[str]:
     from vbgm import pipeline
-    from vbgm.evaluation.fit_tables import control_table, sync_table
-    from vbgm.evaluation.survey import music_table
-    from vbgm.evaluation.sync import read_cut_labels
-    from vbgm.export.soundfonts import find_soundfont
-    from vbgm.training.corpus import load_corpus
+    from vbgm.audio.soundfonts import find_soundfont
+    from vbgm.lab.corpus.corpus import load_corpus
+    from vbgm.lab.evaluation.fit_tables import control_table, sync_table
+    from vbgm.lab.evaluation.survey import music_table
+    from vbgm.lab.evaluation.sync import read_cut_labels
 
     wanted = [choose("table", name, TABLES) for name in options.tables]
     check_range("--seeds", options.seeds, 1, 1000)
@@ -106,7 +106,7 @@ def _clip_tables(videos: list[Path], options: Namespace) -> Iterator[str]:
         elif name == "sync":
             yield from sync_table(rhythms, labels, brief, soundfont, options.seeds)
         elif corpus:
-            from vbgm.evaluation.ablation import ablation_table
+            from vbgm.lab.papers.ablation import ablation_table
 
             pictures, tokens = list(rhythms.values()), int(options.tokens)
             yield from ablation_table(pictures, brief, corpus, options.output, tokens)

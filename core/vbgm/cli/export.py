@@ -5,8 +5,8 @@ from pathlib import Path
 
 from vbgm.cli import options as shared
 from vbgm.cli.terminal import progress_bar, show_takes
-from vbgm.cue.errors import InputError
 from vbgm.cue.files import read_cue
+from vbgm.errors import InputError
 from vbgm.job import Job, default_formats, known_formats
 from vbgm.media.file import MediaFile
 from vbgm.takes import Destination, deliver

@@ -5,9 +5,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from vbgm.audio.soundfonts import find_soundfont
 from vbgm.cli.terminal import progress_bar
-from vbgm.cue.brief import check_range
-from vbgm.export.soundfonts import find_soundfont
+from vbgm.errors import check_range
 from vbgm.media.file import MediaFile
 
 LISTED_MATCHES = 10

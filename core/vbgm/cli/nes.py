@@ -6,8 +6,8 @@ from pathlib import Path
 
 from vbgm.cli.extras import need_extra
 from vbgm.cli.terminal import FAILED, complain, progress_bar
-from vbgm.cue.brief import Brief, check_range
-from vbgm.cue.errors import InputError
+from vbgm.cue.brief import Brief
+from vbgm.errors import InputError, check_range
 from vbgm.media.folders import VIDEO_SUFFIXES, files_under
 
 
@@ -64,9 +64,9 @@ def _pair(options: Namespace) -> int:
     """Cut long-plays into 15 s clips, and find the piece that plays in each."""
     from joblib import parallel_config
 
-    from vbgm.pairing.dataset import pair_videos
-    from vbgm.pairing.games import find_games, game_called, game_of
-    from vbgm.pairing.table import NO_MATCH, TABLE_NAME
+    from vbgm.lab.pairing.dataset import pair_videos
+    from vbgm.lab.pairing.games import find_games, game_called, game_of
+    from vbgm.lab.pairing.table import NO_MATCH, TABLE_NAME
 
     check_range("--jobs", options.jobs, 1, 1024)
     games, videos, errors = find_games(options.midi), {}, []
@@ -106,9 +106,9 @@ def _evaluate(options: Namespace) -> int:
     """Print the NES-VMDB paper's tables for some gameplay clips."""
     need_extra("train,evaluate", "torch", "librosa", "sklearn")
     from vbgm import pipeline
-    from vbgm.evaluation.nes_tables import nes_tables
+    from vbgm.lab.corpus.corpus import load_corpus
+    from vbgm.lab.papers.nes_tables import nes_tables
     from vbgm.media.file import MediaFile
-    from vbgm.training.corpus import load_corpus
 
     check_range("--pieces", options.pieces, 1, 100_000)
     brief, model = pipeline.settle(Brief(model=options.model, genre=options.genre))

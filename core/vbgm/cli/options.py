@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from vbgm.cue.brief import Hit
-from vbgm.cue.errors import InputError
 from vbgm.cue.moods import MOODS
-from vbgm.hits.files import read_hits
-from vbgm.hits.lists import parse_typed_hits
-from vbgm.hits.times import Clock
+from vbgm.errors import InputError
 from vbgm.job import FORMATS, Engine
+from vbgm.markers.files import read_hits
+from vbgm.markers.lists import parse_typed_hits
+from vbgm.markers.times import Clock
 from vbgm.media.file import MediaFile
 
 _BRIEF_OPTIONS = (

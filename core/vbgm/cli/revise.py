@@ -8,8 +8,8 @@ from pathlib import Path
 from vbgm.cli import options as shared
 from vbgm.cli.terminal import progress_bar, show_takes
 from vbgm.cue.files import read_cue
-from vbgm.hits.times import Clock
 from vbgm.job import Job, default_formats
+from vbgm.markers.times import Clock
 from vbgm.media.file import MediaFile
 from vbgm.takes import Destination, deliver
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from vbgm.cli import options as shared
 from vbgm.cli.terminal import FAILED, complain, progress_bar, show_takes
 from vbgm.cue.brief import Brief
-from vbgm.cue.errors import InputError
 from vbgm.cue.rhythm import Rhythm
-from vbgm.hits.times import Clock
+from vbgm.errors import InputError
 from vbgm.job import Engine, Job, default_formats
+from vbgm.markers.times import Clock
 from vbgm.media.file import MediaFile
 from vbgm.takes import UNTITLED, Destination, deliver
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from vbgm import wire
 from vbgm.cli.terminal import Parser, run_command
-from vbgm.cue.brief import check_range
-from vbgm.cue.limits import MAX_UPLOAD_BYTES
+from vbgm.errors import check_range
+from vbgm.limits import MAX_UPLOAD_BYTES
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from vbgm.cue.errors import InputError
-from vbgm.cue.progress import Progress, no_progress
+from vbgm.errors import InputError
 from vbgm.job import Take
+from vbgm.progress import Progress, no_progress
 
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 _BAR_WIDTH = 24

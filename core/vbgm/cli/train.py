@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from vbgm.cli.extras import need_extra
-from vbgm.cue.brief import MAX_SEED, Brief, check_range
-from vbgm.cue.errors import InputError
-from vbgm.tokens.vocabulary import Vocabulary
-from vbgm.training.presets import PRESETS
+from vbgm.cue.brief import MAX_SEED, Brief
+from vbgm.errors import InputError, check_range
+from vbgm.lab.network.presets import PRESETS
+from vbgm.models.tokens.vocabulary import Vocabulary
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -57,12 +57,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     """Train or resume, then export the model into the run's folder."""
     need_extra("train", "torch", "onnx", "matplotlib", "numba", "safetensors", "tqdm")
+    from vbgm.lab.corpus.corpus import load_corpus
+    from vbgm.lab.corpus.statistics import corpus_statistics, measure_motion_quantiles
+    from vbgm.lab.training.checkpoints import load_weights
+    from vbgm.lab.training.export import export_model
+    from vbgm.lab.training.loop import Run, Trainer
     from vbgm.models.model import load_model
-    from vbgm.training.checkpoints import load_weights
-    from vbgm.training.corpus import load_corpus
-    from vbgm.training.export import export_model
-    from vbgm.training.loop import Run, Trainer
-    from vbgm.training.statistics import corpus_statistics, measure_motion_quantiles
 
     check_range("--tokens", options.tokens, 1, 1e13)
     check_range("--stop-after", options.stop_after, 1, 1e13)

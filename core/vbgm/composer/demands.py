@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, BarPlan
-from vbgm.tokens.echo import Groups, Place
-from vbgm.tokens.vocabulary import MAX_STRENGTH, GridNote, Vocabulary
+from vbgm.models.tokens.echo import Groups, Place
+from vbgm.models.tokens.vocabulary import MAX_STRENGTH, GridNote, Vocabulary
 
 Kept = Mapping[str, Sequence[GridNote]]
 """The parts of a bar that are not to be composed again, with their notes."""

@@ -10,14 +10,21 @@ import numpy as np
 
 from vbgm.composer.demands import is_calm
 from vbgm.composer.sounds import accent_drums
-from vbgm.cue.harmony import chord_tones
 from vbgm.cue.parts import KICK, role_of
-from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, TICKS_PER_BAR, TICKS_PER_BEAT, Accent, BarPlan
+from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, Accent, BarPlan
 from vbgm.cue.score import Note
 from vbgm.cue.sheet import CueSheet
-from vbgm.cue.tempo import PULSES_PER_TICK
-from vbgm.tokens.stream import Notes
-from vbgm.tokens.vocabulary import DURATION_TICKS, VELOCITY_OFFSETS, GridNote, Part, Vocabulary
+from vbgm.models.tokens.stream import Notes
+from vbgm.models.tokens.vocabulary import (
+    DURATION_TICKS,
+    VELOCITY_OFFSETS,
+    GridNote,
+    Part,
+    Vocabulary,
+)
+from vbgm.music.harmony import chord_tones
+from vbgm.music.metre import TICKS_PER_BAR, TICKS_PER_BEAT
+from vbgm.music.tempo import PULSES_PER_TICK
 
 # MIDI velocities. The loudest bar leaves room above it for a major hit.
 SOFTEST_VELOCITY, LOUDEST_VELOCITY = 58, 88

@@ -7,13 +7,14 @@ import numpy as np
 from vbgm.composer.demands import Demands, Kept, demands_for
 from vbgm.composer.sampling import Sampling
 from vbgm.composer.writer import Writer
-from vbgm.cue.harmony import MAJOR_SCALE, chord_tones
-from vbgm.cue.plan import TICKS_PER_BAR, BarPlan
-from vbgm.cue.progress import Progress
+from vbgm.cue.plan import BarPlan
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.model import Model
-from vbgm.tokens.stream import Notes, Stream
-from vbgm.tokens.vocabulary import DURATION_TICKS, GridNote, Style, Vocabulary
+from vbgm.models.tokens.stream import Notes, Stream
+from vbgm.models.tokens.vocabulary import DURATION_TICKS, GridNote, Style, Vocabulary
+from vbgm.music.harmony import MAJOR_SCALE, chord_tones
+from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.progress import Progress
 
 # A theme's first bar has no echo and seeds all that follows, so it gets the most tries.
 OPENING_CANDIDATES, CANDIDATES = 3, 2

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from vbgm.cue.score import Note
 from vbgm.cue.sheet import CueSheet
-from vbgm.cue.tempo import PULSES_PER_TICK
-from vbgm.tokens.vocabulary import Part
+from vbgm.models.tokens.vocabulary import Part
+from vbgm.music.tempo import PULSES_PER_TICK
 
 # The band's last hit before a stop is this short.
 STOP_PULSES = 2 * PULSES_PER_TICK

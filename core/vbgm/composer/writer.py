@@ -7,17 +7,17 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from vbgm.arrays import Floats
 from vbgm.composer.demands import ANY_STRENGTH, Demands
 from vbgm.composer.sampling import Sampling, draw, log_probability
-from vbgm.cue.arrays import Floats
-from vbgm.cue.harmony import chord_tones
 from vbgm.cue.parts import NOISE_DRUMS, role_of
 from vbgm.models.decoder import Decoder
 from vbgm.models.model import Model
-from vbgm.tokens.columns import Row
-from vbgm.tokens.grammar import may_close, next_places
-from vbgm.tokens.stream import Notes, Stream
-from vbgm.tokens.vocabulary import DURATION_TICKS, VELOCITY_OFFSETS, GridNote, Kind, Part
+from vbgm.models.tokens.columns import Row
+from vbgm.models.tokens.grammar import may_close, next_places
+from vbgm.models.tokens.stream import Notes, Stream
+from vbgm.models.tokens.vocabulary import DURATION_TICKS, VELOCITY_OFFSETS, GridNote, Kind, Part
+from vbgm.music.harmony import chord_tones
 
 # Crashes are placed with the accents, so that they mean something.
 CRASH_CYMBALS = (49, 52, 55, 57)

@@ -1,12 +1,11 @@
 """What the user asks for."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from vbgm.cue.errors import InputError, LimitError
-from vbgm.cue.harmony import Key
-from vbgm.cue.limits import MAX_DURATION_SECONDS, MAX_HITS
+from vbgm.errors import InputError, LimitError, check_range, choose
+from vbgm.limits import MAX_DURATION_SECONDS, MAX_HITS
+from vbgm.music.harmony import Key
 
 HIT_KINDS = ("accent", "section", "stop", "end")
 MAX_SEED = 2**32 - 1
@@ -68,18 +67,3 @@ class Brief:
     def minds_speech(self) -> bool:
         """Whether the music makes room for dialogue. Replaced sound has none."""
         return self.duck and not self.replace_audio
-
-
-def check_range(name: str, value: float | None, lowest: float, highest: float) -> None:
-    """Refuse a value outside a range, NaN included. None passes."""
-    if value is not None and not lowest <= value <= highest:
-        raise InputError(f"{name} must be from {lowest} to {highest}, not {value}")
-
-
-def choose(what: str, word: str, choices: Iterable[str]) -> str:
-    """The choice that `word` names in any letter case."""
-    known = tuple(choices)
-    name = word.strip().lower()
-    if name not in known:
-        raise InputError(f"unknown {what} {word[:60]!r}; choose from {', '.join(known)}")
-    return name

@@ -1,12 +1,12 @@
 """Checks on values that come from outside: a cue file, or a request."""
 
-from vbgm.cue.brief import check_range
-from vbgm.cue.errors import InputError
-from vbgm.cue.harmony import CHORD_COUNT
-from vbgm.cue.limits import MAX_DURATION_SECONDS, check_duration
-from vbgm.cue.plan import TICKS_PER_BAR, BarPlan
+from vbgm.cue.plan import BarPlan
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Track
+from vbgm.errors import InputError, check_range
+from vbgm.limits import MAX_DURATION_SECONDS, check_duration
+from vbgm.music.harmony import CHORD_COUNT
+from vbgm.music.metre import TICKS_PER_BAR
 
 # One frame of slow-motion footage.
 MIN_DURATION_SECONDS = 0.001

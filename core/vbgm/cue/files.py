@@ -6,9 +6,9 @@ from pathlib import Path
 from google.protobuf import json_format
 
 from vbgm.cue.checks import check_cue
-from vbgm.cue.errors import InputError
 from vbgm.cue.messages import from_message, to_message
 from vbgm.cue.score import Cue
+from vbgm.errors import InputError
 from vbgm.v1 import cue_pb2
 
 FORMAT_VERSION = 1

@@ -8,8 +8,8 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from google.protobuf.message import Message
 
-from vbgm.cue.brief import Brief, choose
-from vbgm.cue.errors import InputError
+from vbgm.cue.brief import Brief
+from vbgm.errors import InputError, choose
 from vbgm.v1 import cue_pb2
 
 Value = TypeVar("Value")

@@ -1,14 +1,9 @@
-"""A bar's plan: what training reads off a song, and what spotting writes for a picture.
-
-A *tick* is a sixteenth note, the grid that the model composes on.
-"""
+"""A bar's plan: what training reads off a song, and what spotting writes for a picture."""
 
 from dataclasses import dataclass
 
 from vbgm.cue.parts import role_of
-
-TICKS_PER_BEAT = 4
-TICKS_PER_BAR = 16
+from vbgm.music.metre import TICKS_PER_BAR
 
 # Accents weigh at least this much when they mark a cut, and when they mark a major hit.
 CUT_WEIGHT = 0.4

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from vbgm.cue.brief import check_range
-from vbgm.cue.limits import MAX_DURATION_SECONDS, check_duration
 from vbgm.cue.rhythm import MOTION_RATE_HZ, Cut, Rhythm, Speech, VisualBeat
+from vbgm.errors import check_range
+from vbgm.limits import MAX_DURATION_SECONDS, check_duration
 
 # Where a loop comes round, the picture jumps; nothing is known of how much it changes.
 JUMP_CONTRAST = 0.4

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from vbgm.cue.harmony import Key
 from vbgm.cue.plan import BarPlan
-from vbgm.cue.tempo import TempoMap
+from vbgm.music.harmony import Key
+from vbgm.music.tempo import TempoMap
 
 # The genre of a cue that was written to none in particular.
 ANY_GENRE = "any"

@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from vbgm.audio.files import write_audio
 from vbgm.cue.files import CUE_SUFFIX, cue_to_json
-from vbgm.cue.progress import Progress
 from vbgm.cue.score import Cue
-from vbgm.export.audio import write_audio
 from vbgm.export.midi import write_midi
 from vbgm.export.picture import Thumbnails, write_picture
 from vbgm.export.video import write_video
 from vbgm.media.file import MediaFile
+from vbgm.progress import Progress
 
 _STEM = "take"
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from mido import Message, MetaMessage, MidiFile, MidiTrack
 
+from vbgm.audio.mixing import ring_out_gain, seat_of
 from vbgm.cue.parts import title_of
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import CueSheet
-from vbgm.cue.tempo import PULSES_PER_BEAT
-from vbgm.export.mixing import ring_out_gain, seat_of
+from vbgm.music.tempo import PULSES_PER_BEAT
 
 DRUM_CHANNEL = 9
 VOLUME, PAN, EXPRESSION, REVERB = 7, 10, 11, 91

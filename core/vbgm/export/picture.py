@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from vbgm.cue.harmony import chord_name
 from vbgm.cue.parts import role_of
 from vbgm.cue.rhythm import MOTION_RATE_HZ
 from vbgm.cue.score import Cue
 from vbgm.export.report import clock, frames_late, headline
+from vbgm.music.harmony import chord_name
 
 Thumbnails = Sequence[tuple[float, NDArray[np.uint8]]]
 _Band = tuple[int, int]

@@ -10,17 +10,17 @@ from av.audio.frame import AudioFrame
 from av.stream import Stream
 from av.video.stream import VideoStream
 
-from vbgm.cue.errors import InputError
-from vbgm.cue.progress import Progress
+from vbgm.audio import loudness
+from vbgm.audio.files import read_blocks, sample_count
+from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.cue.score import Cue
-from vbgm.export import loudness
-from vbgm.export.audio import read_blocks, sample_count
-from vbgm.export.loudness import SAMPLE_RATE
+from vbgm.errors import InputError
 from vbgm.media.copying import copied_packets
 from vbgm.media.file import MediaFile
 from vbgm.media.frames import first_frame_seconds
 from vbgm.media.sound import Samples, read_sound
 from vbgm.media.source import open_media, picture_stream
+from vbgm.progress import Progress
 
 # The container that players and editors expect for each codec. Matroska holds nearly all others.
 _EXTENSIONS = {

@@ -13,8 +13,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from vbgm.client import Client
-from vbgm.cue.errors import InputError
 from vbgm.cue.moods import MOODS
+from vbgm.errors import InputError
 from vbgm.models.model import load_model, shipped_models
 
 OLDEST_BLENDER = (4, 5)

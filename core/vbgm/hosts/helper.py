@@ -19,7 +19,7 @@ from pathlib import Path
 from google.protobuf import json_format
 
 from vbgm.client import Client, connect
-from vbgm.cue.errors import InputError
+from vbgm.errors import InputError
 from vbgm.hosts.jobs import Json, do_job
 
 REPORT_SECONDS = 0.2

@@ -28,17 +28,17 @@ from typing import Any
 from google.protobuf import json_format
 
 from vbgm.client import Client
-from vbgm.cue.brief import Brief, choose
-from vbgm.cue.errors import InputError
+from vbgm.cue.brief import Brief
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.messages import revised_brief
 from vbgm.cue.parts import title_of
-from vbgm.cue.progress import Progress
 from vbgm.cue.retiming import Segment, retime
 from vbgm.cue.score import Cue
-from vbgm.hits.lists import hit_named
+from vbgm.errors import InputError, choose
 from vbgm.job import Job, Picture, Take
+from vbgm.markers.lists import hit_named
 from vbgm.media.file import HostFrames, MediaFile, Timeline
+from vbgm.progress import Progress
 from vbgm.takes import Destination, deliver
 from vbgm.v1 import cue_pb2
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from vbgm.client import Client
-from vbgm.cue.errors import InputError
+from vbgm.errors import InputError
 
 ACTION = "Score selected video.lua"
 SELF_TEST = "vbgm self-test.lua"

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm.cue.errors import InputError
-from vbgm.cue.plan import TICKS_PER_BAR
-from vbgm.cue.progress import Progress
+from vbgm.errors import InputError
 from vbgm.matching import cache
-from vbgm.media.midi import MidiPiece
+from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.music.midi import MidiPiece
+from vbgm.progress import Progress
 
 Table = NDArray[np.float32]
 _TABLES = ("bars", "onsets", "ends")

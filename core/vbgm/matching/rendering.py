@@ -6,18 +6,19 @@ import numpy as np
 import symusic
 
 from vbgm import pipeline
+from vbgm.audio.files import write_audio
 from vbgm.cue.brief import Brief
-from vbgm.cue.harmony import Key
-from vbgm.cue.plan import TICKS_PER_BAR, Accent, BarPlan
-from vbgm.cue.progress import Progress
+from vbgm.cue.plan import Accent, BarPlan
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Note, Score, Track
 from vbgm.cue.sheet import ANY_GENRE, CueSheet
-from vbgm.cue.tempo import TempoBar, TempoMap
-from vbgm.export.audio import write_audio
 from vbgm.export.video import write_video
 from vbgm.media.file import MediaFile
-from vbgm.media.midi import MidiPiece
+from vbgm.music.harmony import Key
+from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.music.midi import MidiPiece
+from vbgm.music.tempo import TempoBar, TempoMap
+from vbgm.progress import Progress
 from vbgm.takes import Destination, place, staging
 
 # The music dies away over this long, or over a third of a shorter picture.

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vbgm.cue.arrays import Floats
+from vbgm.arrays import Floats
 from vbgm.cue.brief import Brief
-from vbgm.cue.plan import TICKS_PER_BAR
 from vbgm.cue.rhythm import MOTION_RATE_HZ, Rhythm
 from vbgm.matching.outlines import Outline
 from vbgm.models.model import Statistics
+from vbgm.music.metre import TICKS_PER_BAR
 from vbgm.spotting.character import EnergyScale
 from vbgm.spotting.moments import find_moments
 from vbgm.spotting.placing import BEAT_REACH_SECONDS

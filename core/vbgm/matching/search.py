@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from vbgm.cue.brief import Brief
-from vbgm.cue.errors import InputError
-from vbgm.cue.progress import Progress
+from vbgm.errors import InputError
 from vbgm.matching import cache
 from vbgm.media.file import MediaFile
 from vbgm.media.folders import MIDI_SUFFIXES, files_under
+from vbgm.progress import Progress
 
 
 @dataclass(frozen=True)

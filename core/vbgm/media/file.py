@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from vbgm.cue.brief import check_range
 from vbgm.cue.checks import check_rhythm
-from vbgm.cue.errors import InputError
 from vbgm.cue.rhythm import Rhythm
+from vbgm.errors import InputError, check_range
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from vbgm.cue.errors import InputError
+from vbgm.errors import InputError
 
 MIDI_SUFFIXES = (".mid", ".midi")
 VIDEO_SUFFIXES = (

@@ -8,8 +8,8 @@ import av
 from av.container import InputContainer
 from av.video.frame import VideoFrame
 
-from vbgm.cue.errors import InputError
-from vbgm.cue.limits import check_duration, check_frame_size
+from vbgm.errors import InputError
+from vbgm.limits import check_duration, check_frame_size
 from vbgm.media.clock import continuous_packets
 from vbgm.media.file import MediaFile
 from vbgm.media.source import open_media, picture_stream, read_header

@@ -11,10 +11,10 @@ import numpy as np
 import symusic
 from numpy.typing import NDArray
 
-from vbgm.cue.arrays import Floats
-from vbgm.cue.errors import InputError
+from vbgm.arrays import Floats
 from vbgm.cue.parts import CHIP_ROLES
-from vbgm.media.midi import MidiPiece
+from vbgm.errors import InputError
+from vbgm.music.midi import MidiPiece
 
 # The NES-VMDB paper's limit: four bars at 120 BPM. Anything shorter is a jingle or an effect.
 MAX_JINGLE_SECONDS = 8.0

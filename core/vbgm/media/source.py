@@ -9,8 +9,8 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 from av.video.stream import VideoStream
 
-from vbgm.cue.errors import InputError
-from vbgm.cue.limits import MAX_FRAME_PIXELS, check_frame_size
+from vbgm.errors import InputError
+from vbgm.limits import MAX_FRAME_PIXELS, check_frame_size
 from vbgm.media.file import MediaFile
 
 # FFmpeg takes any text file for a terminal animation, and a subtitle or playlist is no picture.

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vbgm.models.model import Model
-from vbgm.tokens.columns import ATTRIBUTES, Row
+from vbgm.models.tokens.columns import ATTRIBUTES, Row
 
 Vector = NDArray[np.float32]
 

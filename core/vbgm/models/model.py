@@ -8,9 +8,9 @@ from pathlib import Path
 
 import onnxruntime
 
-from vbgm.cue.errors import InputError
+from vbgm.errors import InputError
 from vbgm.models.sessions import SHIPPED, open_session
-from vbgm.tokens.vocabulary import Vocabulary
+from vbgm.models.tokens.vocabulary import Vocabulary
 
 MODEL_FORMAT = 1
 DESCRIPTION_FILE, STEP_FILE, CHAIN_FILE = "model.json", "step.onnx", "chain.onnx"

@@ -13,16 +13,15 @@ from pathlib import Path
 import grpc
 from grpc import ServicerContext, StatusCode
 
-from vbgm import pipeline, wire
-from vbgm.cue import limits
-from vbgm.cue.brief import Brief, choose
-from vbgm.cue.errors import InputError, LimitError
+from vbgm import limits, pipeline, wire
+from vbgm.cue.brief import Brief
 from vbgm.cue.messages import revised_brief, to_message
 from vbgm.cue.moods import MOODS
-from vbgm.cue.progress import Progress
 from vbgm.cue.rhythm import Rhythm
+from vbgm.errors import InputError, LimitError, choose
 from vbgm.job import FORMATS, Job, Take, known_formats
 from vbgm.models.model import load_model, shipped_models
+from vbgm.progress import Progress
 from vbgm.server.uploads import Upload, receive
 from vbgm.server.workers import BusyError, StoppedError, Workers
 from vbgm.v1 import cue_pb2, service_pb2, service_pb2_grpc

@@ -12,8 +12,8 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from vbgm import wire
-from vbgm.cue.errors import InputError
-from vbgm.export.soundfonts import find_soundfont
+from vbgm.audio.soundfonts import find_soundfont
+from vbgm.errors import InputError
 from vbgm.server.service import Service, Settings, log
 from vbgm.v1 import service_pb2, service_pb2_grpc
 

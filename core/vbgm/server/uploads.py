@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from vbgm import wire
-from vbgm.cue.errors import InputError, LimitError
 from vbgm.cue.files import cue_from_json
-from vbgm.cue.limits import check_upload
 from vbgm.cue.messages import from_message
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue
+from vbgm.errors import InputError, LimitError
 from vbgm.job import Picture
+from vbgm.limits import check_upload
 from vbgm.media.file import HostFrames, MediaFile, Timeline
 from vbgm.v1 import service_pb2
 

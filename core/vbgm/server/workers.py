@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
-from vbgm.cue.progress import Progress
+from vbgm.progress import Progress
 from vbgm.v1 import service_pb2
 
 Result = TypeVar("Result")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm.cue.arrays import Floats
+from vbgm.arrays import Floats
 
 BASE_CELLS = 105
 # 105/101 and 105/109 are the last within 4% of the base; 104/101 is a step of just under 3%.

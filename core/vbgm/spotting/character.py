@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from vbgm.cue.brief import Brief
-from vbgm.cue.harmony import Key
 from vbgm.cue.moods import MOODS
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.sheet import ANY_GENRE, CueSheet
 from vbgm.models.model import Model
+from vbgm.music.harmony import Key
 
 # Music with no picture is as lively as middling footage.
 NO_PICTURE_ENERGY = 0.55

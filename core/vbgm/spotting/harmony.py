@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vbgm.cue.errors import InputError
-from vbgm.cue.harmony import home_tonic, is_borrowed
 from vbgm.cue.sheet import Theme
+from vbgm.errors import InputError
 from vbgm.models.model import Counted, GenreStatistics
+from vbgm.music.harmony import home_tonic, is_borrowed
 
 # Counts are flattened by this power, so that the commonest progression does not win every time.
 POPULARITY_POWER = 0.7

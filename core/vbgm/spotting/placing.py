@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from vbgm.cue.plan import MAJOR_WEIGHT, TICKS_PER_BEAT
+from vbgm.cue.plan import MAJOR_WEIGHT
 from vbgm.cue.sheet import HitFit, Rest
-from vbgm.cue.tempo import PULSES_PER_BEAT, TempoMap
+from vbgm.music.metre import TICKS_PER_BEAT
+from vbgm.music.tempo import PULSES_PER_BEAT, TempoMap
 from vbgm.spotting.moments import Moment
 from vbgm.spotting.tempo_fit import DISSOLVE_TOLERANCE_SECONDS, Timing
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from vbgm.cue.plan import TICKS_PER_BAR, BarPlan, Likeness
+from vbgm.cue.plan import BarPlan, Likeness
+from vbgm.models.tokens.overlap import jaccard
+from vbgm.music.metre import TICKS_PER_BAR
 from vbgm.spotting.form import PHRASE_BARS
-from vbgm.tokens.overlap import jaccard
 
 # Overlaps of notes, set so that the repeat measure matches real songs' (docs/measures.md): for a
 # theme's bar come round again, a new bar on chords just heard, one on new chords, a new theme.

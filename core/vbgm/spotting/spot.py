@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from vbgm.cue.brief import Brief
-from vbgm.cue.errors import InputError
-from vbgm.cue.harmony import home_tonic
-from vbgm.cue.plan import TICKS_PER_BAR
-from vbgm.cue.progress import Progress, no_progress
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.sheet import CueSheet
-from vbgm.cue.tempo import TempoMap
+from vbgm.errors import InputError
 from vbgm.models.model import Model
+from vbgm.music.harmony import home_tonic
+from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.music.tempo import TempoMap
+from vbgm.progress import Progress, no_progress
 from vbgm.spotting.character import EnergyScale, choose_character
 from vbgm.spotting.form import find_sections
 from vbgm.spotting.harmony import draw_cadence, draw_themes

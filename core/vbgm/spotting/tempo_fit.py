@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vbgm.cue.arrays import Floats
-from vbgm.cue.plan import MAJOR_WEIGHT, TICKS_PER_BAR, TICKS_PER_BEAT
-from vbgm.cue.progress import Progress
-from vbgm.cue.tempo import TempoBar, TempoMap
+from vbgm.arrays import Floats
+from vbgm.cue.plan import MAJOR_WEIGHT
+from vbgm.music.metre import TICKS_PER_BAR, TICKS_PER_BEAT
+from vbgm.music.tempo import TempoBar, TempoMap
+from vbgm.progress import Progress
 from vbgm.spotting import barring
 from vbgm.spotting.barring import Barring, Freedom, Target
 from vbgm.spotting.moments import FLURRY_WEIGHT, Moment

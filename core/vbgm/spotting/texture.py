@@ -7,15 +7,16 @@ import numpy as np
 
 from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import role_of
-from vbgm.cue.plan import CUT_WEIGHT, TICKS_PER_BAR, Accent, BarPlan
+from vbgm.cue.plan import CUT_WEIGHT, Accent, BarPlan
 from vbgm.cue.rhythm import Speech
 from vbgm.cue.sheet import Theme
-from vbgm.cue.tempo import TempoMap
+from vbgm.models.tokens.vocabulary import Vocabulary
+from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.music.tempo import TempoMap
 from vbgm.spotting.character import Character, EnergyScale
 from vbgm.spotting.form import PHRASE_BARS, Section
 from vbgm.spotting.moments import speech_share
 from vbgm.spotting.placing import Placement
-from vbgm.tokens.vocabulary import Vocabulary
 
 # Under this energy the drums rest, unless the user asked for them.
 DRUMS_ENERGY = 0.25

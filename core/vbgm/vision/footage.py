@@ -8,14 +8,14 @@ import numpy as np
 import PIL.Image
 from av.video.frame import VideoFrame
 
-from vbgm.cue.errors import InputError, LimitError
-from vbgm.cue.limits import check_duration, check_frame_size
-from vbgm.cue.progress import Progress
 from vbgm.cue.rhythm import Rhythm, Speech
+from vbgm.errors import InputError, LimitError
+from vbgm.limits import check_duration, check_frame_size
 from vbgm.media.file import HostFrames, MediaFile
 from vbgm.media.frames import FrameReader
 from vbgm.media.sound import Samples, read_sound, sound_stream
 from vbgm.media.source import open_media
+from vbgm.progress import Progress
 from vbgm.vision.pictures import Image
 from vbgm.vision.speech import BLOCK_SAMPLES, SPEECH_RATE, find_speech
 from vbgm.vision.watcher import Watcher

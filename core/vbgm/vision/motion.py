@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from vbgm.cue.arrays import Floats
+from vbgm.arrays import Floats
 from vbgm.cue.rhythm import MOTION_RATE_HZ, VisualBeat
 from vbgm.vision.flow import FlowEstimator
 from vbgm.vision.pictures import ActiveArea, Picture

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from vbgm.cue.brief import Brief
 from vbgm.cue.checks import check_cue
-from vbgm.cue.harmony import Key
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Note, Score, Track
 from vbgm.cue.sheet import CueSheet
-from vbgm.cue.tempo import TempoBar, TempoMap
-from vbgm.tokens.vocabulary import BAND
+from vbgm.models.tokens.vocabulary import BAND
+from vbgm.music.harmony import Key
+from vbgm.music.tempo import TempoBar, TempoMap
 
 BEAT, TICK = 960, 240
 PROGRAMS = {"drums": 0, "bass": 33, "piano": 4, "guitar": 27, "strings": 48, "lead": 73}

@@ -9,7 +9,7 @@ from vbgm.cue.sheet import HitFit, Rest
 from vbgm.export.notation.marks import timecode
 from vbgm.export.notation.musicxml import write_musicxml
 from vbgm.export.notation.values import note_values
-from vbgm.hits.times import Clock
+from vbgm.markers.times import Clock
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ from music21.expressions import RehearsalMark, TextExpression
 from music21.style import Enclosure, TextStyle
 from music21.tempo import MetronomeMark
 
-from vbgm.cue.plan import TICKS_PER_BAR
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.export.notation.drums import KIT, drum_of
@@ -20,6 +19,7 @@ from vbgm.export.notation.grid import Grid
 from vbgm.export.notation.spelling import chord_symbol
 from vbgm.export.notation.values import BEAT, THIRTY_SECOND
 from vbgm.export.report import clock
+from vbgm.music.metre import TICKS_PER_BAR
 
 Mark = tuple[int, Music21Object]
 """A position in pulses, and what is written there."""

@@ -6,8 +6,8 @@ from music21.harmony import ChordSymbol
 from music21.key import Key as KeySignature
 from music21.pitch import Pitch
 
-from vbgm.cue.harmony import Key, chord_tones, spell
 from vbgm.cue.sheet import CueSheet
+from vbgm.music.harmony import Key, chord_tones, spell
 
 
 def key_signature(key: Key) -> KeySignature:

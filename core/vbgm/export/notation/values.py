@@ -1,6 +1,6 @@
 """The note values that a stretch of a bar is written with."""
 
-from vbgm.cue.tempo import PULSES_PER_BEAT
+from vbgm.music.tempo import PULSES_PER_BEAT
 
 BEAT, EIGHTH, SIXTEENTH, THIRTY_SECOND = (PULSES_PER_BEAT >> halvings for halvings in range(4))
 # From the whole note to the 128th.

@@ -1,0 +1,1 @@
+"""Notes and a mix plan in, sound out."""

@@ -1,0 +1,26 @@
+"""The exception that means "the input is at fault", and the two checks that raise it most."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A file or option that cannot be used. The message is one line, fit to show to the user."""
+
+
+class LimitError(InputError):
+    """Input that is past one of the stated limits."""
+
+
+def check_range(name: str, value: float | None, lowest: float, highest: float) -> None:
+    """Refuse a value outside a range, NaN included. None passes."""
+    if value is not None and not lowest <= value <= highest:
+        raise InputError(f"{name} must be from {lowest} to {highest}, not {value}")
+
+
+def choose(what: str, word: str, choices: Iterable[str]) -> str:
+    """The choice that `word` names in any letter case."""
+    known = tuple(choices)
+    name = word.strip().lower()
+    if name not in known:
+        raise InputError(f"unknown {what} {word[:60]!r}; choose from {', '.join(known)}")
+    return name

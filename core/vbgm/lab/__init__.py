@@ -1,0 +1,1 @@
+"""Training and measuring. Scoring imports nothing from here."""

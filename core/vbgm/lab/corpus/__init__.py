@@ -1,0 +1,1 @@
+"""Folders of songs, read into what the models learn from."""

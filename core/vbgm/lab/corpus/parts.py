@@ -1,0 +1,108 @@
+"""Which of the band's parts each source track can stand for."""
+
+import re
+
+import numpy as np
+
+from vbgm.lab.corpus.song import DURATION, ONSET, PITCH, VELOCITY, NoteTable, Track
+from vbgm.lab.corpus.sources import SourceTrack
+from vbgm.models.tokens.vocabulary import BAND, MAX_STRENGTH, Part
+
+DRUMS, BASS, PIANO, GUITAR, STRINGS, LEAD = range(len(BAND))
+
+MIN_TRACK_NOTES = 12
+_LEAD_NAME = re.compile(r"melod|vocal|voice|vox|lyric|sing|canto|chant|gesang", re.IGNORECASE)
+_BACKING_NAME = re.compile(r"back|harm|choir|chor|bgv", re.IGNORECASE)
+# General MIDI has two of several drums, and files choose between them at random.
+_SAME_DRUM = {35: 36, 40: 38, 57: 49, 52: 49, 55: 49, 59: 51}
+# General MIDI programs that are neither melody nor harmony: timpani, hits, drums and effects.
+_EFFECTS = frozenset({47, 55, *range(112, 128)})
+
+
+def assign_parts(sources: list[SourceTrack]) -> list[Track]:
+    """Sort tracks into parts by program and by how they are played. Drum tracks become one."""
+    pitched = [
+        source
+        for source in sources
+        if not source.is_drum
+        and source.program not in _EFFECTS
+        and len(source.notes) >= MIN_TRACK_NOTES
+    ]
+    tunes = [_tunefulness(source) for source in pitched]
+    best_tune = max(tunes, default=0.0)
+    tracks = []
+    for source, tune in zip(pitched, tunes, strict=True):
+        part = LEAD if tune > max(0.75 * best_tune, 0.3) else _accompanying_part(source)
+        if part is not None:
+            tracks.append(Track(part, source.program, source.notes))
+    if drums := [source.notes for source in sources if source.is_drum]:
+        kit = np.concatenate(drums)
+        kit[:, PITCH] = [_SAME_DRUM.get(pitch, pitch) for pitch in kit[:, PITCH].tolist()]
+        kit[:, DURATION] = 1
+        tracks.append(Track(DRUMS, 0, kit[np.argsort(kit[:, ONSET], kind="stable")]))
+    return tracks
+
+
+def playable(notes: NoteTable, part: Part) -> NoteTable:
+    """The notes as `part` plays them: in range, each once, and with relative velocities."""
+    notes = notes.copy()
+    pitches = notes[:, PITCH]
+    if not part.percussive:
+        pitches += max(
+            (0, 12, -12, 24, -24),
+            key=lambda shift: (
+                np.mean((pitches + shift >= part.lowest) & (pitches + shift <= part.highest))
+                - 0.004 * abs(shift)
+            ),
+        )
+        pitches[pitches < part.lowest] += 12
+        pitches[pitches > part.highest] -= 12
+    notes = notes[(pitches >= part.lowest) & (pitches <= part.highest)]
+    if not len(notes):
+        return notes
+    # Where notes must go, a bass keeps its lowest and every other part its highest.
+    rank = notes[:, PITCH] if part.highest <= 60 or part.percussive else 127 - notes[:, PITCH]
+    notes = notes[np.unique(notes[:, ONSET] * 128 + rank, return_index=True)[1]]
+    place_in_chord = np.arange(len(notes)) - np.searchsorted(notes[:, ONSET], notes[:, ONSET])
+    notes = notes[place_in_chord < (1 if part.monophonic else MAX_STRENGTH)]
+    if part.monophonic:
+        notes[:-1, DURATION] = np.minimum(notes[:-1, DURATION], np.diff(notes[:, ONSET]))
+    notes[:, VELOCITY] -= int(np.median(notes[:, VELOCITY]))
+    return notes
+
+
+def _top_line(notes: NoteTable) -> NoteTable:
+    return notes.compress(np.diff(notes[:, ONSET], append=-1) != 0, axis=0)
+
+
+def _tunefulness(source: SourceTrack) -> float:
+    """About 1 for a sung melody: single notes, by step, at a singer's pace, through the song."""
+    line = _top_line(source.notes)
+    if 32 <= source.program < 40 or np.median(line[:, PITCH]) < 52:
+        return 0.0
+    if len(set(line[:, PITCH] % 12)) < 5:
+        return 0.0
+    leaps = np.abs(np.diff(line[:, PITCH]))
+    bars = len(set(line[:, ONSET] // 16))
+    single = len(line) / len(source.notes)
+    by_step = np.mean(leaps <= 4) * min(1.0, np.mean((leaps == 1) | (leaps == 2)) / 0.25)
+    pace = np.interp(len(line) / bars, (1.3, 2.8, 7.5, 12), (0, 1, 1, 0.2))
+    named = _LEAD_NAME.search(source.name) and not _BACKING_NAME.search(source.name)
+    return float(single**1.5 * by_step * pace * min(1.0, bars / 40) ** 0.7 * (1.5 if named else 1))
+
+
+def _accompanying_part(source: SourceTrack) -> int | None:
+    program, notes = source.program, source.notes
+    single = len(_top_line(notes)) > 0.85 * len(notes)
+    sustained = np.median(notes[:, DURATION]) >= 4
+    if 32 <= program < 40 or (single and program >= 40 and np.median(notes[:, PITCH]) < 45):
+        return BASS
+    if 24 <= program < 32 or 104 <= program < 108:
+        return GUITAR
+    if program < 24 or program in (45, 46, 108):
+        return PIANO
+    if 56 <= program < 80:
+        return None if single else STRINGS
+    if program >= 80:
+        return STRINGS if sustained else PIANO
+    return STRINGS

@@ -1,0 +1,63 @@
+"""Cuts heard: whether the rendered music has a strong onset at each cut."""
+
+import csv
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import librosa
+import numpy as np
+from numpy.typing import NDArray
+
+from vbgm.arrays import Floats
+from vbgm.audio.files import write_audio
+from vbgm.cue.score import Cue
+from vbgm.errors import InputError
+from vbgm.progress import no_progress
+
+RATE, HOP = 22_050, 128
+ONSETS_PER_SECOND, WINDOW_SECONDS, CUTS_APART_SECONDS = 2, 0.05, 1.0
+
+
+def read_cut_labels(path: Path) -> dict[str, list[float]]:
+    """Hard cuts by file name, from a TSV with ``file`` and ``cut_seconds``. ``a~b`` is gradual."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            rows = csv.DictReader(file, delimiter="\t")
+            rows.fieldnames = ["_".join(title.lower().split()) for title in rows.fieldnames or ()]
+            labels = {
+                Path(row["file"]).name: [
+                    float(time) for time in times.split(",") if "~" not in time
+                ]
+                for row in rows
+                if (times := row["cut_seconds"])
+            }
+    except (KeyError, ValueError) as error:
+        raise InputError(
+            f"{path} needs the tab-separated columns file and cut_seconds: {error}"
+        ) from error
+    if not labels:
+        raise InputError(f"{path} labels no cuts")
+    return labels
+
+
+def strong_onset_seconds(sound: NDArray[np.float32]) -> Floats:
+    """The strongest onsets, two for each second of mono sound at `RATE`."""
+    strength = librosa.onset.onset_strength(y=sound, sr=RATE, hop_length=HOP)
+    frames = librosa.onset.onset_detect(onset_envelope=strength, sr=RATE, hop_length=HOP)
+    strongest = frames[np.argsort(-strength[frames])][
+        : round(ONSETS_PER_SECOND * len(sound) / RATE)
+    ]
+    return np.asarray(strongest * HOP / RATE, np.float64)
+
+
+def cuts_heard(cue: Cue, cut_seconds: Sequence[float], soundfont: Path) -> list[bool]:
+    """For each cut, once they are thinned to a second apart, whether a strong onset is on it."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_audio(cue, Path(folder, "music.wav"), (), soundfont, no_progress)
+        onsets = strong_onset_seconds(librosa.load(Path(folder, "music.wav"), sr=RATE)[0])
+    thinned: list[float] = []
+    for cut in cut_seconds:
+        if not thinned or cut - thinned[-1] >= CUTS_APART_SECONDS:
+            thinned.append(cut)
+    return [bool(np.any(np.abs(onsets - cut) <= WINDOW_SECONDS)) for cut in thinned]

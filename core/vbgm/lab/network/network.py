@@ -1,0 +1,150 @@
+"""The Controllable Music Transformer (Di et al., 2021), over sequences or a token at a time."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from vbgm.lab.network.attention import Attention, attend, attend_step
+from vbgm.lab.network.embeddings import PaperEmbedding, PlanEmbedding
+from vbgm.lab.network.heads import ChainedHeads, Logits, PaperHeads
+from vbgm.lab.network.presets import Architecture
+from vbgm.models.tokens.columns import COLUMN, NAMES
+from vbgm.models.tokens.vocabulary import Kind
+
+# The heads' memories span a note to some ten bars, evenly in the logarithm.
+SHORTEST_MEMORY_TOKENS, LONGEST_MEMORY_TOKENS = 2.5, 500.0
+
+
+class Layer(nn.Module):
+    """Linear attention and a feed-forward network.
+
+    Ours normalises before each, mixes in the token before, and lets each head forget. The paper's
+    normalises after each and does neither.
+    """
+
+    log_decay: Tensor
+
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__()
+        self.paper, self.heads = shape.paper, shape.heads
+        self.attention_norm, self.feed_norm = nn.LayerNorm(shape.width), nn.LayerNorm(shape.width)
+        self.project = nn.Linear(shape.width, 3 * shape.width, bias=shape.paper)
+        self.merge = nn.Linear(shape.width, shape.width, bias=shape.paper)
+        self.expand = nn.Linear(shape.width, shape.inner_width, bias=shape.paper)
+        self.contract = nn.Linear(shape.inner_width, shape.width, bias=shape.paper)
+        self.dropout = nn.Dropout(shape.dropout)
+        log_decay = torch.zeros(shape.heads)
+        if not shape.paper:
+            self.shift = nn.Parameter(torch.linspace(0, 1, shape.width))
+            ratio = LONGEST_MEMORY_TOKENS / SHORTEST_MEMORY_TOKENS
+            log_decay = -1 / (SHORTEST_MEMORY_TOKENS * ratio ** torch.linspace(0, 1, shape.heads))
+            nn.init.zeros_(self.merge.weight)
+            nn.init.zeros_(self.contract.weight)
+        self.register_buffer("log_decay", log_decay, persistent=False)
+
+    def forward(self, hidden: Tensor, starts: Tensor, attention: Attention) -> Tensor:
+        """`hidden` is (batch, tokens, width); `starts` marks each piece's first token."""
+        normed = hidden if self.paper else self.attention_norm(hidden)
+        before = normed.roll(1, 1)
+        before[starts] = 0
+        projected = self._projected(normed, before).unflatten(-1, (3, self.heads, -1))
+        with torch.autocast(hidden.device.type, enabled=False):
+            attended = attention(projected, self.log_decay, starts)
+        return self._finish(hidden, attended)
+
+    def step(self, hidden: Tensor, before: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """One token, (1, width). Returns it with the `before` and `memory` for the next."""
+        normed = hidden if self.paper else self.attention_norm(hidden)
+        attended, memory = attend_step(self._projected(normed, before), self.log_decay, memory)
+        return self._finish(hidden, attended), normed, memory
+
+    def _projected(self, normed: Tensor, before: Tensor) -> Tensor:
+        mixed = normed if self.paper else normed + self.shift.type_as(normed) * (before - normed)
+        projected: Tensor = self.project(mixed)
+        return projected
+
+    def _finish(self, hidden: Tensor, attended: Tensor) -> Tensor:
+        hidden = hidden + self.dropout(self.merge(attended.reshape(*map(int, hidden.shape))))
+        if self.paper:
+            hidden = self.attention_norm(hidden)
+            inner = self.dropout(functional.gelu(self.expand(hidden)))
+        else:
+            inner = functional.relu_(self.expand(self.feed_norm(hidden)))
+        summed: Tensor = hidden + self.dropout(self.contract(inner))
+        return self.feed_norm(summed) if self.paper else summed
+
+
+class MusicTransformer(nn.Module):
+    """Token rows in, logits for each next token out."""
+
+    seen: Tensor
+
+    def __init__(self, shape: Architecture, attention: Attention = attend) -> None:
+        super().__init__()
+        self.shape, self.attention = shape, attention
+        self.embed = PaperEmbedding(shape.width) if shape.paper else PlanEmbedding(shape.width)
+        self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
+        self.norm = nn.LayerNorm(shape.width)
+        self.heads = PaperHeads(shape.width) if shape.paper else ChainedHeads(shape.width)
+        seen = torch.tensor([int(name not in shape.unseen) for name in NAMES])
+        self.register_buffer("seen", seen, persistent=False)
+
+    def forward(self, rows: Tensor) -> Logits:
+        """Teacher-forced logits for `rows` of shape (batch, tokens, columns)."""
+        hidden = self.encode(rows)
+        return self.first(hidden, rows) | self.chained(hidden, rows, rows.roll(-1, 1))
+
+    def encode(self, rows: Tensor) -> Tensor:
+        """Each token's hidden vector."""
+        starts = rows[..., COLUMN["kind"]] == Kind.GENRE
+        hidden = self.embed(self._masked(rows))
+        if torch.is_autocast_enabled("cpu"):
+            # A CPU is bound by memory here, so the sums between the layers are halved too.
+            hidden = hidden.bfloat16()
+        for layer in self.layers:
+            hidden = layer(hidden, starts, self.attention)
+        normed: Tensor = self.norm(hidden)
+        return normed
+
+    def first(self, hidden: Tensor, rows: Tensor) -> Logits:
+        """Logits for the attributes that need no earlier choice."""
+        return self.heads.first(hidden, self._masked(rows))
+
+    def chained(self, hidden: Tensor, rows: Tensor, chosen: Tensor) -> Logits:
+        """Logits for the others, given the next token's attributes as far as they are `chosen`."""
+        logits = self.heads.chained(hidden, self._masked(rows), chosen)
+        return {name: each for name, each in logits.items() if name not in self.shape.unseen}
+
+    def step(self, row: Tensor, state: tuple[Tensor, ...]) -> tuple[Tensor, tuple[Tensor, ...]]:
+        """The hidden vector after one token. `state` is each layer's `before` and `memory`."""
+        hidden, carried = self.embed(self._masked(row)), []
+        for index, layer in enumerate(self.layers):
+            assert isinstance(layer, Layer)
+            hidden, *kept = layer.step(hidden, *state[2 * index : 2 * index + 2])
+            carried += kept
+        return self.norm(hidden), tuple(carried)
+
+    def _masked(self, rows: Tensor) -> Tensor:
+        return rows * self.seen if self.shape.unseen else rows
+
+
+# Which tokens have each attribute to be predicted.
+PREDICTED_FOR = {
+    "density": Kind.BAR,
+    **dict.fromkeys(("tick", "part", "strength"), Kind.BEAT),
+    **dict.fromkeys(("pitch", "duration", "velocity"), Kind.NOTE),
+}
+
+
+def summed_losses(logits: Logits, rows: Tensor) -> dict[str, Tensor]:
+    """Each attribute's cross-entropy in nats, summed over the tokens that have it."""
+    targets = rows[:, 1:]
+    kinds = targets[..., COLUMN["kind"]]
+    losses = {}
+    for name, values in logits.items():
+        wanted = kinds >= Kind.BAR if name == "kind" else kinds == PREDICTED_FOR[name]
+        labels = targets[..., COLUMN[name]].where(wanted, -100)
+        losses[name] = functional.cross_entropy(
+            values[:, :-1].flatten(0, 1).float(), labels.flatten(), reduction="sum"
+        )
+    return losses

@@ -1,0 +1,1 @@
+"""Training a network, and exporting it as a model folder."""

@@ -1,0 +1,87 @@
+"""Keys and chords.
+
+Plans and models work in the *home* keys, C major and A minor; a `Key` says how far the finished
+music is moved from there. A chord is an int: 0-11 are the major triads on C to B, 12-23 the minor.
+"""
+
+import re
+from dataclasses import dataclass
+
+from vbgm.errors import InputError
+
+CHORD_COUNT = 24
+MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+
+_LETTERS, _FIFTHS = "CDEFGAB", "FCGDAEB"
+# The spelling of each tonic that needs the fewest accidentals.
+_MAJOR_TONICS = ("C", "Db", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
+_MINOR_TONICS = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "G#", "A", "Bb", "B")
+_KEY_PATTERN = re.compile(
+    r"([A-G])[\s-]*(#|♯|sharp|b|♭|flat)?[\s-]*(major|maj|minor|min|m)?", re.IGNORECASE
+)
+
+
+def chord_tones(chord: int) -> tuple[int, int, int]:
+    """The pitch classes of a triad's root, third and fifth."""
+    root = chord % 12
+    return root, (root + (3 if chord >= 12 else 4)) % 12, (root + 7) % 12
+
+
+def is_borrowed(chord: int) -> bool:
+    """Whether a triad has a note outside the home key."""
+    return not set(chord_tones(chord)) <= set(MAJOR_SCALE)
+
+
+def home_tonic(*, minor: bool) -> int:
+    """The tonic chord of the home key."""
+    return 21 if minor else 0
+
+
+@dataclass(frozen=True)
+class Key:
+    """A tonic pitch class (C is 0) and a mode."""
+
+    tonic: int
+    minor: bool
+
+    @classmethod
+    def parse(cls, text: str) -> "Key":
+        """Read a key as musicians type it: ``D``, ``F#m``, ``Bb minor``, ``e flat major``."""
+        match = _KEY_PATTERN.fullmatch(text.strip())
+        if not match:
+            raise InputError(f"unknown key {text!r}; write it like D, Bb, F#m or 'Eb minor'")
+        letter, accidental, mode = match.groups(default="")
+        shift = 0 if not accidental else 1 if accidental.lower() in ("#", "♯", "sharp") else -1
+        tonic = (MAJOR_SCALE[_LETTERS.index(letter.upper())] + shift) % 12
+        return cls(tonic, mode == "m" or mode.lower().startswith("min"))
+
+    @property
+    def tonic_name(self) -> str:
+        """The tonic's usual spelling, such as ``Bb``."""
+        return (_MINOR_TONICS if self.minor else _MAJOR_TONICS)[self.tonic]
+
+    @property
+    def semitones_from_home(self) -> int:
+        """The shorter way from the home key to this one: -6 to 5."""
+        return (self.tonic - home_tonic(minor=self.minor) + 6) % 12 - 6
+
+    def __str__(self) -> str:
+        return f"{self.tonic_name} {'minor' if self.minor else 'major'}"
+
+
+def spell(pitch_class: int, key: Key) -> str:
+    """A pitch class's name in a key, such as ``F#``: the nearest on the line of fifths."""
+    tonic = (
+        _FIFTHS.index(key.tonic_name[0])
+        + 7 * (key.tonic_name[1:] == "#")
+        - 7 * (key.tonic_name[1:] == "b")
+    )
+    # From the flattened sixth of a major key, and the flattened second of a minor one.
+    lowest = tonic - (5 if key.minor else 4)
+    place = lowest + (7 * pitch_class + 1 - lowest) % 12
+    return _FIFTHS[place % 7] + "#" * (place // 7) + "b" * -(place // 7)
+
+
+def chord_name(chord: int, key: Key) -> str:
+    """The symbol of a home-key chord once it is moved to `key`, such as ``Bbm``."""
+    return spell((chord + key.semitones_from_home) % 12, key) + "m" * (chord >= 12)

@@ -1,1 +1,0 @@
-"""Corpora, the PyTorch model and its training. Nothing else imports torch."""

@@ -1,0 +1,124 @@
+from dataclasses import replace
+
+import pytest
+
+from listening import onset_seconds
+from vbgm import InputError, pipeline
+from vbgm.cue.brief import Brief, Hit
+from vbgm.cue.checks import check_cue
+from vbgm.cue.retiming import Segment, retime
+from vbgm.cue.rhythm import Rhythm
+from vbgm.models.tokens.scores import notes_by_bar
+
+
+def by_place(cue):
+    return {
+        (number, track.name): notes
+        for track in cue.score.tracks
+        for number, notes in enumerate(notes_by_bar(track, cue.sheet.tempo_map), start=1)
+    }
+
+
+def changed(old, new):
+    before, after = by_place(old), by_place(new)
+    return {
+        place
+        for place in before.keys() | after.keys()
+        if before.get(place, []) != after.get(place, [])
+    }
+
+
+def revise(cue, *, bars=(), parts=(), rhythm=None, **options):
+    revised = pipeline.revise(
+        cue, replace(cue.brief, seed=77, **options), bars=bars, parts=parts, rhythm=rhythm
+    )
+    check_cue(revised)
+    return revised
+
+
+def test_only_the_chosen_bars_change_and_their_chords_stay(cue):
+    new = revise(cue, bars=(5, 6))
+    assert {bar for bar, _ in changed(cue, new)} == {5, 6}
+    assert new.sheet == cue.sheet
+
+
+def test_only_the_chosen_part_changes(cue):
+    assert {part for _, part in changed(cue, revise(cue, bars=(3, 4, 5), parts=("Bass",)))} == {
+        "bass"
+    }
+
+
+def test_an_option_with_bars_changes_those_bars_alone(cue):
+    new = revise(cue, bars=(2, 3), intensity=1)
+    assert {bar for bar, _ in changed(cue, new)} == {2, 3}
+    assert new.sheet.bars[2].density > cue.sheet.bars[2].density + 3
+    assert new.brief.intensity == cue.brief.intensity
+
+
+def test_a_mix_option_changes_no_note(cue):
+    new = revise(cue, gain_db=-6)
+    assert (new.score, new.brief.gain_db) == (cue.score, -6)
+
+
+def test_the_same_picture_again_changes_no_note(cue):
+    assert revise(cue, rhythm=cue.rhythm).score == cue.score
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"tempo_bpm": 90},
+        {"instruments": ("lead",)},
+        {"hits": (Hit(2.3), Hit(4.1), Hit(7.4, "end"))},
+    ],
+)
+def test_every_hit_still_sounds_after_a_revision_and_only_stops_are_silent(change):
+    hits = (Hit(2.3, "stop"), Hit(4.1), Hit(7.4, "end"))
+    brief = Brief(hits=hits, tempo_bpm=120, instruments=("piano", "lead"), seed=1)
+    onsets = onset_seconds(revise(pipeline.score(Rhythm(10), brief), **change))
+    assert all(abs(onsets - hit.seconds).min() < 0.002 for hit in hits)
+    assert any((onsets > 2.4) & (onsets < 4)) == ("hits" in change)
+
+
+def test_a_new_key_moves_the_same_notes(cue):
+    key = replace(cue.sheet.key, tonic=(cue.sheet.key.tonic + 1) % 12)
+    for old, new in zip(cue.score.tracks, revise(cue, key=str(key)).score.tracks, strict=True):
+        step = 0 if old.percussive else 1
+        assert {(n.onset_pulses, (n.pitch + step) % 12) for n in old.notes} == {
+            (n.onset_pulses, n.pitch % 12) for n in new.notes
+        }
+
+
+def test_dropping_an_instrument_leaves_the_others_as_they_were(cue):
+    new = revise(cue, instruments=tuple(name for name in cue.sheet.instruments if name != "guitar"))
+    assert {part for _, part in changed(cue, new)} == {"guitar"}
+
+
+def test_a_recut_picture_keeps_key_chords_and_tune(cue):
+    recut = retime(cue.rhythm, [Segment(0, 11), Segment(13.1, 11.9)])
+    new = revise(cue, rhythm=recut)
+    assert new.sheet.end_seconds == pytest.approx(22.9)
+    assert (new.sheet.key, new.sheet.themes[0]) == (cue.sheet.key, cue.sheet.themes[0])
+
+    def tunes(each):
+        lead = notes_by_bar(each.score.tracks[-1], each.sheet.tempo_map)
+        return [
+            [n.pitch for n in notes]
+            for notes, plan in zip(lead, each.sheet.bars, strict=True)
+            if notes and plan.theme == 0
+        ]
+
+    assert sum(bar in tunes(cue) for bar in tunes(new)) >= len(tunes(new)) / 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"bars": (99,)}, "no bar 99"),
+        ({"parts": ("tuba",)}, "choose from drums"),
+        ({"bars": (2,), "tempo_bpm": 90}, "changes every bar"),
+    ],
+)
+def test_a_revision_that_cannot_be_done_says_why(cue, options, message):
+    with pytest.raises(InputError, match=message):
+        revise(cue, **options)
