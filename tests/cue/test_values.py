@@ -7,7 +7,8 @@ from vbgm.cue.brief import Brief, Hit
 from vbgm.cue.messages import revised_brief
 from vbgm.cue.retiming import Segment, retime
 from vbgm.cue.rhythm import Cut, Rhythm
-from vbgm.music.harmony import Key, chord_name
+from vbgm.music.chords import Chord
+from vbgm.music.harmony import Key
 from vbgm.music.tempo import TempoBar, TempoMap
 from vbgm.v1 import cue_pb2
 
@@ -28,13 +29,17 @@ def test_keys_are_read_as_musicians_type_them(text, key):
 
 
 def test_chords_are_spelled_in_their_key():
-    assert [chord_name(chord, Key.parse("Eb")) for chord in (0, 5, 21, 10)] == [
+    assert [Chord.of_triad(chord).symbol(Key.parse("Eb")) for chord in (0, 5, 21, 10)] == [
         "Eb",
         "Ab",
         "Cm",
         "Db",
     ]
-    assert [chord_name(chord, Key.parse("F#m")) for chord in (21, 4, 5)] == ["F#m", "C#", "D"]
+    assert [Chord.of_triad(chord).symbol(Key.parse("F#m")) for chord in (21, 4, 5)] == [
+        "F#m",
+        "C#",
+        "D",
+    ]
 
 
 @given(

@@ -10,11 +10,12 @@ from vbgm.composer.sampling import BAND_SAMPLING, CHIP_SAMPLING, Sampling
 from vbgm.composer.search import write_bars
 from vbgm.composer.sounds import choose_program
 from vbgm.composer.tidying import tidy
-from vbgm.cue.score import Note, Score, Track
+from vbgm.cue.score import Score, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.model import Model
 from vbgm.models.tokens.scores import grid_notes
 from vbgm.models.tokens.vocabulary import NES
+from vbgm.music.notes import Note
 from vbgm.progress import Progress, no_progress
 
 

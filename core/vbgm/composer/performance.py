@@ -12,7 +12,6 @@ from vbgm.composer.demands import is_calm
 from vbgm.composer.sounds import accent_drums
 from vbgm.cue.parts import KICK, role_of
 from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, Accent, BarPlan
-from vbgm.cue.score import Note
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.stream import Notes
 from vbgm.models.tokens.vocabulary import (
@@ -24,6 +23,7 @@ from vbgm.models.tokens.vocabulary import (
 )
 from vbgm.music.harmony import chord_tones
 from vbgm.music.metre import TICKS_PER_BAR, TICKS_PER_BEAT
+from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
 
 # MIDI velocities. The loudest bar leaves room above it for a major hit.

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from vbgm.cue.score import Note
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.vocabulary import Part
+from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
 
 # The band's last hit before a stop is this short.

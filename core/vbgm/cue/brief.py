@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from vbgm.cue.material import TempTrack, Tune
 from vbgm.errors import InputError, LimitError, check_range, choose
 from vbgm.limits import MAX_DURATION_SECONDS, MAX_HITS
 from vbgm.music.harmony import Key
@@ -27,6 +28,33 @@ class Hit:
 
 
 @dataclass(frozen=True)
+class Scene:
+    """A span with directions of its own. What it leaves out is as it is around it."""
+
+    start_seconds: float
+    end_seconds: float | None = None
+    """None: until the next scene."""
+    mood: str | None = None
+    genre: str | None = None
+    instruments: tuple[str, ...] = ()
+    intensity: float | None = None
+    gain_db: float | None = None
+    key: str | None = None
+    tempo_bpm: float | None = None
+    silent: bool = False
+    build: bool = False
+
+
+@dataclass(frozen=True)
+class Lock:
+    """The notes in a span that no revision may change: those of `parts`, or of every part."""
+
+    start_seconds: float
+    end_seconds: float
+    parts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Brief:
     """Whatever is None or empty is chosen from the picture. ``proto/`` describes each field."""
 
@@ -47,6 +75,18 @@ class Brief:
     gain_db: float = 0.0
     model: str = "band"
     start_timecode: str | None = None
+    scenes: tuple[Scene, ...] = ()
+    locks: tuple[Lock, ...] = ()
+    metre: str | None = None
+    swing: float | None = None
+    tempo_range_bpm: tuple[float, ...] = ()
+    sounds: tuple[str, ...] = ()
+    under_speech_db: float = 14.0
+    audio_tracks: tuple[int, ...] = ()
+    tune: Tune | None = None
+    chords: str | None = None
+    like: TempTrack | None = None
+    bar_count: int | None = None
 
     def __post_init__(self) -> None:
         check_range("tempo", self.tempo_bpm, 40, 240)

@@ -7,11 +7,12 @@ from google.protobuf import json_format
 
 from vbgm.cue.checks import check_cue
 from vbgm.cue.messages import from_message, to_message
+from vbgm.cue.migration import from_format_1
 from vbgm.cue.score import Cue
 from vbgm.errors import InputError
 from vbgm.v1 import cue_pb2
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CUE_SUFFIX = ".cue.json"
 
 
@@ -39,9 +40,9 @@ def cue_from_json(content: bytes, name: str) -> Cue:
     try:
         cue = from_message(json_format.ParseDict(fields, cue_pb2.Cue()), Cue)
         check_cue(cue)
+        return from_format_1(cue) if version == 1 else cue
     except (json_format.ParseError, InputError) as error:
         raise InputError(f"{name} is damaged: {str(error).splitlines()[0]}") from error
-    return cue
 
 
 def read_cue(path: Path) -> Cue:

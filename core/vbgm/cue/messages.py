@@ -26,9 +26,11 @@ def to_message(value: Any, message: AnyMessage) -> AnyMessage:
                 to_message(item, field.add())
         elif repeated:
             field.extend(content)
+        elif content is None:
+            continue
         elif nested:
             to_message(content, field)
-        elif content is not None:
+        else:
             setattr(message, name, content)
     return message
 
@@ -38,12 +40,11 @@ def from_message(message: Message, kind: Callable[..., Value]) -> Value:
     values = {}
     for name, (repeated, nested) in _layout(kind).items():
         content = getattr(message, name)
-        if nested:
-            values[name] = (
-                tuple(from_message(item, nested) for item in content)
-                if repeated
-                else from_message(content, nested)
-            )
+        if repeated and nested:
+            values[name] = tuple(from_message(item, nested) for item in content)
+        elif nested:
+            if message.HasField(name) or not hasattr(kind, name):
+                values[name] = from_message(content, nested)
         elif repeated:
             values[name] = tuple(_finite(name, item) for item in content)
         elif not message.DESCRIPTOR.fields_by_name[name].has_presence or message.HasField(name):
@@ -74,6 +75,6 @@ def _layout(kind: Any) -> dict[str, tuple[bool, Any]]:
     layout = {}
     for name, hint in get_type_hints(kind).items():
         repeated = get_origin(hint) is tuple
-        item = get_args(hint)[0] if repeated else hint
+        item = next(iter(get_args(hint)), hint)
         layout[name] = (repeated, item if dataclasses.is_dataclass(item) else None)
     return layout

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from vbgm.cue.parts import role_of
-from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.music.chords import Chord
+from vbgm.music.metre import COMMON_TIME, METRES
 
 # Accents weigh at least this much when they mark a cut, and when they mark a major hit.
 CUT_WEIGHT = 0.4
@@ -48,7 +49,7 @@ class BarPlan:
     density: int
     """The number of ticks on which any part starts a note."""
     chords: tuple[int, ...]
-    """One for each half of a full bar, in the home key."""
+    """The nearest triad to the harmony of each half of a full bar, in the home key."""
     parts: tuple[str, ...]
     starts_section: bool = False
     reprise: int | None = None
@@ -61,16 +62,31 @@ class BarPlan:
     """From 0, very soft, to 1, very loud."""
     theme: int = 0
     theme_bar: int = 0
+    harmony: tuple[Chord, ...] = ()
+    """The two chords in full. If they are given, `chords` follows from them."""
+    metre: str = COMMON_TIME
+    scene: int = 0
+    """An index into the sheet's scenes."""
+
+    def __post_init__(self) -> None:
+        if not self.harmony:
+            object.__setattr__(self, "harmony", tuple(map(Chord.of_triad, self.chords)))
+        object.__setattr__(self, "chords", tuple(chord.triad for chord in self.harmony))
 
     @property
     def chord_ticks(self) -> tuple[int, ...]:
         """The ticks on which a chord begins."""
-        return (0, TICKS_PER_BAR // 2) if self.chords[0] != self.chord_at(self.ticks - 1) else (0,)
+        changes = self.harmony[0] != self.harmony_at(self.ticks - 1)
+        return (0, METRES[self.metre].second_chord_tick) if changes else (0,)
 
     def has(self, role: str) -> bool:
         """Whether a part with that role, such as ``lead``, plays in this bar."""
         return role in map(role_of, self.parts)
 
     def chord_at(self, tick: int) -> int:
-        """The chord that governs a tick of this bar."""
-        return self.chords[tick >= TICKS_PER_BAR // 2]
+        """The triad that governs a tick of this bar."""
+        return self.chords[tick >= METRES[self.metre].second_chord_tick]
+
+    def harmony_at(self, tick: int) -> Chord:
+        """The chord, in full, that governs a tick of this bar."""
+        return self.harmony[tick >= METRES[self.metre].second_chord_tick]

@@ -27,6 +27,16 @@ class Cut:
 
 
 @dataclass(frozen=True)
+class Look:
+    """How the picture looks from a moment until the next look. The values are as in `Rhythm`."""
+
+    seconds: float
+    brightness: float
+    colourfulness: float
+    warmth: float
+
+
+@dataclass(frozen=True)
 class Speech:
     """A stretch of talking in the video's own sound."""
 
@@ -51,6 +61,8 @@ class Rhythm:
     speech: tuple[Speech, ...] = ()
     timecode: str | None = None
     """Of the first frame, if the video states one."""
+    looks: tuple[Look, ...] = ()
+    """One from the start of each shot."""
 
     @property
     def hard_cut_seconds(self) -> list[float]:

@@ -6,31 +6,37 @@ from vbgm.cue.brief import Brief
 from vbgm.cue.parts import CHIP_ROLES
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.sheet import CueSheet
+from vbgm.music.notes import Control, Note
+from vbgm.styles.sounds import sound_for
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class Note:
-    """A MIDI note, placed on the sheet's tempo map."""
+@dataclass(frozen=True)
+class SoundChange:
+    """From here on, as in a scene of another genre, a part has another sound."""
 
-    onset_pulses: int
-    duration_pulses: int
-    pitch: int
-    velocity: int
-
-    @property
-    def end_pulses(self) -> int:
-        """Where it is released."""
-        return self.onset_pulses + self.duration_pulses
+    pulses: int
+    sound: str
 
 
 @dataclass(frozen=True)
 class Track:
-    """One part's notes, in order, and its General MIDI program."""
+    """One part's notes and controllers, in order, on the sheet's tempo map."""
 
     name: str
     program: int
     percussive: bool
     notes: tuple[Note, ...]
+    sound: str = ""
+    """One of `vbgm.styles.sounds.SOUNDS`. Left out, it is the nearest to the program."""
+    controls: tuple[Control, ...] = ()
+    """All that the MIDI file has: volume, pan and reverb, then the pedal and swells."""
+    sound_changes: tuple[SoundChange, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.sound:
+            chip = self.name in CHIP_ROLES
+            nearest = sound_for(self.program, percussive=self.percussive, chip=chip)
+            object.__setattr__(self, "sound", nearest.name)
 
 
 @dataclass(frozen=True)

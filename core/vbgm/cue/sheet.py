@@ -50,6 +50,25 @@ class Rest:
 
 
 @dataclass(frozen=True)
+class ScenePlan:
+    """A stretch of the music, with all that the brief's scenes and the picture settle about it."""
+
+    start_seconds: float
+    end_seconds: float
+    genre: str
+    mood: str
+    key: Key
+    instruments: tuple[str, ...]
+    intensity: float = 0.5
+    gain_db: float = 0.0
+    """On top of the whole cue's."""
+    silent: bool = False
+    build: bool = False
+    name: str = ""
+    """What the summary and the page call it. Empty where it is just the cue's music."""
+
+
+@dataclass(frozen=True)
 class CueSheet:
     """`bars` has a plan for each bar of the tempo map after its lead-in."""
 
@@ -64,6 +83,18 @@ class CueSheet:
     rests: tuple[Rest, ...]
     end_seconds: float
     """When the last sound has gone."""
+    scenes: tuple[ScenePlan, ...] = ()
+    """End to end, from the music's start. Left out, there is one, like the whole cue."""
+
+    def __post_init__(self) -> None:
+        if not self.scenes and self.tempo_map.played_seconds:
+            span = (self.tempo_map.played_seconds[0], self.end_seconds)
+            whole = ScenePlan(*span, self.genre, self.mood, self.key, self.instruments)
+            object.__setattr__(self, "scenes", (whole,))
+
+    def scene_of(self, bar: int) -> ScenePlan:
+        """The scene of a played bar, which has the bar's key and genre."""
+        return self.scenes[self.bars[bar].scene]
 
     @property
     def closing_seconds(self) -> float | None:

@@ -3,18 +3,15 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import numpy as np
 from mido import Message, MetaMessage, MidiFile, MidiTrack
 
-from vbgm.audio.mixing import ring_out_gain, seat_of
 from vbgm.cue.parts import title_of
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.music.tempo import PULSES_PER_BEAT
+from vbgm.styles.sounds import SOUNDS
 
 DRUM_CHANNEL = 9
-VOLUME, PAN, EXPRESSION, REVERB = 7, 10, 11, 91
-_RING_OUT_STEPS = 12
 
 _Event = tuple[int, Message | MetaMessage]
 
@@ -28,9 +25,7 @@ def write_midi(cue: Cue, path: Path) -> None:
     file.tracks.append(_track("vbgm", _conductor_events(sheet), length))
     for track in cue.score.tracks:
         channel = DRUM_CHANNEL if track.percussive else next(channels)
-        file.tracks.append(
-            _track(title_of(track.name), _part_events(track, channel, sheet), length)
-        )
+        file.tracks.append(_track(title_of(track.name), _part_events(track, channel), length))
     file.save(path)
 
 
@@ -61,22 +56,14 @@ def _conductor_events(sheet: CueSheet) -> Iterator[_Event]:
             yield round(tempo_map.pulses_at(hit.seconds)), MetaMessage("marker", text=hit.label)
 
 
-def _part_events(track: Track, channel: int, sheet: CueSheet) -> Iterator[_Event]:
-    def control(number: int, value: float) -> Message:
-        return Message("control_change", channel=channel, control=number, value=round(value))
-
-    # General MIDI's volume and expression are both the square root of a gain.
-    seat = seat_of(track.name)
+def _part_events(track: Track, channel: int) -> Iterator[_Event]:
     yield 0, Message("program_change", channel=channel, program=track.program)
-    yield 0, control(VOLUME, 112 * 10 ** (seat.level_db / 60))
-    yield 0, control(PAN, 64 + 63 * seat.pan)
-    yield 0, control(REVERB, 127 * seat.room)
-    yield 0, control(EXPRESSION, 127)
-    if (closing := sheet.closing_seconds) is not None and not track.percussive:
-        shares = np.arange(1, _RING_OUT_STEPS) / _RING_OUT_STEPS
-        for share, gain in zip(shares, ring_out_gain(shares), strict=True):
-            pulses = int(sheet.tempo_map.pulses_at(closing + share * (sheet.end_seconds - closing)))
-            yield pulses, control(EXPRESSION, 127 * gain**0.5)
+    for change in track.sound_changes:
+        program = SOUNDS[change.sound].program
+        yield change.pulses, Message("program_change", channel=channel, program=program)
+    for each in track.controls:
+        message = Message("control_change", channel=channel, control=each.number, value=each.value)
+        yield each.pulses, message
     # Releases come first, so that a repeated note is let go before it is struck again.
     for note in track.notes:
         yield note.end_pulses, Message("note_off", channel=channel, note=note.pitch, velocity=0)

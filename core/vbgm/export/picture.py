@@ -11,7 +11,6 @@ from vbgm.cue.parts import role_of
 from vbgm.cue.rhythm import MOTION_RATE_HZ
 from vbgm.cue.score import Cue
 from vbgm.export.report import clock, frames_late, headline
-from vbgm.music.harmony import chord_name
 
 Thumbnails = Sequence[tuple[float, NDArray[np.uint8]]]
 _Band = tuple[int, int]
@@ -154,7 +153,9 @@ class _Canvas:
                 f"{tempo_map.lead_in_bars + index + 1}{theme}{metre}",
                 colour=_FAINT,
             )
-            names = (chord_name(plan.chord_at(tick), sheet.key) for tick in plan.chord_ticks)
+            names = (
+                plan.harmony_at(tick).symbol(sheet.scene_of(index).key) for tick in plan.chord_ticks
+            )
             self.label(x + 4, band[0] + 26, " ".join(names))
 
     def notes(self, band: _Band, *, percussive: bool) -> None:

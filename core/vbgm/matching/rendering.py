@@ -10,13 +10,14 @@ from vbgm.audio.files import write_audio
 from vbgm.cue.brief import Brief
 from vbgm.cue.plan import Accent, BarPlan
 from vbgm.cue.rhythm import Rhythm
-from vbgm.cue.score import Cue, Note, Score, Track
+from vbgm.cue.score import Cue, Score, Track
 from vbgm.cue.sheet import ANY_GENRE, CueSheet
 from vbgm.export.video import write_video
 from vbgm.media.file import MediaFile
 from vbgm.music.harmony import Key
 from vbgm.music.metre import TICKS_PER_BAR
 from vbgm.music.midi import MidiPiece
+from vbgm.music.notes import Note
 from vbgm.music.tempo import TempoBar, TempoMap
 from vbgm.progress import Progress
 from vbgm.takes import Destination, place, staging

@@ -1,7 +1,7 @@
 """Keys and chords.
 
 Plans and models work in the *home* keys, C major and A minor; a `Key` says how far the finished
-music is moved from there. A chord is an int: 0-11 are the major triads on C to B, 12-23 the minor.
+music is moved from there. A triad is an int: 0-11 are the major ones on C to B, 12-23 the minor.
 """
 
 import re
@@ -19,6 +19,12 @@ _MINOR_TONICS = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "G#", "A", "Bb", "B"
 _KEY_PATTERN = re.compile(
     r"([A-G])[\s-]*(#|♯|sharp|b|♭|flat)?[\s-]*(major|maj|minor|min|m)?", re.IGNORECASE
 )
+
+
+def pitch_class(name: str) -> int:
+    """The pitch class of a letter and any accidental, such as ``F#`` or ``Bflat``."""
+    shift = 0 if not name[1:] else 1 if name[1:].lower() in ("#", "♯", "sharp") else -1
+    return (MAJOR_SCALE[_LETTERS.index(name[0].upper())] + shift) % 12
 
 
 def chord_tones(chord: int) -> tuple[int, int, int]:
@@ -51,9 +57,7 @@ class Key:
         if not match:
             raise InputError(f"unknown key {text!r}; write it like D, Bb, F#m or 'Eb minor'")
         letter, accidental, mode = match.groups(default="")
-        shift = 0 if not accidental else 1 if accidental.lower() in ("#", "♯", "sharp") else -1
-        tonic = (MAJOR_SCALE[_LETTERS.index(letter.upper())] + shift) % 12
-        return cls(tonic, mode == "m" or mode.lower().startswith("min"))
+        return cls(pitch_class(letter + accidental), mode == "m" or mode.lower().startswith("min"))
 
     @property
     def tonic_name(self) -> str:
@@ -80,8 +84,3 @@ def spell(pitch_class: int, key: Key) -> str:
     lowest = tonic - (5 if key.minor else 4)
     place = lowest + (7 * pitch_class + 1 - lowest) % 12
     return _FIFTHS[place % 7] + "#" * (place // 7) + "b" * -(place // 7)
-
-
-def chord_name(chord: int, key: Key) -> str:
-    """The symbol of a home-key chord once it is moved to `key`, such as ``Bbm``."""
-    return spell((chord + key.semitones_from_home) % 12, key) + "m" * (chord >= 12)

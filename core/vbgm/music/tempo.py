@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from vbgm.music.metre import TICKS_PER_BEAT
+from vbgm.music.metre import COMMON_TIME, METRES, TICKS_PER_BEAT, straightened, swung
 
 # Fine enough to put a note within a millisecond of a frame at any tempo.
 PULSES_PER_BEAT = 960
@@ -18,6 +18,11 @@ class TempoBar:
 
     ticks: int
     beat_microseconds: int
+    """Of a quarter note."""
+    grouping: str = COMMON_TIME
+    """The metre, of which this bar may be a short one."""
+    swing: float = 0.0
+    swing_ticks: int = 1
 
     @property
     def bpm(self) -> float:
@@ -32,8 +37,23 @@ class TempoBar:
     @property
     def metre(self) -> tuple[int, int]:
         """The time signature."""
-        unit = next(ticks for ticks in (4, 2, 1) if self.ticks % ticks == 0)
-        return self.ticks // unit, 16 // unit
+        return METRES[self.grouping].signature(self.ticks)
+
+    @property
+    def seconds(self) -> float:
+        """How long the bar lasts."""
+        return self.ticks * PULSES_PER_TICK * self.pulse_seconds
+
+    def pulses_into(self, tick: float) -> int:
+        """How far into the bar a tick is played."""
+        if self.swing and tick < self.ticks:
+            tick = swung(tick, self.swing, self.swing_ticks)
+        return round(tick * PULSES_PER_TICK)
+
+    def tick_at(self, pulses: float) -> float:
+        """The reverse of `pulses_into`."""
+        ticks = pulses / PULSES_PER_TICK
+        return straightened(ticks, self.swing, self.swing_ticks) if self.swing else ticks
 
 
 @dataclass(frozen=True)
@@ -53,11 +73,16 @@ class TempoMap:
     @cached_property
     def bar_seconds(self) -> list[float]:
         """When each bar starts, and when the last ends."""
-        return [0.0, *accumulate(b.ticks * PULSES_PER_TICK * b.pulse_seconds for b in self.bars)]
+        return [0.0, *accumulate(bar.seconds for bar in self.bars)]
+
+    @cached_property
+    def played(self) -> tuple[TempoBar, ...]:
+        """`bars` without the lead-in, so indexed like a cue sheet's bars."""
+        return self.bars[self.lead_in_bars :]
 
     @cached_property
     def played_pulses(self) -> list[int]:
-        """`bar_pulses` without the lead-in, so indexed like a cue sheet's bars."""
+        """`bar_pulses` without the lead-in."""
         return self.bar_pulses[self.lead_in_bars :]
 
     @cached_property
@@ -83,12 +108,14 @@ class TempoMap:
         """The played bar (from 0) and the tick in it, on a grid, that lie nearest a position."""
         starts = self.played_pulses
         bar = min(max(bisect_right(starts, pulses), 1), len(starts) - 1) - 1
-        tick = max(round((pulses - starts[bar]) / PULSES_PER_TICK / grid_ticks), 0) * grid_ticks
-        ticks = self.bars[self.lead_in_bars + bar].ticks
+        tick = (
+            max(round(self.played[bar].tick_at(pulses - starts[bar]) / grid_ticks), 0) * grid_ticks
+        )
+        ticks = self.played[bar].ticks
         if tick < ticks:
             return bar, tick
         return (bar + 1, 0) if bar + 2 < len(starts) else (bar, max(ticks - grid_ticks, 0))
 
     def place_pulses(self, bar: int, tick: int) -> int:
-        """The position of a tick of a played bar."""
-        return self.played_pulses[bar] + tick * PULSES_PER_TICK
+        """The position of a tick of a played bar, with its swing."""
+        return self.played_pulses[bar] + self.played[bar].pulses_into(tick)

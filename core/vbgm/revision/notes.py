@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from vbgm.composer.compose import Inheritance
 from vbgm.cue.plan import BarPlan
-from vbgm.cue.score import Cue, Note
+from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.scores import notes_by_bar
 from vbgm.models.tokens.vocabulary import Part, Vocabulary
+from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
 
 

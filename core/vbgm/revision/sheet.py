@@ -67,7 +67,7 @@ def respot(
 
 def _replanned(old: BarPlan, new: BarPlan, parts: Collection[str]) -> BarPlan:
     """The new plan on the old chords. If `parts` are chosen, no other part comes or goes."""
-    plan = replace(new, chords=old.chords, theme=old.theme, theme_bar=old.theme_bar)
+    plan = replace(new, harmony=old.harmony, theme=old.theme, theme_bar=old.theme_bar)
     if not parts:
         return plan
     playing = dict.fromkeys([*old.parts, *(name for name in new.parts if name in parts)])

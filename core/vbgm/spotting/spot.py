@@ -87,7 +87,7 @@ def spot(
             chords = (chords[1], chords[1])
         elif len(plans) == 1:
             chords = (plans[0].chords[0], chords[1])
-        plans[-1] = replace(plans[-1], chords=chords)
+        plans[-1] = replace(plans[-1], chords=chords, harmony=())
     if not brief.loop:
         plans.append(arranger.closing_bar(plans, home_tonic(minor=minor)))
     plans = arranger.with_every_part(plans)

@@ -1,1 +1,1 @@
-"""What each genre sounds like."""
+"""What each genre sounds like: a TOML file for each, and the sounds that they name."""

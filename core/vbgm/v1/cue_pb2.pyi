@@ -23,7 +23,7 @@ class Cue(_message.Message):
     def __init__(self, format_version: _Optional[int] = ..., model_hash: _Optional[str] = ..., rhythm: _Optional[_Union[Rhythm, _Mapping]] = ..., brief: _Optional[_Union[Brief, _Mapping]] = ..., sheet: _Optional[_Union[CueSheet, _Mapping]] = ..., score: _Optional[_Union[Score, _Mapping]] = ...) -> None: ...
 
 class Rhythm(_message.Message):
-    __slots__ = ("duration_seconds", "frame_rate", "motion", "visual_beats", "cuts", "brightness", "colourfulness", "warmth", "speech", "timecode")
+    __slots__ = ("duration_seconds", "frame_rate", "motion", "visual_beats", "cuts", "brightness", "colourfulness", "warmth", "speech", "timecode", "looks")
     DURATION_SECONDS_FIELD_NUMBER: _ClassVar[int]
     FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
     MOTION_FIELD_NUMBER: _ClassVar[int]
@@ -34,6 +34,7 @@ class Rhythm(_message.Message):
     WARMTH_FIELD_NUMBER: _ClassVar[int]
     SPEECH_FIELD_NUMBER: _ClassVar[int]
     TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    LOOKS_FIELD_NUMBER: _ClassVar[int]
     duration_seconds: float
     frame_rate: float
     motion: _containers.RepeatedScalarFieldContainer[float]
@@ -44,7 +45,20 @@ class Rhythm(_message.Message):
     warmth: float
     speech: _containers.RepeatedCompositeFieldContainer[Speech]
     timecode: str
-    def __init__(self, duration_seconds: _Optional[float] = ..., frame_rate: _Optional[float] = ..., motion: _Optional[_Iterable[float]] = ..., visual_beats: _Optional[_Iterable[_Union[VisualBeat, _Mapping]]] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., brightness: _Optional[float] = ..., colourfulness: _Optional[float] = ..., warmth: _Optional[float] = ..., speech: _Optional[_Iterable[_Union[Speech, _Mapping]]] = ..., timecode: _Optional[str] = ...) -> None: ...
+    looks: _containers.RepeatedCompositeFieldContainer[Look]
+    def __init__(self, duration_seconds: _Optional[float] = ..., frame_rate: _Optional[float] = ..., motion: _Optional[_Iterable[float]] = ..., visual_beats: _Optional[_Iterable[_Union[VisualBeat, _Mapping]]] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., brightness: _Optional[float] = ..., colourfulness: _Optional[float] = ..., warmth: _Optional[float] = ..., speech: _Optional[_Iterable[_Union[Speech, _Mapping]]] = ..., timecode: _Optional[str] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ...) -> None: ...
+
+class Look(_message.Message):
+    __slots__ = ("seconds", "brightness", "colourfulness", "warmth")
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    BRIGHTNESS_FIELD_NUMBER: _ClassVar[int]
+    COLOURFULNESS_FIELD_NUMBER: _ClassVar[int]
+    WARMTH_FIELD_NUMBER: _ClassVar[int]
+    seconds: float
+    brightness: float
+    colourfulness: float
+    warmth: float
+    def __init__(self, seconds: _Optional[float] = ..., brightness: _Optional[float] = ..., colourfulness: _Optional[float] = ..., warmth: _Optional[float] = ...) -> None: ...
 
 class VisualBeat(_message.Message):
     __slots__ = ("seconds", "saliency")
@@ -75,7 +89,7 @@ class Speech(_message.Message):
     def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., level_db: _Optional[float] = ...) -> None: ...
 
 class Brief(_message.Message):
-    __slots__ = ("genre", "instruments", "mood", "key", "tempo_bpm", "control", "intensity", "hits", "start_seconds", "end_seconds", "seed", "loop", "duck", "replace_audio", "gain_db", "model", "start_timecode")
+    __slots__ = ("genre", "instruments", "mood", "key", "tempo_bpm", "control", "intensity", "hits", "start_seconds", "end_seconds", "seed", "loop", "duck", "replace_audio", "gain_db", "model", "start_timecode", "scenes", "locks", "metre", "swing", "tempo_range_bpm", "sounds", "under_speech_db", "audio_tracks", "tune", "chords", "like", "bar_count")
     GENRE_FIELD_NUMBER: _ClassVar[int]
     INSTRUMENTS_FIELD_NUMBER: _ClassVar[int]
     MOOD_FIELD_NUMBER: _ClassVar[int]
@@ -93,6 +107,18 @@ class Brief(_message.Message):
     GAIN_DB_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     START_TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    SCENES_FIELD_NUMBER: _ClassVar[int]
+    LOCKS_FIELD_NUMBER: _ClassVar[int]
+    METRE_FIELD_NUMBER: _ClassVar[int]
+    SWING_FIELD_NUMBER: _ClassVar[int]
+    TEMPO_RANGE_BPM_FIELD_NUMBER: _ClassVar[int]
+    SOUNDS_FIELD_NUMBER: _ClassVar[int]
+    UNDER_SPEECH_DB_FIELD_NUMBER: _ClassVar[int]
+    AUDIO_TRACKS_FIELD_NUMBER: _ClassVar[int]
+    TUNE_FIELD_NUMBER: _ClassVar[int]
+    CHORDS_FIELD_NUMBER: _ClassVar[int]
+    LIKE_FIELD_NUMBER: _ClassVar[int]
+    BAR_COUNT_FIELD_NUMBER: _ClassVar[int]
     genre: str
     instruments: _containers.RepeatedScalarFieldContainer[str]
     mood: str
@@ -110,7 +136,85 @@ class Brief(_message.Message):
     gain_db: float
     model: str
     start_timecode: str
-    def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ..., start_timecode: _Optional[str] = ...) -> None: ...
+    scenes: _containers.RepeatedCompositeFieldContainer[Scene]
+    locks: _containers.RepeatedCompositeFieldContainer[Lock]
+    metre: str
+    swing: float
+    tempo_range_bpm: _containers.RepeatedScalarFieldContainer[float]
+    sounds: _containers.RepeatedScalarFieldContainer[str]
+    under_speech_db: float
+    audio_tracks: _containers.RepeatedScalarFieldContainer[int]
+    tune: Tune
+    chords: str
+    like: TempTrack
+    bar_count: int
+    def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ..., start_timecode: _Optional[str] = ..., scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., locks: _Optional[_Iterable[_Union[Lock, _Mapping]]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., sounds: _Optional[_Iterable[str]] = ..., under_speech_db: _Optional[float] = ..., audio_tracks: _Optional[_Iterable[int]] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., chords: _Optional[str] = ..., like: _Optional[_Union[TempTrack, _Mapping]] = ..., bar_count: _Optional[int] = ...) -> None: ...
+
+class Scene(_message.Message):
+    __slots__ = ("start_seconds", "end_seconds", "mood", "genre", "instruments", "intensity", "gain_db", "key", "tempo_bpm", "silent", "build")
+    START_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    END_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    MOOD_FIELD_NUMBER: _ClassVar[int]
+    GENRE_FIELD_NUMBER: _ClassVar[int]
+    INSTRUMENTS_FIELD_NUMBER: _ClassVar[int]
+    INTENSITY_FIELD_NUMBER: _ClassVar[int]
+    GAIN_DB_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    TEMPO_BPM_FIELD_NUMBER: _ClassVar[int]
+    SILENT_FIELD_NUMBER: _ClassVar[int]
+    BUILD_FIELD_NUMBER: _ClassVar[int]
+    start_seconds: float
+    end_seconds: float
+    mood: str
+    genre: str
+    instruments: _containers.RepeatedScalarFieldContainer[str]
+    intensity: float
+    gain_db: float
+    key: str
+    tempo_bpm: float
+    silent: bool
+    build: bool
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., mood: _Optional[str] = ..., genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ...) -> None: ...
+
+class Lock(_message.Message):
+    __slots__ = ("start_seconds", "end_seconds", "parts")
+    START_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    END_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    start_seconds: float
+    end_seconds: float
+    parts: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., parts: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Tune(_message.Message):
+    __slots__ = ("notes", "key", "metre", "pickup")
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    METRE_FIELD_NUMBER: _ClassVar[int]
+    PICKUP_FIELD_NUMBER: _ClassVar[int]
+    notes: _containers.RepeatedCompositeFieldContainer[Note]
+    key: str
+    metre: str
+    pickup: bool
+    def __init__(self, notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., key: _Optional[str] = ..., metre: _Optional[str] = ..., pickup: _Optional[bool] = ...) -> None: ...
+
+class TempTrack(_message.Message):
+    __slots__ = ("duration_seconds", "tempo_bpm", "key", "metre", "swing", "swing_ticks", "energy")
+    DURATION_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    TEMPO_BPM_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    METRE_FIELD_NUMBER: _ClassVar[int]
+    SWING_FIELD_NUMBER: _ClassVar[int]
+    SWING_TICKS_FIELD_NUMBER: _ClassVar[int]
+    ENERGY_FIELD_NUMBER: _ClassVar[int]
+    duration_seconds: float
+    tempo_bpm: float
+    key: str
+    metre: str
+    swing: float
+    swing_ticks: int
+    energy: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, duration_seconds: _Optional[float] = ..., tempo_bpm: _Optional[float] = ..., key: _Optional[str] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., swing_ticks: _Optional[int] = ..., energy: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Hit(_message.Message):
     __slots__ = ("seconds", "kind", "name")
@@ -123,7 +227,7 @@ class Hit(_message.Message):
     def __init__(self, seconds: _Optional[float] = ..., kind: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
 class CueSheet(_message.Message):
-    __slots__ = ("genre", "mood", "key", "instruments", "tempo_map", "bars", "themes", "hits", "rests", "end_seconds")
+    __slots__ = ("genre", "mood", "key", "instruments", "tempo_map", "bars", "themes", "hits", "rests", "end_seconds", "scenes")
     GENRE_FIELD_NUMBER: _ClassVar[int]
     MOOD_FIELD_NUMBER: _ClassVar[int]
     KEY_FIELD_NUMBER: _ClassVar[int]
@@ -134,6 +238,7 @@ class CueSheet(_message.Message):
     HITS_FIELD_NUMBER: _ClassVar[int]
     RESTS_FIELD_NUMBER: _ClassVar[int]
     END_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SCENES_FIELD_NUMBER: _ClassVar[int]
     genre: str
     mood: str
     key: Key
@@ -144,7 +249,34 @@ class CueSheet(_message.Message):
     hits: _containers.RepeatedCompositeFieldContainer[HitFit]
     rests: _containers.RepeatedCompositeFieldContainer[Rest]
     end_seconds: float
-    def __init__(self, genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., tempo_map: _Optional[_Union[TempoMap, _Mapping]] = ..., bars: _Optional[_Iterable[_Union[BarPlan, _Mapping]]] = ..., themes: _Optional[_Iterable[_Union[Theme, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[HitFit, _Mapping]]] = ..., rests: _Optional[_Iterable[_Union[Rest, _Mapping]]] = ..., end_seconds: _Optional[float] = ...) -> None: ...
+    scenes: _containers.RepeatedCompositeFieldContainer[ScenePlan]
+    def __init__(self, genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., tempo_map: _Optional[_Union[TempoMap, _Mapping]] = ..., bars: _Optional[_Iterable[_Union[BarPlan, _Mapping]]] = ..., themes: _Optional[_Iterable[_Union[Theme, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[HitFit, _Mapping]]] = ..., rests: _Optional[_Iterable[_Union[Rest, _Mapping]]] = ..., end_seconds: _Optional[float] = ..., scenes: _Optional[_Iterable[_Union[ScenePlan, _Mapping]]] = ...) -> None: ...
+
+class ScenePlan(_message.Message):
+    __slots__ = ("start_seconds", "end_seconds", "genre", "mood", "key", "instruments", "intensity", "gain_db", "silent", "build", "name")
+    START_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    END_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    GENRE_FIELD_NUMBER: _ClassVar[int]
+    MOOD_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    INSTRUMENTS_FIELD_NUMBER: _ClassVar[int]
+    INTENSITY_FIELD_NUMBER: _ClassVar[int]
+    GAIN_DB_FIELD_NUMBER: _ClassVar[int]
+    SILENT_FIELD_NUMBER: _ClassVar[int]
+    BUILD_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    start_seconds: float
+    end_seconds: float
+    genre: str
+    mood: str
+    key: Key
+    instruments: _containers.RepeatedScalarFieldContainer[str]
+    intensity: float
+    gain_db: float
+    silent: bool
+    build: bool
+    name: str
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ..., name: _Optional[str] = ...) -> None: ...
 
 class Key(_message.Message):
     __slots__ = ("tonic", "minor")
@@ -165,12 +297,18 @@ class TempoMap(_message.Message):
     def __init__(self, bars: _Optional[_Iterable[_Union[TempoBar, _Mapping]]] = ..., lead_in_bars: _Optional[int] = ..., base_bpm: _Optional[float] = ...) -> None: ...
 
 class TempoBar(_message.Message):
-    __slots__ = ("ticks", "beat_microseconds")
+    __slots__ = ("ticks", "beat_microseconds", "grouping", "swing", "swing_ticks")
     TICKS_FIELD_NUMBER: _ClassVar[int]
     BEAT_MICROSECONDS_FIELD_NUMBER: _ClassVar[int]
+    GROUPING_FIELD_NUMBER: _ClassVar[int]
+    SWING_FIELD_NUMBER: _ClassVar[int]
+    SWING_TICKS_FIELD_NUMBER: _ClassVar[int]
     ticks: int
     beat_microseconds: int
-    def __init__(self, ticks: _Optional[int] = ..., beat_microseconds: _Optional[int] = ...) -> None: ...
+    grouping: str
+    swing: float
+    swing_ticks: int
+    def __init__(self, ticks: _Optional[int] = ..., beat_microseconds: _Optional[int] = ..., grouping: _Optional[str] = ..., swing: _Optional[float] = ..., swing_ticks: _Optional[int] = ...) -> None: ...
 
 class Theme(_message.Message):
     __slots__ = ("chords",)
@@ -179,7 +317,7 @@ class Theme(_message.Message):
     def __init__(self, chords: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class BarPlan(_message.Message):
-    __slots__ = ("ticks", "density", "chords", "parts", "starts_section", "reprise", "likeness", "accents", "final", "dynamics", "theme", "theme_bar")
+    __slots__ = ("ticks", "density", "chords", "parts", "starts_section", "reprise", "likeness", "accents", "final", "dynamics", "theme", "theme_bar", "harmony", "metre", "scene")
     TICKS_FIELD_NUMBER: _ClassVar[int]
     DENSITY_FIELD_NUMBER: _ClassVar[int]
     CHORDS_FIELD_NUMBER: _ClassVar[int]
@@ -192,6 +330,9 @@ class BarPlan(_message.Message):
     DYNAMICS_FIELD_NUMBER: _ClassVar[int]
     THEME_FIELD_NUMBER: _ClassVar[int]
     THEME_BAR_FIELD_NUMBER: _ClassVar[int]
+    HARMONY_FIELD_NUMBER: _ClassVar[int]
+    METRE_FIELD_NUMBER: _ClassVar[int]
+    SCENE_FIELD_NUMBER: _ClassVar[int]
     ticks: int
     density: int
     chords: _containers.RepeatedScalarFieldContainer[int]
@@ -204,7 +345,20 @@ class BarPlan(_message.Message):
     dynamics: float
     theme: int
     theme_bar: int
-    def __init__(self, ticks: _Optional[int] = ..., density: _Optional[int] = ..., chords: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., starts_section: _Optional[bool] = ..., reprise: _Optional[int] = ..., likeness: _Optional[_Union[Likeness, _Mapping]] = ..., accents: _Optional[_Iterable[_Union[Accent, _Mapping]]] = ..., final: _Optional[bool] = ..., dynamics: _Optional[float] = ..., theme: _Optional[int] = ..., theme_bar: _Optional[int] = ...) -> None: ...
+    harmony: _containers.RepeatedCompositeFieldContainer[Chord]
+    metre: str
+    scene: int
+    def __init__(self, ticks: _Optional[int] = ..., density: _Optional[int] = ..., chords: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., starts_section: _Optional[bool] = ..., reprise: _Optional[int] = ..., likeness: _Optional[_Union[Likeness, _Mapping]] = ..., accents: _Optional[_Iterable[_Union[Accent, _Mapping]]] = ..., final: _Optional[bool] = ..., dynamics: _Optional[float] = ..., theme: _Optional[int] = ..., theme_bar: _Optional[int] = ..., harmony: _Optional[_Iterable[_Union[Chord, _Mapping]]] = ..., metre: _Optional[str] = ..., scene: _Optional[int] = ...) -> None: ...
+
+class Chord(_message.Message):
+    __slots__ = ("root", "quality", "bass")
+    ROOT_FIELD_NUMBER: _ClassVar[int]
+    QUALITY_FIELD_NUMBER: _ClassVar[int]
+    BASS_FIELD_NUMBER: _ClassVar[int]
+    root: int
+    quality: str
+    bass: int
+    def __init__(self, root: _Optional[int] = ..., quality: _Optional[str] = ..., bass: _Optional[int] = ...) -> None: ...
 
 class Likeness(_message.Message):
     __slots__ = ("lags", "reprise", "tune", "groove")
@@ -267,16 +421,40 @@ class Score(_message.Message):
     def __init__(self, tracks: _Optional[_Iterable[_Union[Track, _Mapping]]] = ...) -> None: ...
 
 class Track(_message.Message):
-    __slots__ = ("name", "program", "percussive", "notes")
+    __slots__ = ("name", "program", "percussive", "notes", "sound", "controls", "sound_changes")
     NAME_FIELD_NUMBER: _ClassVar[int]
     PROGRAM_FIELD_NUMBER: _ClassVar[int]
     PERCUSSIVE_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
+    SOUND_FIELD_NUMBER: _ClassVar[int]
+    CONTROLS_FIELD_NUMBER: _ClassVar[int]
+    SOUND_CHANGES_FIELD_NUMBER: _ClassVar[int]
     name: str
     program: int
     percussive: bool
     notes: _containers.RepeatedCompositeFieldContainer[Note]
-    def __init__(self, name: _Optional[str] = ..., program: _Optional[int] = ..., percussive: _Optional[bool] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ...) -> None: ...
+    sound: str
+    controls: _containers.RepeatedCompositeFieldContainer[Control]
+    sound_changes: _containers.RepeatedCompositeFieldContainer[SoundChange]
+    def __init__(self, name: _Optional[str] = ..., program: _Optional[int] = ..., percussive: _Optional[bool] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., sound: _Optional[str] = ..., controls: _Optional[_Iterable[_Union[Control, _Mapping]]] = ..., sound_changes: _Optional[_Iterable[_Union[SoundChange, _Mapping]]] = ...) -> None: ...
+
+class Control(_message.Message):
+    __slots__ = ("pulses", "number", "value")
+    PULSES_FIELD_NUMBER: _ClassVar[int]
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    pulses: int
+    number: int
+    value: int
+    def __init__(self, pulses: _Optional[int] = ..., number: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
+
+class SoundChange(_message.Message):
+    __slots__ = ("pulses", "sound")
+    PULSES_FIELD_NUMBER: _ClassVar[int]
+    SOUND_FIELD_NUMBER: _ClassVar[int]
+    pulses: int
+    sound: str
+    def __init__(self, pulses: _Optional[int] = ..., sound: _Optional[str] = ...) -> None: ...
 
 class Note(_message.Message):
     __slots__ = ("onset_pulses", "duration_pulses", "pitch", "velocity")

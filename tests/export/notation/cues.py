@@ -7,10 +7,11 @@ from vbgm.cue.brief import Brief
 from vbgm.cue.checks import check_cue
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.rhythm import Rhythm
-from vbgm.cue.score import Cue, Note, Score, Track
+from vbgm.cue.score import Cue, Score, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.vocabulary import BAND
 from vbgm.music.harmony import Key
+from vbgm.music.notes import Note
 from vbgm.music.tempo import TempoBar, TempoMap
 
 BEAT, TICK = 960, 240

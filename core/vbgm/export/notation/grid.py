@@ -11,9 +11,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from vbgm.cue.score import Cue, Note, Track
+from vbgm.cue.score import Cue, Track
 from vbgm.export.notation.values import BEAT, EIGHTH, PLAIN_VALUES, SIXTEENTH, THIRTY_SECOND
 from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.music.notes import Note
 from vbgm.music.tempo import TempoMap
 
 # Half a 128th note is 23 ms at 40 BPM, the slowest tempo, so some value always comes this near.

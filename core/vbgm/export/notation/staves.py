@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from statistics import median
 
-from vbgm.cue.score import Note, Track
+from vbgm.cue.score import Track
 from vbgm.export.notation.drums import FEET
 from vbgm.export.notation.grid import Grid
 from vbgm.export.notation.values import BEAT
+from vbgm.music.notes import Note
 
 UPPER, LOWER = 0, 1
 MIDDLE_C = 60

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import median
 
-from vbgm.cue.score import Note, Track
+from vbgm.cue.score import Track
 from vbgm.models.tokens.vocabulary import (
     HIGHEST_DRUM,
     LOWEST_DRUM,
@@ -13,6 +13,7 @@ from vbgm.models.tokens.vocabulary import (
     duration_class,
     velocity_class,
 )
+from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK, TempoMap
 
 

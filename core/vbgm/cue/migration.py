@@ -1,0 +1,45 @@
+"""Cues in format 1, which releases 0.1.0 and 0.2.0 wrote.
+
+Format 2 only adds fields, and most of them default to what format 1 meant. The exception is a
+track's controllers: format 1 stored none, and export made them up from the figures below.
+"""
+
+from dataclasses import replace
+
+from vbgm.cue.score import Cue, Score, Track
+from vbgm.cue.sheet import CueSheet
+from vbgm.music.notes import EXPRESSION, PAN, REVERB, VOLUME, Control
+
+# Each part's volume, pan and reverb.
+_MIX = {
+    "drums": (108, 64, 15),
+    "bass": (104, 64, 3),
+    "piano": (91, 45, 32),
+    "guitar": (86, 86, 25),
+    "strings": (73, 56, 51),
+    "lead": (104, 70, 38),
+    "no": (100, 64, 0),
+    "tr": (108, 64, 0),
+    "p2": (65, 64, 0),
+    "p1": (82, 64, 0),
+}
+_OTHER_MIX = (96, 64, 25)
+# The closing chord's expression, at each twelfth of the way to the end.
+_RING_OUT = (125, 118, 106, 90, 73, 56, 40, 27, 17, 10, 6)
+
+
+def from_format_1(cue: Cue) -> Cue:
+    """The cue with the controllers that its MIDI file had."""
+    tracks = (replace(track, controls=_controls(track, cue.sheet)) for track in cue.score.tracks)
+    return replace(cue, score=Score(tuple(tracks)))
+
+
+def _controls(track: Track, sheet: CueSheet) -> tuple[Control, ...]:
+    values = (*_MIX.get(track.name, _OTHER_MIX), 127)
+    numbers = (VOLUME, PAN, REVERB, EXPRESSION)
+    controls = [Control(0, *pair) for pair in zip(numbers, values, strict=True)]
+    if (closing := sheet.closing_seconds) is not None and not track.percussive:
+        for step, value in enumerate(_RING_OUT, start=1):
+            seconds = closing + step / 12 * (sheet.end_seconds - closing)
+            controls.append(Control(int(sheet.tempo_map.pulses_at(seconds)), EXPRESSION, value))
+    return tuple(controls)

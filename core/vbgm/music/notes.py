@@ -1,0 +1,30 @@
+"""Notes and controller values, placed in pulses."""
+
+from dataclasses import dataclass
+
+# MIDI's controller numbers.
+VOLUME, PAN, EXPRESSION, SUSTAIN, REVERB = 7, 10, 11, 64, 91
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Note:
+    """A MIDI note."""
+
+    onset_pulses: int
+    duration_pulses: int
+    pitch: int
+    velocity: int
+
+    @property
+    def end_pulses(self) -> int:
+        """Where it is released."""
+        return self.onset_pulses + self.duration_pulses
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    """A MIDI controller's value, 0 to 127, from a moment on."""
+
+    pulses: int
+    number: int
+    value: int
