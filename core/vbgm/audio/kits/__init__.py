@@ -1,0 +1,1 @@
+"""Drum kits, synthesised from modes and shaped noise. `player` is the way in."""
