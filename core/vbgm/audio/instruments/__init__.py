@@ -1,0 +1,1 @@
+"""The pitched instruments, synthesised from numbers alone. `player.note_player` plays them."""

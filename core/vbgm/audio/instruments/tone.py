@@ -1,0 +1,95 @@
+"""What every instrument shares: a tone that is rendered a chunk at a time, and its recipe."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vbgm.arrays import Floats
+
+Audio = NDArray[np.float32]
+"""Shape (channels, samples)."""
+
+SAMPLE_RATE = 48_000
+# A chunk is half a second. Near-square, so that its two factors cost least to work out.
+BLOCK_SAMPLES, CHUNK_BLOCKS = 160, 150
+CHUNK_SAMPLES = BLOCK_SAMPLES * CHUNK_BLOCKS
+# No partial is higher than this, which leaves room under half the sample rate for any vibrato.
+TOP_HZ = 18_000.0
+# The moments, in seconds, over which a tone's loudness is averaged: its first half second.
+LOUDNESS_SECONDS = (np.arange(25) + 0.5) / 50
+
+
+class Tone(Protocol):
+    """A note that is never released. Any chunk can be rendered without those before it."""
+
+    @property
+    def seconds(self) -> float:
+        """When it has died away; infinite for one that sustains."""
+
+    def powers(self) -> Floats:
+        """Its K-weighted power, summed over the channels, at each of `LOUDNESS_SECONDS`."""
+
+    def chunk(self, index: int) -> Audio:
+        """`CHUNK_SAMPLES` of it."""
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """One way of playing one pitch."""
+
+    pitch: int
+    velocity: int
+    chance: np.random.Generator
+    """The source of all that differs from one take to the next."""
+
+    @property
+    def hertz(self) -> float:
+        """In equal temperament."""
+        return float(440 * 2 ** ((self.pitch - 69) / 12))
+
+    @property
+    def force(self) -> float:
+        """The velocity, from 0 to 1."""
+        return self.velocity / 127
+
+    def harmonics(self, top_hz: float = TOP_HZ) -> Floats:
+        """The numbers, from 1, of the harmonics under `top_hz`; two at least, if they fit."""
+        count = min(max(top_hz / self.hertz, 2), TOP_HZ / self.hertz, 256)
+        return np.arange(1.0, int(count) + 1)
+
+
+@dataclass(frozen=True)
+class Instrument:
+    """A recipe for tones, and how they begin and end."""
+
+    tone: Callable[[Stroke], Tone]
+    pitches: tuple[int, int]
+    """The range for which it is voiced. It plays any other pitch too."""
+    attack_seconds: tuple[float, float]
+    """How long it takes to speak at the lowest velocity, and at the highest."""
+    release_seconds: float
+    """How long it takes to fall silent."""
+    takes: int = 2
+    """How many different renders of a pitch take turns."""
+    entry_seconds: float = 0.0
+    """A tone with no onset of its own is entered anywhere in this much of its start."""
+
+
+def low_pass(hertz: Floats, corner_hz: float, order: float = 2) -> Floats:
+    """The gain of a Butterworth filter."""
+    return np.asarray((1 + (hertz / corner_hz) ** (2 * order)) ** -0.5)
+
+
+def k_weights(hertz: Floats) -> Floats:
+    """BS.1770's weighting of power, in its analogue form: within 0.2 dB from 20 Hz up."""
+    shelf = (hertz / 1682) ** 4
+    return np.asarray((1 + 2.512 * shelf) / (1 + shelf) / (1 + (38.1 / hertz) ** 2) ** 2)
+
+
+def pan_gains(pans: Floats) -> Floats:
+    """Left and right gains of constant power, on a new first axis, for pans from -1 to 1."""
+    angles = (np.clip(pans, -1, 1) + 1) * np.pi / 4
+    return np.stack([np.cos(angles), np.sin(angles)])
