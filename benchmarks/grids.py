@@ -11,7 +11,6 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-import symusic
 
 from vbgm.lab.corpus.analysis import find_downbeat
 from vbgm.lab.corpus.gridding import find_grid
@@ -19,6 +18,7 @@ from vbgm.lab.corpus.parts import assign_parts
 from vbgm.lab.corpus.song import ONSET, UnusableSongError
 from vbgm.lab.corpus.sources import SourceTrack, quantised, read_source
 from vbgm.music.metre import TICKS_PER_BAR, TICKS_PER_BEAT
+from vbgm.music.midi import MidiPiece
 
 EXCERPT_SECONDS, FRAMES_PER_SECOND = 45.0, 60.0
 
@@ -29,16 +29,16 @@ def outcomes(path: Path) -> list[str]:
         read_source(path)
     except UnusableSongError:
         return []
-    score = symusic.Score.from_midi(path.read_bytes()).to("second")
-    metres = {(change.numerator, change.denominator) for change in score.time_signatures}
-    if len({tempo.mspq for tempo in score.tempos}) != 1 or metres != {(4, 4)}:
+    midi = MidiPiece.read(path)
+    metres = {(change.numerator, change.denominator) for change in midi.metres}
+    if len(set(midi.tempos.bpm)) != 1 or metres != {(4, 4)}:
         return []
-    beat_seconds = 60 / score.tempos[0].qpm
-    start = min(track.notes[0].time for track in score.tracks if track.note_num())
+    beat_seconds = 60 / midi.tempos.bpm[0]
+    start = min(track.onset_seconds[0] for track in midi.tracks)
     voices = []
-    for track in score.tracks:
-        raw = track.notes.numpy()
-        notes = np.column_stack([raw[name] for name in ("time", "duration", "pitch", "velocity")])
+    for track in midi.tracks:
+        lengths = track.end_seconds - track.onset_seconds
+        notes = np.column_stack([track.onset_seconds, lengths, track.pitches, track.velocities])
         notes[:, :2] = np.rint((notes[:, :2] - [start, 0]) * FRAMES_PER_SECOND) / FRAMES_PER_SECOND
         if len(notes := notes[notes[:, ONSET] < EXCERPT_SECONDS]):
             voices.append((track, notes.astype(float)))

@@ -1,9 +1,9 @@
 """Small pieces in NES-MDB's form, whose grid is known though their files do not hold it."""
 
 import numpy as np
-import symusic
+from mido import Message, MetaMessage
 
-from songs import song_tracks
+from songs import note_events, song_tracks, write_midi
 
 FRAME = 735
 NOISES = {36: 3, 38: 7}
@@ -11,19 +11,22 @@ NOISES = {36: 3, 38: 7}
 
 def write_nesmdb(path, voices, controls=()):
     """Notes are (frame, frames, pitch, volume); controls are (voice, frame, number, value)."""
-    score = symusic.Score(22050)
-    for name, notes in voices.items():
-        track = symusic.Track(name, 0, name == "no")
-        for frame, frames, pitch, volume in notes:
-            track.notes.append(
-                symusic.Note(round(frame * FRAME), round(frames * FRAME), pitch, volume)
+    tracks = []
+    for index, (name, notes) in enumerate(voices.items()):
+        channel = 9 if name == "no" else index
+        timed = [(round(at * FRAME), round(frames * FRAME), *rest) for at, frames, *rest in notes]
+        changes = [
+            (
+                round(frame * FRAME),
+                Message("control_change", channel=channel, control=number, value=value),
             )
-        for voice, frame, number, value in controls:
-            if voice == name:
-                track.controls.append(symusic.ControlChange(round(frame * FRAME), number, value))
-        score.tracks.append(track)
-    score.dump_midi(path)
-    return path
+            for voice, frame, number, value in controls
+            if voice == name
+        ]
+        tracks.append(
+            [(0, MetaMessage("track_name", name=name)), *changes, *note_events(timed, channel)]
+        )
+    return write_midi(path, tracks, 22050)
 
 
 def piece_voices(seed, *, frames_per_tick=7, bars=12, first_frame=13):

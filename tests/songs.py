@@ -1,7 +1,7 @@
 """Small songs whose key, chords and parts are known."""
 
 import numpy as np
-import symusic
+from mido import Message, MetaMessage, MidiFile, MidiTrack
 
 MAJOR = [(0, 4, 7), (5, 9, 12), (7, 11, 14), (0, 4, 7)]
 MINOR = [(0, 3, 7), (5, 8, 12), (7, 10, 14), (0, 3, 7)]
@@ -28,16 +28,41 @@ def song_tracks(seed, *, tonic=0, minor=False, bars=16, late_ticks=0):
     ]
 
 
-def write_midi_song(path, tracks):
-    score = symusic.Score(480)
-    for name, program, is_drum, notes in tracks:
-        track = symusic.Track(name, program, is_drum)
-        for tick, ticks, pitch in notes:
-            track.notes.append(symusic.Note(round(tick * 120), ticks * 120, pitch, 90))
-        score.tracks.append(track)
+def write_midi(path, tracks, resolution=480):
+    """Each track is a list of (time, message), in any order."""
+    midi = MidiFile(ticks_per_beat=resolution, charset="utf-8")
+    for events in tracks:
+        midi.tracks.append(track := MidiTrack())
+        now = 0
+        for time, message in sorted(events, key=lambda e: (e[0], e[1].type == "note_on")):
+            message.time, now = time - now, time
+            track.append(message)
     path.parent.mkdir(parents=True, exist_ok=True)
-    score.dump_midi(path)
+    midi.save(path)
     return path
+
+
+def note_events(notes, channel=0):
+    """Notes are (time, duration, pitch, velocity)."""
+    return [
+        (int(time), Message(kind, channel=channel, note=int(pitch), velocity=int(velocity)))
+        for start, duration, pitch, velocity in notes
+        for time, kind in ((start, "note_on"), (start + duration, "note_off"))
+    ]
+
+
+def write_midi_song(path, tracks, metas=()):
+    """`metas` are (time, message), at 120 to the tick."""
+    written = [list(metas)]
+    for index, (name, program, is_drum, notes) in enumerate(tracks):
+        channel = 9 if is_drum else index % 9
+        timed = [(round(tick * 120), round(ticks * 120), pitch, 90) for tick, ticks, pitch in notes]
+        setup = (
+            MetaMessage("track_name", name=name),
+            Message("program_change", channel=channel, program=program),
+        )
+        written.append([*((0, message) for message in setup), *note_events(timed, channel)])
+    return write_midi(path, written)
 
 
 def write_corpus(folder):

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import symusic
 from hypothesis import given
 from hypothesis import strategies as st
+from mido import MetaMessage
 
 from listening import RATE, level_db, read_sound
 from songs import song_tracks, write_midi_song
@@ -33,13 +33,10 @@ def ranked(video, folder, capsys, *options):
 
 def test_an_outline_follows_the_files_own_tempo_and_metre(tmp_path):
     chords = [(0, 4, pitch) for pitch in (60, 64, 67)] + [(16, 2, 60), (20, 8, 62)]
-    path = write_midi_song(
-        tmp_path / "a.mid", [("", 0, False, chords), ("", 0, True, [(4, 1, 38)])]
-    )
-    score = symusic.Score(path)
-    score.tempos.append(symusic.Tempo(1920, 60))
-    score.time_signatures.append(symusic.TimeSignature(1920, 2, 4))
-    outline = outline_of(MidiPiece(score, path))
+    changes = MetaMessage("set_tempo", tempo=10**6), MetaMessage("time_signature", numerator=2)
+    tracks = [("", 0, False, chords), ("", 0, True, [(4, 1, 38)])]
+    path = write_midi_song(tmp_path / "a.mid", tracks, [(1920, change) for change in changes])
+    outline = outline_of(MidiPiece.read(path))
     assert outline.bars.tolist() == [[0, 2, 2], [2, 5, 4]]
     assert outline.onsets.tolist() == [[0, 3], [0.5, 1], [2, 1], [3, 1]]
 
@@ -101,6 +98,17 @@ def test_the_best_match_is_rendered_to_the_pictures_length_and_overwrites_nothin
     sound = read_sound(tmp_path / "out" / names[0])
     assert sound.shape[1] / RATE == pytest.approx(6, abs=0.04)
     assert level_db(sound, 0, 4) > -25 > level_db(sound, 5.8) + 25
+
+
+def test_every_file_is_ranked_or_counted(clip, tmp_path, capsys):
+    names = ["...Baby.mid", "a.KAR", "b.rmi", "c.mid"]
+    for name in (*names[:3], ".38 Special/c.mid"):
+        write_midi_song(tmp_path / "songs" / name, song_tracks(0, bars=4))
+    (tmp_path / "songs" / "._a.mid").write_bytes(b"\0\5\x16\7 Mac OS X")
+    assert main(["match", str(clip), str(tmp_path / "songs"), "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert sorted(Path(entry["path"]).name for entry in json.loads(out)) == names
+    assert "Left out 1 " in err
 
 
 def test_a_folder_with_no_midi_is_refused(clip, tmp_path, capsys):

@@ -10,7 +10,8 @@ from vbgm.cli.terminal import progress_bar
 from vbgm.cue.brief import Brief
 from vbgm.errors import InputError, check_range, choose
 from vbgm.media.file import MediaFile
-from vbgm.media.folders import MIDI_SUFFIXES, VIDEO_SUFFIXES, files_under
+from vbgm.media.folders import VIDEO_SUFFIXES, files_under
+from vbgm.music.midi import MIDI_SUFFIXES
 
 USUAL_TABLES = ("music", "control", "sync")
 TABLES = (*USUAL_TABLES, "ablation")
@@ -58,7 +59,8 @@ def run(options: Namespace) -> None:
     from vbgm.lab.evaluation.folders import midi_table
 
     folder = options.folder
-    videos, songs = (files_under(folder, kind) for kind in (VIDEO_SUFFIXES, MIDI_SUFFIXES))
+    videos = files_under(folder, VIDEO_SUFFIXES)
+    songs = files_under(folder, MIDI_SUFFIXES, hidden=True)
     of_midi = songs and not videos
     if of_midi and (options.corpus or options.cuts or options.tables != USUAL_TABLES):
         raise InputError(f"those options are for videos, and {folder} holds only MIDI")

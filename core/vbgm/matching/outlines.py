@@ -11,6 +11,7 @@ from vbgm.errors import InputError
 from vbgm.matching import cache
 from vbgm.music.metre import TICKS_PER_BAR
 from vbgm.music.midi import MidiPiece
+from vbgm.music.tempo import PULSES_PER_TICK
 from vbgm.progress import Progress
 
 Table = NDArray[np.float32]
@@ -32,19 +33,20 @@ class Outline:
 def outline_of(midi: MidiPiece) -> Outline:
     """Density counts ticks over all parts; strength is the most notes that one part plays."""
     lines = midi.bar_lines()
-    tracks = [track.notes.numpy() for track in midi.score.tracks if track.note_num()]
-    places = np.concatenate([midi.ticks(raw["time"]) for raw in tracks])
-    parts = np.repeat(np.arange(len(tracks)), [len(raw["time"]) for raw in tracks])
-    keys = np.rint(places).astype(int) * len(tracks) + parts
+    tracks, seconds = midi.tracks, midi.tempos.seconds
+    places = np.concatenate([track.onset_pulses for track in tracks])
+    parts = np.repeat(np.arange(len(tracks)), [len(track.pitches) for track in tracks])
+    keys = np.rint(places / PULSES_PER_TICK).astype(int) * len(tracks) + parts
     groups, first, counts = np.unique(keys, return_index=True, return_counts=True)
     ticks, starts = np.unique(groups // len(tracks), return_index=True)
-    onsets = [midi.seconds(places[first[starts]]), np.maximum.reduceat(counts, starts)]
+    onsets = [seconds(places[first[starts]]), np.maximum.reduceat(counts, starts)]
 
-    ends = max((raw["time"] + raw["duration"].astype(np.int64)).max() for raw in tracks)
-    edges = midi.seconds(np.append(lines[:-1], max(midi.ticks([ends])[0], lines[-2])))
+    end = max(track.end_pulses.max() for track in tracks)
+    line_pulses = lines * PULSES_PER_TICK
+    edges = seconds(np.append(line_pulses[:-1], max(end, line_pulses[-2])))
     densities = np.diff(ticks.searchsorted(lines)) * TICKS_PER_BAR / np.diff(lines)
     bars = np.column_stack([edges[:-1], edges[1:], densities])[(densities > 0).argmax() :]
-    tables = (bars, np.column_stack(onsets), [edges[-1], *midi.seconds(lines[-1:].astype(float))])
+    tables = (bars, np.column_stack(onsets), [edges[-1], *seconds(line_pulses[-1:])])
     return Outline(*(np.asarray(table, np.float32) for table in tables))
 
 

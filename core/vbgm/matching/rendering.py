@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import symusic
 
 from vbgm import pipeline
 from vbgm.audio.files import write_audio
@@ -16,7 +15,7 @@ from vbgm.export.video import write_video
 from vbgm.media.file import MediaFile
 from vbgm.music.harmony import Key
 from vbgm.music.metre import TICKS_PER_BAR
-from vbgm.music.midi import MidiPiece
+from vbgm.music.midi import MidiPiece, MidiTrack
 from vbgm.music.notes import Note
 from vbgm.music.tempo import TempoBar, TempoMap
 from vbgm.progress import Progress
@@ -45,8 +44,7 @@ def _as_cue(midi: MidiPiece, rhythm: Rhythm) -> Cue:
     end = rhythm.duration_seconds
     tracks = tuple(
         Track(f"track{index}", track.program, track.is_drum, _notes(track, end))
-        for index, track in enumerate(midi.score.to("second").tracks)
-        if track.note_num()
+        for index, track in enumerate(midi.tracks)
     )
     # The mix fades a closing chord from its exact time, so that is where the fade is put.
     fade = Accent(0, tracks[0].name, 1, 0.0, exact_seconds=end - min(FADE_SECONDS, end / 3))
@@ -56,23 +54,19 @@ def _as_cue(midi: MidiPiece, rhythm: Rhythm) -> Cue:
     return Cue("", rhythm, Brief(), sheet, Score(tracks))
 
 
-def _notes(track: symusic.Track, end_seconds: float) -> tuple[Note, ...]:
+def _notes(track: MidiTrack, end_seconds: float) -> tuple[Note, ...]:
     """With the track's volume folded into the velocities, and its pedal into the lengths."""
-    raw, controls = track.notes.numpy(), track.controls.numpy()
-    starts, ends = raw["time"], raw["time"] + raw["duration"]
-    volume, pedal = controls["number"] == _VOLUME, controls["number"] == _PEDAL
-    volumes = np.append(_USUAL_VOLUME, controls["value"][volume])
-    velocities = raw["velocity"] * (
-        volumes[controls["time"][volume].searchsorted(starts, "right")] / 127
-    )
-    held = np.append(False, controls["value"][pedal] >= 64)[
-        controls["time"][pedal].searchsorted(ends)
-    ]
-    lifts = np.append(controls["time"][pedal & (controls["value"] < 64)], np.inf)
+    starts, ends, controls = track.onset_seconds, track.end_seconds, track.controls
+    times = track.tempos.seconds(controls.pulses)
+    volume, pedal = controls.numbers == _VOLUME, controls.numbers == _PEDAL
+    volumes = np.append(_USUAL_VOLUME, controls.values[volume])
+    velocities = track.velocities * (volumes[times[volume].searchsorted(starts, "right")] / 127)
+    held = np.append(False, controls.values[pedal] >= 64)[times[pedal].searchsorted(ends)]
+    lifts = np.append(times[pedal & (controls.values < 64)], np.inf)
     ends = np.where(held, lifts[lifts.searchsorted(ends)], ends).clip(max=end_seconds)
     notes = []
     for start, end, pitch, velocity in np.column_stack(
-        [starts, ends, raw["pitch"], velocities]
+        [starts, ends, track.pitches, velocities]
     ).tolist():
         if start < end_seconds and round(velocity):
             onset, release = (round(_CLOCK.pulses_at(seconds)) for seconds in (start, end))

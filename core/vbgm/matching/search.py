@@ -9,7 +9,8 @@ from vbgm.cue.brief import Brief
 from vbgm.errors import InputError
 from vbgm.matching import cache
 from vbgm.media.file import MediaFile
-from vbgm.media.folders import MIDI_SUFFIXES, files_under
+from vbgm.media.folders import files_under
+from vbgm.music.midi import MIDI_SUFFIXES
 from vbgm.progress import Progress
 
 
@@ -24,7 +25,7 @@ class Ranking:
 
 def search(video: MediaFile, folder: Path, progress: Progress) -> Ranking:
     """Rank the library. Nothing is worked out again that has not changed since the last search."""
-    if not (paths := files_under(folder, MIDI_SUFFIXES)):
+    if not (paths := files_under(folder, MIDI_SUFFIXES, hidden=True)):
         raise InputError(f"{folder} holds no MIDI files")
     stamps = [cache.stamp(path) for path in paths]
     asked, saved = cache.digest(cache.stamp(video.path), *stamps), cache.load(video.path, folder)

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import symusic
 from numpy.typing import NDArray
 
 from vbgm.arrays import Floats
 from vbgm.cue.parts import CHIP_ROLES
 from vbgm.errors import InputError
-from vbgm.music.midi import MidiPiece
+from vbgm.music.midi import MidiPiece, MidiTrack
 
 # The NES-VMDB paper's limit: four bars at 120 BPM. Anything shorter is a jingle or an effect.
 MAX_JINGLE_SECONDS = 8.0
@@ -36,8 +35,7 @@ class VoiceLog:
 
 def read_nesmdb(path: Path) -> dict[str, VoiceLog]:
     """The log of each voice that plays."""
-    score = MidiPiece.read(path).score.to("second")
-    playing = [track for track in score.tracks if track.note_num()]
+    playing = MidiPiece.read(path).tracks
     if any(track.name.lower() not in CHIP_ROLES for track in playing):
         raise InputError(f"{path} is not in NES-MDB's form: its tracks must be p1, p2, tr and no")
     return {track.name.lower(): _log(track) for track in playing}
@@ -48,28 +46,25 @@ def length_seconds(voices: dict[str, VoiceLog]) -> float:
     return max((float(log.seconds[-1]) for log in voices.values()), default=0.0)
 
 
-def _log(track: symusic.Track) -> VoiceLog:
-    track.sort(inplace=True)
-    notes, controls = track.notes.numpy(), track.controls.numpy()
-    starts, ends = notes["time"], notes["time"] + notes["duration"]
-    # Times are float32, so a note's end can miss the next one's start by a rounding error.
-    ends[:-1] = np.where(starts[1:] - ends[:-1] < 1e-4, starts[1:], ends[:-1])
-    seconds = np.unique(np.concatenate([starts, ends, controls["time"]]))
+def _log(track: MidiTrack) -> VoiceLog:
+    starts, ends, controls = track.onset_seconds, track.end_seconds, track.controls
+    changes = track.tempos.seconds(controls.pulses)
+    seconds = np.unique(np.concatenate([starts, ends, changes]))
     seconds = seconds[(seconds >= starts[0]) & (seconds <= ends[-1])]
 
-    def latest(times: NDArray[np.float32], values: NDArray[np.int8]) -> NDArray[np.int64]:
+    def latest(times: Floats, values: NDArray[np.int64]) -> NDArray[np.int64]:
         held = np.append(0, values[np.argsort(times, kind="stable")])
         return np.asarray(held[np.sort(times).searchsorted(seconds, "right")], np.int64)
 
-    volumes, timbres = controls["number"] == _VOLUME, controls["number"] == _TIMBRE
+    volumes, timbres = controls.numbers == _VOLUME, controls.numbers == _TIMBRE
     sounding = seconds < ends[starts.searchsorted(seconds, "right") - 1]
     volume = latest(
-        np.append(controls["time"][volumes], starts),
-        np.append(controls["value"][volumes], notes["velocity"]),
+        np.append(changes[volumes], starts),
+        np.append(controls.values[volumes], track.velocities),
     )
     return VoiceLog(
-        seconds.astype(np.float64),
-        latest(starts, notes["pitch"]) * sounding,
+        seconds,
+        latest(starts, track.pitches) * sounding,
         volume.clip(0, 15) * sounding,
-        latest(controls["time"][timbres], controls["value"][timbres]).clip(0, 3),
+        latest(changes[timbres], controls.values[timbres]).clip(0, 3),
     )

@@ -7,8 +7,9 @@ import vbgm
 from chiptunes import piece_voices, write_nesmdb
 from vbgm.cli.main import main
 from vbgm.lab.corpus.chiptunes import struck_notes
-from vbgm.lab.corpus.corpus import Label, read_song
+from vbgm.lab.corpus.corpus import read_song
 from vbgm.lab.corpus.crops import draw_crop
+from vbgm.lab.corpus.labels import Label
 from vbgm.lab.corpus.song import ONSET, PITCH, UnusableSongError
 from vbgm.media.nesmdb import read_nesmdb
 from vbgm.models.tokens.vocabulary import NES

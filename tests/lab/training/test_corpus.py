@@ -7,8 +7,9 @@ import pytest
 from scipy.sparse import csc_matrix
 
 from songs import song_tracks, write_midi_song
-from vbgm.lab.corpus.corpus import Label, load_corpus, read_labels, read_song
+from vbgm.lab.corpus.corpus import load_corpus, read_song
 from vbgm.lab.corpus.crops import draw_crop
+from vbgm.lab.corpus.labels import Label
 from vbgm.lab.training.batches import song_weights
 from vbgm.music.harmony import home_tonic
 
@@ -74,13 +75,6 @@ def test_bad_files_are_skipped_and_counted_and_no_artist_is_on_both_sides(song_f
     assert {song.group for song in corpus.training}.isdisjoint(
         song.group for song in corpus.validation
     )
-
-
-def test_labels_from_a_spreadsheet_read_like_clean_ones(tmp_path):
-    (tmp_path / "l.csv").write_bytes(
-        "\ufeffMy songs;;\r\n\r\nPath;Genre;Artist\r\nBjörk\\a.mid; Pop ;Björk\r\n;;\r\n".encode()
-    )
-    assert read_labels(tmp_path / "l.csv") == {"Björk/a.mid": Label("pop", "björk")}
 
 
 def test_crops_teach_endings_and_short_bars(corpus):

@@ -1,6 +1,5 @@
 """A folder of songs, with optional labels, as a corpus split by artist."""
 
-import csv
 import zlib
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from vbgm.errors import InputError
 from vbgm.lab.corpus import analysis
 from vbgm.lab.corpus.chiptunes import read_chiptune
 from vbgm.lab.corpus.idioms import IDIOMS
+from vbgm.lab.corpus.labels import Label, label_songs
 from vbgm.lab.corpus.parts import DRUMS, assign_parts, playable
 from vbgm.lab.corpus.song import ONSET, PITCH, Song, UnusableSongError
 from vbgm.lab.corpus.sources import SUFFIXES, read_source
@@ -32,6 +32,7 @@ class Corpus:
     training: tuple[Song, ...]
     validation: tuple[Song, ...]
     skipped: Counter[str]
+    unmatched_labels: int = 0
 
     def summary(self) -> str:
         """What was read, in one line."""
@@ -40,23 +41,16 @@ class Corpus:
             f"{len(self.training)} songs to train on, {len(self.validation)} held out,"
             f" {self.skipped.total()} skipped{f' ({reasons})' * bool(reasons)};"
             f" genres: {', '.join(self.vocabulary.genres) or 'none'}"
+            + f"; {self.unmatched_labels} labels match no file"
+            * bool(self.unmatched_labels)
         )
-
-
-@dataclass(frozen=True)
-class Label:
-    """What the labels file says about a song."""
-
-    genre: str | None = None
-    group: str | None = None
 
 
 def load_corpus(folder: Path, labels: Path | None = None, known: Vocabulary = NEW_BAND) -> Corpus:
     """Read every song under `folder`, for the parts of `known`, whose genres keep their places."""
-    names = sorted(path.relative_to(folder).as_posix() for path in files_under(folder, SUFFIXES))
-    labelled = read_labels(labels) if labels else {}
-    if labels and labelled.keys().isdisjoint(names):
-        raise InputError(f"no path in {labels} names a song; paths are relative to {folder}")
+    paths = files_under(folder, SUFFIXES, hidden=True)
+    names = sorted(path.relative_to(folder).as_posix() for path in paths)
+    labelled, unmatched_labels = label_songs(labels, folder, names) if labels else ({}, 0)
 
     songs, skipped = [], Counter[str]()
     for name in tqdm(names, desc="Reading songs", unit="song", disable=None):
@@ -85,32 +79,8 @@ def load_corpus(folder: Path, labels: Path | None = None, known: Vocabulary = NE
         training=tuple(song for song in songs if song.group not in held_out),
         validation=tuple(song for song in songs if song.group in held_out),
         skipped=skipped,
+        unmatched_labels=unmatched_labels,
     )
-
-
-def read_labels(path: Path) -> dict[str, Label]:
-    """A CSV with a ``path`` column, and ``genre`` and ``group`` (or ``artist``) if known."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
-    except (OSError, UnicodeDecodeError) as error:
-        raise InputError(f"cannot read {path} as UTF-8 text: {error}") from error
-    for number, line in enumerate(lines):
-        for delimiter in ",;\t":
-            header = [
-                cell.strip().lower() for cell in next(csv.reader([line], delimiter=delimiter))
-            ]
-            if "path" in header and len(header) > 1:
-                rows = csv.reader(lines[number + 1 :], delimiter=delimiter)
-                records = [dict(zip(header, map(str.strip, row), strict=False)) for row in rows]
-                return {
-                    record["path"].replace("\\", "/").removeprefix("./"): Label(
-                        record.get("genre", "").lower() or None,
-                        record.get("group", record.get("artist", "")).lower() or None,
-                    )
-                    for record in records
-                    if record.get("path")
-                }
-    raise InputError(f"{path} has no header row with the columns path, genre and group")
 
 
 def read_song(path: Path, name: str, label: Label, parts: tuple[Part, ...] = BAND) -> Song:

@@ -10,8 +10,8 @@ import symusic
 
 from vbgm.arrays import Floats
 from vbgm.lab.corpus.song import NoteTable, UnusableSongError
-from vbgm.media.folders import MIDI_SUFFIXES
 from vbgm.music.metre import TICKS_PER_BEAT
+from vbgm.music.midi import MIDI_SUFFIXES
 
 SUFFIXES = (*MIDI_SUFFIXES, ".npz")
 # Below this share of onsets on the grid, a song is swung or free, and quantises badly.

@@ -20,6 +20,7 @@ from vbgm.models.tokens.vocabulary import (
 )
 from vbgm.music.metre import TICKS_PER_BAR, TICKS_PER_BEAT
 from vbgm.music.midi import MidiPiece
+from vbgm.music.tempo import PULSES_PER_TICK
 
 
 @dataclass(frozen=True)
@@ -66,12 +67,11 @@ def midi_piece(midi: MidiPiece) -> Piece:
     """Any MIDI file, in its own key and bars, from its first note on. Each track is a part."""
     lines = midi.bar_lines()
     parts, bars = list[Part](), [set[GridNote]() for _ in lines[1:]]
-    for index, track in enumerate(midi.score.tracks):
+    for index, track in enumerate(midi.tracks):
         parts.append(Part(str(index), 0, 127, percussive=track.is_drum))
-        raw = track.notes.numpy()
-        onsets = np.rint(midi.ticks(raw["time"])).astype(int)
-        lengths = np.rint(midi.ticks(raw["duration"])).astype(int)
-        pitches = raw["pitch"].astype(int)
+        onsets = np.rint(track.onset_pulses / PULSES_PER_TICK).astype(int)
+        lengths = np.rint((track.end_pulses - track.onset_pulses) / PULSES_PER_TICK).astype(int)
+        pitches = track.pitches
         if track.is_drum:
             pitches = pitches.clip(LOWEST_DRUM, HIGHEST_DRUM) + DRUM_OFFSET
         places = lines.searchsorted(onsets, "right") - 1
@@ -79,7 +79,7 @@ def midi_piece(midi: MidiPiece) -> Piece:
         for bar, tick, pitch, ticks in np.column_stack(columns)[places < len(bars)].tolist():
             bars[bar].add(GridNote(tick, index, pitch, duration_class(ticks), velocity_class(0)))
     first = next((index for index, bar in enumerate(bars) if bar), 0)
-    seconds = np.diff(midi.seconds(lines[[first, -1]].astype(float)))[0]
+    seconds = np.diff(midi.tempos.seconds(lines[[first, -1]] * PULSES_PER_TICK))[0]
     return Piece(
         Vocabulary(tuple(parts), ()),
         [sorted(bar) for bar in bars[first:]],
