@@ -81,6 +81,14 @@ class Drum:
             ],
         )
 
+    def cleaned(self, decay_seconds: float) -> Self:
+        """The same drum with a further decay on its noise alone, so that it rings purer."""
+        return replace(self, noises=self.damped(decay_seconds).noises)
+
+    def with_noise(self, noise: Noise) -> Self:
+        """The same drum with one more layer."""
+        return replace(self, noises=[*self.noises, noise])
+
     def equalised(self, curve: Curve) -> Self:
         """The same drum through an equaliser."""
         noises = []

@@ -1,9 +1,20 @@
-"""The five kits: which drum each General MIDI pitch plays, how loud, and where."""
+"""The five kits: which drum each General MIDI pitch plays, how loud, and where.
 
-from dataclasses import dataclass
+The composer writes a band's patterns for all of them, so a pitch is a role (the backbeat, the time
+keeper) that each kit fills in its own way.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from vbgm.audio.kits import machine
-from vbgm.audio.kits.drum import Drum
+from vbgm.audio.kits.drum import Drum, Noise, band, burst
+from vbgm.audio.kits.measured import measured_drums
+
+Drums = dict[int, Drum]
+
+KICKS, TOMS, HATS = (35, 36), (41, 43, 45, 47, 48, 50), (42, 44, 46)
+CRASHES, RIDES = (49, 52, 55, 57), (51, 53, 59)
 
 
 @dataclass(frozen=True)
@@ -12,13 +23,152 @@ class Piece:
 
     drum: Drum
     level_db: float
-    pan: float = 0.0
-    width: float = 0.3
+    """Its RMS level over its first moments, at the player's reference velocity."""
+    pan: float
+    """From -1 on the left to 1 on the right."""
+    width: float
+    """How little of its noise the two sides share: none of it at 1."""
+
+
+# Each pitch's measured drum, level against the kick, pan and width, as the audience faces a kit.
+# The levels are the SoundFont's own, with the snare and toms brought up as on a record.
+_STAGE = {
+    35: ("jazz-kick", 0, 0, 0), 36: ("kick", 0, 0, 0),
+    37: ("side-stick", -12, 0.05, 0.3), 38: ("room-snare", -3.5, 0, 0.4),
+    39: ("clap", -9, 0, 0.6), 40: ("tight-snare", -4.5, 0, 0.4),
+    41: ("floor-tom", -3, -0.45, 0.3), 43: ("floor-tom", -3, -0.35, 0.3),
+    45: ("low-tom", -3.5, -0.18, 0.3), 47: ("low-tom", -4, 0, 0.3),
+    48: ("high-tom", -4, 0.18, 0.3), 50: ("high-tom", -4.5, 0.35, 0.3),
+    42: ("closed-hat", -17, 0.28, 0.4), 44: ("pedal-hat", -19, 0.28, 0.4),
+    46: ("open-hat", -15, 0.28, 0.5), 49: ("crash", -11, 0.3, 0.8),
+    57: ("dark-crash", -11, -0.3, 0.8), 52: ("china", -12, -0.45, 0.7),
+    55: ("splash", -13, 0.15, 0.7), 51: ("ride", -17, -0.3, 0.6),
+    53: ("ride-bell", -16, -0.3, 0.6), 59: ("bright-ride", -17, -0.35, 0.6),
+    54: ("tambourine", -15, -0.35, 0.5), 56: ("cowbell", -14, -0.2, 0.3),
+    58: ("vibraslap", -16, 0.4, 0.6), 60: ("high-bongo", -11, 0.45, 0.3),
+    61: ("low-bongo", -10, 0.35, 0.3), 62: ("muted-conga", -12, -0.3, 0.3),
+    63: ("high-conga", -9, -0.3, 0.3), 64: ("low-conga", -8, -0.4, 0.3),
+    65: ("high-timbale", -9, 0.25, 0.4), 66: ("low-timbale", -9, 0.15, 0.4),
+    67: ("high-agogo", -17, -0.45, 0.3), 68: ("low-agogo", -17, -0.4, 0.3),
+    69: ("", -18, -0.4, 0.5), 70: ("", -19, -0.3, 0.5),
+    71: ("", -20, 0.3, 0.2), 72: ("", -20, 0.3, 0.2),
+    73: ("short-guiro", -17, 0.45, 0.3), 74: ("long-guiro", -18, 0.45, 0.3),
+    75: ("claves", -15, 0.25, 0.3), 76: ("high-block", -14, 0.4, 0.3),
+    77: ("low-block", -13, 0.35, 0.3), 78: ("high-cuica", -15, -0.35, 0.3),
+    79: ("low-cuica", -14, -0.35, 0.3), 80: ("triangle", -24, -0.45, 0.3),
+    81: ("triangle", -21, -0.45, 0.3),
+}  # fmt: skip
+
+
+def _acoustic() -> Drums:
+    """A studio kit, close-miked and a little damped."""
+    real = measured_drums()
+    drums = {pitch: real[name] for pitch, (name, *_) in _STAGE.items() if name}
+    for pitch, semitones in zip(TOMS, (-3, -0.5, 2, 4.5, 2.5, 5), strict=True):
+        drums[pitch] = drums[pitch].cleaned(0.15).damped(0.7).tuned(semitones)
+    for pitch in KICKS:
+        drums[pitch] = drums[pitch].equalised([(30, -9), (50, 0), (150, 0), (400, -3), (3000, 3)])
+    for pitch in HATS:
+        drums[pitch] = drums[pitch].equalised([(150, -15), (900, 0)])
+    triangle = real["triangle"].cleaned(0.05)
+    return drums | {
+        38: drums[38].equalised([(300, 0), (3000, 6)]),
+        40: drums[40].equalised([(300, 0), (3000, 3)]),
+        42: drums[42].damped(0.15),
+        46: drums[46].damped(0.45),
+        # The real shakers peak after the beat, since a player starts them early.
+        69: machine.shaker(4500, 0.014),
+        70: machine.shaker(5500, 0.008),
+        71: machine.whistle(2400, 0.1),
+        72: machine.whistle(2100, 0.35),
+        80: triangle.damped(0.04),
+        81: triangle,
+    }
+
+
+def _brushed() -> Drums:
+    """Wire brushes on a small kit. The hi-hat's time is kept on the snare's head instead."""
+    real, drums = measured_drums(), _acoustic()
+    for pitch in TOMS:
+        wires = Noise(band(1500, 6000, 9), burst(-29, 0.04, 0.004))
+        drums[pitch] = drums[pitch].equalised([(250, 0), (2000, -14)]).with_noise(wires).tuned(2)
+    for pitch in CRASHES + RIDES:
+        drums[pitch] = drums[pitch].equalised([(300, -9), (4000, 0), (14_000, -5)])
+    kick = real["jazz-kick"].equalised([(30, -9), (55, 0), (200, 0), (2500, -14)])
+    light = [(200, -20), (2000, 0)]
+    return drums | {
+        35: kick,
+        36: kick.tuned(1.5),
+        38: real["brush-tap"],
+        39: real["brush-slap"].tuned(1.5),
+        40: real["brush-slap"],
+        42: real["brush-swirl"].equalised(light).damped(0.05),
+        46: real["brush-swirl"].equalised(light).damped(0.5),
+    }
+
+
+def _electronic() -> Drums:
+    """An analogue drum machine, with real percussion where such machines have no voice."""
+    return _acoustic() | machine.VOICES
+
+
+def _dusty() -> Drums:
+    """A dead kit off an old record: slowed down, saturated, and with little top."""
+    real = measured_drums()
+    drums = _acoustic() | {38: real["snare"].tuned(2), 40: real["room-snare"].damped(0.1)}
+    worn = [(35, -9), (60, 0), (250, 0), (1500, 2), (5000, 0), (9000, -8), (15_000, -28)]
+    return {
+        pitch: replace(drum.tuned(-1.5).damped(0.6).equalised(worn), drive=1.5 * (pitch < 42))
+        for pitch, drum in drums.items()
+    }
+
+
+def _orchestral() -> Drums:
+    """A film orchestra's section: big drums, shakers for the hi-hat, and suspended cymbals."""
+    real, drums = measured_drums(), _acoustic()
+    # Left open, a gran cassa would blur a pattern that was written for a kick drum.
+    cassa = real["gran-cassa"].equalised([(30, -9), (50, 0), (90, 0), (180, -6)])
+    for pitch, semitones in zip(TOMS, (-4, -2, 0, 2, -0.5, 1.5), strict=True):
+        hall = Noise(band(70, 350, 12), burst(-27, 0.22, 0.01))
+        tom = real[_STAGE[pitch][0]].cleaned(0.3).tuned(semitones)
+        drums[pitch] = tom.equalised([(35, -9), (60, 0), (600, 0), (4000, -9)]).with_noise(hall)
+    soft = [(5000, 0), (14_000, -10)]
+    suspended = real["dark-crash"].equalised([(200, -6), (600, 0), (3000, 0), (12_000, -10)])
+    return drums | {
+        35: cassa.damped(0.6),
+        36: cassa.damped(0.35).tuned(1.5),
+        38: real["concert-snare"],
+        39: real["concert-snare"].tuned(2).damped(0.08),
+        40: real["concert-snare"].tuned(-2),
+        42: machine.shaker(3500, 0.01).equalised(soft),
+        44: real["side-stick"].tuned(5).damped(0.03),
+        46: real["tambourine"].tuned(-2).equalised(soft),
+        49: suspended,
+        51: drums[51].equalised(soft).tuned(-1),
+        52: suspended.tuned(-7),
+        53: drums[81],
+        55: suspended.tuned(3).damped(0.6),
+        56: real["low-block"].tuned(-3),
+        57: real["clash-cymbals"],
+        59: drums[59].equalised(soft),
+    }
+
+
+# Each kit's drums, the level that puts a plain rock beat at -24 LUFS, and its changes of balance.
+_KITS: dict[str, tuple[Callable[[], Drums], float, dict[int, float]]] = {
+    "acoustic-kit": (_acoustic, -18, {}),
+    "brushed-kit": (_brushed, -17.2, {38: -2, 40: -1, 42: 2, 46: -1} | dict.fromkeys(CRASHES, -3)),
+    "electronic-kit": (_electronic, -16.8, {38: -2, 40: -2} | dict.fromkeys(HATS + RIDES, -2)),
+    "dusty-kit": (_dusty, -18, dict.fromkeys(CRASHES, -2)),
+    "orchestral-kit": (_orchestral, -17.5, {38: -2, 40: -2} | dict.fromkeys(HATS + RIDES, -3)),
+}
 
 
 def kit_pieces(sound_name: str) -> dict[int, Piece]:
     """A kit's pieces, by pitch."""
+    make_drums, kit_db, changes_db = _KITS[sound_name]
+    drums = make_drums()
     return {
-        pitch: Piece(drum, -18 if pitch < 37 else -33 if drum.grain_db else -23)
-        for pitch, drum in machine.VOICES.items()
+        pitch: Piece(drums[pitch], kit_db + level_db + changes_db.get(pitch, 0), pan, width)
+        for pitch, (_, level_db, pan, width) in _STAGE.items()
     }

@@ -48,6 +48,12 @@ def shaker(low_hz: float, rise_seconds: float) -> Drum:
     return Drum(noises=[Noise(band(low_hz, 10_000), burst(0, 0.022, rise_seconds))])
 
 
+def whistle(hz: float, seconds: float) -> Drum:
+    """A narrow band of noise, which flutters as a pea does, held and then let go."""
+    breath = [(0, -20), (0.01, 0), (seconds, -2), (seconds + 0.08, -60)]
+    return Drum(noises=[Noise(band(hz * 0.99, hz * 1.01, 300), breath)])
+
+
 VOICES = {
     35: kick(46, 0.15),
     36: kick(52, 0.1),
@@ -72,7 +78,5 @@ VOICES = {
     62: block(370, 0.03, 1.6),
     63: block(310, 0.07, 2),
     64: block(210, 0.09, 2),
-    69: shaker(5500, 0.014),
-    70: shaker(6500, 0.008),
     75: block(2450, 0.014),
 }

@@ -17,7 +17,7 @@ from vbgm.audio.loudness import SAMPLE_RATE
 Signal = NDArray[np.float32]
 
 # A hit ends when it is this far under its peak, or at this length, which bounds the cache.
-RANGE_DB, MAX_SECONDS = 54.0, 3.2
+RANGE_DB, MAX_SECONDS = 58.0, 3.2
 # It rises over 0.25 ms, too short to soften a stick, and fades over this share of its length.
 RISE_SAMPLES, FADE_SHARE = 12, 0.25
 # Drums are levelled by their energy in this time, about that over which the ear sums loudness.
@@ -106,6 +106,8 @@ def _noise_takes(noise: Noise, grain_db: float, count: int, random: np.random.Ge
     seconds, decibels = np.transpose(noise.envelope)
     envelope_db = np.interp(np.arange(count), seconds * SAMPLE_RATE, decibels)
     envelope = np.exp((envelope_db / DB_PER_NEPER).astype(np.float32))
+    tail = round(count * FADE_SHARE)
+    envelope[count - tail :] *= fade(tail)
     # Noise played backwards has the same spectrum, and is unrelated to itself played forwards.
     return np.asarray(np.stack([steady[:count], steady[::-1][:count]]) * envelope, np.float32)
 
