@@ -22,6 +22,13 @@ settings.load_profile("seeded")
 os.environ["VBGM_SOUNDFONT"] = str(fallback_soundfont())
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_settings(tmp_path_factory):
+    """The tests neither find nor disturb the servers and tokens of whoever runs them."""
+    for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):
+        os.environ[name] = str(tmp_path_factory.mktemp("settings"))
+
+
 @pytest.fixture(scope="session")
 def example():
     """The README's clip: 25 s at 24 frames a second."""

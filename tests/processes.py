@@ -23,7 +23,7 @@ class Server:
 def running_server(folder, *arguments, **environment):
     """A vbgm-server on a free loopback port, with its log and temporary files in `folder`."""
     log, temporary = folder / "server.log", folder / "server-tmp"
-    temporary.mkdir()
+    temporary.mkdir(exist_ok=True)
     with log.open("w") as output:
         process = subprocess.Popen(
             [sys.executable, "-m", "vbgm.cli.serve", "--port", "0", *map(str, arguments)],

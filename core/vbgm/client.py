@@ -1,19 +1,19 @@
 """A client for ``vbgm-server``."""
 
-import os
-import re
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import grpc
 
 from vbgm import wire
-from vbgm.cue.files import cue_to_json
+from vbgm.access import local
+from vbgm.access.keys import ServerKey
+from vbgm.access.named import key_for
+from vbgm.cue.files import CUE_SUFFIX, cue_to_json
 from vbgm.cue.messages import from_message, to_message
 from vbgm.cue.rhythm import Rhythm
 from vbgm.errors import InputError
@@ -21,13 +21,12 @@ from vbgm.job import Job, Picture, Take
 from vbgm.limits import check_upload
 from vbgm.media.file import HostFrames, MediaFile
 from vbgm.progress import Progress, no_progress
+from vbgm.takes import is_take_suffix
 from vbgm.v1 import service_pb2, service_pb2_grpc
 from vbgm.v1.service_pb2 import Request, Response
 
-# A server that a host starts leaves after this long without a call.
-IDLE_SECONDS = 600
-START_SECONDS = 60
-_SUFFIX = re.compile(r"(\.[\w-]+)+")
+# Describe waits behind no job, so a server that takes this long is not going to answer.
+DESCRIBE_SECONDS = 60
 
 
 class ServerError(InputError):
@@ -39,32 +38,30 @@ class ServerError(InputError):
 
 
 class Client:
-    """One server. Off loopback, calls use TLS.
+    """One server, of this version of vbgm. Off loopback, calls use TLS.
 
     The token defaults to ``VBGM_TOKEN``, and the certificate to trust to the file ``VBGM_CA``.
+    After those comes what ``vbgm install`` saved for this address.
     """
 
-    def __init__(self, address: str, *, token: str | None = None, ca: Path | None = None) -> None:
-        host, _, port = address.rpartition(":")
-        if not host or not port.isdigit() or "/" in host:
-            raise InputError(f"{address!r} is not a server's address; write HOST:PORT")
-        self.address = address
-        token = token or os.environ.get("VBGM_TOKEN")
-        self._metadata = [("authorization", f"Bearer {token}")] if token else []
-        local = wire.is_loopback(host)
+    def __init__(
+        self, address: str | ServerKey, *, token: str | None = None, ca: Path | None = None
+    ) -> None:
+        key = address if isinstance(address, ServerKey) else key_for(address, token, ca)
+        self.address = key.address
+        self._metadata = [("authorization", f"Bearer {key.token}")] if key.token else []
+        host, _ = wire.split_address(key.address)
         options = [
             *wire.KEEPALIVE_OPTIONS,
-            ("grpc.enable_http_proxy", int(not local)),
+            ("grpc.enable_http_proxy", int(not wire.is_loopback(host))),
             ("grpc.use_local_subchannel_pool", 1),
         ]
-        trusted = ca or os.environ.get("VBGM_CA")
-        if local and not trusted:
-            self._channel = grpc.insecure_channel(address, options)
+        if wire.uses_tls(key.address, key.certificate):
+            trusted = key.certificate.encode() if key.certificate else None
+            credentials = grpc.ssl_channel_credentials(trusted)
+            self._channel = grpc.secure_channel(key.address, credentials, options)
         else:
-            credentials = grpc.ssl_channel_credentials(
-                Path(trusted).read_bytes() if trusted else None
-            )
-            self._channel = grpc.secure_channel(address, credentials, options)
+            self._channel = grpc.insecure_channel(key.address, options)
         self._stub: Any = service_pb2_grpc.VbgmStub(self._channel)
 
     def close(self) -> None:
@@ -75,7 +72,14 @@ class Client:
         """The server's models, genres, instruments and limits."""
         with self._explained():
             description: service_pb2.Description = self._stub.Describe(
-                service_pb2.DescribeRequest(), metadata=self._metadata, timeout=START_SECONDS
+                service_pb2.DescribeRequest(), metadata=self._metadata, timeout=DESCRIBE_SECONDS
+            )
+        # Protobuf drops fields that it does not know, so another version would ignore options.
+        if description.version != version("vbgm"):
+            raise ServerError(
+                f"the server at {self.address} is vbgm {description.version[:20]!r}, and this is"
+                f" {version('vbgm')}; install the same version on both, and restart the server",
+                grpc.StatusCode.FAILED_PRECONDITION,
             )
         return description
 
@@ -105,15 +109,24 @@ class Client:
         )
         requests = _requests(header, job.picture, cue_to_json(job.cue) if job.cue else None)
         files: dict[str, Path] = {}
+        number = 0
         for response in self._call(method, requests, job.picture, progress):
             if response.HasField("summary"):
+                if CUE_SUFFIX not in files:
+                    raise self._misbehaved("a take with no cue file")
                 yield Take(files, _named(response.summary.text, job.picture))
-                files = {}
-            elif _SUFFIX.fullmatch(response.file.suffix):
-                path = folder / f"{response.file.take}{response.file.suffix}"
-                with path.open("ab" if response.file.suffix in files else "wb") as file:
+                files, number = {}, number + 1
+            elif response.HasField("file"):
+                suffix = response.file.suffix
+                if number >= job.takes or not is_take_suffix(suffix, job.formats):
+                    raise self._misbehaved(f"a file that was not asked for, {suffix[:60]!r}")
+                path = folder / f"{number}{suffix}"
+                with path.open("ab" if suffix in files else "wb") as file:
                     file.write(response.file.data)
-                files[response.file.suffix] = path
+                files[suffix] = path
+
+    def _misbehaved(self, what: str) -> ServerError:
+        return ServerError(f"the server at {self.address} sent {what}", grpc.StatusCode.INTERNAL)
 
     def _call(
         self,
@@ -123,6 +136,8 @@ class Client:
         progress: Progress,
     ) -> Iterator[Response]:
         """The responses other than progress. Leaving early cancels the call."""
+        # The server shows its version, and accepts the token, before any footage moves.
+        self.describe()
         failures: list[Exception] = []
 
         def guarded() -> Iterator[Request]:
@@ -157,48 +172,42 @@ class Client:
             if error.code() == grpc.StatusCode.UNAVAILABLE:
                 message = (
                     f"no answer from the vbgm server at {self.address};"
-                    " start vbgm-server there, or check the address, and try again"
+                    " start vbgm-server there, or check the address and the certificate"
                 )
             raise ServerError(message, error.code()) from error
 
 
 def connect(address: str | None = None) -> Client:
-    """The server at `address`. With none, the local server, started if it is not running."""
+    """The server at `address`. With none, the user's own, which is started if none is running."""
     if address:
         return Client(address)
-    local, server = f"127.0.0.1:{wire.local_port()}", None
-    deadline = time.monotonic() + START_SECONDS
-    while True:
-        # Another host may win the port meanwhile, so a server that has left gets one more look.
-        given_up = time.monotonic() > deadline or (server is not None and server.poll() is not None)
-        client = Client(local)
+    installed = local.installation()
+    if client := _running_server(installed):
+        return client
+    with local.turn_to_start():
+        server, deadline = None, time.monotonic() + local.START_SECONDS
+        while not (client := _running_server(installed)):
+            server = server or local.start_server()
+            if server.poll() is not None or time.monotonic() > deadline:
+                server.kill()
+                raise ServerError(
+                    f"could not start a vbgm server; {local.log_file()} says why",
+                    grpc.StatusCode.UNAVAILABLE,
+                )
+            time.sleep(local.POLL_SECONDS)
+    return client
+
+
+def _running_server(installed: str) -> Client | None:
+    for key in local.running_servers(installed):
+        client = Client(key)
         try:
             client.describe()
-        except ServerError as error:
+        except ServerError:
             client.close()
-            if given_up or error.code != grpc.StatusCode.UNAVAILABLE:
-                raise ServerError(
-                    f"could not start or use a vbgm server at {local}; run vbgm-server in a"
-                    " terminal to see why, or set VBGM_PORT to a free port",
-                    error.code,
-                ) from error
         else:
             return client
-        server = server or _start_local_server()
-        time.sleep(0.1)
-
-
-def _start_local_server() -> "subprocess.Popen[bytes]":
-    """It outlives the caller, so it shares no terminal, pipe or working folder with it."""
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "vbgm.cli.serve", "--idle-exit", str(IDLE_SECONDS)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=Path(sys.executable).parent,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
+    return None
 
 
 def _named(text: str, picture: Picture | None) -> str:

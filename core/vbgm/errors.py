@@ -1,5 +1,6 @@
-"""The exception that means "the input is at fault", and the two checks that raise it most."""
+"""The exception that means "the input is at fault", and the checks that raise it most."""
 
+import errno
 from collections.abc import Iterable
 
 
@@ -9,6 +10,11 @@ class InputError(ValueError):
 
 class LimitError(InputError):
     """Input that is past one of the stated limits."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Whether a write failed for want of room, on the disk or in the user's quota."""
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def check_range(name: str, value: float | None, lowest: float, highest: float) -> None:

@@ -12,7 +12,7 @@ import pytest
 
 from vbgm.cue.moods import MOODS
 from vbgm.errors import InputError
-from vbgm.hosts import blender
+from vbgm.hosts import blender_programs
 from vbgm.hosts.blender import ZIP_NAME, install
 from vbgm.models.model import load_model
 
@@ -49,7 +49,10 @@ def computer(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("PROGRAMFILES", str(tmp_path / "Program Files"))
-    monkeypatch.setattr(blender, "_APPLICATIONS", ("~/Applications",))
+    monkeypatch.setenv("PROGRAMFILES(X86)", str(tmp_path / "Program Files (x86)"))
+    monkeypatch.setenv("LOCALAPPDATA", str(tmp_path / "Local"))
+    monkeypatch.setattr(blender_programs, "_APPLICATIONS", ("~/Applications",))
+    monkeypatch.setattr(blender_programs, "_FLATPAKS", ("~/.local/share/flatpak",))
     return tmp_path
 
 
@@ -79,6 +82,34 @@ def test_it_installs_into_each_blender_that_is_new_enough(computer):
             "--command extension install-file --repo user_default --enable /"
         )
     assert not too_old.exists()
+
+
+@needs_scripts
+def test_steam_and_flatpak_are_found_and_one_failure_does_not_stop_the_rest(computer):
+    steam = computer / "Program Files (x86)" / "Steam" / "steamapps"
+    stand_in(steam / "common/Blender/blender.exe", "5.1.0", answer="ERROR No room")
+    (steam / "libraryfolders.vdf").write_text(f'"1"\n{{\n\t"path"\t\t"{computer / "Games"}"\n}}\n')
+    calls = [
+        stand_in(computer / "Games/steamapps/common/Blender/blender", "5.2.2"),
+        stand_in(computer / ".local/share/flatpak/exports/bin/org.blender.Blender", "5.2.2"),
+    ]
+    said = install(None, None)
+    assert ("Installed in Blender 5.2." in said, "No room" in said) == (True, True)
+    assert all(call.exists() for call in calls)
+
+
+@needs_scripts
+@pytest.mark.skipif(not os.environ.get("VBGM_TEST_BPY"), reason="needs real Blender")
+def test_the_stores_silent_launcher_installs_through_a_script(computer, monkeypatch):
+    python = os.environ["VBGM_TEST_BPY"].split(os.pathsep)[0]
+    launcher = computer / "Local/Microsoft/WindowsApps/blender-launcher.exe"
+    launcher.parent.mkdir(parents=True)
+    launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(python)} "$3" >/dev/null 2>&1\n')
+    launcher.chmod(0o755)
+    (computer / "blender").mkdir()
+    monkeypatch.setenv("BLENDER_USER_RESOURCES", str(computer / "blender"))
+    assert "Installed in Blender" in install(None, None)
+    assert (computer / "blender/extensions/user_default/vbgm/installation.json").exists()
 
 
 def test_with_no_blender_it_says_how_to_install_by_hand(computer):

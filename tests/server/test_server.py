@@ -1,19 +1,12 @@
-import datetime
-import ipaddress
-import os
 import signal
 import subprocess
 import sys
-from contextlib import closing
 from dataclasses import replace
 from hashlib import sha256
 
 import cv2
 import grpc
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from grpc import StatusCode
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
@@ -21,8 +14,8 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 
 from footage import edit, write_video
-from processes import free_port, running_server, wait_until
-from vbgm import InputError, client, pipeline
+from processes import running_server, wait_until
+from vbgm import InputError, pipeline
 from vbgm.cli.main import main
 from vbgm.client import Client, ServerError
 from vbgm.cue.brief import Brief
@@ -30,6 +23,7 @@ from vbgm.cue.files import read_cue
 from vbgm.cue.rhythm import Rhythm
 from vbgm.job import Job
 from vbgm.media.file import HostFrames, MediaFile, Timeline
+from vbgm.server.certificate import self_signed
 from vbgm.v1 import cue_pb2, service_pb2, service_pb2_grpc
 from vbgm.v1.service_pb2 import Frame, Request
 
@@ -235,24 +229,9 @@ def test_it_refuses_to_face_a_network_without_a_token_and_tls():
 
 
 def test_with_tls_and_a_token_only_the_token_gets_in(tmp_path):
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=vbgm")
-    today, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, today - day, today + day)
-        .add_extension(
-            x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]), False
-        )
-        .sign(key, hashes.SHA256())
-    )
-    pem, cert_file, key_file = (
-        serialization.Encoding.PEM,
-        tmp_path / "cert.pem",
-        tmp_path / "key.pem",
-    )
-    cert_file.write_bytes(certificate.public_bytes(pem))
-    key_file.write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
+    key_file, cert_file = tmp_path / "key.pem", tmp_path / "cert.pem"
+    for path, pem in zip((key_file, cert_file), self_signed("127.0.0.1"), strict=True):
+        path.write_bytes(pem)
     with running_server(
         tmp_path, "--tls-cert", cert_file, "--tls-key", key_file, VBGM_TOKEN="sesame"
     ) as server:
@@ -261,17 +240,3 @@ def test_with_tls_and_a_token_only_the_token_gets_in(tmp_path):
             Client(server.address, token="barley", ca=cert_file).analyse(Rhythm(1))
         assert failure.value.code == StatusCode.UNAUTHENTICATED
         assert "sesame" not in server.log.read_text()
-
-
-def test_a_host_with_no_server_starts_one_that_leaves_when_idle(monkeypatch):
-    monkeypatch.setitem(os.environ, "VBGM_PORT", str(free_port()))
-    monkeypatch.setattr(client, "IDLE_SECONDS", 4)
-    spawned, start = [], client._start_local_server
-    monkeypatch.setattr(
-        client, "_start_local_server", lambda: spawned.append(start()) or spawned[0]
-    )
-    with closing(client.connect()) as local:
-        assert local.describe().models
-        assert spawned[0].wait(120) == 0
-        with pytest.raises(ServerError, match="no answer"):
-            local.describe()

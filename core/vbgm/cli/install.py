@@ -14,10 +14,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--server",
         metavar="HOST:PORT",
-        help="the server to use; by default a local one starts when needed",
+        help="the server to use, whose VBGM_TOKEN and VBGM_CA are saved if they are set;"
+        " by default a local one starts when needed",
     )
 
 
 def run(options: Namespace) -> None:
     """Install, and say what to do next."""
+    from vbgm.access.named import save_key
+
+    if options.server and (saved := save_key(options.server)):
+        print(saved)
     print(import_module(f"vbgm.hosts.{options.host}").install(options.to, options.server))

@@ -1,7 +1,6 @@
 """``vbgm-server``."""
 
 import logging
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,6 +23,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "--port",
         type=int,
         help=f"default: VBGM_PORT or {wire.DEFAULT_PORT}; 0 takes a free one",
+    )
+    parser.add_argument(
+        "--private",
+        action="store_true",
+        help="serve only your own hosts, on no fixed port, as when a host starts it",
     )
     parser.add_argument("--tls-cert", type=Path, metavar="PEM")
     parser.add_argument("--tls-key", type=Path, metavar="PEM")
@@ -56,14 +60,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         check_range("--queue", options.queue, 0, 1024)
         check_range("--max-upload", options.max_upload, 0.001, 1e9)
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-        token = os.environ.get("VBGM_TOKEN")
+        token = None if options.private else wire.token_from_environment()
+        endpoint = Endpoint(options.host, port, options.tls_cert, options.tls_key)
         serve(
-            Endpoint(options.host, port, options.tls_cert, options.tls_key),
+            None if options.private else endpoint,
             Settings(
                 options.jobs,
                 options.queue,
                 round(options.max_upload * 1e6),
-                token,
+                (token,) if token else (),
                 options.soundfont,
             ),
             options.idle_exit,

@@ -5,7 +5,7 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
-from vbgm.client import Client
+from vbgm import wire
 from vbgm.errors import InputError
 
 ACTION = "Score selected video.lua"
@@ -17,8 +17,7 @@ _LOAD = 'Actions > Show action list > New action > Load ReaScript, and choose "{
 def install(to: Path | None, server: str | None) -> str:
     """Write the scripts into REAPER's own folder, or into `to`, and say what to do next."""
     if server:
-        # This only checks the address's form: a client connects at its first call.
-        Client(server).close()
+        wire.split_address(server)
     if to:
         _write_scripts(to, server)
         return f"Wrote the scripts. In REAPER, open {_LOAD.format(to.absolute() / ACTION)}."

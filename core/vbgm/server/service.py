@@ -18,10 +18,11 @@ from vbgm.cue.brief import Brief
 from vbgm.cue.messages import revised_brief, to_message
 from vbgm.cue.moods import MOODS
 from vbgm.cue.rhythm import Rhythm
-from vbgm.errors import InputError, LimitError, choose
+from vbgm.errors import InputError, LimitError, choose, is_disk_full
 from vbgm.job import FORMATS, Job, Take, known_formats
 from vbgm.models.model import load_model, shipped_models
 from vbgm.progress import Progress
+from vbgm.scratch import clear_abandoned, scratch_folder
 from vbgm.server.uploads import Upload, receive
 from vbgm.server.workers import BusyError, StoppedError, Workers
 from vbgm.v1 import cue_pb2, service_pb2, service_pb2_grpc
@@ -29,6 +30,7 @@ from vbgm.v1.service_pb2 import Request, Response
 
 # A client that sends nothing for this long, midway through its upload, loses its place.
 STALL_SECONDS = 120
+_UPLOAD_PREFIX = "vbgm-upload-"
 
 log = logging.getLogger("vbgm.server")
 
@@ -40,7 +42,8 @@ class Settings:
     running_jobs: int
     waiting_jobs: int
     upload_bytes: int = limits.MAX_UPLOAD_BYTES
-    token: str | None = None
+    tokens: tuple[str, ...] = ()
+    """Any one of them lets a call in. With none, every call is let in."""
     soundfont: Path | None = None
 
 
@@ -52,6 +55,8 @@ class Service(service_pb2_grpc.VbgmServicer):
         self._models = {name: load_model(name) for name in shipped_models()}
         self.workers = Workers(settings.running_jobs, settings.waiting_jobs)
         self._last_heard: dict[ServicerContext, float] = {}
+        self._temporary = Path(tempfile.gettempdir())
+        clear_abandoned(self._temporary, _UPLOAD_PREFIX)
 
     def Describe(
         self, request: service_pb2.DescribeRequest, context: ServicerContext
@@ -110,9 +115,8 @@ class Service(service_pb2_grpc.VbgmServicer):
         with (
             self._answering(call, context),
             self.workers.place(),
-            tempfile.TemporaryDirectory(prefix="vbgm-") as temporary,
+            scratch_folder(self._temporary, _UPLOAD_PREFIX, private=True) as folder,
         ):
-            folder = Path(temporary)
             header, upload = self._receive(requests, context, folder)
 
             def work(progress: Progress) -> Iterator[Rhythm | Take]:
@@ -194,9 +198,11 @@ class Service(service_pb2_grpc.VbgmServicer):
             code, details = StatusCode.OUT_OF_RANGE, str(error)
         except InputError as error:
             code, details = StatusCode.INVALID_ARGUMENT, str(error)
-        except Exception:
+        except Exception as error:
             log.exception("%s failed", call)
             code, details = StatusCode.INTERNAL, "the server failed; its log has the cause"
+            if is_disk_full(error):
+                code, details = StatusCode.OUT_OF_RANGE, "the server's disk is full"
         finally:
             log.info(
                 "%s %s %.2fs %s %r",
@@ -210,10 +216,10 @@ class Service(service_pb2_grpc.VbgmServicer):
             context.abort(code, details[:1000])
 
     def _check_token(self, context: ServicerContext) -> None:
-        if token := self._settings.token:
-            sent = dict(context.invocation_metadata()).get("authorization", "")
-            if not hmac.compare_digest(str(sent).encode(), f"Bearer {token}".encode()):
-                raise _TokenError
+        sent = str(dict(context.invocation_metadata()).get("authorization", "")).encode()
+        tokens = self._settings.tokens
+        if tokens and not any(hmac.compare_digest(sent, f"Bearer {t}".encode()) for t in tokens):
+            raise _TokenError
 
 
 class _TokenError(Exception):
