@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from itertools import product
 from os import environ
 from pathlib import Path
 
