@@ -57,8 +57,8 @@ class Modes:
         """Its K-weighted power at each of `LOUDNESS_SECONDS`."""
         heard = self._nepers.max(axis=1) > -4
         hertz = self.hertz[heard]
-        turns = _turns(hertz - hertz[:, :1], self.decays[heard], LOUDNESS_SECONDS)
-        partials = np.einsum("tps,cps->ctp", turns, self.amplitudes[:, heard])
+        moved = turns(hertz - hertz[:, :1], self.decays[heard], LOUDNESS_SECONDS)
+        partials = np.einsum("tps,cps->ctp", moved, self.amplitudes[:, heard])
         return np.asarray((np.abs(partials) ** 2).sum(axis=0) @ k_weights(hertz[:, 0]) / 2)
 
     def chunk(self, index: int) -> Audio:
@@ -68,8 +68,8 @@ class Modes:
         hertz, decays = self.hertz[alive], self.decays[alive]
         block_seconds = start_seconds + np.arange(CHUNK_BLOCKS) * BLOCK_SAMPLES / SAMPLE_RATE
         amplitudes = self.amplitudes[:, alive].astype(np.complex64, order="C")
-        starts = amplitudes[:, None] * _turns(hertz, decays, block_seconds)
-        waveforms = _turns(-hertz, decays, np.arange(BLOCK_SAMPLES) / SAMPLE_RATE) * 1j
+        starts = amplitudes[:, None] * turns(hertz, decays, block_seconds)
+        waveforms = turns(-hertz, decays, np.arange(BLOCK_SAMPLES) / SAMPLE_RATE) * 1j
         # Seen as pairs of floats, these two give the imaginary part of the complex product.
         blocks = starts.view(np.float32) @ waveforms.view(np.float32).T
         audio: Audio = blocks.reshape(-1, CHUNK_SAMPLES)
@@ -78,13 +78,13 @@ class Modes:
         return audio
 
 
-def _turns(hertz: Floats, decays: Floats, seconds: Floats) -> NDArray[np.complex64]:
+def turns(hertz: Floats, decays: Floats, seconds: Floats) -> NDArray[np.complex64]:
     """Where each mode has got to from 1, with the times on a new first axis."""
     cycles = np.multiply.outer(seconds, hertz)
     cycles -= np.rint(cycles)
     angles = cycles.astype(np.float32) * np.float32(2 * np.pi)
     nepers = np.multiply.outer(seconds.astype(np.float32), -decays.astype(np.float32))
     sizes = np.exp(np.maximum(nepers, _LEAST_NEPERS))
-    turns = np.empty(angles.shape, np.complex64)
-    turns.real, turns.imag = sizes * np.cos(angles), sizes * np.sin(angles)
-    return turns
+    moved = np.empty(angles.shape, np.complex64)
+    moved.real, moved.imag = sizes * np.cos(angles), sizes * np.sin(angles)
+    return moved

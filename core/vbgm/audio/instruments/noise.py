@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from vbgm.arrays import Floats
-from vbgm.audio.instruments.tone import CHUNK_SAMPLES, SAMPLE_RATE, Audio
+from vbgm.audio.instruments.tone import CHUNK_SAMPLES, SAMPLE_RATE, TOP_HZ, Audio
 
 BAND_HZ = 62.5 * 2.0 ** np.arange(9)
 _BANK_SAMPLES = 1 << 16
@@ -15,9 +15,9 @@ _KNOCK_SAMPLES, _JOIN_SAMPLES = 12_000, 480
 
 
 def band_shapes(hertz: Floats) -> Floats:
-    """Each band's gain at each frequency. Their squares sum to 1."""
+    """Each band's gain at each frequency. Where they overlap, their squares sum to 1."""
     octaves = np.log2(np.maximum(hertz, 1) / BAND_HZ[:, None])
-    return np.asarray(np.cos(np.pi / 2 * octaves.clip(-1, 1)))
+    return np.asarray(np.cos(np.pi / 2 * octaves.clip(-1, 1)) * (hertz < TOP_HZ))
 
 
 @cache

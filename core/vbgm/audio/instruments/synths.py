@@ -4,12 +4,11 @@ Their numbers are settings, as on a synthesiser's panel: corners in hertz, detun
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vbgm.arrays import Floats
 from vbgm.audio.instruments.modes import Modes
-from vbgm.audio.instruments.tone import Stroke, low_pass, pan_gains
-from vbgm.audio.instruments.waves import Layer, Oscillator, Waves, sway
+from vbgm.audio.instruments.tone import Stroke, low_pass
+from vbgm.audio.instruments.waves import Layer, Oscillator, Waves, above_bass, sway
 
 
 def electric_piano(stroke: Stroke) -> Modes:
@@ -46,7 +45,7 @@ def organ(stroke: Stroke) -> Waves:
     percussion = Layer(levels * (numbers == 3), 1.6, 0, 0.18)
     rotors = [
         Oscillator(
-            [Layer(_above_bass(stroke, 0.45 * levels), shimmer=sway(chance, (0.8, 0.35)))],
+            [Layer(above_bass(stroke, 0.45 * levels), shimmer=sway(chance, (0.8, 0.35)))],
             pan=pan,
             vibrato=sway(chance, (0.8, 4), (6.7, 6)),
         )
@@ -59,13 +58,15 @@ def synth_bass(stroke: Stroke) -> Waves:
     """A sawtooth and a square over a firm fundamental, through a filter that snaps shut."""
     numbers = stroke.harmonics(7000)
     source = (0.6 + 0.4 * (numbers % 2) + 0.35 * (numbers == 1)) / numbers
+    source = source * stroke.chance.lognormal(0, 0.08, len(numbers))
     corner_hz = (90 + 1.5 * stroke.hertz) * (0.6 + 1.3 * stroke.force)
     corner_hz *= stroke.chance.uniform(0.92, 1.08)
     shut, half, wide = (
         source * low_pass(numbers * stroke.hertz, corner_hz * times, 3) for times in (1, 2.4, 6)
     )
     layers = [Layer(shut, 1, 0.7, 0.4), Layer(half - shut, 1, 0.1, 0.2)]
-    return Waves(stroke.hertz, [Oscillator([*layers, Layer(wide - half, 1, 0, 0.05)])])
+    layers.append(Layer(wide - half, 1, 0, 0.05))
+    return Waves(stroke.hertz, [Oscillator(layers, stroke.chance.normal(0, 1.5))])
 
 
 def sub_bass(stroke: Stroke) -> Waves:
@@ -73,8 +74,9 @@ def sub_bass(stroke: Stroke) -> Waves:
     numbers = stroke.harmonics()[:8]
     drive = (0.16 + 0.3 * stroke.force) * stroke.chance.uniform(0.93, 1.07)
     overtones = drive ** (numbers - 1) * (numbers > 1) * 0.8
+    overtones = overtones * np.exp(1j * stroke.chance.normal(0, 0.6) * numbers)
     layers = [Layer(1.0 * (numbers == 1), 1, 0.75, 0.5), Layer(overtones, 1.3, 0.55, 0.15)]
-    return Waves(stroke.hertz, [Oscillator(layers)])
+    return Waves(stroke.hertz, [Oscillator(layers, stroke.chance.normal(0, 1.5))])
 
 
 def square_lead(stroke: Stroke) -> Waves:
@@ -118,8 +120,9 @@ def _lead(stroke: Stroke, source: Floats, sides: float) -> Waves:
     layers = [Layer(held, 1, 0.62, 0.3), Layer(bright - held, 1, 0.08, 0.14)]
     oscillators = [Oscillator(layers, 0, 0, vibrato, 0.45)]
     for side in (-1, 1):
-        layer = Layer(_above_bass(stroke, sides * held), 1, 0.7, 0.3)
-        oscillators.append(Oscillator([layer], side * chance.uniform(6, 9), side, vibrato, 0.45))
+        layer = Layer(above_bass(stroke, sides * held), 1, 0.7, 0.3)
+        drift = sway(chance, (5.4, 6), (0.23, 3), (0.61, 2))
+        oscillators.append(Oscillator([layer], side * chance.uniform(6, 9), side, drift, 0.45))
     return Waves(stroke.hertz, oscillators)
 
 
@@ -130,32 +133,7 @@ def _pad(stroke: Stroke, source: Floats, corner_hz: float, cents: float) -> Wave
     breath = Layer(0.5 * (bright - held), shimmer=sway(chance, (0.13, 0.6), (0.31, 0.3)))
     oscillators = [Oscillator([Layer(held), breath])]
     for detune, pan in ((-1, -1), (0.5, -0.7), (-0.5, 0.7), (1, 1)):
-        layer = Layer(_above_bass(stroke, 0.3 * (held + bright)))
+        layer = Layer(above_bass(stroke, 0.3 * (held + bright)))
         drift = sway(chance, (0.21, 2), (0.57, 1.5))
         oscillators.append(Oscillator([layer], detune * cents, pan, drift))
     return Waves(stroke.hertz, oscillators)
-
-
-def _above_bass(stroke: Stroke, levels: Floats) -> NDArray[np.complex128]:
-    """A side oscillator's harmonics, at random phases.
-
-    Its lowest are weak, or their slow beats against the centre would make a note fade in and out.
-    """
-    hertz = np.arange(1.0, len(levels) + 1) * stroke.hertz
-    rising = 1 / (1 + (max(300, 1.5 * stroke.hertz) / hertz) ** 2)
-    return np.asarray(levels * rising * np.exp(2j * np.pi * stroke.chance.random(len(levels))))
-
-
-def plucked(stroke: Stroke) -> Modes:
-    """An ideal string, plucked near its end."""
-    numbers = stroke.harmonics(9000)[:48]
-    hertz = numbers * stroke.hertz
-    levels = np.sin(numbers * 0.45) / numbers**1.2 * low_pass(hertz, 500 + 3000 * stroke.force**2)
-    levels = levels * stroke.chance.lognormal(0, 0.2, len(levels))
-    sides = pan_gains(stroke.chance.normal(0, 0.2, len(levels)))
-    decays = (0.6 + hertz / 900)[:, None] * np.array([4, 1])
-    return Modes(
-        hertz[:, None] * np.array([1, 1.0004]),
-        decays,
-        (sides * levels)[..., None] * np.array([1, 0.5 + 0j]),
-    )

@@ -48,7 +48,7 @@ class Stroke:
     @property
     def hertz(self) -> float:
         """In equal temperament."""
-        return float(440 * 2 ** ((self.pitch - 69) / 12))
+        return pitch_hertz(self.pitch)
 
     @property
     def force(self) -> float:
@@ -78,9 +78,19 @@ class Instrument:
     """A tone with no onset of its own is entered anywhere in this much of its start."""
 
 
+def pitch_hertz(pitch: float) -> float:
+    """A MIDI pitch's frequency, in equal temperament."""
+    return float(440 * 2 ** ((pitch - 69) / 12))
+
+
 def low_pass(hertz: Floats, corner_hz: float, order: float = 2) -> Floats:
     """The gain of a Butterworth filter."""
     return np.asarray((1 + (hertz / corner_hz) ** (2 * order)) ** -0.5)
+
+
+def high_pass(hertz: Floats, corner_hz: float, order: float = 2) -> Floats:
+    """The gain of a Butterworth filter."""
+    return low_pass(1 / hertz, 1 / corner_hz, order)
 
 
 def k_weights(hertz: Floats) -> Floats:

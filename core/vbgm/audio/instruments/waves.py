@@ -20,6 +20,8 @@ from vbgm.audio.instruments.tone import (
     LOUDNESS_SECONDS,
     SAMPLE_RATE,
     Audio,
+    Stroke,
+    high_pass,
     k_weights,
     pan_gains,
 )
@@ -148,11 +150,21 @@ class Waves:
         return audio
 
 
+def above_bass(stroke: Stroke, levels: Floats) -> NDArray[np.complex128]:
+    """A side oscillator's harmonics, at random phases.
+
+    Its lowest are weak, or their slow beats against the centre would make a note fade in and out.
+    """
+    hertz = np.arange(1.0, len(levels) + 1) * stroke.hertz
+    rising = high_pass(hertz, max(250, 2.2 * stroke.hertz))
+    return np.asarray(levels * rising * np.exp(2j * np.pi * stroke.chance.random(len(levels))))
+
+
 def _table_places(cycles: Floats) -> NDArray[np.intp]:
     """Each sample's place in a table. A cycle is 2 ** 32, so that overflow wraps the phase."""
     starts = (cycles[:-1] % 1 * 2**32).astype(np.uint32)
     steps = (np.diff(cycles) / BLOCK_SAMPLES * 2**32).astype(np.uint32)
-    phases: NDArray[np.uint32] = steps[:, None] * np.arange(BLOCK_SAMPLES, dtype=np.uint32)
+    phases = np.multiply.outer(steps, np.arange(BLOCK_SAMPLES, dtype=np.uint32))
     phases += starts[:, None]
     phases >>= 32 - _TABLE_BITS
     return phases.astype(np.intp)

@@ -1,0 +1,1 @@
+"""Measures real notes, for the tables from which the acoustic instruments are synthesised."""
