@@ -9,7 +9,6 @@ from footage import edit, write_video
 from processes import running_server
 from songs import write_corpus
 from vbgm import pipeline
-from vbgm.audio.soundfonts import fallback_soundfont
 from vbgm.cue.brief import Brief, Hit
 from vbgm.lab.corpus.corpus import load_corpus
 from vbgm.media.file import MediaFile
@@ -18,8 +17,6 @@ from vbgm.models.tokens.vocabulary import NES, Vocabulary
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
-# The same sound on every machine, whatever fonts it has.
-os.environ["VBGM_SOUNDFONT"] = str(fallback_soundfont())
 
 
 @pytest.fixture(scope="session", autouse=True)

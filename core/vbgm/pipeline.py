@@ -10,6 +10,7 @@ from vbgm.composer.compose import compose
 from vbgm.cue.brief import MAX_SEED, Brief
 from vbgm.cue.checks import check_rhythm
 from vbgm.cue.moods import MOODS
+from vbgm.cue.parts import CHIP_ROLES
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import ANY_GENRE
@@ -122,11 +123,11 @@ def revise(
 def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Take]:
     """Do a job, watching its picture once for all its takes."""
     brief = None if job.brief is None else settle(job.brief)[0]
-    soundfont = find_soundfont(job.soundfont)
+    soundfont = None if _for_chip(job) else find_soundfont(job.soundfont)
     footage = None if job.picture is None else watch(job.picture, progress)
     for number, cue in enumerate(_cues(job, brief, footage, progress)):
         (folder / str(number)).mkdir()
-        files = write_files(
+        files, notes = write_files(
             cue,
             folder / str(number),
             job.formats,
@@ -135,7 +136,13 @@ def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Ta
             soundfont=soundfont,
             progress=progress,
         )
-        yield Take(files, "\n".join([summary(cue), *(footage.warnings if footage else ())]))
+        yield Take(files, "\n".join([summary(cue), *notes, *(footage.warnings if footage else ())]))
+
+
+def _for_chip(job: Job) -> bool:
+    if job.brief is None:
+        return job.cue is not None and job.cue.score.for_chip
+    return set(load_model(job.brief.model).vocabulary.part_names) <= CHIP_ROLES.keys()
 
 
 def _cues(

@@ -7,7 +7,6 @@ import vbgm
 from listening import RATE, read_sound
 from vbgm import pipeline
 from vbgm.audio.chip import Chip, noise_sequences, step_rate_hz
-from vbgm.audio.soundfonts import fallback_soundfont
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import NOISE_DRUMS
 from vbgm.cue.rhythm import Rhythm
@@ -80,9 +79,9 @@ def loop(tmp_path_factory):
         ("mid", "wav", "stems"),
         video=None,
         thumbnails=(),
-        soundfont=fallback_soundfont(),
+        soundfont=None,
         progress=no_progress,
-    )
+    )[0]
 
 
 def test_a_chiptune_has_a_cues_length_and_loudness_and_its_stems_sum_to_it(loop):

@@ -8,8 +8,7 @@ from PIL import Image
 
 import vbgm
 from listening import RATE, level_db, midi_notes, onset_seconds, read_sound
-from vbgm import InputError, pipeline
-from vbgm.audio.soundfonts import fallback_soundfont, find_soundfont
+from vbgm import pipeline
 from vbgm.cue.brief import Hit
 from vbgm.job import Job
 from vbgm.lab.evaluation.sync import cuts_heard
@@ -75,7 +74,7 @@ def test_a_hit_stands_out_from_the_beats_around_it(files, cue):
 
 
 def test_the_examples_cuts_are_heard(cue):
-    assert sum(cuts_heard(cue, cue.rhythm.hard_cut_seconds, fallback_soundfont())) >= 4
+    assert sum(cuts_heard(cue, cue.rhythm.hard_cut_seconds)) >= 4
 
 
 def test_the_picture_shows_each_part_in_its_colour(files):
@@ -115,10 +114,3 @@ def test_a_loop_starts_with_its_own_tail_and_has_no_click_at_the_seam(tmp_path):
     sound = read_sound(tmp_path / "music.wav")
     assert level_db(sound, 0, 0.01) == pytest.approx(level_db(sound, 7.99), abs=6)
     assert np.abs(sound[:, 0] - sound[:, -1]).max() < 3 * np.abs(np.diff(sound[:, -480:])).max()
-
-
-@pytest.mark.parametrize(("size", "message"), [(3, "not a SoundFont"), (100_000, "truncated")])
-def test_a_bad_soundfont_is_refused(size, message, tmp_path):
-    (tmp_path / "font.sf2").write_bytes(fallback_soundfont().read_bytes()[:size])
-    with pytest.raises(InputError, match=message):
-        find_soundfont(tmp_path / "font.sf2")

@@ -111,8 +111,11 @@ class Chip:
             row = jumps[self._playing.index(name) if stems else 0]
             np.add.at(row, index, (jump * (1 - share)).astype(np.float32))
             np.add.at(row, index + 1, (jump * share).astype(np.float32))
-        spectra = np.fft.rfft(jumps)[:, : size // 2 + 1] * _response(size, self._sample_rate)
-        return np.asarray(np.fft.irfft(spectra)[:, margin : margin + samples], np.float32)
+        # NumPy keeps only orthonormal transforms in single precision, at twice the speed.
+        spectra = np.fft.rfft(jumps, norm="ortho")[:, : size // 2 + 1]
+        spectra *= _response(size, self._sample_rate) * np.float32(_OVERSAMPLING**0.5)
+        sound = np.fft.irfft(spectra, norm="ortho")
+        return np.asarray(sound[:, margin : margin + samples], np.float32)
 
     def _mixed(self, start: float, end: float) -> Iterator[tuple[str, Floats, Floats]]:
         """Each voice's output over time. Two share a converter, and each presses the other down."""

@@ -1,23 +1,24 @@
-"""A cue on the NES's chip: what a game's sound driver would write to it, frame by frame."""
+"""Notes on the NES's chip: what a game's sound driver would write to it, frame by frame."""
 
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from vbgm.audio.chip import Chip, step_rate_hz
+from vbgm.audio.filtering import FRAME_SAMPLES
 from vbgm.audio.loudness import SAMPLE_RATE
-from vbgm.audio.synthesis import BLOCK_SAMPLES, Event, track_events
+from vbgm.audio.plan import MixPlan, PlayedNote
 from vbgm.cue.parts import CLOSED_HAT, CRASH, KICK, OPEN_HAT, SNARE, TIGHT_SNARE
-from vbgm.cue.score import Cue, Track
 from vbgm.media.nesmdb import VoiceLog
 from vbgm.media.sound import Samples
 
 FRAME_SECONDS = 1 / 60
 # A voice falls silent this long before its next note, or a repeated pitch would not be heard twice.
 GAP_SECONDS = 0.008
-# The duty cycle for each program of `vbgm.composer.sounds`: a half, a quarter, and an eighth.
-_DUTIES = {80: 2, 81: 1, 84: 0}
+# The chip's number for each duty cycle.
+_DUTIES = {"pulse-12": 0, "pulse-25": 1, "pulse-50": 2}
+# With the chip's margins, this just fits an FFT that is small enough to be quick.
+_STRETCH_SAMPLES = 2 * FRAME_SAMPLES
 # A pulse's volume at full velocity, the share of it that a held note keeps, and how soon.
 _PULSE_ENVELOPES = {"p1": (15, 0.7, 0.12), "p2": (11, 0.55, 0.08)}
 # The noise's setting for each drum, its volume at full velocity, and the seconds that it lasts.
@@ -36,24 +37,33 @@ _Setting = tuple[float, int, int]
 """From when, a pitch and a volume."""
 
 
-def chip_blocks(cue: Cue, *, stems: bool) -> Iterator[Samples]:
-    """Endless blocks, as `vbgm.audio.synthesis.render_blocks` gives them. The chip is mono."""
-    chip = Chip({t.name: _log(t, track_events(cue, t)) for t in cue.score.tracks}, SAMPLE_RATE)
-    for start in count(0, BLOCK_SAMPLES):
-        yield chip.render(start, BLOCK_SAMPLES, stems=stems)[:, None].repeat(2, axis=1)
+def chip_blocks(
+    plan: MixPlan, notes: Sequence[Sequence[PlayedNote]], blocks: Sequence[range], *, stems: bool
+) -> Iterator[Samples]:
+    """Blocks of shape (buses, 2, samples), from some notes of each channel. The chip is mono."""
+    voices: dict[str, list[tuple[PlayedNote, int]]] = {name: [] for name in plan.stems}
+    for channel, own in zip(plan.channels, notes, strict=True):
+        voices[channel.stem] += [(note, _DUTIES.get(channel.sound, 0)) for note in own]
+    chip = Chip({name: _log(name, sorted(own)) for name, own in voices.items()}, SAMPLE_RATE)
+    for block in blocks:
+        stretches = [
+            chip.render(start, min(_STRETCH_SAMPLES, block.stop - start), stems=stems)
+            for start in block[::_STRETCH_SAMPLES]
+        ]
+        yield np.hstack(stretches)[:, None].repeat(2, axis=1)
 
 
-def _log(track: Track, events: list[Event]) -> VoiceLog:
-    settings: list[_Setting] = []
-    nexts = [*(event[0] for event in events[1:]), float("inf")]
-    for (onset, lasts, pitch, velocity), following in zip(events, nexts, strict=False):
-        room = min(lasts, following - onset - GAP_SECONDS)
-        if room > 0:
-            played = _note(track.name, room, pitch, velocity / 127)
-            settings += [(onset + after, tone, volume) for after, tone, volume in played]
-    seconds, pitches, volumes = np.array(settings).reshape(-1, 3).T
-    duty = 0 if track.percussive else _DUTIES.get(track.program, 2)
-    return VoiceLog(seconds, pitches.astype(int), volumes.astype(int), np.full(len(seconds), duty))
+def _log(voice: str, notes: Sequence[tuple[PlayedNote, int]]) -> VoiceLog:
+    settings = []
+    nexts = [*(note.onset_seconds for note, _ in notes[1:]), float("inf")]
+    for ((onset, held, pitch, velocity), duty), following in zip(notes, nexts, strict=False):
+        room = following - onset - GAP_SECONDS
+        # A drum rings on after its note.
+        if (seconds := room if voice == "no" else min(held, room)) > 0:
+            played = _note(voice, seconds, pitch, velocity / 127)
+            settings += [(onset + after, tone, volume, duty) for after, tone, volume in played]
+    times, *columns = np.array(settings).reshape(-1, 4).T
+    return VoiceLog(times, *(column.astype(int) for column in columns))
 
 
 def _note(voice: str, seconds: float, pitch: int, force: float) -> list[_Setting]:

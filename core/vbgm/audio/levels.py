@@ -1,108 +1,136 @@
-"""The gain of the music over time: its loudness, its ending, and room for speech."""
+"""The gain of the mixed music over time: compression, loudness, scenes, speech and the limiter."""
 
-from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from vbgm.arrays import Floats
-from vbgm.audio import loudness
-from vbgm.audio.loudness import SAMPLE_RATE, STEP_SAMPLES, STEPS_PER_POWER
-from vbgm.audio.mixing import ring_out_gain
-from vbgm.cue.plan import CUT_WEIGHT
+from vbgm.audio.ducking import ducking_db
+from vbgm.audio.dynamics import compressor_db, limiter_db
+from vbgm.audio.loudness import SILENT_LUFS, STEPS_PER_POWER, STEPS_PER_SECOND, integrated_lufs
+from vbgm.audio.plan import TARGET_LUFS, MixPlan
 from vbgm.cue.rhythm import Speech
-from vbgm.cue.score import Cue
-from vbgm.cue.sheet import CueSheet
 
-TARGET_LUFS = -16.0
-# The music sits this far under speech, and always dips by at least the second figure.
-UNDER_SPEECH_DB, MIN_DUCK_DB = 15.0, 6.0
-# It is fully down this long before the first word, and takes these times to go and to return.
-DUCK_LEAD_SECONDS, DUCK_ATTACK_SECONDS, DUCK_RELEASE_SECONDS = 0.08, 0.45, 1.0
-# It does not come up between sentences closer than this.
-MIN_SWELL_SECONDS = 2.0
-# Players lift just before a hit. Samples and the room ring on regardless, so the mix dips instead:
-# for about a sixteenth note, and by this much for a hit of full weight.
-BREATH_SECONDS, BREATH_DB = 0.13, 13.0
-# After a stop's last hit, cymbals and the room are damped: from when, and how fast.
-STOP_RING_SECONDS, STOP_DAMPING_DB_PER_SECOND = 0.3, 120.0
-
-_STEPS_PER_SECOND = SAMPLE_RATE / STEP_SAMPLES
+# Under -1 dBTP, with room for meters that interpolate more finely than ours.
+CEILING_DB = -1.4
+# A scene's gain is reached on its first frame, after a ramp that is too slow to click.
+SCENE_RAMP_SECONDS = 0.08
+# A few faint notes are not turned up without end.
+MAX_BOOST_DB = 42.0
+# Limiting takes some loudness away, so the level is found again, this often, with it in place.
+_ROUNDS = 4
 
 
-def step_gains(cue: Cue, powers: Floats, peaks: Floats) -> Floats:
-    """A gain for each step, from the raw mix's `weighted_powers` and `step_peaks`."""
-    seconds = (np.arange(len(peaks)) + 0.5) / _STEPS_PER_SECOND
-    shape = _shape(cue, seconds)
+@dataclass(frozen=True)
+class Readings:
+    """What the meters say of the mix before any gain."""
 
-    def powers_under(gains: Floats) -> Floats:
-        squares = np.pad(gains**2, (0, -len(gains) % STEPS_PER_POWER), mode="edge")
-        under: Floats = powers * squares.reshape(-1, STEPS_PER_POWER).mean(axis=1)
-        return under
+    weighted: Floats
+    """The K-weighted power of each tenth of a second."""
+    powers: Floats
+    """The mean square of each step."""
+    peaks: Floats
+    """The true peak of each step."""
 
-    # Limiting takes some loudness away, so the level is found again with it in place.
-    level, limited = 1.0, shape
-    for _ in range(3):
-        measured = loudness.integrated_lufs(powers_under(limited))
-        level *= (
-            10 ** (min(TARGET_LUFS + cue.brief.gain_db - measured, 30) / 20)
-            if measured > -70
-            else 1
+
+@dataclass(frozen=True)
+class Level:
+    """How loud the finished music is."""
+
+    lufs: float
+    speech_seconds: float = 0.0
+    """Of speech that has music under it."""
+    under_speech_db: float = 0.0
+
+    def __str__(self) -> str:
+        if self.lufs <= SILENT_LUFS:
+            return f"Music under {SILENT_LUFS:.0f} LUFS, which is silence"
+        under = f", {self.under_speech_db:.0f} dB under {self.speech_seconds:.1f} s of speech"
+        return f"Music at {self.lufs:.0f} LUFS{under if self.speech_seconds else ''}"
+
+
+def step_gains(plan: MixPlan, readings: Readings) -> tuple[Floats, Level]:
+    """The gain at the start of each step of `plan.music_samples`, and the level that results.
+
+    The compressor's threshold is fixed and scene gains come after the loudness is set, so a change
+    to some bars reaches the others only through the one gain that meets the target.
+    """
+    over_db = 20 * np.log10(readings.peaks + 1e-9) - CEILING_DB
+
+    def limited(gains_db: Floats) -> Floats:
+        return gains_db + limiter_db(over_db + gains_db, loop=plan.loop)
+
+    gains_db = compressor_db(readings.powers, plan.mix.compressor, loop=plan.loop)
+    # A cut is made last, since loudness cannot be measured far below the target.
+    target, cut_db = TARGET_LUFS + max(plan.gain_db, 0), min(plan.gain_db, 0)
+    boost_db, measured = 0.0, _lufs(readings, gains_db + MAX_BOOST_DB) - MAX_BOOST_DB
+    for _ in range(_ROUNDS):
+        boost_db = min(boost_db + target - measured, MAX_BOOST_DB)
+        measured = _lufs(readings, limited(gains_db + boost_db))
+    gains_db += boost_db
+
+    scenes_db = _scene_gains_db(plan, len(gains_db))
+    speech = [
+        replace(
+            span,
+            start_seconds=span.start_seconds - plan.start_seconds,
+            end_seconds=span.end_seconds - plan.start_seconds,
         )
-        limited = level * shape * loudness.limiter_gains(peaks * level * shape)
-    if not cue.brief.minds_speech:
-        return limited
-    # A gain above 0 dB is for the music in the clear; under speech it would undo the ducking.
-    under_db = UNDER_SPEECH_DB - min(cue.brief.gain_db, 0)
-    return limited * _ducking(cue.rhythm.speech, powers_under(limited), seconds, under_db)
+        for span in plan.speech
+    ]
+    # A gain above 0 dB is for music in the clear. Under speech, it would undo the ducking.
+    gains_db = limited(gains_db + scenes_db.clip(0))
+    heard = _heard_powers(readings)
+    powers = heard * 10 ** (gains_db / 10)
+    gains_db += ducking_db(speech, powers, plan.under_speech_db, loop=plan.loop)
+    gains_db += scenes_db.clip(max=0) + cut_db
+    under = _under_speech(speech, heard * 10 ** (gains_db / 10))
+    return 10 ** (gains_db / 20), Level(_lufs(readings, gains_db), *under)
 
 
-def _shape(cue: Cue, seconds: Floats) -> Floats:
-    sheet = cue.sheet
-    margin = 1 / _STEPS_PER_SECOND
-    shape = (
-        (seconds > cue.brief.start_seconds - margin) & (seconds < sheet.end_seconds + margin)
-    ).astype(float)
-    if (closing := sheet.closing_seconds) is not None:
-        shape *= ring_out_gain((seconds - closing) / max(sheet.end_seconds - closing, margin))
-    for onset, weight in _accents(sheet):
-        before = slice(*seconds.searchsorted([onset - BREATH_SECONDS, onset - margin / 2]))
-        depth = np.minimum(2 * (seconds[before] - onset + BREATH_SECONDS) / BREATH_SECONDS, 1)
-        shape[before] *= 10 ** (-BREATH_DB * weight * depth / 20)
-    for rest in sheet.rests:
-        inside = slice(
-            *seconds.searchsorted(
-                [rest.start_seconds + STOP_RING_SECONDS, rest.end_seconds - 2 * margin]
-            )
+def _by_tenths(values: Floats) -> Floats:
+    padded = np.pad(values, (0, -len(values) % STEPS_PER_POWER))
+    return np.asarray(padded.reshape(-1, STEPS_PER_POWER).mean(axis=1))
+
+
+def _weighting(readings: Readings) -> Floats:
+    """What K-weighting does to the power of each tenth of a second."""
+    return readings.weighted / (_by_tenths(readings.powers) + 1e-20)
+
+
+def _lufs(readings: Readings, gains_db: Floats) -> float:
+    powers = _by_tenths(readings.powers * 10 ** (gains_db / 10))
+    return integrated_lufs(powers * _weighting(readings))
+
+
+def _heard_powers(readings: Readings) -> Floats:
+    """Each step's mean square, or its K-weighted one where that is more, as bright music's is."""
+    weights = np.maximum(_weighting(readings) / 2, 1).repeat(STEPS_PER_POWER)
+    return np.asarray(readings.powers * weights[: len(readings.powers)])
+
+
+def _scene_gains_db(plan: MixPlan, steps: int) -> Floats:
+    gains_db = np.zeros(steps)
+    for span in plan.gain_spans:
+        first, last = (
+            max(round((seconds - plan.start_seconds) * STEPS_PER_SECOND), 0)
+            for seconds in (span.start_seconds, span.end_seconds)
         )
-        damped_seconds = seconds[inside] - rest.start_seconds - STOP_RING_SECONDS
-        shape[inside] *= 10 ** (-STOP_DAMPING_DB_PER_SECOND * damped_seconds / 20)
-    return shape
+        gains_db[first : last + (span.end_seconds >= plan.end_seconds)] += span.gain_db
+    ramp = round(SCENE_RAMP_SECONDS * STEPS_PER_SECOND)
+    ahead = np.pad(gains_db, (0, ramp - 1), "wrap" if plan.loop else "edge")
+    return np.asarray(np.convolve(ahead, np.ones(ramp) / ramp, "valid"), np.float64)
 
 
-def _accents(sheet: CueSheet) -> Iterator[tuple[float, float]]:
-    """The time and weight of each accent that marks a cut or a hit."""
-    tempo_map = sheet.tempo_map
-    for bar, plan in enumerate(sheet.bars):
-        for accent in plan.accents:
-            if accent.forced and accent.weight > CUT_WEIGHT:
-                on_grid = tempo_map.seconds_at(tempo_map.place_pulses(bar, accent.tick))
-                yield accent.exact_seconds or on_grid, accent.weight
-
-
-def _ducking(speech: Sequence[Speech], powers: Floats, seconds: Floats, under_db: float) -> Floats:
-    decibels = np.zeros(len(seconds))
-    for span, following in zip(speech, [*speech[1:], None], strict=False):
-        during = powers[int(span.start_seconds * 10) : int(span.end_seconds * 10) + 1]
-        if not len(during):
-            continue
-        # The louder moments count, not the mean: a word is lost under a swell, too.
-        music_db = 10 * np.log10(max(np.quantile(during, 0.8), during.mean()) / 2 + 1e-12)
-        depth = max(music_db - span.level_db + under_db, MIN_DUCK_DB)
-        start, end = span.start_seconds - DUCK_LEAD_SECONDS, span.end_seconds + DUCK_LEAD_SECONDS
-        if following and following.start_seconds - end < MIN_SWELL_SECONDS:
-            end = max(end, following.start_seconds)
-        corners = [start - DUCK_ATTACK_SECONDS, start, end, end + DUCK_RELEASE_SECONDS]
-        near = slice(*seconds.searchsorted([corners[0], corners[-1]]))
-        ramp = 0.5 - 0.5 * np.cos(np.pi * np.interp(seconds[near], corners, [0, 1, 1, 0]))
-        decibels[near] = np.minimum(decibels[near], -depth * ramp)
-    return 10 ** (decibels / 20)
+def _under_speech(speech: list[Speech], powers: Floats) -> tuple[float, float]:
+    """The seconds of speech with music under it, and the mean distance between the two."""
+    seconds, distances_db = [], []
+    for span in speech:
+        first, last = (
+            max(round(at * STEPS_PER_SECOND), 0) for at in (span.start_seconds, span.end_seconds)
+        )
+        during = powers[first:last]
+        if len(sounding := during[during > 0]):
+            seconds.append(len(sounding) / STEPS_PER_SECOND)
+            distances_db.append(span.level_db - 10 * np.log10(sounding.mean()))
+    return (sum(seconds), float(np.average(distances_db, weights=seconds))) if seconds else (0, 0)

@@ -1,38 +1,48 @@
-"""Finding a General MIDI SoundFont."""
+"""Choosing a user's SoundFont, and saying what is wrong when it cannot be played."""
 
 import os
-from importlib.metadata import distribution
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
+from typing import Any
 
 from vbgm.errors import InputError
 
-# Where MuseScore, and Linux distributions, install fonts that are better than the small fallback.
-_INSTALLED = (
-    "/Applications/MuseScore 4.app/Contents/Resources/sound/MS Basic.sf3",
-    "/Applications/MuseScore 3.app/Contents/Resources/sound/MuseScore_General.sf3",
-    "C:/Program Files/MuseScore 4/sound/MS Basic.sf3",
-    "C:/Program Files/MuseScore 3/sound/MuseScore_General.sf3",
-    "/usr/share/sounds/sf3/MuseScore_General.sf3",
-    "/usr/share/sounds/sf3/MuseScore_General_Lite.sf3",
-    "/usr/share/sounds/sf2/FluidR3_GM.sf2",
-    "/usr/share/soundfonts/FluidR3_GM.sf2",
-)
+_INSTALLING = {
+    "darwin": "brew install fluid-synth",
+    "win32": "unzip a release from fluidsynth.org, and put its bin folder on the PATH",
+}
+_INSTALLING_ON_LINUX = {
+    "/etc/debian_version": "sudo apt install libfluidsynth3",
+    "/etc/fedora-release": "sudo dnf install fluidsynth-libs",
+    "/etc/arch-release": "sudo pacman -S fluidsynth",
+}
 
 
-def find_soundfont(asked: Path | None = None) -> Path:
-    """The font asked for, else ``VBGM_SOUNDFONT``, else an installed one, else TimGM6mb."""
-    if named := asked or os.environ.get("VBGM_SOUNDFONT"):
-        return _checked(Path(named))
-    return next(filter(Path.is_file, map(Path, _INSTALLED)), fallback_soundfont())
+def find_soundfont(asked: Path | None = None) -> Path | None:
+    """The font asked for, else ``VBGM_SOUNDFONT``, else None for vbgm's own instruments."""
+    if not (named := asked or os.environ.get("VBGM_SOUNDFONT")):
+        return None
+    path = Path(named)
+    _check(path)
+    fluidsynth()
+    return path
 
 
-def fallback_soundfont() -> Path:
-    """The small font that comes with the pretty_midi package."""
-    return Path(str(distribution("pretty_midi").locate_file("pretty_midi/TimGM6mb.sf2")))
+def fluidsynth() -> Any:
+    """The pyfluidsynth module, which needs the system's FluidSynth library."""
+    try:
+        # Where the variable CI is set, the import prints, and would spoil a command's JSON.
+        with redirect_stdout(None):
+            import fluidsynth
+    except (ImportError, OSError) as error:
+        commands = (how for sign, how in _INSTALLING_ON_LINUX.items() if Path(sign).exists())
+        how = _INSTALLING.get(sys.platform) or next(commands, "install your system's fluidsynth")
+        raise InputError(f"a SoundFont needs the FluidSynth library: {how}") from error
+    return fluidsynth
 
 
-def _checked(path: Path) -> Path:
-    """The synthesiser trusts a font's own sizes, so a partial download would crash it."""
+def _check(path: Path) -> None:
     try:
         with path.open("rb") as file:
             header = file.read(12)
@@ -42,4 +52,3 @@ def _checked(path: Path) -> Path:
         raise InputError(f"{path} is not a SoundFont (.sf2 or .sf3)")
     if int.from_bytes(header[4:8], "little") > path.stat().st_size:
         raise InputError(f"the SoundFont {path} is truncated")
-    return path

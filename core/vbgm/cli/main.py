@@ -3,7 +3,19 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from vbgm.cli import analyze, evaluate, export, host, install, match, nes, revise, score, train
+from vbgm.cli import (
+    analyze,
+    evaluate,
+    export,
+    host,
+    install,
+    match,
+    nes,
+    revise,
+    score,
+    sounds,
+    train,
+)
 from vbgm.cli.terminal import Parser, run_command
 
 
@@ -14,7 +26,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"vbgm {version('vbgm')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (score, revise, export, analyze, match, install, train, evaluate, nes, host):
+    for module in (
+        score,
+        revise,
+        export,
+        sounds,
+        analyze,
+        match,
+        install,
+        train,
+        evaluate,
+        nes,
+        host,
+    ):
         purpose = (module.__doc__ or "").splitlines()[0]
         command = commands.add_parser(
             module.__name__.rpartition(".")[2], help=purpose, description=purpose

@@ -38,7 +38,8 @@ def run(options: Namespace) -> None:
 
     check_range("--top", options.top, 1, sys.maxsize)
     video = MediaFile.at(options.video)
-    soundfont = find_soundfont(options.soundfont) if options.render or options.output else None
+    renders = options.render or options.output
+    soundfont = find_soundfont(options.soundfont) if renders else None
     with progress_bar() as progress:
         ranking = search(video, options.folder, progress)
     if options.json:
@@ -49,7 +50,7 @@ def run(options: Namespace) -> None:
             print(f"{score:8.4f}  {path}")
     if skipped := ranking.unreadable:
         print(f"Left out {len(skipped)} unreadable or empty, such as {skipped[0]}", file=sys.stderr)
-    if soundfont:
+    if renders:
         from vbgm.matching.rendering import render_match
         from vbgm.takes import Destination
 

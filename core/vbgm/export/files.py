@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.files import write_audio
 from vbgm.cue.files import CUE_SUFFIX, cue_to_json
 from vbgm.cue.score import Cue
@@ -22,14 +23,18 @@ def write_files(
     *,
     video: MediaFile | None,
     thumbnails: Thumbnails,
-    soundfont: Path,
+    soundfont: Path | None,
     progress: Progress,
-) -> dict[str, Path]:
-    """Write the cue file and `formats` into an empty folder. Returns the files by their suffix."""
+) -> tuple[dict[str, Path], list[str]]:
+    """Write the cue file and `formats` into an empty folder.
+
+    Returns the files by their suffix, and lines for the summary.
+    """
 
     def path(suffix: str) -> Path:
         return folder / f"{_STEM}{suffix}"
 
+    notes: list[str] = []
     path(CUE_SUFFIX).write_bytes(cue_to_json(cue))
     if "mid" in formats:
         write_midi(cue, path(".mid"))
@@ -41,12 +46,18 @@ def write_files(
 
         write_musicxml(cue, path(".musicxml"))
     if not {"wav", "stems", "video"}.isdisjoint(formats):
-        stems = [
-            path(f".stem-{track.name}.wav") for track in cue.score.tracks if "stems" in formats
-        ]
-        write_audio(cue, path(".wav"), stems, soundfont, progress)
+        plan = plan_of(cue)
+        stems = [path(f".stem-{name}.wav") for name in plan.stems if "stems" in formats]
+        notes.append(str(write_audio(plan, path(".wav"), stems, soundfont, progress)))
         if video and "video" in formats:
-            write_video(cue, video, path(".wav"), path(".scored"), progress)
+            write_video(
+                video,
+                path(".wav"),
+                path(".scored"),
+                progress,
+                plan.duration_seconds,
+                replace_audio=cue.brief.replace_audio,
+            )
         if "wav" not in formats:
             path(".wav").unlink()
-    return {file.name.removeprefix(_STEM): file for file in sorted(folder.iterdir())}
+    return {file.name.removeprefix(_STEM): file for file in sorted(folder.iterdir())}, notes

@@ -11,9 +11,9 @@ from av.stream import Stream
 from av.video.stream import VideoStream
 
 from vbgm.audio import loudness
-from vbgm.audio.files import read_blocks, sample_count
+from vbgm.audio.files import read_blocks
 from vbgm.audio.loudness import SAMPLE_RATE
-from vbgm.cue.score import Cue
+from vbgm.audio.plan import sample_at
 from vbgm.errors import InputError
 from vbgm.media.copying import copied_packets
 from vbgm.media.file import MediaFile
@@ -37,9 +37,17 @@ _BLOCK_SAMPLES = SAMPLE_RATE // 2
 _MIX_CEILING = 0.97
 
 
-def write_video(cue: Cue, video: MediaFile, music: Path, stem: Path, progress: Progress) -> Path:
+def write_video(
+    video: MediaFile,
+    music: Path,
+    stem: Path,
+    progress: Progress,
+    duration_seconds: float,
+    *,
+    replace_audio: bool = False,
+) -> Path:
     """Write `stem` plus the extension that suits the codec, and return that path."""
-    origin = first_frame_seconds(video)
+    origin, samples = first_frame_seconds(video), max(sample_at(duration_seconds), 1)
     with open_media(video) as source:
         picture = picture_stream(source, video.name)
         codec = picture.codec_context.codec.canonical_name
@@ -48,8 +56,13 @@ def write_video(cue: Cue, video: MediaFile, music: Path, stem: Path, progress: P
         extension = "webm" if alpha else _EXTENSIONS.get(codec, "mkv")
         path = stem.with_name(f"{stem.name}.{extension}")
         try:
-            packets = copied_packets(video, source, picture, origin, cue.rhythm.duration_seconds)
-            _mux(picture, packets, _sound(cue, video, origin, music), path, cue, progress)
+            packets = copied_packets(video, source, picture, origin, duration_seconds)
+            sound = (
+                read_blocks(music, _BLOCK_SAMPLES)
+                if replace_audio
+                else _mixed(video, origin, music, samples)
+            )
+            _mux(picture, packets, sound, path, samples, progress)
         except (av.FFmpegError, ValueError) as error:
             if isinstance(error, InputError | OSError):
                 raise
@@ -65,7 +78,7 @@ def _mux(
     packets: Iterator["av.Packet[Stream]"],
     blocks: Iterator[Samples],
     path: Path,
-    cue: Cue,
+    samples: int,
     progress: Progress,
 ) -> None:
     quicktime = path.suffix in (".mp4", ".mov")
@@ -89,7 +102,7 @@ def _mux(
         def sound_until(seconds: float) -> None:
             nonlocal written
             while written <= seconds * SAMPLE_RATE and (block := next(blocks, None)) is not None:
-                progress("Writing video", written / sample_count(cue))
+                progress("Writing video", written / samples)
                 frame = AudioFrame.from_ndarray(np.ascontiguousarray(block), "fltp", "stereo")
                 frame.sample_rate, frame.time_base, frame.pts = (
                     SAMPLE_RATE,
@@ -107,18 +120,15 @@ def _mux(
         output.mux(sound.encode(None))
 
 
-def _sound(cue: Cue, video: MediaFile, origin_seconds: float, music: Path) -> Iterator[Samples]:
+def _mixed(video: MediaFile, origin_seconds: float, music: Path, samples: int) -> Iterator[Samples]:
     """The music plus the video's own sound, limited where the two together would clip."""
-    if cue.brief.replace_audio:
-        yield from read_blocks(music, _BLOCK_SAMPLES)
-        return
 
     def summed() -> Iterator[Samples]:
         own = read_sound(
             video,
             origin_seconds=origin_seconds,
             rate=SAMPLE_RATE,
-            samples=sample_count(cue),
+            samples=samples,
             block=_BLOCK_SAMPLES,
         )
         return map(np.add, read_blocks(music, _BLOCK_SAMPLES), own)

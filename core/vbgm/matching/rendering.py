@@ -1,74 +1,86 @@
-"""Somebody's MIDI file under a video, through the same mix as a cue's."""
+"""Somebody's MIDI file under a video, through the same instruments and mixer as a cue's."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from vbgm import pipeline
 from vbgm.audio.files import write_audio
-from vbgm.cue.brief import Brief
-from vbgm.cue.plan import Accent, BarPlan
+from vbgm.audio.plan import Channel, Curve, MixPlan, Passage, PlayedNote, pedalled
 from vbgm.cue.rhythm import Rhythm
-from vbgm.cue.score import Cue, Score, Track
-from vbgm.cue.sheet import ANY_GENRE, CueSheet
 from vbgm.export.video import write_video
 from vbgm.media.file import MediaFile
-from vbgm.music.harmony import Key
-from vbgm.music.metre import TICKS_PER_BAR
 from vbgm.music.midi import MidiPiece, MidiTrack
-from vbgm.music.notes import Note
-from vbgm.music.tempo import TempoBar, TempoMap
+from vbgm.music.notes import EXPRESSION, PAN, SUSTAIN, VOLUME
 from vbgm.progress import Progress
+from vbgm.styles.sounds import sound_for
+from vbgm.styles.style import style_of
 from vbgm.takes import Destination, place, staging
 
 # The music dies away over this long, or over a third of a shorter picture.
 FADE_SECONDS = 3.0
-_VOLUME, _PEDAL, _USUAL_VOLUME = 7, 64, 100
-# Only a clock: the piece's own tempo is in its notes' times.
-_CLOCK = TempoMap((TempoBar(TICKS_PER_BAR, 500_000),), 0, 120.0)
+# A piece of no known genre gets this one's room and equalisers. The balance is its own.
+_GENRE = "pop"
+# General MIDI's defaults, its basses, and its first sound effect, for which we have no instrument.
+_USUAL_VOLUME, _CENTRE = 100, 64
+_BASSES, _FIRST_EFFECT = range(32, 40), 120
 
 
 def render_match(
-    video: MediaFile, midi: Path, destination: Destination, soundfont: Path, progress: Progress
+    video: MediaFile,
+    midi: Path,
+    destination: Destination,
+    soundfont: Path | None,
+    progress: Progress,
 ) -> Path:
     """Write ``NAME.matched.mp4``, at a cue's loudness, ducked under speech, and faded out."""
-    cue = _as_cue(MidiPiece.read(midi), pipeline.analyse(video, progress))
+    piece, rhythm = MidiPiece.read(midi), pipeline.analyse(video, progress)
+    plan = piece_plan(piece, rhythm, effects=soundfont is not None)
     with staging(destination) as folder:
-        write_audio(cue, folder / "music.wav", (), soundfont, progress)
-        written = write_video(cue, video, folder / "music.wav", folder / "video", progress)
+        music = folder / "music.wav"
+        write_audio(plan, music, (), soundfont, progress)
+        written = write_video(video, music, folder / "video", progress, plan.duration_seconds)
         (path,) = place({f".matched{written.suffix}": written}, destination, [video.path]).values()
     return path
 
 
-def _as_cue(midi: MidiPiece, rhythm: Rhythm) -> Cue:
+def piece_plan(piece: MidiPiece, rhythm: Rhythm, *, effects: bool = False) -> MixPlan:
+    """Each track on the nearest of our sounds, with its own volume, pan, pedal and expression."""
     end = rhythm.duration_seconds
-    tracks = tuple(
-        Track(f"track{index}", track.program, track.is_drum, _notes(track, end))
-        for index, track in enumerate(midi.tracks)
+    channels = tuple(
+        _channel(track, end)
+        for track in piece.tracks
+        if effects or track.is_drum or track.program < _FIRST_EFFECT
     )
-    # The mix fades a closing chord from its exact time, so that is where the fade is put.
-    fade = Accent(0, tracks[0].name, 1, 0.0, exact_seconds=end - min(FADE_SECONDS, end / 3))
-    names = tuple(track.name for track in tracks)
-    closing = BarPlan(TICKS_PER_BAR, 1, (0, 0), names, accents=(fade,), final=True)
-    sheet = CueSheet(ANY_GENRE, "", Key(0, False), names, _CLOCK, (closing,), (), (), (), end)
-    return Cue("", rhythm, Brief(), sheet, Score(tracks))
+    whole = Passage(0, end - min(FADE_SECONDS, end / 3), end)
+    return MixPlan(channels, style_of(_GENRE).mix, (whole,), end, 0, end, speech=rhythm.speech)
 
 
-def _notes(track: MidiTrack, end_seconds: float) -> tuple[Note, ...]:
-    """With the track's volume folded into the velocities, and its pedal into the lengths."""
-    starts, ends, controls = track.onset_seconds, track.end_seconds, track.controls
-    times = track.tempos.seconds(controls.pulses)
-    volume, pedal = controls.numbers == _VOLUME, controls.numbers == _PEDAL
-    volumes = np.append(_USUAL_VOLUME, controls.values[volume])
-    velocities = track.velocities * (volumes[times[volume].searchsorted(starts, "right")] / 127)
-    held = np.append(False, controls.values[pedal] >= 64)[times[pedal].searchsorted(ends)]
-    lifts = np.append(times[pedal & (controls.values < 64)], np.inf)
-    ends = np.where(held, lifts[lifts.searchsorted(ends)], ends).clip(max=end_seconds)
-    notes = []
-    for start, end, pitch, velocity in np.column_stack(
-        [starts, ends, track.pitches, velocities]
-    ).tolist():
-        if start < end_seconds and round(velocity):
-            onset, release = (round(_CLOCK.pulses_at(seconds)) for seconds in (start, end))
-            notes.append(Note(onset, max(release - onset, 1), int(pitch), round(velocity)))
-    return tuple(sorted(notes))
+def _channel(track: MidiTrack, end_seconds: float) -> Channel:
+    columns = (track.onset_seconds, track.end_seconds - track.onset_seconds)
+    written = map(PlayedNote, *(c.tolist() for c in (*columns, track.pitches, track.velocities)))
+    notes = pedalled(written, _curve(track, SUSTAIN), end_seconds)
+    style = style_of(_GENRE)
+    part = "drums" if track.is_drum else "bass" if track.program in _BASSES else "piano"
+    _, pan = next(iter(_curve(track, PAN)), (0, _CENTRE))
+    strip = replace(style.parts[part], level_db=0.0, pan=pan / _CENTRE - 1)
+    sound = sound_for(track.program, percussive=track.is_drum).name
+    return Channel(part, sound, track.program, strip, style.mix, notes, _fader(track))
+
+
+def _curve(track: MidiTrack, number: int) -> Curve:
+    own = track.controls.numbers == number
+    seconds = track.tempos.seconds(track.controls.pulses[own])
+    return tuple(zip(seconds.tolist(), track.controls.values[own].tolist(), strict=True))
+
+
+def _fader(track: MidiTrack) -> Curve:
+    """Volume and expression as one controller."""
+    times = np.append(0, track.tempos.seconds(track.controls.pulses))
+    level = np.ones(len(times))
+    for number, usual in ((VOLUME, _USUAL_VOLUME), (EXPRESSION, 127)):
+        seconds, values = np.array([(0, usual), *_curve(track, number)]).T
+        level *= values[seconds.searchsorted(times, "right") - 1] / 127
+    changes = np.flatnonzero(np.diff(level, prepend=-1))
+    return tuple((float(times[at]), round(127 * level[at])) for at in changes)

@@ -10,6 +10,9 @@ _FOLDER = Path(__file__).parent
 # It plays the genres that a user's own model brings.
 _PLAIN_GENRE = "pop"
 
+Equaliser = tuple[tuple[float, float], ...]
+"""Points in hertz and dB, in order. The curve joins them, and is level beyond both ends."""
+
 
 @dataclass(frozen=True)
 class ChannelStrip:
@@ -22,6 +25,45 @@ class ChannelStrip:
     """-1 is left and 1 is right."""
     room: float
     """How much of it goes to the reverb, 0 to 1."""
+    width: float = 1.0
+    """Of a stereo sound: 0 is mono, and 1 is as the instrument has it."""
+    low_cut_hz: float = 30.0
+    eq: Equaliser = ()
+
+
+@dataclass(frozen=True)
+class Room:
+    """Where the players are."""
+
+    size_metres: float = 14.0
+    """Its length, which times the first reflections."""
+    decay_seconds: float = 1.6
+    """For a low note to fall by 60 dB. Past 3.5 s, the end of the tail is cut short."""
+    delay_seconds: float = 0.015
+    """Before it answers, which keeps attacks clear."""
+    bright_hz: float = 6000.0
+    """Above this it returns less, and for less long."""
+    width: float = 1.0
+
+
+@dataclass(frozen=True)
+class Compressor:
+    """What evens out the whole mix."""
+
+    threshold_db: float = -30.0
+    """Of the mean square before the mix is levelled. A band at velocity 90 is at about -23."""
+    ratio: float = 1.8
+    attack_seconds: float = 0.02
+    release_seconds: float = 0.25
+
+
+@dataclass(frozen=True)
+class Mix:
+    """What a genre does to all its parts."""
+
+    room: Room
+    compressor: Compressor
+    eq: Equaliser = ()
 
 
 @dataclass(frozen=True)
@@ -55,8 +97,13 @@ class Style:
     looseness_ms: float
     """The spread of the players' timing."""
     parts: dict[str, ChannelStrip]
+    mix: Mix
     suits: Suits | None = None
     """A genre without this is played only when it is asked for."""
+
+    def strip_of(self, part: str) -> ChannelStrip:
+        """A part's strip. One that only a user's own model has is mixed as the piano is."""
+        return self.parts.get(part) or self.parts["piano"]
 
 
 def genres() -> list[str]:
@@ -71,6 +118,9 @@ def style_of(genre: str, *, chip: bool = False) -> Style:
     path = _FOLDER / ("chip.toml" if chip else f"genres/{name}.toml")
     fields = _frozen(tomllib.loads(path.read_text("utf-8")))
     fields["parts"] = {part: ChannelStrip(**strip) for part, strip in fields["parts"].items()}
+    mix = fields["mix"]
+    room, compressor = Room(**mix.pop("room", {})), Compressor(**mix.pop("compressor", {}))
+    fields["mix"] = Mix(room, compressor, **mix)
     if "suits" in fields:
         fields["suits"] = Suits(**fields["suits"])
     return Style(path.stem, **fields)
@@ -79,4 +129,4 @@ def style_of(genre: str, *, chip: bool = False) -> Style:
 def _frozen(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _frozen(each) for name, each in value.items()}
-    return tuple(value) if isinstance(value, list) else value
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -20,7 +20,9 @@ Rhythms = Mapping[str, Rhythm]
 Labels = Mapping[str, Sequence[float]]
 
 
-def control_table(rhythms: Rhythms, labels: Labels, brief: Brief, soundfont: Path) -> Iterator[str]:
+def control_table(
+    rhythms: Rhythms, labels: Labels, brief: Brief, soundfont: Path | None
+) -> Iterator[str]:
     """At each control degree: the paper's errors, cuts heard, and the longer clips' music."""
     vocabulary = pipeline.settle(brief)[1].vocabulary
     yield row("Control", ("density", "strength", "time", "heard", *MEASURE_TITLES))
@@ -39,11 +41,11 @@ def control_table(rhythms: Rhythms, labels: Labels, brief: Brief, soundfont: Pat
 
 
 def sync_table(
-    rhythms: Rhythms, labels: Labels, brief: Brief, soundfont: Path, seeds: int
+    rhythms: Rhythms, labels: Labels, brief: Brief, soundfont: Path | None, seeds: int
 ) -> Iterator[str]:
     """Cuts heard, without ducking, for each clip that has any."""
     everything = []
-    yield f"Cuts heard, with {soundfont.name}"
+    yield f"Cuts heard, with {soundfont.name if soundfont else 'our own instruments'}"
     for name, rhythm in rhythms.items():
         if cuts := labels.get(name):
             cues = [

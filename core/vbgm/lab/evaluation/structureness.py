@@ -8,15 +8,17 @@ from itertools import accumulate
 import librosa
 import numba
 import numpy as np
-import symusic
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from vbgm.arrays import Floats
-from vbgm.audio.soundfonts import fallback_soundfont
+from vbgm.audio import loudness
+from vbgm.audio.plan import Channel, PlayedNote, sample_at
+from vbgm.audio.voices import OwnVoices
 from vbgm.lab.evaluation.pieces import Piece
 from vbgm.models.tokens.vocabulary import DURATION_TICKS
 from vbgm.music.metre import TICKS_PER_BEAT
+from vbgm.styles.style import style_of
 
 SAMPLE_RATE, FRAMES_PER_SECOND = 22_050, 2
 # MusDr's shortest passage. The time grows with the fourth power of the length, so that is capped.
@@ -28,7 +30,7 @@ _KEPT_SHARE, _PENALTY = 0.25, -2.0
 def piece_sound(piece: Piece) -> NDArray[np.float32]:
     """Every piece is played alike, on a piano and a kit, so that only its notes count."""
     tick_seconds = 60 / TICKS_PER_BEAT / piece.tempo_bpm
-    pitched, drums = (symusic.Track("", 0, is_drum, ttype="second") for is_drum in (False, True))
+    notes: dict[str, list[PlayedNote]] = {"grand-piano": [], "acoustic-kit": []}
     for start, bar in zip(accumulate([0, *piece.ticks]), piece.bars, strict=False):
         for note in bar if start * tick_seconds < MAX_PIECE_SECONDS else ():
             part = piece.vocabulary.parts[note.part]
@@ -36,16 +38,17 @@ def piece_sound(piece: Piece) -> NDArray[np.float32]:
                 (start + note.tick) * tick_seconds,
                 DURATION_TICKS[note.duration] * tick_seconds,
             )
-            (drums if part.percussive else pitched).notes.append(
-                symusic.Note(*times, note.pitch - part.offset, 80, ttype="second")
+            notes["acoustic-kit" if part.percussive else "grand-piano"].append(
+                PlayedNote(*times, note.pitch - part.offset, 80)
             )
-    score = symusic.Score(960, ttype="second")
-    score.tracks.extend([track for track in (pitched, drums) if track.note_num()])
-    samples = round(min(max(sum(piece.ticks) * tick_seconds, 1), MAX_PIECE_SECONDS) * SAMPLE_RATE)
-    if not score.note_num():
-        return np.zeros(samples, np.float32)
-    sound = symusic.Synthesizer(fallback_soundfont(), SAMPLE_RATE, 0).render(score, False)
-    return librosa.util.fix_length(np.array(sound, np.float32).ravel(), size=samples)
+    samples = sample_at(min(max(sum(piece.ticks) * tick_seconds, 1), MAX_PIECE_SECONDS))
+    mono, style = np.zeros(samples, np.float32), style_of("pop")
+    for name, own in notes.items():
+        channel = Channel("", name, 0, style.parts["piano"], style.mix, tuple(sorted(own)))
+        (dry,) = OwnVoices().play(channel, channel.notes, [range(samples)])
+        if dry is not None:
+            mono += dry.mean(axis=0)
+    return librosa.resample(mono, orig_sr=loudness.SAMPLE_RATE, target_sr=SAMPLE_RATE)
 
 
 def structureness(sound: NDArray[np.float32]) -> float:

@@ -1,7 +1,6 @@
 """Cuts heard: whether the rendered music has a strong onset at each cut."""
 
 import csv
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vbgm.arrays import Floats
-from vbgm.audio.files import write_audio
+from vbgm.audio.cue_plan import plan_of
+from vbgm.audio.loudness import SAMPLE_RATE
+from vbgm.audio.rendering import render
 from vbgm.cue.score import Cue
 from vbgm.errors import InputError
-from vbgm.progress import no_progress
 
 RATE, HOP = 22_050, 128
 ONSETS_PER_SECOND, WINDOW_SECONDS, CUTS_APART_SECONDS = 2, 0.05, 1.0
@@ -51,11 +51,10 @@ def strong_onset_seconds(sound: NDArray[np.float32]) -> Floats:
     return np.asarray(strongest * HOP / RATE, np.float64)
 
 
-def cuts_heard(cue: Cue, cut_seconds: Sequence[float], soundfont: Path) -> list[bool]:
+def cuts_heard(cue: Cue, cut_seconds: Sequence[float], soundfont: Path | None = None) -> list[bool]:
     """For each cut, once they are thinned to a second apart, whether a strong onset is on it."""
-    with tempfile.TemporaryDirectory() as folder:
-        write_audio(cue, Path(folder, "music.wav"), (), soundfont, no_progress)
-        onsets = strong_onset_seconds(librosa.load(Path(folder, "music.wav"), sr=RATE)[0])
+    mono = render(plan_of(cue), soundfont).mean(axis=0)
+    onsets = strong_onset_seconds(librosa.resample(mono, orig_sr=SAMPLE_RATE, target_sr=RATE))
     thinned: list[float] = []
     for cut in cut_seconds:
         if not thinned or cut - thinned[-1] >= CUTS_APART_SECONDS:

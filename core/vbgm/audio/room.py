@@ -1,0 +1,86 @@
+"""A room's reverberation: the first reflections off its walls, then a diffuse tail."""
+
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+
+from vbgm.arrays import Floats
+from vbgm.audio.filtering import BLOCK_SAMPLES, FRAME_SAMPLES, Spectra
+from vbgm.audio.loudness import SAMPLE_RATE
+from vbgm.media.sound import Samples
+from vbgm.styles.style import Room
+
+# A block, an equaliser's response and a room's of 3.1 s just fit.
+_FFT_SAMPLES = 2**19
+_RESPONSE_SAMPLES = _FFT_SAMPLES - BLOCK_SAMPLES - FRAME_SAMPLES
+_METRES_A_SECOND = 343.0
+# Length, width and height, in ratios that spread a room's modes evenly; then where the player and
+# a pair of spaced microphones stand, as shares of those.
+_SHAPE = np.array([1.0, 0.72, 0.45])
+_PLAYER, _MICROPHONES = (0.27, 0.47, 0.3), ((0.62, 0.41, 0.37), (0.62, 0.58, 0.37))
+# The share of a wave's amplitude that a wall returns, and the reflections that are traced.
+_WALL, _BOUNCES = 0.8, 3
+# The share of the room's energy in those reflections.
+_EARLY_SHARE = 0.25
+# Decay is set for each of these octaves. Halls hold the bass a little longer than the middle.
+_BANDS_HZ = np.array([125, 500, 1000, 2000, 4000, 8000, 16000])
+_BASS_DECAY = 1.15
+# What goes to a reverb is usually cut below this, or the bass turns to mud.
+_LOW_CUT_HZ = 170.0
+
+
+def reverberation(sent: Samples, room: Room) -> Samples:
+    """The room's stereo answer to a block of mono sound, about as loud as that sound."""
+    spectra = np.fft.rfft(sent, _FFT_SAMPLES, norm="ortho") * _spectra(room)
+    wet = np.asarray(np.fft.irfft(spectra, norm="ortho"), np.float32)
+    return wet[:, : len(sent) + _RESPONSE_SAMPLES]
+
+
+@lru_cache(maxsize=4)
+def _spectra(room: Room) -> Spectra:
+    hertz = np.fft.rfftfreq(_FFT_SAMPLES, 1 / SAMPLE_RATE).clip(1)
+    tone = 1 / np.hypot(1, (_LOW_CUT_HZ / hertz) ** 2) / np.hypot(1, hertz / room.bright_hz)
+    left, right = _EARLY_SHARE**0.5 * _reflections(room) + (1 - _EARLY_SHARE) ** 0.5 * _tail(room)
+    middle, side = (left + right) / 2, (left - right) / 2 * room.width
+    response = np.array([middle + side, middle - side], np.float32)
+    spectra = np.fft.rfft(response, _FFT_SAMPLES, norm="ortho") * tone.astype(np.float32)
+    heard = spectra[:, slice(*hertz.searchsorted([250, 2500]))]
+    return np.asarray(spectra / np.sqrt(np.mean(np.abs(heard) ** 2)), np.complex64)
+
+
+def _reflections(room: Room) -> Floats:
+    """By the image method (Allen and Berkley, 1979), without the direct sound. Of unit energy."""
+    sides = room.size_metres * _SHAPE
+    cells = np.array(list(product(range(-_BOUNCES, _BOUNCES + 1), repeat=3)))
+    bounces = np.abs(cells).sum(axis=1)
+    images = (cells + np.where(cells % 2, 1 - np.array(_PLAYER), _PLAYER)) * sides
+    response = np.zeros((2, _RESPONSE_SAMPLES))
+    for ear, microphone in zip(response, _MICROPHONES, strict=True):
+        metres = np.linalg.norm(images - sides * microphone, axis=1)
+        seconds = (metres - metres.min()) / _METRES_A_SECOND + room.delay_seconds
+        traced = (bounces > 0) & (bounces <= _BOUNCES)
+        # Alternate signs keep the reflections from adding up to a boom.
+        strengths = (-_WALL) ** bounces / metres
+        np.add.at(ear, (seconds[traced] * SAMPLE_RATE).astype(int), strengths[traced])
+    return np.asarray(response / np.linalg.norm(response))
+
+
+def _tail(room: Room) -> Floats:
+    """Noise that builds as the reflections thicken, and dies soonest in the treble."""
+    seconds = np.arange(_RESPONSE_SAMPLES, dtype=np.float32) / SAMPLE_RATE
+    noise = np.random.default_rng(0).standard_normal((2, _RESPONSE_SAMPLES), np.float32)
+    spectra = np.fft.rfft(noise, norm="ortho")
+    octaves = np.log2(np.fft.rfftfreq(_RESPONSE_SAMPLES, 1 / SAMPLE_RATE).clip(1))
+    decays = room.decay_seconds / np.hypot(1, _BANDS_HZ / room.bright_hz)
+    decays[0] *= _BASS_DECAY
+    tail = np.zeros((2, _RESPONSE_SAMPLES))
+    for decay, only in zip(decays.tolist(), np.eye(len(decays)), strict=True):
+        band = spectra * np.interp(octaves, np.log2(_BANDS_HZ), only).astype(np.float32)
+        tail += np.fft.irfft(band, norm="ortho") * np.exp(
+            -np.log(1000) / decay * seconds.astype(float)
+        )
+    crossing_seconds = room.size_metres / _METRES_A_SECOND
+    tail *= ((seconds - room.delay_seconds) / (1.5 * crossing_seconds)).clip(0, 1)
+    tail *= (4 * (1 - seconds / seconds[-1])).clip(0, 1)
+    return np.asarray(tail / np.linalg.norm(tail))
