@@ -148,13 +148,13 @@ def test_hosts_use_a_server_started_by_hand_and_its_successor_clears_its_upload(
         monkeypatch.setenv("VBGM_PORT", server.address.rpartition(":")[2])
         assert connect().describe().models
         assert not spawned
-        command = [sys.executable, "-m", "vbgm", "score", "--duration", "3000"]
+        command = [sys.executable, "-m", "vbgm", "score", "--duration", "600"]
         with subprocess.Popen(
             [*command, "--server", server.address],
             cwd=tmp_path,
             env=os.environ | {"VBGM_TOKEN": "sesame"},
         ):
-            wait_until(lambda: list(server.temporary.glob("*/0")))
+            wait_until(lambda: any(p.stat().st_size for p in server.temporary.glob("*/.lock")))
             server.process.kill()
     (upload,) = server.temporary.glob("vbgm-*")
     assert is_private(upload)
