@@ -14,6 +14,8 @@ from vbgm.audio.instruments.tone import TOP_HZ, Stroke, high_pass, low_pass, pan
 _LEAST_GAIN = 10 ** (-62 / 20)
 # From take to take, a partial's level and decay vary by about these shares.
 _LEVEL_CHANCE, _DECAY_CHANCE = 0.12, 0.06
+# The force at which the partials are not tilted: about mezzo-forte.
+_RECORDED_FORCE = 0.7
 # Noise under this was the recording room's.
 _RUMBLE_HZ = 140.0
 # A knock starts at no more than this share of the partials' amplitude.
@@ -28,6 +30,8 @@ class Struck:
     corners_hz: tuple[float, float]
     """A softer stroke is a longer contact: a low-pass at the lowest velocity, and the highest."""
     corner_order: float = 1.0
+    tilt: float = 1.5
+    """How far velocity tilts the partials, where the real notes were all one recording."""
     least_decay: tuple[float, float] = (0.3, 0.3)
     """In nepers a second, and that again for each kilohertz. A looped sample decays too slowly."""
     knock_db: float = 0.0
@@ -47,6 +51,7 @@ class Struck:
         hertz = row["ratios"] * stroke.hertz * 2 ** (stretch / 1200)
         count = len(hertz)
         levels = 10 ** (row["levels_db"] / 20) * self._softening(stroke, hertz) * (hertz < TOP_HZ)
+        levels *= row["ratios"] ** (self.tilt * (stroke.force - _RECORDED_FORCE))
         levels *= chance.lognormal(0, _LEVEL_CHANCE, count)
         # The two stages lie to either side of the partial, so that their mean is in tune.
         shares = np.stack([row["slow_shares"], 1 - row["slow_shares"]], axis=1)
