@@ -8,31 +8,45 @@ from vbgm.audio.instruments.tone import Instrument
 _STRUCK = (0.004, 0.0015)
 INSTRUMENTS = {
     "grand-piano": Instrument(
-        Struck("piano", (1500, 14_000), tilt=0, width=0.7, scatter=2, stretch_cents=6),
+        Struck("piano", (1500, 14_000), tilt=0, width=0.7, scatter=0.9, stretch_cents=6),
         (21, 108),
         _STRUCK,
         0.35,
     ),
     "felt-piano": Instrument(
-        Struck("piano", (300, 1600), 1.5, tilt=0.3, knock_db=2, width=0.7, scatter=2, stretch_cents=6),
+        Struck(
+            "piano", (300, 1600), 1.5, tilt=0.3, knock_db=2, width=0.7, scatter=0.9, stretch_cents=6
+        ),
         (21, 108),
         (0.009, 0.004),
         0.45,
     ),
     "nylon-guitar": Instrument(
-        Struck("nylon-guitar", (900, 9000), tilt=0.6, least_decay=(0.6, 0.9), knock_db=-6, width=0.4),
+        Struck(
+            "nylon-guitar", (900, 9000), tilt=0.6, least_decay=(0.6, 0.9), knock_db=-6, width=0.4
+        ),
         (40, 88),
         _STRUCK,
         0.25,
     ),
     "steel-guitar": Instrument(
-        Struck("steel-guitar", (1300, 14_000), tilt=0.6, least_decay=(0.5, 0.4), knock_db=-6, width=0.5),
+        Struck(
+            "steel-guitar", (1300, 14_000), tilt=0.6, least_decay=(0.5, 0.4), knock_db=-6, width=0.5
+        ),
         (40, 88),
         _STRUCK,
         0.25,
     ),
     "clean-guitar": Instrument(
-        Struck("clean-guitar", (600, 6000), tilt=0.6, least_decay=(0.5, 0.5), width=0.3),
+        Struck(
+            "steel-guitar",
+            (1100, 4500),
+            1.8,
+            tilt=0.6,
+            least_decay=(0.5, 0.4),
+            knock_db=-16,
+            width=0.3,
+        ),
         (40, 88),
         _STRUCK,
         0.18,
@@ -41,7 +55,8 @@ INSTRUMENTS = {
         Struck(
             "driven-guitar",
             (900, 6000),
-            2, tilt=0.3,
+            2,
+            tilt=0.3,
             least_decay=(0.3, 0.15),
             knock_db=-10,
             width=0.85,

@@ -28,6 +28,9 @@ LAYER_VELOCITIES = (36, 62, 88, 114)
 TREBLE_PITCH, TREBLE_DB_PER_OCTAVE = 72, 1.5
 # Repeats differ in level by up to this, besides being different takes.
 REPEAT_DB = 0.4
+# And by an echo this far behind, which moves each partial by up to 1.5 dB for a fifth of a second.
+ONSET_ECHO_SAMPLES = (12, 90)
+_ONSET_ECHO = np.linspace(0.18, 0, SAMPLE_RATE // 5, dtype=np.float32)
 # A release falls by this much before it is faded to nothing.
 RELEASE_DB = 45.0
 CACHE_BYTES = 20_000_000
@@ -77,6 +80,7 @@ class NotePlayer:
         note = self._cut(take, entry, held_samples + len(self._release), float(gain))
         attack = _attack(self._attack_samples(velocity))[: note.shape[1]]
         note[:, : len(attack)] *= attack
+        _colour_onset(note, luck)
         note[:, held_samples:] *= self._release
         return note
 
@@ -130,6 +134,14 @@ class NotePlayer:
 def note_player(sound_name: str) -> NotePlayer:
     """A new player, with an empty cache, for one of the pitched sounds."""
     return NotePlayer(sound_name, INSTRUMENTS[sound_name])
+
+
+def _colour_onset(note: Audio, luck: float) -> None:
+    """Add a faint, brief echo, as if the string had been met at another point."""
+    shortest, longest = ONSET_ECHO_SAMPLES
+    delay = round(shortest + (longest - shortest) * (luck * 97 % 1))
+    fading = _ONSET_ECHO[: note.shape[1] - delay]
+    note[:, delay : delay + len(fading)] += note[:, : len(fading)] * fading * (luck * 31 % 2 - 1)
 
 
 def _rise(shares: Floats) -> Floats:

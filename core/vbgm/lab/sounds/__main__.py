@@ -29,7 +29,6 @@ SOURCES = {
     "piano": Source(0, range(24, 106, 3)),
     "nylon-guitar": Source(24, range(40, 86, 3)),
     "steel-guitar": Source(25, range(40, 86, 3)),
-    "clean-guitar": Source(27, range(40, 86, 3)),
     "driven-guitar": Source(29, range(40, 86, 3)),
     "electric-bass": Source(33, range(28, 62, 3)),
     "upright-bass": Source(32, range(28, 62, 3)),
