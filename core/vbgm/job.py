@@ -1,7 +1,7 @@
 """A piece of work, the same whether it runs in this process or on a server."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -13,7 +13,7 @@ from vbgm.limits import MAX_TAKES
 from vbgm.media.file import HostFrames, MediaFile
 from vbgm.progress import Progress
 
-FORMATS = ("mid", "wav", "video", "png", "musicxml", "stems")
+FORMATS = ("mid", "wav", "video", "png", "musicxml", "stems", "ogg", "flac", "layers")
 
 Picture = MediaFile | HostFrames | Rhythm
 """A video, a host's frames, or what an earlier look at either found."""
@@ -40,6 +40,10 @@ class Job:
             raise InputError("there is nothing to score: give a video, frames, a duration or a cue")
         if "video" in self.formats and not isinstance(self.picture, MediaFile):
             raise InputError("the format video needs the video file")
+        if "layers" in self.formats and self.cue is None and self.brief is not None:
+            object.__setattr__(self, "brief", replace(self.brief, loop=True))
+        elif "layers" in self.formats and self.cue and not (self.brief or self.cue.brief).loop:
+            raise InputError("the format layers needs a loop; make one with vbgm revise --loop")
 
 
 @dataclass(frozen=True)

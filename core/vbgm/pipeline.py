@@ -16,6 +16,7 @@ from vbgm.cue.score import Cue
 from vbgm.cue.sheet import ANY_GENRE
 from vbgm.errors import InputError, choose
 from vbgm.export.files import write_files
+from vbgm.export.layers import stinger_brief
 from vbgm.export.report import summary
 from vbgm.job import Job, Picture, Take
 from vbgm.media.file import HostFrames, MediaFile
@@ -135,6 +136,7 @@ def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Ta
             thumbnails=footage.thumbnails if footage else (),
             soundfont=soundfont,
             progress=progress,
+            stinger=score(*stinger_brief(cue)) if "layers" in job.formats else None,
         )
         yield Take(files, "\n".join([summary(cue), *notes, *(footage.warnings if footage else ())]))
 

@@ -1,10 +1,13 @@
 """Equalisers, and filtering a stream of blocks by FFT.
 
-Transforms are orthonormal: NumPy keeps only those in single precision, at twice the speed.
+The transforms are OpenCV's, which take half the time of NumPy's. A *spectrum* is in its packed
+form: one row of real numbers, as long as the sound.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +15,7 @@ from vbgm.audio.loudness import POWER_SAMPLES, SAMPLE_RATE
 from vbgm.media.sound import Samples
 from vbgm.styles.style import Equaliser
 
-Spectra = NDArray[np.complex64]
+Spectrum = NDArray[np.float32]
 
 # An equaliser works on frames that fit the processor's cache. The rest of its FFT holds the
 # response, whose 83 ms are enough for a low cut at 30 Hz.
@@ -23,8 +26,21 @@ BLOCK_SAMPLES = 12 * FRAME_SAMPLES
 _LOW_CUT_FLOOR = 10 ** (-30 / 20)
 
 
+def spectrum_of(sound: NDArray[np.floating], size: int) -> Spectrum:
+    """Of one row of samples, followed by silence."""
+    padded = np.zeros((1, size), np.float32)
+    padded[0, : len(sound)] = sound
+    return np.asarray(cv2.dft(padded, padded), np.float32)
+
+
+def sound_of(spectra: Spectrum) -> Samples:
+    """The reverse of `spectrum_of`, for each row."""
+    flags = cv2.DFT_ROWS | cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE
+    return np.asarray(cv2.idft(spectra, spectra, flags), np.float32)
+
+
 @lru_cache(maxsize=64)
-def equaliser_spectrum(low_cut_hz: float, *curves: Equaliser) -> Spectra:
+def equaliser_spectrum(low_cut_hz: float, *curves: Equaliser) -> Spectrum:
     """A second-order low cut and some curves, with minimum phase, so that nothing rings early."""
     hertz = np.fft.rfftfreq(_FFT_SAMPLES, 1 / SAMPLE_RATE).clip(1)
     nepers = np.log(_LOW_CUT_FLOOR + (1 - _LOW_CUT_FLOOR) / np.hypot(1, (low_cut_hz / hertz) ** 2))
@@ -36,25 +52,23 @@ def equaliser_spectrum(low_cut_hz: float, *curves: Equaliser) -> Spectra:
     cepstrum[1:] *= 2
     response = np.fft.irfft(np.exp(np.fft.rfft(cepstrum, _FFT_SAMPLES)))[:_RESPONSE_SAMPLES]
     response *= np.cos(np.linspace(0, 1, _RESPONSE_SAMPLES) ** 2 * np.pi / 2)
-    return np.fft.rfft(response, _FFT_SAMPLES).astype(np.complex64)
+    return spectrum_of(response, _FFT_SAMPLES)
 
 
-def equalised_frames(sound: Samples, spectrum: Spectra) -> Spectra:
-    """Whole frames of sound, filtered, as spectra of shape (rows, frames, bins)."""
-    frames = np.zeros((len(sound), sound.shape[1] // FRAME_SAMPLES, _FFT_SAMPLES), np.float32)
-    frames[..., :FRAME_SAMPLES] = sound.reshape(len(sound), -1, FRAME_SAMPLES)
-    spectra: Spectra = np.fft.rfft(frames, norm="ortho")  # type: ignore[assignment]
-    spectra *= spectrum
-    return spectra
+def equalised_sums(rows: Sequence[tuple[Samples, Spectrum]], routing: Samples) -> Samples:
+    """Filter rows of whole frames, each with its equaliser, and mix them by a matrix.
 
-
-def joined_frames(spectra: Spectra) -> Samples:
-    """The sound of `equalised_frames`, and a frame more for the filter's response."""
-    frames = np.fft.irfft(spectra, norm="ortho")
-    sound = np.zeros((len(frames), frames.shape[1] + 1, FRAME_SAMPLES), np.float32)
-    sound[:, :-1] = frames[..., :FRAME_SAMPLES]
-    sound[:, 1:, :_RESPONSE_SAMPLES] += frames[..., FRAME_SAMPLES:]
-    return sound.reshape(len(sound), -1)[:, : _RESPONSE_SAMPLES - FRAME_SAMPLES]
+    The result is longer than the rows by the filters' response.
+    """
+    samples = len(rows[0][0])
+    sums = np.zeros((len(routing), samples + _RESPONSE_SAMPLES), np.float32)
+    spectra = np.empty((len(rows), 1, _FFT_SAMPLES), np.float32)
+    for start in range(0, samples, FRAME_SAMPLES):
+        for (row, equaliser), out in zip(rows, spectra, strict=True):
+            frame = spectrum_of(row[start : start + FRAME_SAMPLES], _FFT_SAMPLES)
+            cv2.mulSpectrums(frame, equaliser, 0, out)
+        sums[:, start : start + _FFT_SAMPLES] += sound_of(routing @ spectra[:, 0])
+    return sums
 
 
 class Overhang:

@@ -12,9 +12,8 @@ from vbgm.audio.filtering import (
     BLOCK_SAMPLES,
     FRAME_SAMPLES,
     Overhang,
-    equalised_frames,
+    equalised_sums,
     equaliser_spectrum,
-    joined_frames,
 )
 from vbgm.audio.loudness import SAMPLE_RATE, STEP_SAMPLES, between_steps
 from vbgm.audio.plan import EARLY_SECONDS, Channel, Curve, MixPlan, PlayedNote, sample_at
@@ -89,17 +88,15 @@ def _band_blocks(
             groups[channel.stem if stems else "", channel.mix.room].append((channel, dry))
     for block in blocks:
         for (bus, room), members in groups.items():
-            spectra, routes = [], []
+            rows, routes = [], []
             for channel, dry in members:
                 if (sound := next(dry)) is not None:
                     strip = channel.strip
                     tone = equaliser_spectrum(strip.low_cut_hz, strip.eq, channel.mix.eq)
-                    spectra.append(equalised_frames(sound, tone))
+                    rows += [(row, tone) for row in sound]
                     routes.append(_routing(strip, stereo=len(sound) == 2))
-            if spectra:
-                rows = np.concatenate(spectra)
-                summed = np.hstack(routes) @ rows.view(np.float32).reshape(len(rows), -1)
-                outs = joined_frames(summed.view(np.complex64).reshape(3, *rows.shape[1:]))
+            if rows:
+                outs = equalised_sums(rows, np.hstack(routes))
                 buses[bus].add(reverberation(outs[2], room))
                 buses[bus].add(outs[:2])
         yield np.stack([bus.take(len(block)) for bus in buses.values()])

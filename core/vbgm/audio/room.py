@@ -3,17 +3,17 @@
 from functools import lru_cache
 from itertools import product
 
+import cv2
 import numpy as np
 
 from vbgm.arrays import Floats
-from vbgm.audio.filtering import BLOCK_SAMPLES, FRAME_SAMPLES, Spectra
+from vbgm.audio.filtering import Spectrum, sound_of, spectrum_of
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.media.sound import Samples
 from vbgm.styles.style import Room
 
-# A block, an equaliser's response and a room's of 3.1 s just fit.
-_FFT_SAMPLES = 2**19
-_RESPONSE_SAMPLES = _FFT_SAMPLES - BLOCK_SAMPLES - FRAME_SAMPLES
+# A block, an equaliser's response and a room's of 3.4 s fit one FFT.
+_FFT_SAMPLES, _RESPONSE_SAMPLES = 2**19, 10 * 2**14
 _METRES_A_SECOND = 343.0
 # Length, width and height, in ratios that spread a room's modes evenly; then where the player and
 # a pair of spaced microphones stand, as shares of those.
@@ -32,21 +32,25 @@ _LOW_CUT_HZ = 170.0
 
 def reverberation(sent: Samples, room: Room) -> Samples:
     """The room's stereo answer to a block of mono sound, about as loud as that sound."""
-    spectra = np.fft.rfft(sent, _FFT_SAMPLES, norm="ortho") * _spectra(room)
-    wet = np.asarray(np.fft.irfft(spectra, norm="ortho"), np.float32)
-    return wet[:, : len(sent) + _RESPONSE_SAMPLES]
+    spectrum = spectrum_of(sent, _FFT_SAMPLES)
+    wet = np.empty((2, 1, _FFT_SAMPLES), np.float32)
+    for side, out in zip(_spectra(room), wet, strict=True):
+        cv2.mulSpectrums(spectrum, side, 0, out)
+    return sound_of(wet[:, 0])[:, : len(sent) + _RESPONSE_SAMPLES]
 
 
 @lru_cache(maxsize=4)
-def _spectra(room: Room) -> Spectra:
-    hertz = np.fft.rfftfreq(_FFT_SAMPLES, 1 / SAMPLE_RATE).clip(1)
-    tone = 1 / np.hypot(1, (_LOW_CUT_HZ / hertz) ** 2) / np.hypot(1, hertz / room.bright_hz)
+def _spectra(room: Room) -> list[Spectrum]:
     left, right = _EARLY_SHARE**0.5 * _reflections(room) + (1 - _EARLY_SHARE) ** 0.5 * _tail(room)
     middle, side = (left + right) / 2, (left - right) / 2 * room.width
-    response = np.array([middle + side, middle - side], np.float32)
-    spectra = np.fft.rfft(response, _FFT_SAMPLES, norm="ortho") * tone.astype(np.float32)
+    # Analogue filters, whose phase keeps the room from answering before it is spoken to.
+    hertz = np.fft.rfftfreq(_RESPONSE_SAMPLES, 1 / SAMPLE_RATE)
+    low = 1j * hertz / _LOW_CUT_HZ
+    tone = low**2 / (1 + 2**0.5 * low + low**2) / (1 + 1j * hertz / room.bright_hz)
+    spectra = np.fft.rfft([middle + side, middle - side]) * tone
     heard = spectra[:, slice(*hertz.searchsorted([250, 2500]))]
-    return np.asarray(spectra / np.sqrt(np.mean(np.abs(heard) ** 2)), np.complex64)
+    response = np.fft.irfft(spectra) / np.sqrt(np.mean(np.abs(heard) ** 2))
+    return [spectrum_of(row, _FFT_SAMPLES) for row in response]
 
 
 def _reflections(room: Room) -> Floats:

@@ -7,6 +7,7 @@ from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.files import write_audio
 from vbgm.cue.files import CUE_SUFFIX, cue_to_json
 from vbgm.cue.score import Cue
+from vbgm.export.layers import STINGER_SUFFIX, layer_plans, layer_suffix, write_layers_json
 from vbgm.export.midi import write_midi
 from vbgm.export.picture import Thumbnails, write_picture
 from vbgm.export.video import write_video
@@ -14,6 +15,7 @@ from vbgm.media.file import MediaFile
 from vbgm.progress import Progress
 
 _STEM = "take"
+_AUDIBLE = {"wav", "ogg", "flac", "stems", "video"}
 
 
 def write_files(
@@ -25,6 +27,7 @@ def write_files(
     thumbnails: Thumbnails,
     soundfont: Path | None,
     progress: Progress,
+    stinger: Cue | None = None,
 ) -> tuple[dict[str, Path], list[str]]:
     """Write the cue file and `formats` into an empty folder.
 
@@ -45,19 +48,30 @@ def write_files(
         from vbgm.export.notation.musicxml import write_musicxml
 
         write_musicxml(cue, path(".musicxml"))
-    if not {"wav", "stems", "video"}.isdisjoint(formats):
-        plan = plan_of(cue)
+    if not _AUDIBLE.isdisjoint(formats):
+        plan, wav = plan_of(cue), path(".wav")
         stems = [path(f".stem-{name}.wav") for name in plan.stems if "stems" in formats]
-        notes.append(str(write_audio(plan, path(".wav"), stems, soundfont, progress)))
+        notes.append(str(write_audio(plan, wav, stems, soundfont, progress)))
+        for kind in {"ogg", "flac"}.intersection(formats):
+            # Importing it loads libsndfile, which nothing else needs.
+            from vbgm.audio.encoding import encode
+
+            encode(wav, path(f".{kind}"), plan.music_samples if plan.loop else None)
         if video and "video" in formats:
             write_video(
                 video,
-                path(".wav"),
+                wav,
                 path(".scored"),
                 progress,
                 plan.duration_seconds,
                 replace_audio=cue.brief.replace_audio,
             )
         if "wav" not in formats:
-            path(".wav").unlink()
+            wav.unlink()
+    if "layers" in formats:
+        for name, plan in layer_plans(cue):
+            write_audio(plan, path(layer_suffix(name)), (), soundfont, progress)
+        write_layers_json(cue, plan.music_samples, path(".layers.json"))
+    if stinger:
+        write_audio(plan_of(stinger), path(STINGER_SUFFIX), (), soundfont, progress)
     return {file.name.removeprefix(_STEM): file for file in sorted(folder.iterdir())}, notes
