@@ -4,9 +4,11 @@ import pyloudnorm
 import pytest
 
 import vbgm
+from desk import cents_off, plan_for
 from listening import RATE, read_sound
 from vbgm import pipeline
 from vbgm.audio.chip import Chip, noise_sequences, step_rate_hz
+from vbgm.audio.rendering import render
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import NOISE_DRUMS
 from vbgm.cue.rhythm import Rhythm
@@ -112,3 +114,20 @@ def test_a_chiptunes_midi_suits_a_general_midi_synthesiser(loop):
         "Synth Lead",
         "Bass",
     ]
+
+
+@pytest.mark.parametrize(
+    ("sound", "pitches"), [("pulse-25", range(24, 109, 7)), ("triangle", range(24, 97, 6))]
+)
+def test_the_chip_plays_its_notes_within_10_cents(sound, pitches):
+    notes = [(at / 2, 0.5, pitch, 100) for at, pitch in enumerate(pitches)]
+    halves = np.split(render(plan_for(sound, notes, len(notes) / 2)), len(notes), axis=1)
+    assert max(map(abs, map(cents_off, halves, pitches))) < 10
+
+
+@pytest.mark.parametrize(("sound", "missing"), [("pulse-50", 2), ("pulse-25", 4), ("pulse-12", 8)])
+def test_a_tracks_sound_is_its_duty_cycle(sound, missing):
+    mono = render(plan_for(sound, [(0, 2, 57, 100)], 2))[0, RATE // 2 :][:RATE]
+    spectrum = np.abs(np.fft.rfft(mono * np.hanning(RATE)))
+    levels = spectrum[110:][: 8 * 220].reshape(8, -1).max(axis=1)
+    assert levels[missing - 1] < 0.01 * levels[: missing - 1].min()

@@ -39,21 +39,25 @@ def noise_sequences() -> NDArray[np.int64]:
     return sequences
 
 
-def step_rate_hz(voice: str, pitch: NDArray[np.int64]) -> Floats:
-    """How fast a voice steps through its sequence. Its timer is a whole number, so a hair off."""
+def step_rate_hz(voice: str, pitch: NDArray[np.int64], *, tempered: bool = False) -> Floats:
+    """How fast a voice steps through its sequence.
+
+    The real chip's timer is a whole number, which puts high notes a quarter of a semitone out.
+    `tempered` lifts that limit.
+    """
     if voice == "no":
         cycles = np.take(NOISE_PERIODS, pitch - 1, mode="clip").astype(float)
     else:
         steps, divider = (32, 1) if voice == "tr" else (8, 2)
-        timer = np.rint(CLOCK_HZ / (steps * divider * 440 * 2 ** ((pitch - 69) / 12)))
-        cycles = divider * timer.clip(9, 2048)
+        timer = CLOCK_HZ / (steps * divider * 440 * 2 ** ((pitch - 69) / 12))
+        cycles = divider * (timer if tempered else np.rint(timer).clip(9, 2048))
     return np.where(pitch > 0, CLOCK_HZ / cycles, 0.0)
 
 
 class _Oscillator:
     """A voice's level, 0 to 15, over time. Its sequence restarts whenever its pitch changes."""
 
-    def __init__(self, voice: str, log: VoiceLog | None) -> None:
+    def __init__(self, voice: str, log: VoiceLog | None, *, tempered: bool) -> None:
         self._table = (
             noise_sequences() if voice == "no" else _TRIANGLE if voice == "tr" else _PULSES
         )
@@ -62,7 +66,8 @@ class _Oscillator:
             np.pad(column, (1, 0))
             for column in ((log.pitch, log.volume, log.timbre) if log else np.zeros((3, 0), int))
         )
-        self._rate, self._row = step_rate_hz(voice, pitch), timbre % len(self._table)
+        self._rate = step_rate_hz(voice, pitch, tempered=tempered)
+        self._row = timbre % len(self._table)
         self._volume = np.ones_like(volume) if voice == "tr" else volume * (pitch > 0)
         restarts = np.where(np.diff(pitch, prepend=-1) != 0, self._seconds[:-1], -1e9)
         self._origin = np.maximum.accumulate(restarts)
@@ -87,12 +92,15 @@ class _Oscillator:
 
 
 class Chip:
-    """The chip, playing some voices' logs."""
+    """The chip, playing some voices' logs. `tempered` is as in `step_rate_hz`."""
 
-    def __init__(self, logs: Mapping[str, VoiceLog], sample_rate: int) -> None:
+    def __init__(
+        self, logs: Mapping[str, VoiceLog], sample_rate: int, *, tempered: bool = False
+    ) -> None:
         self._playing, self._sample_rate = list(logs), sample_rate
         self._voices = {
-            name: _Oscillator(name, logs.get(name)) for name in ("p1", "p2", "tr", "no")
+            name: _Oscillator(name, logs.get(name), tempered=tempered)
+            for name in ("p1", "p2", "tr", "no")
         }
 
     def render(

@@ -44,7 +44,8 @@ def chip_blocks(
     voices: dict[str, list[tuple[PlayedNote, int]]] = {name: [] for name in plan.stems}
     for channel, own in zip(plan.channels, notes, strict=True):
         voices[channel.stem] += [(note, _DUTIES.get(channel.sound, 0)) for note in own]
-    chip = Chip({name: _log(name, sorted(own)) for name, own in voices.items()}, SAMPLE_RATE)
+    logs = {name: _log(name, sorted(own)) for name, own in voices.items()}
+    chip = Chip(logs, SAMPLE_RATE, tempered=True)
     for block in blocks:
         stretches = [
             chip.render(start, min(_STRETCH_SAMPLES, block.stop - start), stems=stems)
@@ -70,7 +71,7 @@ def _note(voice: str, seconds: float, pitch: int, force: float) -> list[_Setting
     """One note's settings, the last of them silence."""
     if voice == "tr":
         # Whole cycles bring the wave back to where it rests.
-        cycle = 32 / float(step_rate_hz(voice, np.array(pitch)))
+        cycle = 32 / float(step_rate_hz(voice, np.array(pitch), tempered=True))
         return [(0.0, pitch, 15), (seconds // cycle * cycle, 0, 0)]
     if voice == "no":
         pitch, loudest, decay_seconds = _DRUMS.get(pitch, _DRUMS[TIGHT_SNARE])

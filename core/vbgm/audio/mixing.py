@@ -88,15 +88,17 @@ def _band_blocks(
             groups[channel.stem if stems else "", channel.mix.room].append((channel, dry))
     for block in blocks:
         for (bus, room), members in groups.items():
-            rows, routes = [], []
+            rows: list[Samples] = []
+            tones, routes = [], []
             for channel, dry in members:
                 if (sound := next(dry)) is not None:
                     strip = channel.strip
                     tone = equaliser_spectrum(strip.low_cut_hz, strip.eq, channel.mix.eq)
-                    rows += [(row, tone) for row in sound]
+                    rows.extend(sound)
+                    tones += [tone] * len(sound)
                     routes.append(_routing(strip, stereo=len(sound) == 2))
             if rows:
-                outs = equalised_sums(rows, np.hstack(routes))
+                outs = equalised_sums(rows, np.vstack(tones), np.hstack(routes))
                 buses[bus].add(reverberation(outs[2], room))
                 buses[bus].add(outs[:2])
         yield np.stack([bus.take(len(block)) for bus in buses.values()])

@@ -1,13 +1,11 @@
 """A room's reverberation: the first reflections off its walls, then a diffuse tail."""
 
 from functools import lru_cache
-from itertools import product
 
-import cv2
 import numpy as np
 
 from vbgm.arrays import Floats
-from vbgm.audio.filtering import Spectrum, sound_of, spectrum_of
+from vbgm.audio.filtering import Spectra, product, sound_of, spectra_of
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.media.sound import Samples
 from vbgm.styles.style import Room
@@ -32,15 +30,12 @@ _LOW_CUT_HZ = 170.0
 
 def reverberation(sent: Samples, room: Room) -> Samples:
     """The room's stereo answer to a block of mono sound, about as loud as that sound."""
-    spectrum = spectrum_of(sent, _FFT_SAMPLES)
-    wet = np.empty((2, 1, _FFT_SAMPLES), np.float32)
-    for side, out in zip(_spectra(room), wet, strict=True):
-        cv2.mulSpectrums(spectrum, side, 0, out)
-    return sound_of(wet[:, 0])[:, : len(sent) + _RESPONSE_SAMPLES]
+    wet = sound_of(product(spectra_of(sent[None], _FFT_SAMPLES), _spectra(room)))
+    return wet[:, : len(sent) + _RESPONSE_SAMPLES]
 
 
 @lru_cache(maxsize=4)
-def _spectra(room: Room) -> list[Spectrum]:
+def _spectra(room: Room) -> Spectra:
     left, right = _EARLY_SHARE**0.5 * _reflections(room) + (1 - _EARLY_SHARE) ** 0.5 * _tail(room)
     middle, side = (left + right) / 2, (left - right) / 2 * room.width
     # Analogue filters, whose phase keeps the room from answering before it is spoken to.
@@ -50,13 +45,13 @@ def _spectra(room: Room) -> list[Spectrum]:
     spectra = np.fft.rfft([middle + side, middle - side]) * tone
     heard = spectra[:, slice(*hertz.searchsorted([250, 2500]))]
     response = np.fft.irfft(spectra) / np.sqrt(np.mean(np.abs(heard) ** 2))
-    return [spectrum_of(row, _FFT_SAMPLES) for row in response]
+    return spectra_of(response, _FFT_SAMPLES)
 
 
 def _reflections(room: Room) -> Floats:
     """By the image method (Allen and Berkley, 1979), without the direct sound. Of unit energy."""
     sides = room.size_metres * _SHAPE
-    cells = np.array(list(product(range(-_BOUNCES, _BOUNCES + 1), repeat=3)))
+    cells = np.indices([2 * _BOUNCES + 1] * 3).reshape(3, -1).T - _BOUNCES
     bounces = np.abs(cells).sum(axis=1)
     images = (cells + np.where(cells % 2, 1 - np.array(_PLAYER), _PLAYER)) * sides
     response = np.zeros((2, _RESPONSE_SAMPLES))

@@ -45,10 +45,10 @@ def fluidsynth() -> Any:
 def _check(path: Path) -> None:
     try:
         with path.open("rb") as file:
-            header = file.read(12)
+            header = file.read(24)
     except OSError as error:
         raise InputError(f"cannot read the SoundFont {path}: {error.strerror}") from error
-    if header[:4] + header[8:] != b"RIFFsfbk":
+    if header[:4] + header[8:16] + header[20:] != b"RIFFsfbkLISTINFO":
         raise InputError(f"{path} is not a SoundFont (.sf2 or .sf3)")
     if int.from_bytes(header[4:8], "little") > path.stat().st_size:
         raise InputError(f"the SoundFont {path} is truncated")
