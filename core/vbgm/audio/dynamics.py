@@ -12,9 +12,9 @@ from vbgm.styles.style import Compressor
 
 # The detector averages over a cycle of the lowest bass, and the knee is soft, as on a bus.
 DETECTOR_SECONDS, KNEE_DB = 0.03, 10.0
-# The limiter closes over this many steps of 5 ms before a peak, and opens slowly enough that the
-# bass is not distorted.
-LIMITER_STEPS, LIMITER_RELEASE_DB_PER_SECOND = 1, 40.0
+# The limiter holds for this many steps of 5 ms either side of a peak, which spans a cycle of the
+# bass. It opens quickly, so that it takes the tip off a drum and leaves the body of a hit.
+LIMITER_STEPS, LIMITER_RELEASE_DB_PER_SECOND = 1, 200.0
 # Neither remembers more than this.
 _MEMORY_STEPS = 5 * STEPS_PER_SECOND
 

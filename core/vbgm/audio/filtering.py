@@ -37,7 +37,7 @@ def product(first: Spectra, second: Spectra) -> Spectra:
     """Of spectra, row by row or one row with all."""
     out = np.empty(np.broadcast_shapes(first.shape, second.shape), np.float32)
     # The packed form is a real number, then complex ones, then a real one.
-    ends = np.s_[:, :: out.shape[1] - 1]
+    ends = np.s_[:, :: first.shape[1] - 1]
     out[ends] = first[ends] * second[ends]
     pairs = [each[:, 1:-1].view(np.complex64) for each in (first, second, out)]
     np.multiply(pairs[0], pairs[1], out=pairs[2])

@@ -50,9 +50,9 @@ class Room:
 class Compressor:
     """What evens out the whole mix."""
 
-    threshold_db: float = -30.0
+    threshold_db: float = -25.0
     """Of the mean square before the mix is levelled. A band at velocity 90 is at about -23."""
-    ratio: float = 1.8
+    ratio: float = 1.5
     attack_seconds: float = 0.02
     release_seconds: float = 0.25
 
