@@ -1,5 +1,6 @@
 """Checks on values that come from outside: a cue file, or a request."""
 
+from vbgm.cue.fingerprint import PRINT_BYTES, sample_count
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Track
@@ -29,6 +30,10 @@ def check_rhythm(rhythm: Rhythm) -> None:
     for times in ([b.seconds for b in rhythm.visual_beats], [c.seconds for c in rhythm.cuts]):
         if times != sorted(times):
             raise InputError("a rhythm's cuts and visual beats must be in order of time")
+    for look in rhythm.looks:
+        check_range("a look's time", look.seconds, 0, duration)
+    if len(rhythm.fingerprint) not in (0, PRINT_BYTES * sample_count(duration)):
+        raise InputError("a rhythm's fingerprint must be as long as its picture, or empty")
     for span in rhythm.speech:
         check_range("the start of speech", span.start_seconds, 0, span.end_seconds)
         check_range("the end of speech", span.end_seconds, 0, duration)

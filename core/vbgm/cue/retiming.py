@@ -1,9 +1,12 @@
 """A video's rhythm, as it plays when a host trims, speeds up or loops it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
-from vbgm.cue.rhythm import MOTION_RATE_HZ, Cut, Rhythm, Speech, VisualBeat
+import numpy as np
+
+from vbgm.cue.fingerprint import Trace, pack, sample_spans
+from vbgm.cue.rhythm import MOTION_RATE_HZ, Cut, Look, Rhythm, Speech, VisualBeat
 from vbgm.errors import check_range
 from vbgm.limits import MAX_DURATION_SECONDS, check_duration
 
@@ -37,13 +40,23 @@ def retime(rhythm: Rhythm, segments: Sequence[Segment]) -> Rhythm:
     beats: list[VisualBeat] = []
     cuts: list[Cut] = []
     speech: list[Speech] = []
+    looks: list[Look] = []
     start, source_end = 0.0, None
     for segment in segments:
         first, rate = segment.source_start_seconds, segment.rate
         last, end = first + segment.seconds * rate, start + segment.seconds
         shift = start - first / rate
-        if source_end is not None and abs(first - source_end) > 0.1:
+        jumps = source_end is not None and abs(first - source_end) > 0.1
+        if jumps:
             cuts.append(Cut(start, JUMP_CONTRAST))
+        if rhythm.looks and (jumps or source_end is None):
+            begun = [look for look in rhythm.looks if look.seconds <= first]
+            looks.append(replace(begun[-1] if begun else rhythm.looks[0], seconds=start))
+        looks += [
+            replace(look, seconds=look.seconds / rate + shift)
+            for look in rhythm.looks[1:]
+            if first < look.seconds < last
+        ]
         cuts += [
             replace(cut, seconds=cut.seconds / rate + shift)
             for cut in rhythm.cuts
@@ -72,11 +85,20 @@ def retime(rhythm: Rhythm, segments: Sequence[Segment]) -> Rhythm:
                 else 0.0
             )
         start, source_end = end, last
-    return replace(
+    played = replace(
         rhythm,
         duration_seconds=start,
         motion=tuple(motion),
         visual_beats=tuple(beats),
         cuts=tuple(cuts),
         speech=tuple(speech),
+        looks=tuple(looks),
     )
+    if not (rhythm.fingerprint and segments):
+        return replace(played, fingerprint=b"")
+    seconds = np.mean(sample_spans(start, played.hard_cut_seconds), axis=0)
+    firsts, lengths, rates = np.array([astuple(segment) for segment in segments]).T
+    starts = np.cumsum(lengths) - lengths
+    playing = np.searchsorted(starts, seconds, "right") - 1
+    shown_seconds = firsts[playing] + (seconds - starts[playing]) * rates[playing]
+    return replace(played, fingerprint=pack(Trace.of(rhythm).at(shown_seconds)))

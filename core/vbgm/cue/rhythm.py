@@ -1,6 +1,6 @@
 """What the picture does, in seconds, with no music in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -63,6 +63,8 @@ class Rhythm:
     """Of the first frame, if the video states one."""
     looks: tuple[Look, ...] = ()
     """One from the start of each shot."""
+    fingerprint: bytes = field(default=b"", repr=False)
+    """What the picture shows from moment to moment; see `vbgm.cue.fingerprint`."""
 
     @property
     def hard_cut_seconds(self) -> list[float]:

@@ -1,18 +1,18 @@
-"""One pass over a picture's frames, in constant memory, that feeds every detector."""
+"""One pass over a picture's frames that feeds every detector, and keeps few of the frames."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
-import numpy as np
 from av.video.frame import VideoFrame
 
 from vbgm.cue.rhythm import Cut, Rhythm
+from vbgm.vision.appearance import AppearanceMeter
 from vbgm.vision.cuts import CutDetector
 from vbgm.vision.dissolves import DissolveDetector
 from vbgm.vision.motion import MotionMeter
-from vbgm.vision.pictures import ActiveArea, Image, Picture, Reducer
+from vbgm.vision.pictures import ActiveArea, Image, Reducer
 
 # Thumbnails are kept at an even spacing that doubles whenever there would be more than this.
 MAX_THUMBNAILS = 96
@@ -29,7 +29,7 @@ class Watcher:
         self._reducer, self._area = Reducer(pixel_aspect), ActiveArea()
         self._motion = MotionMeter(self._area)
         self._cuts, self._dissolves = CutDetector(self._area), DissolveDetector(self._area)
-        self._looks: list[tuple[float, float, float]] = []
+        self._appearance = AppearanceMeter(self._area)
         self._thumbnail_seconds = 0.25
         self._thumbnails: dict[int, tuple[float, Image]] = {}
 
@@ -44,8 +44,7 @@ class Watcher:
         self._motion.see(picture)
         self._cuts.see(picture)
         self._dissolves.see(picture)
-        if seconds >= len(self._looks) / 2:
-            self._looks.append(self._look(picture))
+        self._appearance.see(picture)
         slot = int(seconds / self._thumbnail_seconds)
         if slot not in self._thumbnails:
             self._thumbnails[slot] = (seconds, self._reducer.thumbnail(frame))
@@ -69,21 +68,17 @@ class Watcher:
 
         motion, beats = self._motion.finish(duration_seconds, [cut.seconds for cut in hard])
         cuts = [*hard, *self._dissolves.finish(duration_seconds, hard)]
-        brightness, colourfulness, warmth = np.mean(self._looks, axis=0).round(3).tolist()
+        cuts.sort(key=lambda cut: cut.seconds)
+        (overall,) = self._appearance.looks(duration_seconds, [])
         return Rhythm(
             duration_seconds=duration_seconds,
             frame_rate=frame_rate,
             motion=motion,
             visual_beats=beats,
-            cuts=tuple(sorted(cuts, key=lambda cut: cut.seconds)),
-            brightness=brightness,
-            colourfulness=colourfulness,
-            warmth=warmth,
+            cuts=tuple(cuts),
+            brightness=overall.brightness,
+            colourfulness=overall.colourfulness,
+            warmth=overall.warmth,
+            looks=self._appearance.looks(duration_seconds, [cut.seconds for cut in cuts]),
+            fingerprint=self._appearance.fingerprint(duration_seconds, [c.seconds for c in hard]),
         )
-
-    def _look(self, picture: Picture) -> tuple[float, float, float]:
-        """Brightness, colourfulness and warmth. Chroma of 40 levels is as vivid as footage gets."""
-        luma, blue, red = self._area.of_sketch(picture.sketch).reshape(-1, 3).T
-        vividness = float(np.hypot(blue - 128, red - 128).mean()) / 40
-        warmth = float(np.clip((red - blue).mean() / 40, -1, 1))
-        return float(luma.mean()) / 255, min(vividness, 1.0), warmth
