@@ -20,11 +20,14 @@ SYSTEMS = {
     "Linux ARM": ("aarch64-manylinux_2_28", ""),
     "macOS 14, Apple silicon": ("aarch64-apple-darwin", "14.0"),
     "macOS 13, Apple silicon": ("aarch64-apple-darwin", "13.0"),
-    "macOS 14, Intel": ("x86_64-apple-darwin", "14.0"),
     "macOS 13, Intel": ("x86_64-apple-darwin", "13.0"),
 }
 # The libraries that have no wheel there. The README names the same gaps.
-KNOWN_GAPS: dict[tuple[str, str], set[str]] = {}
+KNOWN_GAPS: dict[tuple[str, str], set[str]] = {
+    **{("macOS 13, Apple silicon", python): {"av"} for python in PYTHONS},
+    ("macOS 13, Apple silicon", "3.14"): {"av", "onnxruntime"},
+    ("macOS 13, Intel", "3.14"): {"onnxruntime"},
+}
 PROJECT = Path(__file__).parent.parent / "pyproject.toml"
 
 
