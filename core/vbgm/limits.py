@@ -4,6 +4,8 @@ from vbgm.errors import LimitError
 
 # A WAV file's 32-bit sizes hold about six hours; the longest features run to four.
 MAX_DURATION_SECONDS = 4 * 3600
+# A video may differ from its cue by this much, as after a transcode.
+MAX_DURATION_DRIFT_SECONDS = 0.25
 # 8K cinema cameras record up to 8192 x 8192.
 MAX_FRAME_PIXELS = 8192 * 8192
 MAX_TAKES = 32

@@ -19,6 +19,7 @@ from vbgm.export.files import write_files
 from vbgm.export.layers import stinger_brief
 from vbgm.export.report import summary
 from vbgm.job import Job, Picture, Take
+from vbgm.limits import MAX_DURATION_DRIFT_SECONDS
 from vbgm.media.file import HostFrames, MediaFile
 from vbgm.models.model import Model, load_model
 from vbgm.progress import Progress, no_progress
@@ -29,8 +30,6 @@ from vbgm.vision.footage import Footage, watch_frames, watch_video
 
 # Seeds that are drawn for the user are short enough to type again.
 _DRAWN_SEEDS = 100_000
-# A video to export with may differ from the cue's by this much, as after a transcode.
-_MAX_DURATION_DRIFT_SECONDS = 0.25
 
 
 def watch(picture: Picture, progress: Progress = no_progress) -> Footage:
@@ -154,7 +153,7 @@ def _cues(
     if brief is None:
         assert job.cue is not None
         made_for = job.cue.rhythm.duration_seconds
-        if rhythm and abs(rhythm.duration_seconds - made_for) > _MAX_DURATION_DRIFT_SECONDS:
+        if rhythm and abs(rhythm.duration_seconds - made_for) > MAX_DURATION_DRIFT_SECONDS:
             raise InputError(
                 f"the cue is for a picture of {made_for:.2f} s, and this one lasts"
                 f" {rhythm.duration_seconds:.2f} s; refit it with vbgm revise --video"

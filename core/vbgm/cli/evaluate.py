@@ -1,4 +1,4 @@
-"""Measure a model on a folder of clips, or measure a folder of MIDI."""
+"""Measure a model on a folder of clips, or a folder of MIDI or of listeners' ratings."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -19,7 +19,12 @@ TABLES = (*USUAL_TABLES, "ablation")
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Describe the options."""
-    parser.add_argument("folder", type=Path, metavar="FOLDER", help="of videos, or else of MIDI")
+    parser.add_argument(
+        "folder",
+        type=Path,
+        metavar="FOLDER",
+        help="of ratings from a blind audition, or of videos, or of MIDI",
+    )
     clips = parser.add_argument_group("for videos")
     clips.add_argument(
         "--cuts",
@@ -55,14 +60,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     """Print the tables."""
+    from vbgm.lab.papers.listening import holds_ratings, listening_tables
+
+    folder = options.folder
+    tables = files_under(folder, (".csv",))
+    for_videos = options.corpus or options.cuts or options.tables != USUAL_TABLES
+    if not for_videos and any(map(holds_ratings, tables)):
+        print(*listening_tables(tables), sep="\n")
+        return
     need_extra("evaluate", "librosa", "sklearn", "tqdm")
     from vbgm.lab.evaluation.folders import midi_table
 
-    folder = options.folder
     videos = files_under(folder, VIDEO_SUFFIXES)
     songs = files_under(folder, MIDI_SUFFIXES, hidden=True)
     of_midi = songs and not videos
-    if of_midi and (options.corpus or options.cuts or options.tables != USUAL_TABLES):
+    if of_midi and for_videos:
         raise InputError(f"those options are for videos, and {folder} holds only MIDI")
     for line in midi_table(songs, folder) if of_midi else _clip_tables(videos, options):
         print(line, flush=True)
@@ -89,7 +101,7 @@ def _clip_tables(videos: list[Path], options: Namespace) -> Iterator[str]:
     if labels and wanted == ["sync"]:
         videos = [path for path in videos if path.name in labels]
     if not videos:
-        raise InputError(f"{options.folder} holds no videos or MIDI files to measure")
+        raise InputError(f"{options.folder} holds no videos, MIDI files or ratings to measure")
     with progress_bar() as progress:
         watched = {path: pipeline.analyse(MediaFile.at(path), progress) for path in videos}
     rhythms = {str(path.relative_to(options.folder)): each for path, each in watched.items()}

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 from vbgm.cli import (
     analyze,
+    audition,
     evaluate,
     export,
     host,
@@ -30,6 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         score,
         revise,
         export,
+        audition,
         sounds,
         analyze,
         match,

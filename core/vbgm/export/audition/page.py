@@ -1,0 +1,159 @@
+"""Writing the page, and the media that it cannot play from where they are."""
+
+import base64
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.resources import files
+from itertools import count
+from pathlib import Path
+from string import Template
+from urllib.parse import quote
+
+from vbgm.audio.loudness import SILENT_LUFS
+from vbgm.export.audition import sound, study
+from vbgm.export.audition.content import Json, described
+from vbgm.export.audition.proxy import browsers_play, write_proxy
+from vbgm.export.audition.sources import Entry, Video
+from vbgm.media.file import MediaFile
+from vbgm.progress import Progress
+
+# With no picture, the frame keys step by this rate.
+_NOMINAL_FRAME_RATE = 30.0
+
+
+def write_page(
+    entries: Sequence[Entry],
+    video: Video | None,
+    folder: Path,
+    scratch: Path,
+    progress: Progress,
+    *,
+    blind: bool,
+) -> list[Path]:
+    """Write ``audition.html`` in `folder`, or the next name that is free, and return what is new.
+
+    Every entry has its audio, which is moved if it lies in `scratch`, a folder on the same disk.
+    A blind page links to nothing but its own media, so that it can be handed out.
+    """
+    media = scratch / "media"
+    media.mkdir()
+    seconds = video.seconds if video else max(entry.seconds for entry in entries)
+    content = (
+        _blind(entries, video, seconds, media) if blind else _open(entries, video, seconds, media)
+    )
+    content |= {
+        "seconds": seconds,
+        "frameRate": video.frame_rate if video else _NOMINAL_FRAME_RATE,
+        "video": video and _picture(video, entries, media, progress, copy=blind),
+    }
+    page, own_media = _claim(folder)
+    written = [page, own_media] if any(media.iterdir()) else [page]
+
+    def url(path: Path) -> str:
+        return _url(own_media / path.name if path.parent == media else path, folder)
+
+    try:
+        # No text of the user's can end the script element that holds it.
+        data = json.dumps(content, default=url).replace("<", "\\u003c")
+        page.write_text(_html("blind" if blind else "takes", data), "utf-8")
+        if own_media in written:
+            media.rename(own_media)
+    except BaseException:
+        page.unlink()
+        raise
+    return written
+
+
+def _open(entries: Sequence[Entry], video: Video | None, seconds: float, media: Path) -> Json:
+    takes = []
+    for number, entry in enumerate(entries, 1):
+        assert entry.audio is not None
+        source, path = MediaFile.at(entry.audio), media / f"take{number}.wav"
+        levels = sound.measure(source, seconds)
+        if not entry.cue:
+            sound.write_copy(source, path, seconds)
+        elif entry.audio.is_relative_to(media.parent):
+            entry.audio.rename(path)
+        else:
+            path = entry.audio
+        takes.append({"audio": path, "outline": levels.outline, **described(entry, video)})
+    return {"title": video.file.path.name if video else entries[0].name, "takes": takes}
+
+
+def _blind(entries: Sequence[Entry], video: Video | None, seconds: float, media: Path) -> Json:
+    """Listeners prefer whatever is louder, so all are turned down to the level of the quietest."""
+    sources = [MediaFile.at(entry.audio) for entry in entries if entry.audio]
+    levels = [sound.measure(source, seconds).lufs for source in sources]
+    target = min((lufs for lufs in levels if lufs > SILENT_LUFS), default=SILENT_LUFS)
+    paths = [media / f"{secrets.token_hex(6)}.wav" for _ in entries]
+    takes = []
+    for path, entry, source, lufs in sorted(zip(paths, entries, sources, levels, strict=True)):
+        sound.write_copy(source, path, seconds, min(target - lufs, 0))
+        cue = entry.cue
+        facts = {
+            "video": video.file.path.name if video else "",
+            "take": entry.name,
+            "model": Path(cue.brief.model).name if cue else "",
+            "control": f"{cue.brief.control:g}" if cue else "",
+        }
+        # The saved file needs the names. This keeps them from a glance at the page's source.
+        takes.append(
+            {"audio": path, "sealed": base64.b64encode(json.dumps(facts).encode()).decode()}
+        )
+    return {
+        "page": secrets.token_hex(8),
+        "takes": takes,
+        "questions": [asdict(question) for question in study.QUESTIONS],
+        "highest": study.HIGHEST_RATING,
+        "columns": study.COLUMNS,
+    }
+
+
+def _picture(
+    video: Video, entries: Sequence[Entry], media: Path, progress: Progress, *, copy: bool
+) -> Json:
+    path = video.file.path
+    if not browsers_play(video.file):
+        write_proxy(video.file, path := media / "picture.mp4", video.seconds, progress)
+    elif copy:
+        path = shutil.copyfile(path, media / f"picture{path.suffix}")
+    replaced = {entry.cue.brief.replace_audio for entry in entries if entry.cue} == {True}
+    return {"source": path, "hasSound": video.has_sound, "level": 0 if replaced else 1}
+
+
+def _claim(folder: Path) -> tuple[Path, Path]:
+    """A page that has just been created, and a free name for the folder of its media."""
+    numbers = count(1)
+    while True:
+        name = "audition" if (number := next(numbers)) == 1 else f"audition{number}"
+        page, media = folder / f"{name}.html", folder / f"{name}.media"
+        if not os.path.lexists(media) and not os.path.lexists(page):
+            try:
+                page.touch(exist_ok=False)
+            except FileExistsError:
+                continue
+            return page, media
+
+
+def _url(path: Path, folder: Path) -> str:
+    """Relative, so that a project's folder can be moved; between Windows drives it cannot be."""
+    path, folder = path.parent.resolve() / path.name, folder.resolve()
+    if path.drive != folder.drive:
+        return path.as_uri()
+    return quote(os.fsencode(Path(os.path.relpath(path, folder)).as_posix()))
+
+
+def _html(kind: str, data: str) -> str:
+    def read(*names: str) -> str:
+        return "\n".join((files(__package__) / "web" / name).read_text("utf-8") for name in names)
+
+    return Template(read("page.html")).substitute(
+        style=read("page.css", f"{kind}.css"),
+        panel=read(f"{kind}.html"),
+        data=data,
+        script=read("player.js", "controls.js", f"{kind}.js"),
+    )

@@ -1,0 +1,70 @@
+"""A take's sound for the page: its outline and loudness, and a plain copy."""
+
+import wave
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import numpy as np
+
+from vbgm.audio import loudness
+from vbgm.audio.loudness import POWER_SAMPLES, SAMPLE_RATE
+from vbgm.errors import InputError
+from vbgm.limits import check_duration
+from vbgm.media.file import MediaFile
+from vbgm.media.sound import Samples, read_sound
+from vbgm.media.source import open_media
+
+# About one for every two pixels of a desktop's timeline.
+OUTLINE_POINTS = 600
+_BLOCK_SAMPLES = 10 * POWER_SAMPLES
+_FULL_SCALE = 32767
+
+
+@dataclass(frozen=True)
+class Levels:
+    """How loud a sound is, as a whole and along its length."""
+
+    lufs: float
+    outline: list[int]
+    """RMS levels, as percentages of the highest."""
+
+
+def sound_seconds(file: MediaFile) -> float:
+    """How long a file says that its sound is."""
+    with open_media(file) as container:
+        if not container.streams.audio or not container.duration:
+            raise InputError(f"{file.name} has no sound; give a video with --video")
+        check_duration(seconds := container.duration / av.time_base)
+        return seconds
+
+
+def blocks(file: MediaFile, seconds: float, origin: float | None = None) -> Iterator[Samples]:
+    """Stereo sound, cut or padded to `seconds`. `origin` is a video's first timestamp."""
+    samples = max(round(seconds * SAMPLE_RATE), 1)
+    return read_sound(
+        file, origin_seconds=origin, rate=SAMPLE_RATE, samples=samples, block=_BLOCK_SAMPLES
+    )
+
+
+def measure(file: MediaFile, seconds: float) -> Levels:
+    """The levels of a file's first `seconds`."""
+    measured = [
+        (loudness.weighted_powers(block), loudness.step_powers(block))
+        for block in blocks(file, seconds)
+    ]
+    weighted, steps = map(np.concatenate, zip(*measured, strict=True))
+    rms = np.sqrt([part.mean() for part in np.array_split(steps, min(OUTLINE_POINTS, len(steps)))])
+    outline = np.rint(100 * rms / max(rms.max(), 1e-9)).astype(int)
+    return Levels(loudness.integrated_lufs(weighted), outline.tolist())
+
+
+def write_copy(file: MediaFile, path: Path, seconds: float, gain_db: float = 0.0) -> None:
+    """Write a WAV: browsers seek exactly in it, and it has no tags that would name the take."""
+    scale = _FULL_SCALE * 10 ** (gain_db / 20)
+    with wave.open(str(path), "wb") as copy:
+        copy.setparams((2, 2, SAMPLE_RATE, 0, "NONE", ""))
+        for block in blocks(file, seconds):
+            scaled = np.rint(block.T * scale).clip(-_FULL_SCALE, _FULL_SCALE)
+            copy.writeframesraw(scaled.astype(np.int16).tobytes())

@@ -1,0 +1,127 @@
+"""What goes on a page: the takes that the user names, their audio, and their picture."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+from vbgm.cue.files import CUE_SUFFIX, read_cue
+from vbgm.cue.score import Cue
+from vbgm.errors import InputError, LimitError
+from vbgm.export.audition.sound import sound_seconds
+from vbgm.limits import MAX_DURATION_DRIFT_SECONDS, MAX_TAKES
+from vbgm.media.file import MediaFile
+from vbgm.media.folders import VIDEO_SUFFIXES
+from vbgm.media.frames import picture_seconds
+from vbgm.media.source import open_media, probe
+
+# A cue's own audio is as long as the cue to the sample; Ogg's header may be a block out.
+_SAME_LENGTH_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One take: a cue, or any sound file."""
+
+    name: str
+    path: Path
+    seconds: float
+    cue: Cue | None
+    audio: Path | None
+    """None for a cue that has yet to be rendered."""
+
+
+@dataclass(frozen=True)
+class Video:
+    """The picture that the takes are for."""
+
+    file: MediaFile
+    seconds: float
+    frame_rate: float
+    has_sound: bool
+
+
+def read_entries(paths: Sequence[Path]) -> list[Entry]:
+    """Each file once. A cue's takes are put in order, since a shell lists take 10 before take 2."""
+    unique = list({path.resolve(): path for path in paths}.values())
+    if len(unique) > MAX_TAKES:
+        raise LimitError(f"{len(unique)} takes are past the limit of {MAX_TAKES} on a page")
+    families = [(path.parent, _take_of(path)[0]) for path in unique]
+    places = {path: families.index(family) for path, family in zip(unique, families, strict=True)}
+    unique.sort(key=lambda path: (places[path], _take_of(path)[1]))
+    counts = Counter(map(_name, unique))
+    levels = zip(*(path.absolute().parent.parts for path in unique), strict=False)
+    shared = list(takewhile(lambda names: len(set(names)) == 1, levels))
+    return [
+        _entry(path, _name(path) if counts[_name(path)] == 1 else _long_name(path, len(shared)))
+        for path in unique
+    ]
+
+
+def find_video(entries: Sequence[Entry], given: Path | None) -> Video | None:
+    """The given video, or else one of the cues' name and length, beside them or here."""
+    if given:
+        return _checked(MediaFile.at(given), entries)
+    for entry in entries:
+        if entry.cue and entry.cue.rhythm.frame_rate:
+            name = _take_of(entry.path)[0]
+            for path in sorted({*entry.path.parent.iterdir(), *Path().iterdir()}):
+                if path.stem == name and path.suffix.lower() in VIDEO_SUFFIXES:
+                    with suppress(InputError):
+                        return _checked(MediaFile.at(path), entries)
+            break
+    return None
+
+
+def _checked(file: MediaFile, entries: Sequence[Entry]) -> Video:
+    header, cues = probe(file), [entry for entry in entries if entry.cue]
+
+    def misfits(seconds: float) -> list[Entry]:
+        return [cue for cue in cues if abs(cue.seconds - seconds) > MAX_DURATION_DRIFT_SECONDS]
+
+    seconds = header.duration_seconds
+    if not seconds or not cues or misfits(seconds):
+        seconds = picture_seconds(file)
+    for entry in misfits(seconds):
+        raise InputError(
+            f"{entry.path} is for a picture of {entry.seconds:.2f} s, and {file.name} lasts"
+            f" {seconds:.2f} s; refit it with vbgm revise --video"
+        )
+    with open_media(file) as container:
+        has_sound = bool(container.streams.audio)
+    return Video(file, cues[0].seconds if cues else seconds, header.frame_rate, has_sound)
+
+
+def _name(path: Path) -> str:
+    return path.name.removesuffix(CUE_SUFFIX)
+
+
+def _long_name(path: Path, shared_parts: int) -> str:
+    return "/".join([*path.absolute().parent.parts[shared_parts:], _name(path)])
+
+
+def _take_of(path: Path) -> tuple[str, int]:
+    numbered = re.fullmatch(r"(.+)\.take(\d+)", _name(path))
+    return (numbered[1], int(numbered[2])) if numbered else (_name(path), 1)
+
+
+def _entry(path: Path, name: str) -> Entry:
+    if path.suffix.lower() != ".json":
+        return Entry(name, path, sound_seconds(MediaFile.at(path)), None, path)
+    cue = read_cue(path)
+    seconds = cue.rhythm.duration_seconds
+    return Entry(name, path, seconds, cue, _audio_beside(path, seconds))
+
+
+def _audio_beside(cue: Path, seconds: float) -> Path | None:
+    """A file that is older than its cue is from an earlier take, or is the user's own."""
+    for suffix in (".wav", ".flac"):
+        path = cue.with_name(_name(cue) + suffix)
+        with suppress(InputError, OSError):
+            fresh = path.stat().st_mtime >= cue.stat().st_mtime
+            if fresh and abs(sound_seconds(MediaFile.at(path)) - seconds) < _SAME_LENGTH_SECONDS:
+                return path
+    return None

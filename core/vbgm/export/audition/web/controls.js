@@ -1,0 +1,106 @@
+// The player's controls and keys, which both kinds of page share.
+
+const SKIP_SECONDS = 5;
+
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+
+// Text only ever goes in as a property or a text node, so no name can become markup.
+function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+function clockText(seconds) {
+  const hundredths = Math.floor(seconds * 100 + 1e-6);
+  const rest = ((hundredths % 6000) / 100).toFixed(2).padStart(5, "0");
+  return `${Math.floor(hundredths / 6000)}:${rest}`;
+}
+
+function load(element, source) {
+  element.addEventListener("error", () => {
+    byId("problem").hidden = false;
+    byId("problem").textContent =
+      `Cannot play ${source}. Keep this page and its files together, or run vbgm audition again.`;
+  });
+  element.src = source;
+  return element;
+}
+
+// `draw` is given the time whenever it changes. `moreKeys` maps each further key to its action.
+function startPlayer(takes, draw = () => {}, moreKeys = {}) {
+  const [picture, position, level] = ["picture", "position", "level"].map(byId);
+  const sounds = takes.map((take) => load(make("audio", { preload: "auto" }), take.audio));
+  document.body.append(...sounds);
+  const player = new Player(data.video && load(picture, data.video.source), sounds, data.seconds);
+
+  picture.hidden = !data.video;
+  picture.onclick = byId("play").onclick = () => player.toggle();
+  position.max = data.seconds;
+  position.oninput = () => player.seek(position.valueAsNumber);
+
+  const setLevel = (value) => {
+    level.value = picture.volume = value;
+    picture.muted = !value || !data.video?.hasSound;
+  };
+  let levelToRestore = 1;
+  byId("own-sound").hidden = !data.video?.hasSound;
+  level.oninput = () => setLevel(level.valueAsNumber);
+  setLevel(data.video?.level ?? 0);
+
+  let frame;
+  const show = () => {
+    const now = player.time;
+    position.value = now;
+    position.ariaValueText = byId("clock").textContent = clockText(now);
+    draw(now);
+    cancelAnimationFrame(frame);
+    if (player.playing) frame = requestAnimationFrame(show);
+  };
+  player.addEventListener("choose", show);
+  player.addEventListener("change", () => {
+    byId("play").textContent = player.playing ? "Pause" : "Play";
+    show();
+  });
+
+  const step = (frames) => {
+    player.pause();
+    player.seek((Math.floor(player.time * data.frameRate + 1e-3) + frames) / data.frameRate);
+  };
+  const keys = {
+    " ": () => player.toggle(),
+    ArrowUp: () => player.choose((player.chosen + takes.length - 1) % takes.length),
+    ArrowDown: () => player.choose((player.chosen + 1) % takes.length),
+    ArrowLeft: () => player.seek(player.time - SKIP_SECONDS),
+    ArrowRight: () => player.seek(player.time + SKIP_SECONDS),
+    Home: () => player.seek(0),
+    ",": () => step(-1),
+    ".": () => step(1),
+    m: () => {
+      const now = level.valueAsNumber;
+      setLevel(now ? 0 : levelToRestore);
+      levelToRestore = now || 1;
+    },
+    ...Object.fromEntries(takes.slice(0, 9).map((_, n) => [n + 1, () => player.choose(n)])),
+    ...moreKeys,
+  };
+  document.addEventListener("keydown", (event) => {
+    const action = keys[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+    // AltGr, which many keyboards need for brackets, arrives as Ctrl and Alt together.
+    const shortcut = event.metaKey || event.ctrlKey !== event.altKey;
+    if (!action || shortcut || belongsToControl(event)) return;
+    event.preventDefault();
+    action();
+  });
+  // After a click, Space should play, and not press the same control again.
+  document.addEventListener("click", (event) => {
+    if (event.detail) setTimeout(() => document.activeElement.blur());
+  });
+  return player;
+}
+
+function belongsToControl({ target, key }) {
+  if (key === " ") return target.matches("button, summary, [type=radio], [type=checkbox]");
+  return /^(Arrow|Home)/.test(key) && target.matches("#level, [type=radio]");
+}
