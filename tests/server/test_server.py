@@ -80,6 +80,8 @@ def test_served_and_local_results_are_the_same_bytes(server, clip, tmp_path):
         )
         main(["revise", cue, "--parts", "bass", "--seed", "3", *options])
         main(["export", cue, "--formats", "stems", *options])
+        game = ["--duration", "4", "--loop", "--seed", "0", "--formats", "ogg,flac,layers"]
+        assert main(["score", *game, "-o", str(tmp_path / folder), *options]) == 0
     local, served = (
         {path.name: sha256(path.read_bytes()).hexdigest() for path in (tmp_path / folder).iterdir()}
         for folder in ("local", "served")

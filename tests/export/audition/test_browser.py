@@ -12,7 +12,7 @@ from vbgm.cli.main import main
 from vbgm.cue.files import read_cue
 
 FRAME = 1 / 24
-AUDIBLE = "[...document.querySelectorAll('audio')].filter((each) => !each.muted)"
+AUDIBLE = "[...document.querySelectorAll('audio')].filter((each) => each.volume > 1e-5)"
 
 
 @pytest.fixture(scope="module")

@@ -11,10 +11,17 @@ const STEER_TO_SECONDS = 0.003;
 // It closes a gap in about this long, but never changes speed by more than this share.
 const CATCH_UP_SECONDS = 0.25;
 const MAX_BEND = 0.25;
+// The video's own sound is heard, so inside a frame it is bent by a third of a semitone at most.
+const GENTLE_BEND = 0.02;
+const GENTLE_WITHIN_SECONDS = 0.03;
 // Further out than this, it jumps.
 const JUMP_SECONDS = 0.3;
 // Browsers round times, and a time just short of a cut would show the frame before it.
 const INSIDE_FRAME_SECONDS = 0.001;
+// At -120 dB. Chromium takes a muted element off the sound card, and its return costs 20 to 70 ms.
+const UNHEARD_VOLUME = 1e-6;
+// On an iPhone or iPad only the user can set the volume, so the other takes have to be muted.
+const IGNORES_VOLUME = navigator.maxTouchPoints > 0 && navigator.vendor.startsWith("Apple");
 
 const clamp = (value, lowest, highest) => Math.min(Math.max(value, lowest), highest);
 
@@ -30,6 +37,8 @@ class Player extends EventTarget {
     Object.assign(this, { video, takes, seconds });
     this.media = video ? [video, ...takes] : takes;
     for (const element of this.media) {
+      // Chromium's time stretcher slips by tens of milliseconds each time that it starts or stops.
+      element.preservesPitch = false;
       for (const event of ["seeked", "canplay", "error"]) {
         element.addEventListener(event, () => this.#startWhenReady());
       }
@@ -47,7 +56,10 @@ class Player extends EventTarget {
 
   choose(index) {
     this.chosen = index;
-    this.takes.forEach((take, number) => (take.muted = number !== index));
+    this.takes.forEach((take, number) => {
+      take.volume = number === index ? 1 : UNHEARD_VOLUME;
+      take.muted = IGNORES_VOLUME && number !== index;
+    });
     this.takes[index].playbackRate = 1;
     this.#tell("choose");
   }
@@ -119,7 +131,9 @@ class Player extends EventTarget {
         if (element.paused) element.play().catch(() => {});
       } else {
         const bend = Math.abs(ahead) > near ? ahead / CATCH_UP_SECONDS : 0;
-        element.playbackRate = 1 - clamp(bend, -MAX_BEND, MAX_BEND);
+        const heard = element === this.video && !element.muted;
+        const most = heard && Math.abs(ahead) < GENTLE_WITHIN_SECONDS ? GENTLE_BEND : MAX_BEND;
+        element.playbackRate = 1 - clamp(bend, -most, most);
       }
     }
   }

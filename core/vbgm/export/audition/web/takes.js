@@ -108,6 +108,7 @@ function showCommands() {
   const rows = (chosenTake().commands ?? []).map(({ title, line, takesBars }) => {
     const narrowed = takesBars && span;
     const code = make("code", {}, narrowed ? `${line} --bars ${span}` : line);
+    code.title = code.textContent;
     const button = make("button", { type: "button", onclick: () => copy(code, button) }, "Copy");
     const heading = narrowed ? `Compose bar${bars[1] > bars[0] ? "s" : ""} ${span} again` : title;
     return make("div", { className: "command" }, make("h3", {}, heading), code, button);
@@ -127,12 +128,15 @@ async function copy(code, button) {
 }
 
 function showTake() {
+  const scroller = byId("scroller");
   for (const field of ["name", "headline", "summary"]) byId(field).textContent = chosenTake()[field];
   [...byId("lanes").children].forEach((row, index) => {
     const chosen = index === player.chosen;
     row.classList.toggle("chosen", chosen);
     row.firstChild.ariaPressed = chosen;
-    if (chosen && player.playing) row.scrollIntoView({ block: "nearest" });
+    if (chosen && scroller.scrollHeight > scroller.clientHeight) {
+      row.scrollIntoView({ block: "nearest" });
+    }
   });
   showCommands();
 }
