@@ -1,122 +1,60 @@
-"""Every pitched instrument, under its name in `vbgm.styles.sounds`."""
+"""Every pitched instrument, under its name in `vbgm.styles.sounds`.
+
+The numbers here are voicing, set by comparing spectrograms with real notes' and by the judge.
+"""
+
+from dataclasses import replace
 
 from vbgm.audio.instruments import synths
+from vbgm.audio.instruments.amplifier import driven_guitar
 from vbgm.audio.instruments.held import Wind, string_section
 from vbgm.audio.instruments.struck import Struck
 from vbgm.audio.instruments.tone import Instrument
 
-_STRUCK = (0.004, 0.0015)
+_GRAND = Struck("piano", (1500, 14_000), tilt=0, width=0.7, scatter=0.9, stretch_cents=6)
+# A strip of felt before the hammers takes the top off, and leaves more of their thud.
+_FELT = replace(_GRAND, corners_hz=(400, 2200), corner_order=1.5, tilt=0.3, knock_db=1)
+_NYLON = Struck("nylon-guitar", (900, 9000), (0.6, 0.9), tilt=0.6, knock_db=-6, width=0.4)
+_STEEL = Struck("steel-guitar", (1300, 14_000), (0.5, 0.4), tilt=0.6, knock_db=-6, width=0.5)
+# A pickup hears the same strings through its coil's low-pass, and hardly hears the body.
+_CLEAN = replace(_STEEL, corners_hz=(1100, 4500), corner_order=1.8, knock_db=-16, width=0.3)
+_ELECTRIC_BASS = Struck("electric-bass", (250, 4000), (0.5, 2), knock_db=-4)
+_UPRIGHT = Struck("upright-bass", (200, 4000), (0.9, 4), knock_db=-6)
+_PIZZICATO = Struck("pizzicato", (700, 9000), (2.2, 4), knock_db=-3, width=0.8, players_cents=9)
+_HARP = Struck("harp", (700, 8000), (0.6, 0.8), knock_db=-3, width=0.6)
+_VIBRAPHONE = Struck("vibraphone", (700, 8000), tilt=0.8, width=0.4)
+_MARIMBA = Struck("marimba", (700, 9000), (2, 3), width=0.4)
+_MUSIC_BOX = Struck("music-box", (1500, 14_000), (1, 0.4), width=0.4)
+_FLUTE = Wind("flute", (700, 14_000), vibrato_cents=9, tremolo=0.14, chiff_db=12)
+_HORN = Wind("horn", (400, 4500), vibrato_cents=3, tremolo=0.03, chiff_db=6)
+
+# Attacks, in seconds at the lowest velocity and at the highest.
+_PLUCK, _MALLET = (0.004, 0.0015), (0.003, 0.001)
+
 INSTRUMENTS = {
-    "grand-piano": Instrument(
-        Struck("piano", (1500, 14_000), tilt=0, width=0.7, scatter=0.9, stretch_cents=6),
-        (21, 108),
-        _STRUCK,
-        0.35,
-    ),
-    "felt-piano": Instrument(
-        Struck(
-            "piano", (300, 1600), 1.5, tilt=0.3, knock_db=2, width=0.7, scatter=0.9, stretch_cents=6
-        ),
-        (21, 108),
-        (0.009, 0.004),
-        0.45,
-    ),
-    "nylon-guitar": Instrument(
-        Struck(
-            "nylon-guitar", (900, 9000), tilt=0.6, least_decay=(0.6, 0.9), knock_db=-6, width=0.4
-        ),
-        (40, 88),
-        _STRUCK,
-        0.25,
-    ),
-    "steel-guitar": Instrument(
-        Struck(
-            "steel-guitar", (1300, 14_000), tilt=0.6, least_decay=(0.5, 0.4), knock_db=-6, width=0.5
-        ),
-        (40, 88),
-        _STRUCK,
-        0.25,
-    ),
-    "clean-guitar": Instrument(
-        Struck(
-            "steel-guitar",
-            (1100, 4500),
-            1.8,
-            tilt=0.6,
-            least_decay=(0.5, 0.4),
-            knock_db=-16,
-            width=0.3,
-        ),
-        (40, 88),
-        _STRUCK,
-        0.18,
-    ),
-    "driven-guitar": Instrument(
-        Struck(
-            "driven-guitar",
-            (900, 6000),
-            2,
-            tilt=0.3,
-            least_decay=(0.3, 0.15),
-            knock_db=-10,
-            width=0.85,
-            players_cents=5,
-        ),
-        (36, 88),
-        _STRUCK,
-        0.12,
-    ),
-    "electric-bass": Instrument(
-        Struck("electric-bass", (250, 4000), least_decay=(0.5, 2), knock_db=-4),
-        (28, 60),
-        (0.006, 0.002),
-        0.1,
-        3,
-    ),
-    "upright-bass": Instrument(
-        Struck("upright-bass", (200, 4000), least_decay=(0.9, 4), knock_db=-6),
-        (28, 60),
-        (0.008, 0.003),
-        0.16,
-        3,
-    ),
-    "pizzicato": Instrument(
-        Struck(
-            "pizzicato", (700, 9000), least_decay=(2.2, 4), knock_db=-3, width=0.6, players_cents=9
-        ),
-        (28, 91),
-        (0.009, 0.004),
-        0.6,
-        3,
-    ),
-    "harp": Instrument(
-        Struck("harp", (700, 8000), least_decay=(0.6, 0.8), knock_db=-3, width=0.6),
-        (28, 100),
-        _STRUCK,
-        1.4,
-    ),
-    "vibraphone": Instrument(
-        Struck("vibraphone", (1200, 12_000), tilt=0.6, width=0.4), (48, 96), (0.003, 0.001), 0.6
-    ),
-    "marimba": Instrument(
-        Struck("marimba", (700, 9000), least_decay=(2, 3), width=0.4), (40, 96), (0.003, 0.001), 0.9
-    ),
-    "music-box": Instrument(
-        Struck("music-box", (1500, 14_000), least_decay=(1, 0.4), width=0.4),
-        (56, 100),
-        (0.002, 0.001),
-        1.4,
-    ),
-    "string-section": Instrument(string_section, (28, 96), (0.35, 0.02), 0.6, 1, 1.0),
-    "flute": Instrument(Wind("flute", (900, 12_000), 9, 0.14, 12), (60, 96), (0.05, 0.012), 0.18),
-    "soft-horn": Instrument(Wind("horn", (350, 3000), 3, 0.03, 6), (38, 77), (0.06, 0.015), 0.25),
-    "electric-piano": Instrument(synths.electric_piano, (28, 100), _STRUCK, 0.22),
+    "grand-piano": Instrument(_GRAND, (21, 108), _PLUCK, 0.35),
+    "felt-piano": Instrument(_FELT, (21, 108), (0.009, 0.004), 0.45),
+    "electric-piano": Instrument(synths.electric_piano, (28, 100), _PLUCK, 0.22),
     "organ": Instrument(synths.organ, (36, 96), (0.008, 0.004), 0.08),
-    "synth-bass": Instrument(synths.synth_bass, (24, 60), (0.005, 0.002), 0.08, 3),
-    "sub-bass": Instrument(synths.sub_bass, (24, 60), (0.012, 0.005), 0.12, 3),
+    "nylon-guitar": Instrument(_NYLON, (40, 88), _PLUCK, 0.25),
+    "steel-guitar": Instrument(_STEEL, (40, 88), _PLUCK, 0.25),
+    "clean-guitar": Instrument(_CLEAN, (40, 88), _PLUCK, 0.18),
+    "driven-guitar": Instrument(driven_guitar, (36, 88), _PLUCK, 0.12),
+    "electric-bass": Instrument(_ELECTRIC_BASS, (28, 60), (0.006, 0.002), 0.1, takes=3),
+    "upright-bass": Instrument(_UPRIGHT, (28, 60), (0.008, 0.003), 0.16, takes=3),
+    "synth-bass": Instrument(synths.synth_bass, (24, 60), (0.005, 0.002), 0.08, takes=3),
+    "sub-bass": Instrument(synths.sub_bass, (24, 60), (0.012, 0.005), 0.12, takes=3),
+    "string-section": Instrument(string_section, (28, 96), (0.35, 0.02), 0.6, takes=1),
+    "pizzicato": Instrument(_PIZZICATO, (28, 91), (0.009, 0.004), 0.6, takes=3),
+    "warm-pad": Instrument(synths.warm_pad, (36, 96), (0.45, 0.12), 1.0, takes=1),
+    "glass-pad": Instrument(synths.glass_pad, (36, 96), (0.35, 0.08), 1.3, takes=1),
+    "dark-pad": Instrument(synths.dark_pad, (28, 84), (0.55, 0.16), 1.2, takes=1),
+    "vibraphone": Instrument(_VIBRAPHONE, (48, 96), _MALLET, 0.6),
+    "marimba": Instrument(_MARIMBA, (40, 96), _MALLET, 0.9),
+    "music-box": Instrument(_MUSIC_BOX, (56, 100), _MALLET, 1.4),
+    "harp": Instrument(_HARP, (28, 100), _PLUCK, 1.4),
+    "flute": Instrument(_FLUTE, (60, 96), (0.05, 0.012), 0.18),
+    "soft-horn": Instrument(_HORN, (38, 77), (0.06, 0.015), 0.25),
     "square-lead": Instrument(synths.square_lead, (48, 96), (0.012, 0.003), 0.25),
     "saw-lead": Instrument(synths.saw_lead, (48, 96), (0.012, 0.003), 0.25),
-    "warm-pad": Instrument(synths.warm_pad, (36, 96), (0.45, 0.12), 1.2, 1, 1.0),
-    "glass-pad": Instrument(synths.glass_pad, (36, 96), (0.35, 0.08), 1.5, 1, 1.0),
-    "dark-pad": Instrument(synths.dark_pad, (28, 84), (0.55, 0.16), 1.4, 1, 1.0),
 }

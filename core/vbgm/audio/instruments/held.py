@@ -8,11 +8,17 @@ from vbgm.arrays import Floats
 from vbgm.audio.instruments.noise import BAND_HZ, Hiss, Knock
 from vbgm.audio.instruments.tables import measured
 from vbgm.audio.instruments.tone import Stroke, high_pass, low_pass
-from vbgm.audio.instruments.waves import Layer, Oscillator, Waves, above_bass, sway
+from vbgm.audio.instruments.waves import Layer, Oscillator, Sway, Waves, sway
 
 # Where the players sit, and their tuning in units of the measured width. Neighbours in the one
 # are far apart in the other, so that each side of the room is in tune.
 _DESKS = ((-0.9, 0.9), (-0.6, -1.1), (-0.25, 0.3), (0.25, -0.35), (0.6, 1.1), (0.9, -0.85))
+# The measured width is of players in a hall. The mixer adds a room, so ours play closer together.
+_TIGHTNESS = 0.7
+# Under this the leader plays almost alone, or slow beats would make notes drop out.
+_STEADY_HZ = 300.0
+# The real notes change little with velocity. This takes 2 dB an octave more off a soft one.
+_TILT = 0.8
 
 
 def string_section(stroke: Stroke) -> Waves:
@@ -22,22 +28,24 @@ def string_section(stroke: Stroke) -> Waves:
     moves the leader's harmonics over those resonances, so they flutter, each in its own way.
     """
     row, chance = measured("strings", stroke), stroke.chance
-    levels, softening = _levels(row, stroke, (1100, 11_000))
-    width_cents = float(row["width_cents"].clip(7, 11))
-    vibrato = sway(chance, (5.6, 0.7 * width_cents), (0.6, 1.5))
-    lead = levels * (0.3 + 0.7 * low_pass(stroke.harmonics()[: len(levels)], 1.5, 1))
-    flutter = Layer(
-        lead * chance.normal(0, 0.2, len(lead)), 0.01, 0.01, shimmer=sway(chance, (5.6, 100))
-    )
-    players = [Oscillator([Layer(lead), flutter], vibrato=vibrato)]
+    levels, softening = _levels(row, stroke, (1200, 15_000))
+    hertz = np.arange(1.0, len(levels) + 1) * stroke.hertz
+    width_cents = _TIGHTNESS * float(row["width_cents"].clip(7, 11))
+    vibrato = sway(chance, (5.6, 0.8 * width_cents), (0.6, 1.5))
+    lead = levels * (0.5 + 0.5 * low_pass(hertz, _STEADY_HZ, 1))
+    swing = Sway(vibrato.hertz[:1], np.ones(1), vibrato.phases[:1])
+    flutter = Layer(lead * chance.normal(0, 0.25, len(lead)), shimmer=swing)
+    players = [Oscillator([Layer(lead - flutter.harmonics), flutter], vibrato=vibrato)]
     for pan, tuning in _DESKS:
-        body = above_bass(stroke, 0.38 * levels * chance.lognormal(0, 0.35, len(levels)))
-        bowing = sway(chance, (0.4, 0.15), (1.3, 0.08), (9, 0.04))
-        rate_hz = chance.uniform(5, 6.3)
-        wander = sway(chance, (rate_hz, width_cents), (0.35, 3), (1.1, 2.5), (13, 2), (23, 1.5))
-        players.append(
-            Oscillator([Layer(body, shimmer=bowing)], 0.6 * tuning * width_cents, pan, wander)
+        body = chance.lognormal(0, 0.35, len(levels)) * np.exp(
+            2j * np.pi * chance.random(len(levels))
         )
+        bowing = sway(chance, (0.4, 0.15), (1.3, 0.08))
+        layer = Layer(0.3 * levels * body * high_pass(hertz, _STEADY_HZ), shimmer=bowing)
+        wander = sway(
+            chance, (chance.uniform(5, 6.3), width_cents), (0.35, 3), (1.1, 2.5), (13, 1.5)
+        )
+        players.append(Oscillator([layer], 0.6 * tuning * width_cents, pan, wander))
     hiss = Hiss(0.5 * 10 ** (row["noise_db"] / 20) * softening, int(chance.integers(1 << 31)))
     return Waves(stroke.hertz, players, hiss)
 
@@ -92,5 +100,6 @@ def _levels(
     corner_hz = corners_hz[0] * (corners_hz[1] / corners_hz[0]) ** stroke.force
     hertz = stroke.harmonics()[: len(row["levels_db"])] * stroke.hertz
     levels = 10 ** (row["levels_db"][: len(hertz)] / 20) * low_pass(hertz, corner_hz, 1)
+    levels *= stroke.tilt(hertz / stroke.hertz, _TILT)
     # Noise under the fundamental was the recording room's.
     return levels, low_pass(BAND_HZ, corner_hz, 1) * high_pass(BAND_HZ, stroke.hertz)

@@ -1,5 +1,6 @@
 """Noise in octave bands: the knock of a hammer or a pick, and the hiss of breath or a bow."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cache
 
@@ -30,8 +31,9 @@ def _bank() -> Audio:
 
 
 def _starts(seed: int, index: int, channels: int) -> list[int]:
+    """Scattered places in the bank. A checksum is far quicker than seeding a generator."""
     room = _BANK_SAMPLES - CHUNK_SAMPLES - _JOIN_SAMPLES
-    return list(np.random.default_rng([seed, index]).integers(room, size=channels))
+    return [zlib.crc32(f"{seed} {index} {side}".encode()) % room for side in range(channels)]
 
 
 @dataclass(frozen=True)

@@ -31,11 +31,13 @@ REPEAT_DB = 0.4
 # And by an echo this far behind, which moves each partial by up to 1.5 dB for a fifth of a second.
 ONSET_ECHO_SAMPLES = (12, 90)
 _ONSET_ECHO = np.linspace(0.18, 0, SAMPLE_RATE // 5, dtype=np.float32)
+# Notes enter a tone that has only one take anywhere in this much of its start.
+ENTRY_SECONDS = 1.0
 # A release falls by this much before it is faded to nothing.
 RELEASE_DB = 45.0
 CACHE_BYTES = 20_000_000
-# A tone's tables take up to half a megabyte.
-_CACHED_TONES = 8
+# A tone's tables take up to a megabyte.
+_CACHED_TONES = 6
 _GOLDEN = (5**0.5 - 1) / 2
 
 _Take = tuple[int, int, int]
@@ -76,7 +78,7 @@ class NotePlayer:
         gain *= (velocity / NOTE_VELOCITY) ** VELOCITY_POWER
         gain *= 10 ** (REPEAT_DB * (2 * luck - 1) / 20)
         held_samples = round(max(min(held_seconds * SAMPLE_RATE, ringing_samples), 0))
-        entry = round(luck * instrument.entry_seconds * SAMPLE_RATE)
+        entry = round(luck * ENTRY_SECONDS * SAMPLE_RATE) if instrument.takes == 1 else 0
         note = self._cut(take, entry, held_samples + len(self._release), float(gain))
         attack = _attack(self._attack_samples(velocity))[: note.shape[1]]
         note[:, : len(attack)] *= attack

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vbgm.arrays import Floats
 from vbgm.audio.instruments.modes import Modes
@@ -14,8 +15,6 @@ from vbgm.audio.instruments.tone import TOP_HZ, Stroke, high_pass, low_pass, pan
 _LEAST_GAIN = 10 ** (-62 / 20)
 # From take to take, a partial's level and decay vary by about these shares.
 _LEVEL_CHANCE, _DECAY_CHANCE = 0.12, 0.06
-# The force at which the partials are not tilted: about mezzo-forte.
-_RECORDED_FORCE = 0.7
 # Noise under this was the recording room's.
 _RUMBLE_HZ = 140.0
 # A knock starts at no more than this share of the partials' amplitude.
@@ -29,11 +28,11 @@ class Struck:
     table: str
     corners_hz: tuple[float, float]
     """A softer stroke is a longer contact: a low-pass at the lowest velocity, and the highest."""
+    least_decay: tuple[float, float] = (0.3, 0.3)
+    """In nepers a second, and that again for each kilohertz. A looped sample decays too slowly."""
     corner_order: float = 1.0
     tilt: float = 1.5
     """How far velocity tilts the partials, where the real notes were all one recording."""
-    least_decay: tuple[float, float] = (0.3, 0.3)
-    """In nepers a second, and that again for each kilohertz. A looped sample decays too slowly."""
     knock_db: float = 0.0
     width: float = 0.0
     """How far the partials are panned apart. At 0 it is mono."""
@@ -47,45 +46,45 @@ class Struck:
     def __call__(self, stroke: Stroke) -> Modes:
         """Its tone."""
         row, chance = measured(self.table, stroke), stroke.chance
-        stretch = self.stretch_cents * np.clip((stroke.pitch - 60) / 36, -1, 1) ** 3
+        stretch = self.stretch_cents * min(max((stroke.pitch - 60) / 36, -1), 1) ** 3
         hertz = row["ratios"] * stroke.hertz * 2 ** (stretch / 1200)
         count = len(hertz)
         levels = 10 ** (row["levels_db"] / 20) * self._softening(stroke, hertz) * (hertz < TOP_HZ)
-        levels *= row["ratios"] ** (self.tilt * (stroke.force - _RECORDED_FORCE))
+        levels *= stroke.tilt(row["ratios"], self.tilt)
         levels *= chance.lognormal(0, _LEVEL_CHANCE, count)
         # The two stages lie to either side of the partial, so that their mean is in tune.
-        shares = np.stack([row["slow_shares"], 1 - row["slow_shares"]], axis=1)
-        beats = row["beats_hz"] * chance.choice((-1, 1), count) * chance.uniform(0.8, 1.2, count)
+        beats = row["beats_hz"] * np.sign(chance.normal(size=count)) * chance.normal(1, 0.1, count)
         stages_hz = hertz[:, None] + beats[:, None] * np.array([-0.3, 0.7])
         least = self.least_decay[0] + self.least_decay[1] * hertz[:, None] / 1000
         decays = np.maximum(np.stack([row["slow_decays"], row["fast_decays"]], axis=1), least)
         decays *= chance.lognormal(0, _DECAY_CHANCE, (count, 1))
-        phases = np.exp(1j * chance.normal(0, self.scatter, count))
-        amplitudes = ((levels * phases)[:, None] * shares)[None]
+        shares = np.stack([row["slow_shares"], 1 - row["slow_shares"]], axis=1)
+        amplitudes = (levels * np.exp(1j * chance.normal(0, self.scatter, count)))[:, None] * shares
         if self.players_cents:
-            # The fundamentals stay nearly together, or their slow beat would hollow the note out.
-            apart = 2 ** (self.players_cents * chance.uniform(0.7, 1.3) / 1200)
+            # The second player's fundamental is weak, or its slow beat would hollow the note out.
             second = np.exp(2j * np.pi * chance.random(count)) * np.minimum(row["ratios"] / 3, 1)
+            apart = 2 ** (self.players_cents * chance.uniform(0.7, 1.3) / 1200)
             stages_hz, decays = np.hstack([stages_hz, stages_hz * apart]), np.tile(decays, 2)
-            sides = pan_gains(self.width * np.array([-1.0, -1, 1, 1]))[:, None]
-            centre = np.where(row["ratios"] < 1.5, 0.707, 0)[:, None]
-            amplitudes = np.dstack([amplitudes, amplitudes * second[:, None]])
-            amplitudes = amplitudes * np.where(centre, centre, sides)
-        elif self.width:
-            # Bass stays in the middle. Above it, each partial leaves the body in its own direction.
-            spread = self.width * np.minimum(hertz / 500, 1)[:, None]
-            pans = spread * (chance.normal(0, 0.5, (count, 1)) + chance.normal(0, 0.3, (count, 2)))
-            lag = np.exp(1j * spread * chance.normal(0, 0.5, (count, 1)))
-            amplitudes = amplitudes * pan_gains(pans) * np.stack([lag, lag.conj()])
-        knock_levels = 10 ** ((row["noise_db"] + self.knock_db) / 20)
-        knock_levels *= self._softening(stroke, BAND_HZ) * high_pass(BAND_HZ, _RUMBLE_HZ)
-        # The softer the stroke, the more a high note loses against its knock, which has a limit.
-        knock_levels *= min(
-            _LOUDEST_KNOCK * np.linalg.norm(levels) / np.linalg.norm(knock_levels), 1
-        )
-        knock = Knock(knock_levels, row["noise_decays"], int(chance.integers(1 << 31)))
+            amplitudes = np.hstack([amplitudes, amplitudes * second[:, None]])
+        amplitudes = amplitudes * self._directions(stroke, stages_hz)
         heard = levels > _LEAST_GAIN * levels.max()
+        knock = self._knock(stroke, row, float(np.linalg.norm(levels)))
         return Modes(stages_hz[heard], decays[heard], amplitudes[:, heard], knock)
+
+    def _directions(self, stroke: Stroke, stages_hz: Floats) -> NDArray[np.complex128]:
+        """Each mode's gain in each channel. Bass stays in the middle; the rest radiates about."""
+        if not self.width:
+            return np.ones((1, 1, 1), complex)
+        chance, spread = stroke.chance, self.width * np.minimum(stages_hz[:, :1] / 500, 1)
+        pans = chance.normal(0, 0.5, spread.shape) + chance.normal(0, 0.3, stages_hz.shape)
+        lag = np.exp(1j * spread * chance.normal(0, 0.5, spread.shape))
+        return np.asarray(pan_gains(spread * pans) * np.stack([lag, lag.conj()]))
+
+    def _knock(self, stroke: Stroke, row: dict[str, Floats], partials_level: float) -> Knock:
+        levels = 10 ** ((row["noise_db"] + self.knock_db) / 20)
+        levels *= self._softening(stroke, BAND_HZ) * high_pass(BAND_HZ, _RUMBLE_HZ)
+        levels *= min(_LOUDEST_KNOCK * partials_level / float(np.linalg.norm(levels)), 1)
+        return Knock(levels, row["noise_decays"], int(stroke.chance.integers(1 << 31)))
 
     def _softening(self, stroke: Stroke, hertz: Floats) -> Floats:
         softest, hardest = self.corners_hz

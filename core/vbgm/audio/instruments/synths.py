@@ -58,8 +58,8 @@ def synth_bass(stroke: Stroke) -> Waves:
     """A sawtooth and a square over a firm fundamental, through a filter that snaps shut."""
     numbers = stroke.harmonics(7000)
     source = (0.6 + 0.4 * (numbers % 2) + 0.35 * (numbers == 1)) / numbers
-    source = source * stroke.chance.lognormal(0, 0.08, len(numbers))
-    corner_hz = (90 + 1.5 * stroke.hertz) * (0.6 + 1.3 * stroke.force)
+    source *= stroke.tilt(numbers, 0.5) * stroke.chance.lognormal(0, 0.08, len(numbers))
+    corner_hz = (90 + 1.5 * stroke.hertz) * (0.2 + 2 * stroke.force)
     corner_hz *= stroke.chance.uniform(0.92, 1.08)
     shut, half, wide = (
         source * low_pass(numbers * stroke.hertz, corner_hz * times, 3) for times in (1, 2.4, 6)
@@ -82,12 +82,12 @@ def sub_bass(stroke: Stroke) -> Waves:
 def square_lead(stroke: Stroke) -> Waves:
     """A hollow, rounded lead."""
     numbers = stroke.harmonics()
-    return _lead(stroke, np.where(numbers % 2, 1, 0.06) / numbers, 0.22)
+    return _lead(stroke, np.where(numbers % 2, 1, 0.06) / numbers, 0.4)
 
 
 def saw_lead(stroke: Stroke) -> Waves:
     """A bright, wide lead."""
-    return _lead(stroke, 1 / stroke.harmonics(), 0.4)
+    return _lead(stroke, 1 / stroke.harmonics(), 0.5)
 
 
 def warm_pad(stroke: Stroke) -> Waves:
@@ -108,19 +108,19 @@ def glass_pad(stroke: Stroke) -> Waves:
     numbers = stroke.harmonics(12_000)
     source = np.where(np.isin(numbers, (1, 2, 4, 8, 16)), 1, 0.04) / numbers**0.8
     source += np.isin(numbers, (3, 6, 12)) * 0.35 / numbers**0.8
-    return _pad(stroke, source, (1000 + stroke.hertz) * (0.4 + 2.2 * stroke.force), 5)
+    return _pad(stroke, source, (1000 + stroke.hertz) * (0.25 + 2.8 * stroke.force**2), 5)
 
 
 def _lead(stroke: Stroke, source: Floats, sides: float) -> Waves:
     """One oscillator with a plucked filter and a late vibrato, between two quieter ones."""
     chance, hertz = stroke.chance, stroke.harmonics() * stroke.hertz
-    corner_hz = (700 + 1.5 * stroke.hertz) * (0.4 + 1.4 * stroke.force)
+    corner_hz = (450 + 1.2 * stroke.hertz) * (0.4 + 1.4 * stroke.force)
     held, bright = (source * low_pass(hertz, corner_hz * times) for times in (1, 2.8))
     vibrato = sway(chance, (5.4, 9), (0.7, 1.5))
-    layers = [Layer(held, 1, 0.62, 0.3), Layer(bright - held, 1, 0.08, 0.14)]
+    layers = [Layer(held, 1, 0.5, 0.3), Layer(bright - held, 1, 0.08, 0.14)]
     oscillators = [Oscillator(layers, 0, 0, vibrato, 0.45)]
     for side in (-1, 1):
-        layer = Layer(above_bass(stroke, sides * held), 1, 0.7, 0.3)
+        layer = Layer(above_bass(stroke, sides * held), 1, 0.55, 0.3)
         drift = sway(chance, (5.4, 6), (0.23, 3), (0.61, 2))
         oscillators.append(Oscillator([layer], side * chance.uniform(6, 9), side, drift, 0.45))
     return Waves(stroke.hertz, oscillators)
@@ -132,8 +132,10 @@ def _pad(stroke: Stroke, source: Floats, corner_hz: float, cents: float) -> Wave
     held, bright = (source * low_pass(hertz, corner_hz * times) for times in (1, 2))
     breath = Layer(0.5 * (bright - held), shimmer=sway(chance, (0.13, 0.6), (0.31, 0.3)))
     oscillators = [Oscillator([Layer(held), breath])]
+    # Low notes beat slowly, so their sides are quieter.
+    sides = 0.7 * min(stroke.hertz / 200, 1) ** 0.5
     for detune, pan in ((-1, -1), (0.5, -0.7), (-0.5, 0.7), (1, 1)):
-        layer = Layer(above_bass(stroke, 0.3 * (held + bright)))
+        layer = Layer(above_bass(stroke, sides * (held + 0.2 * bright)))
         drift = sway(chance, (0.21, 2), (0.57, 1.5))
         oscillators.append(Oscillator([layer], detune * cents, pan, drift))
     return Waves(stroke.hertz, oscillators)

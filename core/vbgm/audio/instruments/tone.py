@@ -20,6 +20,8 @@ CHUNK_SAMPLES = BLOCK_SAMPLES * CHUNK_BLOCKS
 TOP_HZ = 18_000.0
 # The moments, in seconds, over which a tone's loudness is averaged: its first half second.
 LOUDNESS_SECONDS = (np.arange(25) + 0.5) / 50
+# The force at which partials are not tilted: about mezzo-forte.
+_LEVEL_FORCE = 0.7
 
 
 class Tone(Protocol):
@@ -55,6 +57,10 @@ class Stroke:
         """The velocity, from 0 to 1."""
         return self.velocity / 127
 
+    def tilt(self, ratios: Floats, slope: float) -> Floats:
+        """Gains for partials at these multiples of the pitch: the harder, the brighter."""
+        return np.asarray(ratios ** (slope * (self.force - _LEVEL_FORCE)))
+
     def harmonics(self, top_hz: float = TOP_HZ) -> Floats:
         """The numbers, from 1, of the harmonics under `top_hz`; two at least, if they fit."""
         count = min(max(top_hz / self.hertz, 2), TOP_HZ / self.hertz, 256)
@@ -73,9 +79,8 @@ class Instrument:
     release_seconds: float
     """How long it takes to fall silent."""
     takes: int = 2
-    """How many different renders of a pitch take turns."""
-    entry_seconds: float = 0.0
-    """A tone with no onset of its own is entered anywhere in this much of its start."""
+    """How many renders of a pitch there are to choose from. One is enough for a tone with no
+    onset of its own, since each note enters it at another moment."""
 
 
 def pitch_hertz(pitch: float) -> float:

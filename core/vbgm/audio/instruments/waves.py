@@ -26,8 +26,9 @@ from vbgm.audio.instruments.tone import (
     pan_gains,
 )
 
-# A table this long needs no interpolation: the error is 60 dB under even a low sawtooth.
-_TABLE_BITS = 14
+# Tables are read without interpolation. The error is 67 dB under a wave that has 2 ** 12 samples
+# for each cycle of its mean harmonic. Only the lowest and brightest would need more than 2 ** 15.
+_CYCLE_BITS, _MOST_BITS = 12, 15
 _PER_CENT = np.log(2) / 1200
 
 
@@ -38,6 +39,7 @@ class Sway:
     hertz: Floats
     depths: Floats
     phases: Floats
+    """In cycles."""
 
     def at(self, seconds: Floats) -> Floats:
         """Its value."""
@@ -47,15 +49,17 @@ class Sway:
         """Its integral over time, which also wanders about zero."""
         return np.asarray(np.sin(self._angles(seconds)) @ (self.depths / (2 * np.pi * self.hertz)))
 
-    def _angles(self, seconds: Floats) -> Floats:
-        return np.asarray(2 * np.pi * seconds[:, None] * self.hertz + self.phases)
+    def _angles(self, seconds: Floats) -> NDArray[np.float32]:
+        """Single floats, whose sines are many times quicker, once the whole turns are gone."""
+        cycles = seconds[:, None] * self.hertz + self.phases
+        return (2 * np.pi * (cycles - np.rint(cycles))).astype(np.float32)
 
 
 def sway(chance: np.random.Generator, *parts: tuple[float, float]) -> Sway:
     """A sway with a sinusoid near each of these (hertz, depth)."""
     hertz, depths = np.array(parts).T
     near = hertz * chance.uniform(0.9, 1.1, len(parts))
-    return Sway(near, depths, chance.uniform(0, 2 * np.pi, len(parts)))
+    return Sway(near, depths, chance.random(len(parts)))
 
 
 @dataclass(frozen=True)
@@ -72,8 +76,11 @@ class Layer:
 
     def gains(self, seconds: Floats) -> Floats:
         """Its gain at those times."""
-        left = np.exp(-np.minimum(seconds / self.settle_seconds, 25))
-        gains = self.last + (self.first - self.last) * left
+        gains = np.full(len(seconds), float(self.last))
+        if self.first != self.last:
+            gains += (self.first - self.last) * np.exp(
+                -np.minimum(seconds / self.settle_seconds, 25)
+            )
         return gains * (1 + self.shimmer.at(seconds)) if self.shimmer else gains
 
 
@@ -100,7 +107,7 @@ class Oscillator:
 
 @dataclass(frozen=True)
 class Waves:
-    """Oscillators on one pitch. It is mono if none is panned."""
+    """Oscillators on one pitch, whose layers are of one length. It is mono if none is panned."""
 
     hertz: float
     oscillators: Sequence[Oscillator]
@@ -111,10 +118,10 @@ class Waves:
     @cached_property
     def _tables(self) -> Audio:
         layers = [layer for oscillator in self.oscillators for layer in oscillator.layers]
-        spectra = np.zeros((len(layers), (1 << _TABLE_BITS - 1) + 1), np.complex64)
-        for spectrum, layer in zip(spectra, layers, strict=True):
-            spectrum[1 : len(layer.harmonics) + 1] = -0.5j * layer.harmonics
-        return np.asarray(np.fft.irfft(spectra) * (1 << _TABLE_BITS), np.float32)
+        spectra = np.pad([layer.harmonics for layer in layers], ((0, 0), (1, 0)))
+        squares = np.average(np.arange(spectra.shape[1]) ** 2, weights=(abs(spectra) ** 2).sum(0))
+        size = 1 << min(_CYCLE_BITS + int(np.ceil(np.log2(squares) / 2)), _MOST_BITS)
+        return np.asarray(np.fft.irfft((-0.5j * size * spectra).astype(np.complex64), size))
 
     def powers(self) -> Floats:
         """Its K-weighted power at each of `LOUDNESS_SECONDS`, with the beats averaged out."""
@@ -134,7 +141,7 @@ class Waves:
         waves = np.empty((len(self._tables), CHUNK_BLOCKS, BLOCK_SAMPLES), np.float32)
         gains: list[Floats] = []
         for oscillator, side in zip(self.oscillators, sides, strict=True):
-            places = _table_places(oscillator.cycles(self.hertz, edges))
+            places = _table_places(oscillator.cycles(self.hertz, edges), self._tables.shape[1])
             for layer in oscillator.layers:
                 self._tables[len(gains)].take(places, out=waves[len(gains)], mode="wrap")
                 gains.append(layer.gains(edges)[:, None] * side)
@@ -156,15 +163,15 @@ def above_bass(stroke: Stroke, levels: Floats) -> NDArray[np.complex128]:
     Its lowest are weak, or their slow beats against the centre would make a note fade in and out.
     """
     hertz = np.arange(1.0, len(levels) + 1) * stroke.hertz
-    rising = high_pass(hertz, max(250, 2.2 * stroke.hertz))
+    rising = high_pass(hertz, max(250, 2.7 * stroke.hertz))
     return np.asarray(levels * rising * np.exp(2j * np.pi * stroke.chance.random(len(levels))))
 
 
-def _table_places(cycles: Floats) -> NDArray[np.intp]:
+def _table_places(cycles: Floats, size: int) -> NDArray[np.intp]:
     """Each sample's place in a table. A cycle is 2 ** 32, so that overflow wraps the phase."""
     starts = (cycles[:-1] % 1 * 2**32).astype(np.uint32)
     steps = (np.diff(cycles) / BLOCK_SAMPLES * 2**32).astype(np.uint32)
     phases = np.multiply.outer(steps, np.arange(BLOCK_SAMPLES, dtype=np.uint32))
     phases += starts[:, None]
-    phases >>= 32 - _TABLE_BITS
+    phases >>= 33 - size.bit_length()
     return phases.astype(np.intp)

@@ -14,17 +14,16 @@ from vbgm.audio.instruments.tone import SAMPLE_RATE, Audio
 SOUNDFONT = Path("/usr/share/sounds/sf2/MuseScore_General_Full.sf2")
 NOTE_SECONDS = 4.0
 _GAP_SECONDS = 0.5
-_BANK_SELECT, _ALL_SOUND_OFF = 0, 120
+_ALL_SOUND_OFF = 120
 
 
 def record(
-    soundfont: Path, bank: int, program: int, pitches: Sequence[int], velocities: Sequence[int]
+    soundfont: Path, program: int, pitches: Sequence[int], velocities: Sequence[int]
 ) -> Audio:
     """Dry notes, each from its onset. Shape (pitches, velocities, 2, samples)."""
     # At MIDI's default tempo, this makes a tick a millisecond.
     midi = mido.MidiFile(ticks_per_beat=500)
     track = midi.add_track()
-    track.append(mido.Message("control_change", control=_BANK_SELECT, value=bank))
     track.append(mido.Message("program_change", program=program))
     held_ms, gap_ms = round(1000 * NOTE_SECONDS), round(1000 * _GAP_SECONDS)
     for pitch in pitches:
