@@ -46,9 +46,7 @@ def draw(path: Path) -> None:
                 left = note[0, : PICTURE_SECONDS * SAMPLE_RATE] / note[0, : SAMPLE_RATE // 2].std()
                 with np.errstate(divide="ignore"):
                     axes.specgram(left, 2048, SAMPLE_RATE, noverlap=1536, vmin=-90, vmax=-15)
-                axes.set(
-                    title=f"{table} {pitch}, {whose}", xlim=(0, PICTURE_SECONDS), ylim=(0, 8000)
-                )
+                axes.set(title=f"{table} {pitch}, {whose}", ylim=(0, 8000))
     figure.savefig(path)
 
 

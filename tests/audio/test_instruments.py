@@ -100,7 +100,9 @@ def test_the_chip_is_within_ten_cents(voice, duty, pitches):
     errors = {}
     for pitch in pitches:
         log = VoiceLog(np.zeros(1), np.array([pitch]), np.array([12]), np.array([duty]))
-        errors[pitch] = cents_off(Chip({voice: log}, RATE).render(4800, RATE // 2), pitch)
+        errors[pitch] = cents_off(
+            Chip({voice: log}, RATE, tempered=True).render(4800, RATE // 2), pitch
+        )
     assert {pitch: round(cents) for pitch, cents in errors.items() if abs(cents) > 10} == {}
 
 

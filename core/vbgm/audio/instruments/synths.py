@@ -114,7 +114,7 @@ def glass_pad(stroke: Stroke) -> Waves:
 def _lead(stroke: Stroke, source: Floats, sides: float) -> Waves:
     """One oscillator with a plucked filter and a late vibrato, between two quieter ones."""
     chance, hertz = stroke.chance, stroke.harmonics() * stroke.hertz
-    corner_hz = (450 + 1.2 * stroke.hertz) * (0.4 + 1.4 * stroke.force)
+    corner_hz = (450 + 1.2 * stroke.hertz) * (0.2 + 1.7 * stroke.force)
     held, bright = (source * low_pass(hertz, corner_hz * times) for times in (1, 2.8))
     vibrato = sway(chance, (5.4, 9), (0.7, 1.5))
     layers = [Layer(held, 1, 0.5, 0.3), Layer(bright - held, 1, 0.08, 0.14)]

@@ -119,7 +119,8 @@ class Waves:
     def _tables(self) -> Audio:
         layers = [layer for oscillator in self.oscillators for layer in oscillator.layers]
         spectra = np.pad([layer.harmonics for layer in layers], ((0, 0), (1, 0)))
-        squares = np.average(np.arange(spectra.shape[1]) ** 2, weights=(abs(spectra) ** 2).sum(0))
+        powers = (np.abs(spectra) ** 2).sum(axis=0)
+        squares = np.arange(len(powers)) ** 2 @ powers / powers.sum()
         size = 1 << min(_CYCLE_BITS + int(np.ceil(np.log2(squares) / 2)), _MOST_BITS)
         return np.asarray(np.fft.irfft((-0.5j * size * spectra).astype(np.complex64), size))
 
