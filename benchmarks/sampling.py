@@ -42,7 +42,7 @@ def compare(rhythms: Sequence[Rhythm]) -> Iterator[str]:
     for name, sampling in SAMPLINGS.items():
         pieces = []
         for seed, cue in enumerate(planned):
-            score = compose(cue.sheet, model, seed=seed, control=Brief.control, sampling=sampling)
+            score = compose(cue.sheet, model, Brief(seed=seed), sampling=sampling)
             pieces.append(cue_piece(replace(cue, score=score), model.vocabulary))
         yield row(name, measure_cells(pieces))
 

@@ -142,9 +142,7 @@ def composing(video: Path) -> None:
     model, weights = load_model("band"), load_weights(WEIGHTS)
     rhythm = retime(pipeline.analyse(MediaFile.at(video)), [Segment(0, SECONDS)] * 6)
     sheet, stamps = spot(rhythm, Brief(), model, seed=0), []
-    compose(
-        sheet, model, seed=0, control=0.7, progress=lambda *_: stamps.append(time.perf_counter())
-    )
+    compose(sheet, model, Brief(seed=0), progress=lambda *_: stamps.append(time.perf_counter()))
     bars = cue_piece(pipeline.score(rhythm, Brief(seed=0)), model.vocabulary).bars
     rows = torch.tensor([[*encode(model.vocabulary, Style(None, 120, False), sheet.bars, bars)]])
     network = MusicTransformer(weights.architecture).eval()

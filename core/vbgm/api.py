@@ -1,88 +1,63 @@
-"""The one-call entry point."""
+"""The three commands, as Python calls.
 
-from collections.abc import Iterable
+Each takes its command's options as keywords, with ``_`` for ``-``. A value may be the text that
+the command takes, or a number, a list or a path; times that are numbers are seconds.
+"""
+
+import tempfile
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from vbgm.cue.brief import Brief, Hit
+from vbgm.cue.files import CUE_SUFFIX, read_cue
+from vbgm.cue.score import Cue
+from vbgm.media.file import MediaFile
+from vbgm.progress import no_progress
+from vbgm.requests import jobs
+from vbgm.requests.values import Values, read_values
 
-if TYPE_CHECKING:
-    from vbgm.cue.score import Cue
+_Path = str | PathLike[str]
 
 
-def score(
-    video: str | PathLike[str] | None = None,
-    *,
-    duration: float | None = None,
-    output: str | PathLike[str] | None = None,
-    formats: Iterable[str] | None = None,
-    genre: str | None = None,
-    instruments: Iterable[str] = (),
-    mood: str | None = None,
-    key: str | None = None,
-    tempo: float | None = None,
-    control: float = Brief.control,
-    intensity: float = Brief.intensity,
-    hits: Iterable[float | Hit] = (),
-    start: float = 0.0,
-    end: float | None = None,
-    seed: int | None = None,
-    loop: bool = False,
-    duck: bool = True,
-    replace_audio: bool = False,
-    gain: float = 0.0,
-    model: str = Brief.model,
-) -> "Cue":
-    """Compose music for a video, or for a `duration` in seconds, and return the cue.
+def score(video: _Path | None = None, **options: Any) -> Cue:
+    """Compose music for a video, or for a ``duration``, and return the cue of the first take.
 
-    Options are those of ``vbgm score``, with times in seconds. Files are written only if `output`
-    names a folder, and then as the command writes them.
+    Files are written only if ``output`` names a folder, and then as the command writes them.
 
     Raises:
         InputError: A file or an option cannot be used; the message says why.
     """
-    # Importing the package stays instant for hosts and for ``vbgm --help``.
-    from vbgm import pipeline
-    from vbgm.cue.files import CUE_SUFFIX, read_cue
-    from vbgm.cue.rhythm import Rhythm
-    from vbgm.errors import InputError
-    from vbgm.job import Job, default_formats
-    from vbgm.media.file import MediaFile
-    from vbgm.progress import no_progress
-    from vbgm.takes import UNTITLED, Destination, deliver
-
-    if (video is None) == (duration is None):
-        raise InputError("give either a video or a duration")
-    picture = Rhythm(duration or 0.0) if video is None else MediaFile.at(Path(video))
-    brief = Brief(
-        genre=genre,
-        instruments=_names(instruments),
-        mood=mood,
-        key=key,
-        tempo_bpm=tempo,
-        control=control,
-        intensity=intensity,
-        hits=tuple(hit if isinstance(hit, Hit) else Hit(hit) for hit in hits),
-        start_seconds=start,
-        end_seconds=end,
-        seed=seed,
-        loop=loop,
-        duck=duck,
-        replace_audio=replace_audio,
-        gain_db=gain,
-        model=model,
-    )
-    brief, _ = pipeline.settle(brief)
-    if output is None:
-        return pipeline.score(pipeline.analyse(picture), brief)
-    job = Job(
-        brief, picture, formats=default_formats(picture) if formats is None else _names(formats)
-    )
-    destination = Destination(Path(output), UNTITLED if video is None else Path(video).stem)
-    (take,) = deliver(pipeline, job, destination, no_progress)
-    return read_cue(take.files[CUE_SUFFIX])
+    values, path = read_values(options, "score"), None if video is None else Path(video)
+    request = jobs.score_request(MediaFile.at(path) if path else None, values)
+    return _first_cue(request, values, path, of_cue=False)
 
 
-def _names(names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(names.split(",") if isinstance(names, str) else names)
+def revise(cue: Cue | _Path, **options: Any) -> Cue:
+    """Revise a cue, or a cue file, and return the new cue. Files are written as by `score`."""
+    values, (cue, path) = read_values(options, "revise"), _opened(cue)
+    return _first_cue(jobs.revise_request(cue, values), values, path, of_cue=True)
+
+
+def export(cue: Cue | _Path, **options: Any) -> dict[str, Path]:
+    """Write a cue's ``formats`` in ``output``, or beside its file. Returns the files by suffix."""
+    values, (cue, path) = read_values(options, "export"), _opened(cue)
+    engine = jobs.engine_for(values.get("server"))
+    destination = jobs.destination_for(path, values, cue=True)
+    (take,) = jobs.export_request(cue, values).deliver(engine, destination, no_progress)
+    return take.files
+
+
+def _opened(cue: Cue | _Path) -> tuple[Cue, Path | None]:
+    return (cue, None) if isinstance(cue, Cue) else (read_cue(Path(cue)), Path(cue))
+
+
+def _first_cue(request: jobs.Request, values: Values, source: Path | None, *, of_cue: bool) -> Cue:
+    engine = jobs.engine_for(values.get("server"))
+    if "output" in values:
+        destination = jobs.destination_for(source, values, cue=of_cue)
+        first, *_ = request.deliver(engine, destination, no_progress)
+        return read_cue(first.files[CUE_SUFFIX])
+    with tempfile.TemporaryDirectory(prefix="vbgm-") as folder:
+        (take,) = engine.run(replace(request.job, formats=(), takes=1), Path(folder), no_progress)
+        return read_cue(take.files[CUE_SUFFIX])

@@ -94,7 +94,11 @@ class Client:
         if job.soundfont:
             raise InputError("a server plays its own SoundFont; start vbgm-server with --soundfont")
         header = service_pb2.Job(
-            formats=job.formats, takes=job.takes, bars=job.bars, parts=job.parts
+            formats=job.formats,
+            takes=job.takes,
+            bars=job.bars,
+            parts=job.parts,
+            markers_placed=job.markers_placed,
         )
         if job.brief:
             to_message(job.brief, header.brief)

@@ -32,6 +32,8 @@ class Job:
     """To compose again, counting from 1 as the fit report does."""
     parts: tuple[str, ...] = ()
     soundfont: Path | None = None
+    markers_placed: bool = False
+    """The brief's hits and markers' scenes are on the new picture, so no re-cut moves them."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "formats", known_formats(self.formats))

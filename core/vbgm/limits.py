@@ -10,6 +10,9 @@ MAX_DURATION_DRIFT_SECONDS = 0.25
 MAX_FRAME_PIXELS = 8192 * 8192
 MAX_TAKES = 32
 MAX_HITS = 10_000
+MAX_SCENES = 1_000
+# Four hours of 4/4 at the slowest tempo.
+MAX_BARS = 2_400
 # An hour of 1080p ProRes 422 HQ is about 100 GB.
 MAX_UPLOAD_BYTES = 128 * 10**9
 

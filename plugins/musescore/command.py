@@ -8,12 +8,11 @@ from pathlib import Path
 from vbgm.cli import options as shared
 from vbgm.cli.terminal import Parser, progress_bar, run_command, show_takes
 from vbgm.client import connect
-from vbgm.cue.brief import Brief
 from vbgm.cue.files import read_cue
 from vbgm.errors import InputError, choose
 from vbgm.job import Job
-from vbgm.markers.times import Clock
 from vbgm.media.file import MediaFile
+from vbgm.requests.jobs import score_request
 from vbgm.takes import Destination, deliver
 
 from .engraver import FORMATS, MUSICXML, Engraver
@@ -40,8 +39,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     output.add_argument("--force", action="store_true", help="write over an earlier take")
     output.add_argument("--musescore", metavar="PROGRAM", help="default: the newest installed")
-    shared.add_server_option(parser)
-    shared.add_music_options(parser)
+    shared.add_options(
+        parser, "score", without=("duration", "output", "formats", "soundfont", "force")
+    )
     options = parser.parse_args(arguments)
     return run_command(lambda: _run(options))
 
@@ -65,14 +65,13 @@ def _run(options: Namespace) -> int:
 
 def _video_job(options: Namespace) -> tuple[Job, Destination]:
     video = MediaFile.at(options.source)
-    brief = Brief(**shared.given_options(options, shared.clock_for(video, options)))
+    job = score_request(video, shared.given_values(options, "score") | {"formats": ()}).job
     destination = Destination(options.output or Path(), video.path.stem, options.force)
-    return Job(brief=brief, picture=video, takes=options.takes), destination
+    return job, destination
 
 
 def _cue_job(options: Namespace) -> tuple[Job, Destination]:
     cue = read_cue(options.source)
-    clock = Clock(cue.rhythm.frame_rate, cue.rhythm.duration_seconds, options.start_timecode)
-    if options.takes != 1 or shared.given_options(options, clock):
+    if shared.given_values(options, "score").keys() - {"output", "formats", "force", "server"}:
         raise InputError("a cue is engraved as it is; change its music with vbgm revise first")
     return Job(cue=cue), Destination.for_cue(options.source, options.output, force=options.force)

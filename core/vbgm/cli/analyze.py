@@ -5,11 +5,12 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from vbgm.cli import options as shared
+from vbgm.cli.options import add_option
 from vbgm.cli.terminal import progress_bar
 from vbgm.cue.rhythm import MOTION_RATE_HZ
 from vbgm.export.report import clock
 from vbgm.media.file import MediaFile
+from vbgm.requests.jobs import engine_for
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,13 +19,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", help="print everything, for a program to read"
     )
-    shared.add_server_option(parser)
+    add_option(parser, "server")
 
 
 def run(options: Namespace) -> None:
     """Analyse and print."""
     with progress_bar() as progress:
-        rhythm = shared.engine_for(options).analyse(MediaFile.at(options.video), progress)
+        rhythm = engine_for(options.server).analyse(MediaFile.at(options.video), progress)
     dissolves = [cut.seconds for cut in rhythm.cuts if cut.gradual]
     if options.json:
         fields = asdict(rhythm) | {"cuts": rhythm.hard_cut_seconds, "dissolves": dissolves}

@@ -5,69 +5,99 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vbgm.composer.performance import perform
+from vbgm.composer.merging import merge_notes
+from vbgm.composer.performance import Performer
 from vbgm.composer.sampling import BAND_SAMPLING, CHIP_SAMPLING, Sampling
 from vbgm.composer.search import write_bars
-from vbgm.composer.sounds import choose_program
-from vbgm.composer.tidying import tidy
+from vbgm.composer.tracks import choose_sounds, finished_track
+from vbgm.composer.tune import tune_notes
+from vbgm.composer.voicing import on_its_chords
+from vbgm.cue.brief import Brief
+from vbgm.cue.parts import casting
 from vbgm.cue.score import Score, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.model import Model
 from vbgm.models.tokens.scores import grid_notes
-from vbgm.models.tokens.vocabulary import NES
+from vbgm.models.tokens.vocabulary import NES, GridNote
 from vbgm.music.notes import Note
 from vbgm.progress import Progress, no_progress
 
 
 @dataclass(frozen=True)
-class Inheritance:
+class KeptBar:
+    """What one bar takes over from an earlier take."""
+
+    written: Mapping[str, Sequence[GridNote]] = field(default_factory=dict)
+    """The model's parts that are not composed again, with their notes."""
+    played: Mapping[str, Sequence[Note]] = field(default_factory=dict)
+    """The instruments that are not performed again either, with their notes."""
+
+
+@dataclass(frozen=True)
+class KeptNotes:
     """What a new score takes over from an earlier one."""
 
-    notes: Mapping[int, Mapping[str, Sequence[Note]]] = field(default_factory=dict)
-    """By bar and part. A part that is listed with no notes stays silent."""
-    programs: Mapping[str, int] = field(default_factory=dict)
+    bars: Mapping[int, KeptBar] = field(default_factory=dict)
+    sounds: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """By instrument and genre."""
+    tracks: Mapping[str, Track] = field(default_factory=dict)
+    """Earlier tracks on the same bars. One stays whole if its notes and sounds do."""
 
 
-NOTHING = Inheritance()
+NOTHING = KeptNotes()
 
 
 def compose(
     sheet: CueSheet,
     model: Model,
+    brief: Brief,
     *,
-    seed: int,
-    control: float,
-    inherited: Inheritance = NOTHING,
+    kept: KeptNotes = NOTHING,
     sampling: Sampling | None = None,
     progress: Progress = no_progress,
 ) -> Score:
-    """Write the notes that the sheet plans, around any that are inherited."""
-    vocabulary, semitones = model.vocabulary, sheet.key.semitones_from_home
+    """Write the notes that the sheet plans, around any that are kept, and play them."""
+    vocabulary = model.vocabulary
     sampling = sampling or (CHIP_SAMPLING if vocabulary.parts == NES else BAND_SAMPLING)
-    sound_rng, note_rng, touch_rng = np.random.default_rng(seed).spawn(3)
-    kept = [inherited.notes.get(index, {}) for index in range(len(sheet.bars))]
-    on_grid = [
-        {
-            name: grid_notes(notes, name, vocabulary, sheet.tempo_map, semitones)
-            for name, notes in bar.items()
-        }
-        for bar in kept
-    ]
-    bars = write_bars(
-        sheet, model, on_grid, control=control, sampling=sampling, rng=note_rng, progress=progress
+    sound_rng, note_rng, touch_rng = np.random.default_rng(brief.seed).spawn(3)
+    bars = [kept.bars.get(index, KeptBar()) for index in range(len(sheet.bars))]
+    lead = vocabulary.part_names[vocabulary.lead]
+    tune = tune_notes(brief.tune, sheet) if brief.tune else {}
+    written = [dict(bar.written) for bar in bars]
+    for index, notes in tune.items():
+        semitones = sheet.scene_of(index).key.semitones_from_home
+        written[index].setdefault(
+            lead, grid_notes(notes, lead, vocabulary, sheet.tempo_map, semitones)
+        )
+    grid = write_bars(
+        sheet,
+        model,
+        written,
+        control=brief.control,
+        sampling=sampling,
+        rng=note_rng,
+        progress=progress,
     )
-    performed = perform(sheet, bars, vocabulary, touch_rng)
+    if brief.chords or brief.tune:
+        grid = [
+            on_its_chords(notes, plan, vocabulary) if brief.chords or plan.tune_bars else notes
+            for notes, plan in zip(grid, sheet.bars, strict=True)
+        ]
 
+    performer = Performer(sheet, grid, vocabulary, touch_rng)
+    fresh: dict[str, list[Note]] = {name: [] for name in sheet.instruments}
+    for index, (plan, bar) in enumerate(zip(sheet.bars, bars, strict=True)):
+        cast = casting(sheet.scene_of(index).instruments)
+        for role in plan.parts:
+            if (name := cast.get(role, role)) not in bar.played:
+                given = tune.get(index) if role == lead else None
+                fresh[name] += performer.play(index, role, name, given)
+
+    sounds = choose_sounds(sheet, brief, kept.sounds, sound_rng)
     tracks = []
     for name in sheet.instruments:
         part = vocabulary.parts[vocabulary.part_names.index(name)]
-        fresh = [
-            n
-            for notes, bar in zip(performed[name], kept, strict=True)
-            if name not in bar
-            for n in notes
-        ]
-        notes = tidy(part, fresh, [note for bar in kept for note in bar.get(name, ())], sheet)
-        program = inherited.programs.get(name, choose_program(sheet.genre, name, sound_rng))
-        tracks.append(Track(name, program, part.percussive, notes))
+        old = [note for bar in bars for note in bar.played.get(name, ())]
+        merged = merge_notes(part, fresh[name], old, sheet)
+        tracks.append(finished_track(part, merged, sounds[name], sheet, kept.tracks.get(name)))
     return Score(tuple(tracks))

@@ -1,19 +1,19 @@
-"""Grid notes as they are played: in the key, with dynamics, held chords and accents."""
+"""Grid notes as they are played: in the key, with dynamics, swing, held chords and human timing."""
 
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from dataclasses import replace
+from itertools import accumulate, groupby
+from statistics import median
 
 import numpy as np
 
 from vbgm.composer.demands import is_calm
-from vbgm.composer.sounds import accent_drums
-from vbgm.cue.parts import KICK, role_of
-from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, Accent, BarPlan
+from vbgm.composer.striking import find_marks, struck
+from vbgm.cue.parts import CHIP_ROLES, role_of
+from vbgm.cue.plan import CUT_WEIGHT
 from vbgm.cue.sheet import CueSheet
-from vbgm.models.tokens.stream import Notes
 from vbgm.models.tokens.vocabulary import (
     DURATION_TICKS,
     VELOCITY_OFFSETS,
@@ -21,161 +21,167 @@ from vbgm.models.tokens.vocabulary import (
     Part,
     Vocabulary,
 )
-from vbgm.music.harmony import chord_tones
-from vbgm.music.metre import TICKS_PER_BAR, TICKS_PER_BEAT
+from vbgm.music.metre import METRES, TICKS_PER_BEAT
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
+from vbgm.styles.style import style_of
 
 # MIDI velocities. The loudest bar leaves room above it for a major hit.
-SOFTEST_VELOCITY, LOUDEST_VELOCITY = 58, 88
-MODEL_VELOCITY_SHARE = 0.55
-ACCENT_VELOCITY = 40
+SOFTEST_VELOCITY, LOUDEST_VELOCITY = 42, 96
+MODEL_VELOCITY_SHARE = 0.5
+ACCENT_VELOCITY = 44
 # Players give way for a beat either side of a hit, by this share of the accent's own lift.
-GIVING_WAY_SHARE = 0.35
+GIVING_WAY_SHARE = 0.3
 VELOCITY_JITTER = 2.5
+# Where one instrument plays several of the model's parts, its player brings out the tune.
+_SHARED_VELOCITY = {"lead": 14, "bass": -2}
+_ACCOMPANIMENT_VELOCITY = -7
 # What sounds before a cut is let go this early, so that the cut's attack is heard.
 BREATH_PULSES = PULSES_PER_TICK // 4
-# The ending has a crash of its own only where the music is this loud.
-CRASH_DYNAMICS = 0.35
-MIN_BARS_BETWEEN_CRASHES = 2
+# A strum crosses a string in this time. With the players' looseness it stays within this share of
+# a tick, so that a note is still plainly on its own.
+STRUM_SECONDS, MAX_STRAY_PULSES = 0.006, PULSES_PER_TICK // 4
 
 
-@dataclass(frozen=True)
-class _Mark:
-    """A forced accent, placed in ticks from the music's start."""
+class Performer:
+    """Plays a sheet's grid notes, a part of a bar at a time."""
 
-    tick: int
-    accent: Accent
-    crash: bool
-
-
-def perform(
-    sheet: CueSheet, bars: Sequence[Notes], vocabulary: Vocabulary, rng: np.random.Generator
-) -> dict[str, list[list[Note]]]:
-    """Each instrument's notes, bar by bar."""
-    player = _Player(sheet, rng)
-    return {
-        part.name: player.play(part, [[note for note in bar if note.part == index] for bar in bars])
-        for index, part in enumerate(vocabulary.parts)
-        if part.name in sheet.instruments
-    }
-
-
-class _Player:
-    def __init__(self, sheet: CueSheet, rng: np.random.Generator) -> None:
-        self._sheet, self._rng = sheet, rng
+    def __init__(
+        self,
+        sheet: CueSheet,
+        bars: Sequence[Sequence[GridNote]],
+        vocabulary: Vocabulary,
+        rng: np.random.Generator,
+    ) -> None:
+        self._sheet, self._bars, self._vocabulary, self._rng = sheet, bars, vocabulary, rng
         self._starts = [0, *accumulate(plan.ticks for plan in sheet.bars)]
-        self._chords = [plan.chord_at(tick) for plan in sheet.bars for tick in range(plan.ticks)]
-        self._marks = {mark.tick: mark for mark in self._find_marks()}
-        self._breaths = sorted(
-            t for t, mark in self._marks.items() if mark.accent.weight >= CUT_WEIGHT
+        self._marks = find_marks(sheet)
+        self._closings = dict(
+            zip(
+                (at for at, plan in enumerate(sheet.bars) if plan.final),
+                sheet.closings,
+                strict=True,
+            )
         )
         self._lift = np.zeros(self._starts[-1])
-        for tick in self._breaths:
-            around = self._lift[max(tick - TICKS_PER_BEAT, 0) : tick + TICKS_PER_BEAT + 1]
-            np.minimum(around, -GIVING_WAY_SHARE * self._marks[tick].accent.weight, out=around)
+        for tick, mark in self._marks.items():
+            if mark.accent.weight >= CUT_WEIGHT:
+                around = self._lift[max(tick - TICKS_PER_BEAT, 0) : tick + TICKS_PER_BEAT + 1]
+                np.minimum(around, -GIVING_WAY_SHARE * mark.accent.weight, out=around)
         for tick, mark in self._marks.items():
             self._lift[tick] = mark.accent.weight
 
-    def play(self, part: Part, bars: Sequence[Notes]) -> list[list[Note]]:
-        sizes = Counter(
-            start + n.tick for start, bar in zip(self._starts, bars, strict=False) for n in bar
+    def play(
+        self, bar: int, role: str, instrument: str, given: Sequence[Note] | None
+    ) -> list[Note]:
+        """One of the model's parts on an instrument. Notes that are `given` keep their timing."""
+        names, plan, scene = (
+            self._vocabulary.part_names,
+            self._sheet.bars[bar],
+            self._sheet.scene_of(bar),
         )
+        index = names.index(role)
+        part, player = (
+            self._vocabulary.parts[index],
+            self._vocabulary.parts[names.index(instrument)],
+        )
+        level = SOFTEST_VELOCITY + plan.dynamics * (LOUDEST_VELOCITY - SOFTEST_VELOCITY)
+        if role != instrument:
+            level += _SHARED_VELOCITY[role]
+        elif plan.has("lead") and not part.monophonic and "lead" not in scene.instruments:
+            level += _ACCOMPANIMENT_VELOCITY * (not part.percussive)
+        tag = None if role == instrument else role
+        if given is not None:
+            usual = median(note.velocity for note in given)
+            return [
+                replace(n, velocity=_velocity(level + 0.7 * (n.velocity - usual)), role=tag)
+                for n in given
+            ]
+
+        style = style_of(scene.genre, chip=role in CHIP_ROLES)
+        notes = [note for note in self._bars[bar] if note.part == index]
+        for accent in plan.accents:
+            if mark := self._marks.get(self._starts[bar] + accent.tick):
+                notes = struck(notes, mark, plan, part, index, style)
         # A held note gives way to the next of a single line, but a chord only to the next chord.
+        sizes = Counter(note.tick for note in notes)
         onsets = sorted(tick for tick, size in sizes.items() if part.monophonic or size > 1)
         played = []
-        for start, plan, notes in zip(self._starts, self._sheet.bars, bars, strict=False):
-            struck = self._with_accent_drums(start, notes, part) if part.percussive else notes
-            played.append([self._note(note, start, plan, part, onsets) for note in struck])
+        for tick, together in groupby(sorted(notes), key=lambda note: note.tick):
+            group = list(together)
+            starts = self._onsets(bar, tick, len(group), style.looseness_ms, instrument)
+            for note, onset in zip(group, starts, strict=True):
+                end = self._end(bar, note, part, onsets)
+                pitch = note.pitch - part.offset
+                if not part.percussive:
+                    pitch += scene.key.semitones_from_home
+                    pitch += 12 * ((pitch < player.lowest) - (pitch > player.highest))
+                duration = max(end - onset, PULSES_PER_TICK // 2)
+                played.append(Note(onset, duration, pitch, self._touch(bar, note, level), tag))
         return played
 
-    def _find_marks(self) -> list[_Mark]:
-        accents = [
-            (bar, accent)
-            for bar, plan in enumerate(self._sheet.bars)
-            for accent in plan.accents
-            if accent.forced
-        ]
-        crashes: set[int] = set()
-        marks = []
-        for bar, accent in sorted(accents, key=lambda entry: -entry[1].weight):
-            plan, tick = self._sheet.bars[bar], self._starts[bar] + accent.tick
-            arrives = accent.tick == 0 and bar > 0 and (plan.starts_section or plan.final)
-            wanted = accent.weight >= MAJOR_WEIGHT or (arrives and plan.dynamics >= CRASH_DYNAMICS)
-            reach = MIN_BARS_BETWEEN_CRASHES * TICKS_PER_BAR
-            crash = (
-                wanted
-                and accent.weight >= CUT_WEIGHT
-                and crashes.isdisjoint(range(tick - reach + 1, tick + reach))
-            )
-            if crash:
-                crashes.add(tick)
-            marks.append(_Mark(tick, accent, crash))
-        return marks
+    def _onsets(
+        self, bar: int, tick: int, count: int, looseness_ms: float, instrument: str
+    ) -> list[int]:
+        """When each note of a group starts, from the lowest. Nothing moves an accent."""
+        tempo_map = self._sheet.tempo_map
+        onset = tempo_map.place_pulses(bar, tick)
+        if mark := self._marks.get(self._starts[bar] + tick):
+            exact = mark.accent.exact_seconds
+            return [onset if exact is None else round(tempo_map.pulses_at(exact))] * count
+        if not (bar or tick):
+            return [onset] * count
+        pulse_seconds = tempo_map.played[bar].pulse_seconds
+        # The rhythm section is the tighter half of a band.
+        spread = looseness_ms / 1000 * (0.5 if instrument in ("drums", "bass") else 1)
+        late = np.full(count, self._rng.normal(0, spread))
+        if instrument == "guitar" and count > 2:
+            strings = STRUM_SECONDS * (np.arange(count) - 0.5)
+            # Down across the strings on a beat, and up between beats.
+            late += strings[::-1] if tick % TICKS_PER_BEAT else strings
+        strays = (late / pulse_seconds).clip(-MAX_STRAY_PULSES, MAX_STRAY_PULSES)
+        return [onset + round(stray) for stray in strays.tolist()]
 
-    def _with_accent_drums(self, start: int, notes: Notes, part: Part) -> Notes:
-        """On an accent, the kick and the genre's own drum take the place of the lightest ones."""
-        ordinary, cymbal = accent_drums(self._sheet.genre)
-        struck = []
-        for tick in sorted({note.tick for note in notes}):
-            group = [note for note in notes if note.tick == tick]
-            mark = self._marks.get(start + tick)
-            if mark and mark.accent.weight >= CUT_WEIGHT:
-                own = [note.pitch - part.offset for note in group]
-                kick = [] if part.monophonic else [KICK]
-                drums = dict.fromkeys([*kick, *[cymbal] * mark.crash, ordinary, *own])
-                group = [
-                    n._replace(pitch=p + part.offset) for n, p in zip(group, drums, strict=False)
-                ]
-            struck += group
-        return struck
-
-    def _note(
-        self, note: GridNote, start: int, plan: BarPlan, part: Part, onsets: list[int]
-    ) -> Note:
-        tempo_map, tick = self._sheet.tempo_map, start + note.tick
-        origin = tempo_map.played_pulses[0]
-        onset = origin + tick * PULSES_PER_TICK
-        end_tick = tick + 1 if part.percussive else self._end_tick(note, tick, plan, part, onsets)
-        end = origin + end_tick * PULSES_PER_TICK - BREATH_PULSES * (end_tick in self._marks)
-        if plan.final and not part.percussive:
-            end = int(tempo_map.pulses_at(self._sheet.end_seconds))
-        mark = self._marks.get(tick)
-        if mark and mark.accent.exact_seconds is not None:
-            onset = round(tempo_map.pulses_at(mark.accent.exact_seconds))
-
+    def _touch(self, bar: int, note: GridNote, level: float) -> int:
+        tick = self._starts[bar] + note.tick
         offset = MODEL_VELOCITY_SHARE * VELOCITY_OFFSETS[note.velocity]
-        velocity = (
-            SOFTEST_VELOCITY
-            + plan.dynamics * (LOUDEST_VELOCITY - SOFTEST_VELOCITY)
-            + (max(offset, 0) if mark else offset)
-            + (2, -4, -1, -4)[note.tick % TICKS_PER_BEAT]
+        beat_ticks = METRES[self._sheet.bars[bar].metre].beat_ticks
+        stress = 2 if note.tick % beat_ticks == 0 else -4 if note.tick % 2 else -1
+        return _velocity(
+            level
+            + (max(offset, 0) if tick in self._marks else offset)
+            + stress
             + ACCENT_VELOCITY * self._lift[tick]
             + self._rng.normal(0, VELOCITY_JITTER)
         )
-        pitch = note.pitch + (
-            -part.offset if part.percussive else self._sheet.key.semitones_from_home
-        )
-        return Note(
-            onset, max(end - onset, PULSES_PER_TICK // 2), pitch, min(max(round(velocity), 20), 127)
-        )
 
-    def _end_tick(
-        self, note: GridNote, tick: int, plan: BarPlan, part: Part, onsets: list[int]
-    ) -> int:
+    def _end(self, bar: int, note: GridNote, part: Part, onsets: list[int]) -> int:
         """Calm bars hold their chords; nothing is held into a chord that it does not belong to."""
-        end = tick + DURATION_TICKS[note.duration]
-        fits = note.pitch % 12 in chord_tones(self._chords[tick])
-        if is_calm(plan) and (fits or part.monophonic):
-            later = bisect_right(onsets, tick)
-            end = max(end, min([tick - note.tick + plan.ticks, *onsets[later : later + 1]]))
-        for later in range(tick + 1, min(end, len(self._chords))):
-            changes = self._chords[later] != self._chords[later - 1]
-            # A tune may anticipate the next chord, or hang over into it, for a moment.
-            if (
-                changes
-                and note.pitch % 12 not in chord_tones(self._chords[later])
-                and (role_of(part.name) != "lead" or later - tick > 2)
-            ):
-                return later
-        return end
+        sheet, plan = self._sheet, self._sheet.bars[bar]
+        if plan.final and not part.percussive:
+            return int(sheet.tempo_map.pulses_at(self._closings[bar][1]))
+        end = note.tick + (1 if part.percussive else DURATION_TICKS[note.duration])
+        fits = note.pitch % 12 in plan.harmony_at(note.tick).tones
+        if is_calm(plan) and not part.percussive and (fits or part.monophonic):
+            later = bisect_right(onsets, note.tick)
+            end = max(end, min([plan.ticks, *onsets[later : later + 1]]))
+        start, key = self._starts[bar], sheet.scene_of(bar).key.semitones_from_home
+        sounding = plan.harmony_at(note.tick)
+        for at in range(bar, min(bar + 3, len(sheet.bars))):
+            shift = key - sheet.scene_of(at).key.semitones_from_home
+            for tick in sheet.bars[at].chord_ticks:
+                change, chord = self._starts[at] - start + tick, sheet.bars[at].harmony_at(tick)
+                foreign = (chord != sounding or shift) and (
+                    note.pitch + shift
+                ) % 12 not in chord.tones
+                # A tune may anticipate the next chord, or hang over into it, for a moment.
+                grace = 2 * (role_of(part.name) == "lead")
+                if foreign and note.tick + grace < change < end:
+                    end = change
+        at = min(bisect_right(self._starts, start + end), len(sheet.bars)) - 1
+        pulses = sheet.tempo_map.place_pulses(at, start + end - self._starts[at])
+        return pulses - BREATH_PULSES * (start + end in self._marks)
+
+
+def _velocity(value: float) -> int:
+    return min(max(round(value), 20), 127)

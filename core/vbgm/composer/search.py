@@ -12,7 +12,7 @@ from vbgm.cue.sheet import CueSheet
 from vbgm.models.model import Model
 from vbgm.models.tokens.stream import Notes, Stream
 from vbgm.models.tokens.vocabulary import DURATION_TICKS, GridNote, Style, Vocabulary
-from vbgm.music.harmony import MAJOR_SCALE, chord_tones
+from vbgm.music.harmony import MAJOR_SCALE, chord_tones, in_other_mode
 from vbgm.music.metre import TICKS_PER_BAR
 from vbgm.progress import Progress
 
@@ -38,9 +38,13 @@ def write_bars(
 ) -> list[list[GridNote]]:
     """The notes of each bar of the sheet, in the home key, around those in `kept`."""
     vocabulary, plans = model.vocabulary, sheet.bars
-    genre = sheet.genre if sheet.genre in vocabulary.genres else None
-    stream = Stream(vocabulary, Style(genre, sheet.tempo_map.base_bpm, sheet.key.minor), plans)
-    semitones = sheet.key.semitones_from_home
+    scenes = [sheet.scene_of(index) for index in range(len(plans))]
+    styles = [
+        Style(scene.genre if scene.genre in vocabulary.genres else None, bar.bpm, scene.key.minor)
+        for scene, bar in zip(scenes, sheet.tempo_map.played, strict=True)
+    ]
+    stream = Stream(vocabulary, styles, plans)
+    semitones = [scene.key.semitones_from_home for scene in scenes]
     writer = Writer(model, stream, control=control, semitones=semitones, sampling=sampling, rng=rng)
     demands = [
         demands_for(plan, vocabulary, notes) for plan, notes in zip(plans, kept, strict=True)
@@ -49,6 +53,15 @@ def write_bars(
     index = 0
     while index < len(plans):
         progress("Composing", index / len(plans))
+        for at in range(index, min(index + GAP_BARS, len(plans))):
+            if plans[at].restated and (source := plans[at].reprise) is not None and source < index:
+                moves = (
+                    scenes[at].key.minor
+                    if scenes[at].key.minor != scenes[source].key.minor
+                    else None
+                )
+                restated = _restated(writer.stream.notes(source), plans[at], vocabulary, moves)
+                demands[at] = demands_for(plans[at], vocabulary, {**restated, **kept[at]})
         if not demands[index].free_parts:
             heard = any(later.free_parts for later in demands[index : index + MEMORY_BARS])
             writer.copy_bar(
@@ -66,6 +79,20 @@ def write_bars(
             writer = _best_bar(writer, index, demands[index])
             index += 1
     return [writer.stream.notes(index) for index in range(len(plans))]
+
+
+def _restated(notes: Notes, plan: BarPlan, vocabulary: Vocabulary, to_minor: bool | None) -> Kept:
+    """The parts that play an earlier bar's notes again, moved if the mode has changed."""
+    return {
+        name: [
+            note
+            if to_minor is None
+            else note._replace(pitch=in_other_mode(note.pitch, to_minor=to_minor))
+            for note in notes
+            if vocabulary.part_names[note.part] == name and note.tick < plan.ticks
+        ]
+        for name in plan.restated
+    }
 
 
 def _fill_gap(writer: Writer, gap: range, demands: Sequence[Demands]) -> Writer:

@@ -47,7 +47,7 @@ class Writer:
         stream: Stream,
         *,
         control: float,
-        semitones: int,
+        semitones: Sequence[int],
         sampling: Sampling,
         rng: np.random.Generator,
     ) -> None:
@@ -110,7 +110,9 @@ class Writer:
     def _write_note(self) -> None:
         stream = self.stream
         part, plan = stream.vocabulary.parts[stream.part], stream.plan
-        playable = _playable(part, self._semitones, plan.chords[0] if plan.final else None)
+        playable = _playable(
+            part, self._semitones[stream.index], plan.chords[0] if plan.final else None
+        )
         # A chord rises, and must leave room above for the notes still to come.
         lowest = playable.index(stream.played[-1].pitch) + 1 if stream.played else 0
         pitches = playable[lowest : len(playable) - stream.notes_left + 1]

@@ -5,11 +5,16 @@ from dataclasses import dataclass
 
 from vbgm.cue.material import TempTrack, Tune
 from vbgm.errors import InputError, LimitError, check_range, choose
-from vbgm.limits import MAX_DURATION_SECONDS, MAX_HITS
+from vbgm.limits import MAX_BARS, MAX_DURATION_SECONDS, MAX_HITS, MAX_SCENES
+from vbgm.music.chords import parse_chart
 from vbgm.music.harmony import Key
+from vbgm.music.metre import METRES
 
 HIT_KINDS = ("accent", "section", "stop", "end")
+TEMPO_LIMITS_BPM = (40, 240)
 MAX_SEED = 2**32 - 1
+# No picture is so long, so a scene that ends here lasts to the end of any.
+A_DAY_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,7 @@ class Hit:
     name: str = ""
 
     def __post_init__(self) -> None:
-        check_range("a hit's time", self.seconds, -24 * 3600, 24 * 3600)
+        check_range("a hit's time", self.seconds, -A_DAY_SECONDS, A_DAY_SECONDS)
         object.__setattr__(self, "kind", choose("kind of hit", self.kind, HIT_KINDS))
         # A name goes into markers and onto terminals, so it is one line with no control codes.
         object.__setattr__(self, "name", re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", self.name).strip())
@@ -43,6 +48,15 @@ class Scene:
     tempo_bpm: float | None = None
     silent: bool = False
     build: bool = False
+    from_marker: bool = False
+    """It was read from a marker, so the next reading of the markers replaces it."""
+
+    def __post_init__(self) -> None:
+        check_range("a scene's start", self.start_seconds, -A_DAY_SECONDS, A_DAY_SECONDS)
+        check_range("a scene's end", self.end_seconds, -A_DAY_SECONDS, A_DAY_SECONDS)
+        if self.end_seconds is not None and self.end_seconds <= self.start_seconds:
+            raise InputError("a scene's end must come after its start")
+        _check_music(self)
 
 
 @dataclass(frozen=True)
@@ -89,21 +103,46 @@ class Brief:
     bar_count: int | None = None
 
     def __post_init__(self) -> None:
-        check_range("tempo", self.tempo_bpm, 40, 240)
+        _check_music(self)
         check_range("control", self.control, 0, 1)
-        check_range("intensity", self.intensity, 0, 1)
         check_range("start", self.start_seconds, 0, MAX_DURATION_SECONDS)
-        check_range("end", self.end_seconds, 0, 24 * 3600)
+        check_range("end", self.end_seconds, 0, A_DAY_SECONDS)
         check_range("seed", self.seed, 0, MAX_SEED)
-        check_range("gain", self.gain_db, -60, 12)
+        check_range("swing", self.swing, 0, 1)
+        check_range("the level under speech", self.under_speech_db, 0, 40)
+        check_range("the number of bars", self.bar_count, 1, MAX_BARS)
+        for track in self.audio_tracks:
+            check_range("an audio track's number", track, 1, 1000)
+        for bpm in self.tempo_range_bpm:
+            check_range("tempo", bpm, *TEMPO_LIMITS_BPM)
+        if self.tempo_range_bpm and (
+            len(self.tempo_range_bpm) != 2 or self.tempo_range_bpm[0] > self.tempo_range_bpm[1]
+        ):
+            raise InputError("a range of tempos is the slowest, then the fastest, as in 112-124")
         if self.end_seconds is not None and self.end_seconds <= self.start_seconds:
             raise InputError("the end must come after the start")
         if len(self.hits) > MAX_HITS:
             raise LimitError(f"{len(self.hits)} hit points are past the limit of {MAX_HITS}")
-        if self.key is not None:
-            Key.parse(self.key)
+        if max(len(self.scenes), len(self.locks)) > MAX_SCENES:
+            raise LimitError(f"there are over {MAX_SCENES} scenes or locks, the limit")
+        if self.metre is not None:
+            object.__setattr__(self, "metre", choose("metre", self.metre, METRES))
+        if self.chords is not None:
+            parse_chart(self.chords)
 
     @property
     def minds_speech(self) -> bool:
         """Whether the music makes room for dialogue. Replaced sound has none."""
         return self.duck and not self.replace_audio
+
+    def sound_of(self, part: str) -> str | None:
+        """The sound that the user chose for a part."""
+        return dict(each.partition("=")[::2] for each in self.sounds).get(part)
+
+
+def _check_music(directions: Brief | Scene) -> None:
+    check_range("tempo", directions.tempo_bpm, *TEMPO_LIMITS_BPM)
+    check_range("intensity", directions.intensity, 0, 1)
+    check_range("gain", directions.gain_db, -60, 12)
+    if directions.key is not None:
+        Key.parse(directions.key)

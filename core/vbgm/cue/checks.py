@@ -1,13 +1,17 @@
 """Checks on values that come from outside: a cue file, or a request."""
 
 from vbgm.cue.fingerprint import PRINT_BYTES, sample_count
+from vbgm.cue.moods import MOODS
+from vbgm.cue.parts import PART_NAMES
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Track
-from vbgm.errors import InputError, check_range
+from vbgm.cue.sheet import ScenePlan
+from vbgm.errors import InputError, check_range, choose
 from vbgm.limits import MAX_DURATION_SECONDS, check_duration
-from vbgm.music.harmony import CHORD_COUNT
-from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.music.chords import QUALITIES
+from vbgm.music.metre import METRES, TICKS_PER_BAR
+from vbgm.styles.sounds import SOUNDS
 
 # One frame of slow-motion footage.
 MIN_DURATION_SECONDS = 0.001
@@ -50,6 +54,9 @@ def check_cue(cue: Cue) -> None:
     for bar in tempo_map.bars:
         check_range("a bar's ticks", bar.ticks, 1, TICKS_PER_BAR)
         check_range("a beat's microseconds", bar.beat_microseconds, 1000, 2**24 - 1)
+        check_range("a bar's swing", bar.swing, 0, 1)
+        check_range("the ticks that swing", bar.swing_ticks, 1, 2)
+        choose("metre", bar.grouping, METRES)
     check_range("the base tempo", tempo_map.base_bpm, 1, 1e6)
     check_range("the last bar's start", tempo_map.bar_seconds[-2], 0, cue.rhythm.duration_seconds)
     check_range(
@@ -59,11 +66,10 @@ def check_cue(cue: Cue) -> None:
     for hit in sheet.hits:
         if not hit.problem:
             check_range("a hit's time", hit.seconds, 0, cue.rhythm.duration_seconds)
-    for theme in sheet.themes:
-        if not theme.chords or len(theme.chords) % 2 or max(theme.chords) >= CHORD_COUNT:
-            raise InputError("a theme's chords are wrong")
+    for scene in (*sheet.scenes, *filter(None, [sheet.whole])):
+        _check_scene(scene)
     for index, plan in enumerate(sheet.bars):
-        _check_plan(plan, index, sheet.instruments)
+        _check_plan(plan, index, len(sheet.scenes))
     if not sheet.instruments or [t.name for t in cue.score.tracks] != list(sheet.instruments):
         raise InputError("its tracks do not match its instruments")
     check_range("the number of tracks", len(sheet.instruments), 1, 15)
@@ -71,13 +77,27 @@ def check_cue(cue: Cue) -> None:
         _check_track(track, tempo_map.pulses_at(sheet.end_seconds) + 1)
 
 
-def _check_plan(plan: BarPlan, index: int, instruments: tuple[str, ...]) -> None:
-    if len(plan.chords) != 2 or max(plan.chords) >= CHORD_COUNT:
-        raise InputError(f"bar {index + 1} needs two chords from 0 to {CHORD_COUNT - 1}")
-    named = {*plan.parts, *(accent.part for accent in plan.accents)}
-    if not plan.parts or not named <= set(instruments) or len(plan.likeness.lags) not in (0, 4):
+def _check_scene(scene: ScenePlan) -> None:
+    choose("mood", scene.mood, MOODS)
+    choose("metre", scene.metre, METRES)
+    check_range("a key's tonic", scene.key.tonic, 0, 11)
+    check_range("a scene's gain", scene.gain_db, -60, 12)
+    check_range("a scene's end", scene.end_seconds, scene.start_seconds, MAX_DURATION_SECONDS)
+    check_range("the number of a scene's tempos", len(scene.tempo_range_bpm), 0, 2)
+    for bpm in scene.tempo_range_bpm:
+        check_range("a scene's tempo", bpm, 1, 1e6)
+
+
+def _check_plan(plan: BarPlan, index: int, scene_count: int) -> None:
+    chords = [(chord.root, chord.bass) for chord in plan.harmony if chord.quality in QUALITIES]
+    if len(chords) != 2 or len(plan.harmony) != 2 or max(map(max, chords)) > 11:
+        raise InputError(f"bar {index + 1} needs two known chords")
+    named = {*plan.parts, *plan.restated, *(accent.part for accent in plan.accents)}
+    if not named <= set(PART_NAMES) or len(plan.likeness.lags) not in (0, 4):
         raise InputError(f"the plan of bar {index + 1} is wrong")
-    check_range("a bar's density", plan.density, 1, plan.ticks)
+    choose("metre", plan.metre, METRES)
+    check_range("a bar's scene", plan.scene, 0, scene_count - 1)
+    check_range("a bar's density", plan.density, bool(plan.parts), plan.ticks)
     check_range("a bar's reprise", plan.reprise, 0, index - 1)
     check_range("a bar's dynamics", plan.dynamics, 0, 1)
     for accent in plan.accents:
@@ -91,7 +111,13 @@ def _check_track(track: Track, end_pulses: float) -> None:
     if not track.name.isidentifier():
         raise InputError(f"{track.name!r} is not a part's name")
     check_range("a program", track.program, 0, 127)
+    for sound in (track.sound, *(change.sound for change in track.sound_changes)):
+        choose("sound", sound, SOUNDS)
+    for control in track.controls:
+        check_range("a controller", max(control.number, control.value), 0, 127)
     for note in track.notes:
+        if note.role is not None:
+            choose("part", note.role, PART_NAMES)
         check_range("a note's pitch", note.pitch, 0, 127)
         check_range("a note's velocity", note.velocity, 1, 127)
         check_range("a note's end", note.end_pulses, note.onset_pulses + 1, end_pulses)

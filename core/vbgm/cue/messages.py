@@ -37,7 +37,7 @@ def to_message(value: Any, message: AnyMessage) -> AnyMessage:
 
 def from_message(message: Message, kind: Callable[..., Value]) -> Value:
     """Build a dataclass. An optional field that is not set takes the dataclass's default."""
-    values = {}
+    values: dict[str, object] = {}
     for name, (repeated, nested) in _layout(kind).items():
         content = getattr(message, name)
         if repeated and nested:

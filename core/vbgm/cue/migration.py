@@ -1,7 +1,7 @@
 """Cues in format 1, which releases 0.1.0 and 0.2.0 wrote.
 
-Format 2 only adds fields, and most of them default to what format 1 meant. The exception is a
-track's controllers: format 1 stored none, and export made them up from the figures below.
+Format 2 only adds fields, and most of them default to what format 1 meant. The exceptions are the
+cue's one scene, and a track's controllers, which format 1 left export to make up.
 """
 
 from dataclasses import replace
@@ -29,9 +29,18 @@ _RING_OUT = (125, 118, 106, 90, 73, 56, 40, 27, 17, 10, 6)
 
 
 def from_format_1(cue: Cue) -> Cue:
-    """The cue with the controllers that its MIDI file had."""
+    """The cue with the controllers that its MIDI file had, and with its one scene."""
+    brief, sheet = cue.brief, cue.sheet
+    whole = replace(
+        sheet.scenes[0],
+        start_seconds=brief.start_seconds,
+        tempo_range_bpm=(brief.tempo_bpm or sheet.tempo_map.base_bpm,) * 2,
+        asked=tuple(name for name in ("mood", "instruments", "tempo_bpm") if getattr(brief, name)),
+        intensity=brief.intensity,
+    )
     tracks = (replace(track, controls=_controls(track, cue.sheet)) for track in cue.score.tracks)
-    return replace(cue, score=Score(tuple(tracks)))
+    sheet = replace(sheet, scenes=(whole,), whole=whole)
+    return replace(cue, sheet=sheet, score=Score(tuple(tracks)))
 
 
 def _controls(track: Track, sheet: CueSheet) -> tuple[Control, ...]:

@@ -6,7 +6,9 @@ from vbgm.cue.parts import role_of
 from vbgm.music.chords import Chord
 from vbgm.music.metre import COMMON_TIME, METRES
 
-# Accents weigh at least this much when they mark a cut, and when they mark a major hit.
+# Accents weigh at least this much when they mark a cut gently, when they strike one, and when they
+# mark a major hit.
+SOFT_WEIGHT = 0.3
 CUT_WEIGHT = 0.4
 MAJOR_WEIGHT = 0.75
 
@@ -51,6 +53,7 @@ class BarPlan:
     chords: tuple[int, ...]
     """The nearest triad to the harmony of each half of a full bar, in the home key."""
     parts: tuple[str, ...]
+    """The model's parts. An instrument may play several, as a piano alone does. None: silence."""
     starts_section: bool = False
     reprise: int | None = None
     """The index of an earlier bar that this one brings back."""
@@ -67,6 +70,10 @@ class BarPlan:
     metre: str = COMMON_TIME
     scene: int = 0
     """An index into the sheet's scenes."""
+    restated: tuple[str, ...] = ()
+    """The parts that play the `reprise` bar's notes again, moved to this bar's mode."""
+    tune_bars: tuple[int, ...] = ()
+    """The bar of the user's tune that is played here, and its pickup if that is here too."""
 
     def __post_init__(self) -> None:
         if not self.harmony:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vbgm.cue.brief import Brief
-from vbgm.cue.parts import CHIP_ROLES
+from vbgm.cue.parts import CHIP_ROLES, is_chip
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.sheet import CueSheet
 from vbgm.music.notes import Control, Note
@@ -48,7 +48,7 @@ class Score:
     @property
     def for_chip(self) -> bool:
         """Its parts are the NES's voices."""
-        return all(track.name in CHIP_ROLES for track in self.tracks)
+        return is_chip([track.name for track in self.tracks])
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,12 @@
 """The cue sheet: the plan that the notes are written to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+from vbgm.cue.brief import Scene
 from vbgm.cue.plan import BarPlan
 from vbgm.music.harmony import Key
+from vbgm.music.metre import COMMON_TIME
 from vbgm.music.tempo import TempoMap
 
 # The genre of a cue that was written to none in particular.
@@ -59,6 +62,13 @@ class ScenePlan:
     mood: str
     key: Key
     instruments: tuple[str, ...]
+    tempo_range_bpm: tuple[float, ...] = ()
+    """The slowest and fastest base tempo. Where they are one, it may still bend unless `held`."""
+    metre: str = COMMON_TIME
+    swing: float = 0.0
+    swing_ticks: int = 1
+    asked: tuple[str, ...] = ()
+    """Which of ``mood``, ``instruments``, ``tempo_bpm`` and ``tempo_range_bpm`` the user set."""
     intensity: float = 0.5
     gain_db: float = 0.0
     """On top of the whole cue's."""
@@ -66,6 +76,16 @@ class ScenePlan:
     build: bool = False
     name: str = ""
     """What the summary and the page call it. Empty where it is just the cue's music."""
+
+    @property
+    def held(self) -> bool:
+        """Its tempo is constant."""
+        return "tempo_bpm" in self.asked
+
+    @cached_property
+    def music(self) -> "ScenePlan":
+        """What it asks of the notes: all but its span, its level and its name."""
+        return replace(self, start_seconds=0, end_seconds=0, gain_db=0, name="")
 
 
 @dataclass(frozen=True)
@@ -85,6 +105,10 @@ class CueSheet:
     """When the last sound has gone."""
     scenes: tuple[ScenePlan, ...] = ()
     """End to end, from the music's start. Left out, there is one, like the whole cue."""
+    whole: ScenePlan | None = None
+    """What was settled for the cue as a whole, which holds where no scene says otherwise."""
+    found_scenes: tuple[Scene, ...] = ()
+    """Those that were found in the picture. They lie under the brief's."""
 
     def __post_init__(self) -> None:
         if not self.scenes and self.tempo_map.played_seconds:
@@ -96,10 +120,20 @@ class CueSheet:
         """The scene of a played bar, which has the bar's key and genre."""
         return self.scenes[self.bars[bar].scene]
 
+    @cached_property
+    def closings(self) -> list[tuple[float, float]]:
+        """When each closing chord is struck, and when it has gone: before a silence, or last."""
+        silences = [scene.start_seconds for scene in self.scenes if scene.silent]
+        found = []
+        for plan, downbeat in zip(self.bars, self.tempo_map.played_seconds, strict=False):
+            if plan.final:
+                asked = (a.exact_seconds for a in plan.accents if a.exact_seconds is not None)
+                struck = next(asked, downbeat)
+                gone = min([self.end_seconds, *(start for start in silences if start > struck)])
+                found.append((struck, gone))
+        return found
+
     @property
     def closing_seconds(self) -> float | None:
-        """When the closing chord is struck. A loop has none."""
-        if not self.bars[-1].final:
-            return None
-        asked = (a.exact_seconds for a in self.bars[-1].accents if a.exact_seconds is not None)
-        return next(asked, self.tempo_map.bar_seconds[-2])
+        """When the last closing chord is struck. A loop has none."""
+        return self.closings[-1][0] if self.bars[-1].final else None

@@ -1,6 +1,7 @@
 """A cue as a type 1 Standard MIDI File that starts at the picture's first frame."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 
 from mido import Message, MetaMessage, MidiFile, MidiTrack
@@ -40,7 +41,15 @@ def _track(name: str, events: Iterable[_Event], length_pulses: int) -> MidiTrack
 
 def _conductor_events(sheet: CueSheet) -> Iterator[_Event]:
     tempo_map = sheet.tempo_map
-    yield 0, MetaMessage("key_signature", key=sheet.key.tonic_name + "m" * sheet.key.minor)
+    played = [bar for bar, plan in enumerate(sheet.bars) if plan.parts]
+    for key, bars in groupby(played, key=lambda bar: sheet.scene_of(bar).key):
+        first = next(bars)
+        pulses = tempo_map.played_pulses[first] * (first != played[0])
+        yield pulses, MetaMessage("key_signature", key=key.tonic_name + "m" * key.minor)
+    for scene in sheet.scenes:
+        if scene.name:
+            pulses = round(tempo_map.pulses_at(scene.start_seconds))
+            yield pulses, MetaMessage("marker", text=f"scene: {scene.name}")
     for start, bar, before in zip(
         tempo_map.bar_pulses, tempo_map.bars, (None, *tempo_map.bars), strict=False
     ):

@@ -11,6 +11,7 @@ from vbgm.cue.parts import role_of
 from vbgm.cue.rhythm import MOTION_RATE_HZ
 from vbgm.cue.score import Cue
 from vbgm.export.report import clock, frames_late, headline
+from vbgm.music.metre import METRES
 
 Thumbnails = Sequence[tuple[float, NDArray[np.uint8]]]
 _Band = tuple[int, int]
@@ -19,6 +20,7 @@ _Band = tuple[int, int]
 WIDTH, LEFT, RIGHT = 1600, 76, 1584
 _INK, _FAINT, _GRID, _PAPER = "#1d2330", "#6b7385", "#e3e6ec", "#ffffff"
 _MET, _MISSED, _MOTION = "#d6336c", "#a9afbc", "#a5c8ef"
+_MAJOR, _MINOR = "#fde8c8", "#d8d6f2"
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _PART_COLOURS = {
     "drums": "#4d4d4d",
@@ -36,6 +38,7 @@ def write_picture(cue: Cue, thumbnails: Thumbnails, path: Path) -> None:
         "picture": 86 * bool(thumbnails),
         "motion": 80 * bool(cue.rhythm.motion),
         "hits": 44 * bool(cue.sheet.hits),
+        "scenes": 22 * any(scene.name for scene in cue.sheet.scenes),
         "bars": 36,
         "notes": 380,
         "drums": 70 * any(track.percussive for track in cue.score.tracks),
@@ -48,6 +51,8 @@ def write_picture(cue: Cue, thumbnails: Thumbnails, path: Path) -> None:
     for name, band in bands.items():
         canvas.text(LEFT - 8, sum(band) / 2, name, _FAINT, "rm")
     canvas.title()
+    if "scenes" in bands:
+        canvas.scenes(bands["scenes"])
     canvas.bars(bands["bars"], top - 8)
     canvas.notes(bands["notes"], percussive=False)
     canvas.time_axis(top)
@@ -136,6 +141,13 @@ class _Canvas:
                     lines[1:] = f"{hit.bar} | {hit.beat:g}", f"{frames_late(hit, self._cue):+g} fr"
                 self.label(x + 4, band[0] + 7, *lines, colour=_FAINT if hit.problem else _MET)
 
+    def scenes(self, band: _Band) -> None:
+        for scene in self._cue.sheet.scenes:
+            left, right = self.x(scene.start_seconds), self.x(scene.end_seconds)
+            colour = _GRID if scene.silent else _MINOR if scene.key.minor else _MAJOR
+            self._draw.rectangle((left, band[0], max(right - 2, left), band[1]), colour)
+            self.label(left + 4, sum(band) / 2, scene.name or scene.mood)
+
     def bars(self, band: _Band, bottom: int) -> None:
         sheet, tempo_map = self._cue.sheet, self._cue.sheet.tempo_map
         roomy = len(sheet.bars) < 200
@@ -145,7 +157,7 @@ class _Canvas:
                 self._draw.line((x, band[0], x, bottom), _FAINT if plan.starts_section else _GRID)
             theme = f"  {chr(ord('A') + plan.theme % 26)}" * plan.starts_section
             metre = "  {}/{}".format(*tempo_map.bars[tempo_map.lead_in_bars + index].metre) * (
-                plan.ticks < 16
+                plan.ticks < METRES[plan.metre].ticks
             )
             self.label(
                 x + 4,
@@ -156,7 +168,7 @@ class _Canvas:
             names = (
                 plan.harmony_at(tick).symbol(sheet.scene_of(index).key) for tick in plan.chord_ticks
             )
-            self.label(x + 4, band[0] + 26, " ".join(names))
+            self.label(x + 4, band[0] + 26, " ".join(names) * bool(plan.parts))
 
     def notes(self, band: _Band, *, percussive: bool) -> None:
         tracks = [track for track in self._cue.score.tracks if track.percussive == percussive]

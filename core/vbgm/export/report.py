@@ -1,7 +1,11 @@
 """What the user is told about a take: the choices, the seed and the fit."""
 
+from collections.abc import Sequence
+
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import ANY_GENRE, HitFit
+from vbgm.music.metre import COMMON_TIME
+from vbgm.music.tempo import TempoBar
 
 # The summary lists every hit of the user's, and this many of the picture's; the cue has them all.
 MAX_LISTED_CUTS = 12
@@ -31,10 +35,16 @@ def character(cue: Cue) -> str:
 def headline(cue: Cue) -> str:
     """The cue's character in one line."""
     sheet = cue.sheet
-    tempos = [round(bar.bpm) for bar in sheet.tempo_map.bars[sheet.tempo_map.lead_in_bars :]]
-    tempo = f"{min(tempos)}" if min(tempos) == max(tempos) else f"{min(tempos)}-{max(tempos)}"
+    played = [
+        bar
+        for bar, plan in zip(sheet.tempo_map.played, sheet.bars, strict=True)
+        if plan.parts and not plan.final
+    ]
+    first = sheet.tempo_map.played[0]
+    feel = f", {first.grouping}" * (first.grouping != COMMON_TIME) + ", swung" * bool(first.swing)
+    tempo = _tempos(played or [first])
     bars = f"{len(sheet.bars)} bar{'s' * (len(sheet.bars) > 1)}{', looping' * cue.brief.loop}"
-    return f"{character(cue)} in {sheet.key}, {tempo} BPM, {bars}, seed {cue.brief.seed}"
+    return f"{character(cue)} in {sheet.key}, {tempo} BPM{feel}, {bars}, seed {cue.brief.seed}"
 
 
 def summary(cue: Cue) -> str:
@@ -43,15 +53,37 @@ def summary(cue: Cue) -> str:
     asked = {
         "genre": brief.genre or sheet.genre == ANY_GENRE,
         "mood": brief.mood,
-        "key": brief.key,
-        "tempo": brief.tempo_bpm,
+        "key": brief.key or brief.tune or brief.chords or brief.like,
+        "tempo": brief.tempo_bpm or brief.tempo_range_bpm or brief.like,
         "instruments": brief.instruments,
     }
-    lines = [headline(cue), f"Instruments: {', '.join(sheet.instruments)}"]
+    tracks = cue.score.tracks
+    lines = [
+        headline(cue),
+        f"Instruments: {', '.join(sheet.instruments)}",
+        f"Sounds: {', '.join(f'{track.name}={track.sound}' for track in tracks)}",
+    ]
     if chosen := [name for name, value in asked.items() if not value]:
         lines.append(
             f"Chosen {'from the picture' if cue.rhythm.motion else 'for you'}: {', '.join(chosen)}"
         )
+    if brief.like:
+        like = brief.like
+        feel = f"swing {like.swing:.1f}" if like.swing else "straight"
+        lines.append(
+            f"Heard in the temp track: {like.tempo_bpm:.0f} BPM, {like.key}, {like.metre}, {feel}"
+        )
+    if brief.tune:
+        stated = sum(len(brief.tune.bars) - 1 in plan.tune_bars for plan in sheet.bars)
+        lines.append(
+            f"Your tune is stated {stated} time{'s' * (stated > 1)}"
+            if stated
+            else "There is no room for the whole of your tune"
+        )
+    lines += _scene_lines(cue)
+    for lock in brief.locks:
+        span = _span(lock.start_seconds, lock.end_seconds)
+        lines.append(f"Locked: {', '.join(lock.parts) or 'every part'}, {span}")
     if brief.loop and brief.tempo_bpm and abs(sheet.tempo_map.base_bpm - brief.tempo_bpm) > 0.05:
         lines.append(
             f"The tempo is {sheet.tempo_map.base_bpm:.2f} BPM, so that whole bars fill the loop"
@@ -68,6 +100,38 @@ def summary(cue: Cue) -> str:
     if unlisted:
         lines.append(f"  and {len(unlisted)} more cuts, in the cue file")
     return "\n".join(lines)
+
+
+def _span(start_seconds: float, end_seconds: float) -> str:
+    return f"{clock(start_seconds)} to {clock(end_seconds)}"
+
+
+def _scene_lines(cue: Cue) -> list[str]:
+    sheet, scenes = cue.sheet, cue.sheet.scenes
+    lines = []
+    if any(scene.name for scene in scenes):
+        lines.append("Scenes, found in the picture:" if sheet.found_scenes else "Scenes:")
+    for index, scene in enumerate(scenes if lines else ()):
+        bars = [at for at, plan in enumerate(sheet.bars) if plan.scene == index and plan.parts]
+        line = f"  {_span(scene.start_seconds, scene.end_seconds)}  {scene.name or 'as the cue'}"
+        if bars:
+            first, last = (sheet.tempo_map.lead_in_bars + bars[at] + 1 for at in (0, -1))
+            tempos = _tempos([sheet.tempo_map.played[at] for at in bars])
+            line += (
+                f": bars {first}-{last}, {scene.mood} {scene.genre} in {scene.key}, {tempos} BPM"
+            )
+        lines.append(line)
+    start, end = scenes[0].start_seconds, scenes[-1].end_seconds
+    return lines + [
+        f"The scene at {clock(scene.start_seconds)} is outside the music"
+        for scene in cue.brief.scenes
+        if scene.start_seconds >= end or (scene.end_seconds or end) <= start
+    ]
+
+
+def _tempos(bars: Sequence[TempoBar]) -> str:
+    tempos = [round(bar.bpm) for bar in bars]
+    return f"{min(tempos)}" if min(tempos) == max(tempos) else f"{min(tempos)}-{max(tempos)}"
 
 
 def _fit_line(hit: HitFit, cue: Cue) -> str:

@@ -15,11 +15,12 @@ from vbgm.cue.rhythm import MOTION_RATE_HZ, Rhythm
 from vbgm.matching.outlines import Outline
 from vbgm.models.model import Statistics
 from vbgm.music.metre import TICKS_PER_BAR
-from vbgm.spotting.character import EnergyScale
+from vbgm.spotting.accents import accent_strength
+from vbgm.spotting.energy import EnergyScale
 from vbgm.spotting.moments import find_moments
 from vbgm.spotting.placing import BEAT_REACH_SECONDS
 from vbgm.spotting.pulse import find_pulse_bpm
-from vbgm.spotting.texture import accent_strength, density_for
+from vbgm.spotting.slots import density_for
 
 # Music answers motion a phrase at a time, and a phrase lasts about this long.
 PHRASE_SECONDS = 6.0

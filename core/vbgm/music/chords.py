@@ -1,11 +1,12 @@
 """Chords in full: a root, a quality and a bass note, and the symbols that musicians write."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from vbgm.errors import InputError
-from vbgm.music.harmony import Key, pitch_class, spell
+from vbgm.music.harmony import MAJOR_SCALE, Key, home_tonic, in_other_mode, pitch_class, spell
 
 # Each quality's symbol, and its notes in semitones above the root.
 QUALITIES = {
@@ -39,6 +40,8 @@ QUALITIES = {
     "13": (0, 4, 7, 10, 9),
     "5": (0, 7),
 }
+# The triad and the seventh chord on each of C to A in the home keys.
+DIATONIC = (("", "maj7"), ("m", "m7"), ("m", "m7"), ("", "maj7"), ("", "7"), ("m", "m7"))
 # Other ways to write a quality or a piece of one, in the order in which they are tried.
 _SPELLINGS = (
     (r"[()]", ""),
@@ -100,8 +103,71 @@ class Chord:
         """The same chord, higher."""
         return Chord((self.root + semitones) % 12, self.quality, (self.bass + semitones) % 12)
 
+    def in_other_mode(self, *, to_minor: bool) -> "Chord":
+        """The chord on the same degree of the other home key."""
+        root, bass = (
+            in_other_mode(each, to_minor=to_minor) % 12 for each in (self.root, self.bass)
+        )
+        if root == 11:
+            # The chord on B is diminished, so its nearest neighbour stands in.
+            return Chord.of_triad(14 if to_minor else 7)
+        if "sus" in self.quality and root not in (4, 5):
+            return Chord(root, self.quality, bass)
+        triad, seventh = DIATONIC[MAJOR_SCALE.index(root)]
+        return Chord(root, seventh if len(QUALITIES[self.quality]) > 3 else triad, bass)
+
     def symbol(self, key: Key) -> str:
         """The symbol of a home-key chord once it is moved to `key`, such as ``Bbm7/F``."""
         chord = self.moved(key.semitones_from_home)
         over = f"/{spell(chord.bass, key)}" * (chord.bass != chord.root)
         return spell(chord.root, key) + chord.quality + over
+
+
+def parse_chart(text: str) -> list[tuple[Chord, Chord]]:
+    """The two halves of each bar: one chord a bar, or bars between ``|``. ``%`` repeats a bar."""
+    spaced = re.sub(r"[,;]|\s[-\u2013]\s", " ", text)
+    written = [bar.strip(" :").split() for bar in spaced.split("|")]
+    bars: list[tuple[Chord, Chord]] = []
+    for symbols in filter(None, written) if "|" in text else ([each] for each in written[0]):
+        if bars and symbols == ["%"]:
+            bars.append(bars[-1])
+            continue
+        chords: list[Chord] = []
+        for symbol in symbols:
+            chords.append(chords[-1] if chords and symbol in ("/", ".") else Chord.parse(symbol))
+        half = (len(chords) + 1) // 2
+        if len(set(chords[:half])) > 1 or len(set(chords[half:])) > 1:
+            raise InputError(
+                f"the bar {' '.join(symbols)[:60]!r} has too many chords: a bar has one, or one"
+                " for each half"
+            )
+        bars.append((chords[0], chords[-1]))
+    if not bars:
+        raise InputError('there are no chords; write them like "F#m D A E"')
+    return bars
+
+
+def chart_text(bars: Iterable[Sequence[Chord]], key: Key) -> str:
+    """Bars of home-key chords as `parse_chart` reads them, moved to `key`."""
+    symbols = (" ".join(chord.symbol(key) for chord in dict.fromkeys(bar)) for bar in bars)
+    return f"| {' | '.join(symbols)} |"
+
+
+def key_of_chart(bars: list[tuple[Chord, Chord]]) -> Key:
+    """The key whose scale holds most of the chords' notes, and on whose tonic they start or end."""
+    chords = [chord for bar in bars for chord in bar]
+
+    def fit(key: Key) -> float:
+        home = [chord.moved(-key.semitones_from_home) for chord in chords]
+        tonic = home_tonic(minor=key.minor)
+        # A minor key's major dominant has the leading note.
+        inside = [
+            tone in MAJOR_SCALE or (key.minor and tone == 8 and chord.root == 4)
+            for chord in home
+            for tone in chord.tones
+        ]
+        on_tonic = [chord.triad == tonic for chord in home]
+        dwelt = 0.5 * on_tonic[0] + 0.3 * on_tonic[-1] + 0.6 * sum(on_tonic) / len(home)
+        return 8 * sum(inside) / len(inside) + dwelt
+
+    return max((Key(tonic, minor) for minor in (False, True) for tonic in range(12)), key=fit)

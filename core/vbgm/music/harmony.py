@@ -33,6 +33,17 @@ def chord_tones(chord: int) -> tuple[int, int, int]:
     return root, (root + (3 if chord >= 12 else 4)) % 12, (root + 7) % 12
 
 
+def in_other_mode(pitch: int, *, to_minor: bool) -> int:
+    """A pitch of one home key, on the same degree of the other: two steps down to the minor."""
+    octave, within = divmod(pitch, 12)
+    # A note outside the scale goes with the degree above it, of which it is most often the flat,
+    # but for the minor key's raised leading note.
+    within -= within == 8 and not to_minor
+    degree = next(at for at, step in enumerate(MAJOR_SCALE) if step >= within)
+    octaves, moved = divmod(degree + (-2 if to_minor else 2), 7)
+    return 12 * (octave + octaves) + MAJOR_SCALE[moved]
+
+
 def is_borrowed(chord: int) -> bool:
     """Whether a triad has a note outside the home key."""
     return not set(chord_tones(chord)) <= set(MAJOR_SCALE)
@@ -68,6 +79,10 @@ class Key:
     def semitones_from_home(self) -> int:
         """The shorter way from the home key to this one: -6 to 5."""
         return (self.tonic - home_tonic(minor=self.minor) + 6) % 12 - 6
+
+    def in_mode(self, *, minor: bool) -> "Key":
+        """This key or its relative, which has the same notes."""
+        return Key((home_tonic(minor=minor) + self.semitones_from_home) % 12, minor)
 
     def __str__(self) -> str:
         return f"{self.tonic_name} {'minor' if self.minor else 'major'}"

@@ -1,6 +1,6 @@
 """Notes and controller values, placed in pulses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 # MIDI's controller numbers.
 VOLUME, PAN, EXPRESSION, SUSTAIN, REVERB = 7, 10, 11, 64, 91
@@ -14,6 +14,8 @@ class Note:
     duration_pulses: int
     pitch: int
     velocity: int
+    role: str | None = field(default=None, compare=False)
+    """The model's part that it was written for, where that is not its track's own."""
 
     @property
     def end_pulses(self) -> int:

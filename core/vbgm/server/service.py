@@ -17,6 +17,8 @@ from vbgm import limits, pipeline, wire
 from vbgm.cue.brief import Brief
 from vbgm.cue.messages import revised_brief, to_message
 from vbgm.cue.moods import MOODS
+from vbgm.cue.naming import genres_for
+from vbgm.cue.options import OPTIONS
 from vbgm.cue.rhythm import Rhythm
 from vbgm.errors import InputError, LimitError, choose, is_disk_full
 from vbgm.job import FORMATS, Job, Take, known_formats
@@ -25,6 +27,7 @@ from vbgm.progress import Progress
 from vbgm.scratch import clear_abandoned, scratch_folder
 from vbgm.server.uploads import Upload, receive
 from vbgm.server.workers import BusyError, StoppedError, Workers
+from vbgm.styles.sounds import SOUNDS
 from vbgm.v1 import cue_pb2, service_pb2, service_pb2_grpc
 from vbgm.v1.service_pb2 import Request, Response
 
@@ -70,13 +73,15 @@ class Service(service_pb2_grpc.VbgmServicer):
                     service_pb2.ModelDescription(
                         name=name,
                         hash=model.hash,
-                        genres=model.vocabulary.genres,
+                        genres=genres_for(model.vocabulary.part_names, model.vocabulary.genres),
                         instruments=model.vocabulary.part_names,
                     )
                     for name, model in self._models.items()
                 ],
                 moods=MOODS,
                 formats=FORMATS,
+                options=[to_message(each, service_pb2.Option()) for each in OPTIONS if each.field],
+                sounds=SOUNDS,
                 limits=service_pb2.Limits(
                     upload_bytes=self._settings.upload_bytes,
                     duration_seconds=limits.MAX_DURATION_SECONDS,
@@ -176,6 +181,7 @@ class Service(service_pb2_grpc.VbgmServicer):
             takes=header.takes or 1,
             bars=tuple(header.bars),
             parts=tuple(header.parts),
+            markers_placed=header.markers_placed,
             soundfont=self._settings.soundfont,
         )
 

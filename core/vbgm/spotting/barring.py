@@ -1,11 +1,12 @@
-"""The best run of bars around one base tempo, by dynamic programming.
+"""The best run of phrases around one base tempo, by dynamic programming.
 
-Time is cut into cells, `BASE_CELLS` to a beat of the base tempo. A bar's beat is a whole number of
-cells, so each step is a bend of about 1% and nothing is ever rounded. A state is a downbeat's cell
-and the beat length that led to it; its value is what the moments before it earn, less the costs.
+Time is cut into cells, `BASE_CELLS` to a beat of the base tempo. A phrase's beat is a whole number
+of cells, so each step is a bend of about 0.5% and nothing is ever rounded. A state is the cell on
+which a phrase starts and the beat length that led to it; its value is what the moments before it
+earn, less the costs. A phrase is up to four bars at one tempo, of which only the last may be short.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,16 +14,14 @@ from numpy.typing import NDArray
 
 from vbgm.arrays import Floats
 
-BASE_CELLS = 105
-# 105/101 and 105/109 are the last within 4% of the base; 104/101 is a step of just under 3%.
-GENTLE_CELLS, GENTLE_STEP_CELLS = range(101, 110), 3
-WIDE_CELLS = range(90, 123)
+BASE_CELLS = 210
+# 210/202 and 210/218 are the last within 4% of the base; 208/202 is a step of just under 3%.
+GENTLE_CELLS, GENTLE_STEP_CELLS = range(202, 219), 6
+WIDE_CELLS = (*range(182, 202, 2), *GENTLE_CELLS, *range(220, 246, 2))
 # Costs are in the units of `Target.reward`, where an ordinary cut is worth about 1.
-BEND_COST, BEND_STEP_COST, OFF_BASE_COST = 0.05, 0.025, 0.002
-# For each bar past the gentle limits. More than its cuts can earn, far less than a user's hit.
-WIDE_COST = 6.0
-# What a target earns on each sixteenth of a beat, as a share of its reward.
-TICK_SHARES = (1.0, 0.25, 0.7, 0.25)
+BEND_COST, BEND_STEP_COST, OFF_BASE_COST = 0.05, 0.012, 0.004
+# For each phrase past the gentle limits. More than its cuts can earn, far less than a user's hit.
+WIDE_COST = 8.0
 LEAD_IN_COST = 0.1
 
 
@@ -37,125 +36,134 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Freedom:
+class SearchLimits:
     """What the search may do."""
 
-    beat_cells: range
-    short_bar_cost: float
-    bar_beats: tuple[int, ...] = (4, 3, 2)
+    bar_beats: int
+    beat_cells: Sequence[int]
+    phrase_costs: Mapping[int, float]
+    """By a phrase's number of beats. Other lengths are not allowed."""
+    last_phrase_costs: Mapping[int, float]
+    places: Mapping[float, float]
+    """Where in a beat, from 0 to 1, a target can be met, and the share that it earns there."""
     lead_in: bool = False
-    """Start up to three ticks late, to get in phase."""
+    """Start up to three quarters of a beat late, to get in phase."""
+    cells_before: int | None = None
+    """The beat length of the phrase before the first, where a search goes on from another."""
 
 
 @dataclass(frozen=True)
 class Barring:
-    """Bars up to the last downbeat, each as its number of beats and the length of one."""
+    """Phrases up to the last downbeat, each as its number of beats and the length of one."""
 
     value: float
-    base_bpm: float
-    lead_in_ticks: int
-    bars: tuple[tuple[int, float], ...]
-
-
-def cell_seconds(base_bpm: float) -> float:
-    """The length of a cell."""
-    return 60 / base_bpm / BASE_CELLS
+    beat_seconds: float
+    lead_in_seconds: float
+    phrases: tuple[tuple[int, float], ...]
 
 
 def best_barring(
-    targets: Sequence[Target], base_bpm: float, last_downbeat_value: Floats, freedom: Freedom
+    targets: Sequence[Target], beat_seconds: float, stop_values: Floats, limits: SearchLimits
 ) -> Barring:
-    """Search from second 0. `last_downbeat_value` has what stopping on each cell is worth."""
-    search = _Search(targets, cell_seconds(base_bpm), len(last_downbeat_value), freedom)
+    """Search from second 0. `stop_values` has what a last downbeat on each cell is worth."""
+    cell = beat_seconds / BASE_CELLS
+    search = _Search(targets, cell, len(stop_values), limits)
     search.fill()
-    closing = search.arrival_values() + last_downbeat_value
-    lead_in_ticks, bars = search.trace_back(int(closing.argmax()))
-    return Barring(float(closing.max()), base_bpm, lead_in_ticks, bars)
+    closing = search.arrival_values() + stop_values
+    start, phrases = search.trace_back(int(closing.argmax()))
+    return Barring(float(closing.max()), beat_seconds, start * cell, phrases)
 
 
 class _Search:
     """Arrays have a row for each beat length and a column for each cell."""
 
     def __init__(
-        self, targets: Sequence[Target], cell: float, cells: int, freedom: Freedom
+        self, targets: Sequence[Target], cell: float, cells: int, limits: SearchLimits
     ) -> None:
-        self._cell, self._cells, self._freedom = cell, cells, freedom
-        self._beats = beats = np.array(freedom.beat_cells)
-        padded = cells + 4 * beats[-1] + 1
-        self._on_tick, self._on_downbeat = _rewards(targets, cell, padded + beats[-1])
+        self._cell, self._cells, self._limits = cell, cells, limits
+        self._beats = beats = np.array(limits.beat_cells)
+        self._longest = max(*limits.phrase_costs, *limits.last_phrase_costs)
+        padded = cells + (self._longest + 1) * beats[-1] + 1
+        self._on_beat, self._on_downbeat = _rewards(targets, cell, padded + beats[-1])
         self._beat_earnings = np.zeros((len(beats), padded), np.float32)
         for row, beat in zip(self._beat_earnings, beats, strict=True):
-            for tick, share in enumerate(TICK_SHARES):
-                row += share * self._on_tick[(beat * tick + 2) // 4 :][:padded]
+            for place, share in limits.places.items():
+                row += share * self._on_beat[round(beat * place) :][:padded]
 
         steps, off_base = np.abs(beats[:, None] - beats), np.abs(beats - BASE_CELLS)
-        change_cost = (
-            BEND_COST * (steps > 0) + BEND_STEP_COST * steps + OFF_BASE_COST * off_base[:, None]
-        )
-        change_cost += (steps > GENTLE_STEP_CELLS) * (WIDE_COST + steps)
-        change_cost += (~np.isin(beats, GENTLE_CELLS) * (WIDE_COST + 0.1 * off_base))[:, None]
-        self._entry_cost = change_cost.astype(np.float32)
-        """For a bar at the row's beat length, after one at the column's."""
+        cost = BEND_COST * (steps > 0) + BEND_STEP_COST * steps + OFF_BASE_COST * off_base[:, None]
+        cost += (steps > GENTLE_STEP_CELLS) * (WIDE_COST + steps / 2)
+        cost += (~np.isin(beats, GENTLE_CELLS) * (WIDE_COST + 0.1 * off_base))[:, None]
+        self._entry_cost = cost.astype(np.float32)
+        """For a phrase at the row's beat length, after one at the column's."""
 
         self._value = np.full((len(beats), padded), -np.inf, np.float32)
-        lead_ins = range(4 if freedom.lead_in else 1)
-        self._lead_in_ticks = {round(ticks * BASE_CELLS / 4): ticks for ticks in lead_ins}
-        for start, ticks in self._lead_in_ticks.items():
-            self._value[:, start] = -LEAD_IN_COST * ticks
+        self._starts = [quarter * BASE_CELLS // 4 for quarter in range(4 if limits.lead_in else 1)]
+        rows = beats == (limits.cells_before or beats)
+        for quarter, start in enumerate(self._starts):
+            self._value[rows, start] = -LEAD_IN_COST * quarter
+        self._last_value = self._value.copy()
+        """The same, where the phrase that led here is the last."""
 
     def fill(self) -> None:
         """Find the best value of every state."""
-        # No bar is shorter than a block, so a block's values are final before it is reached.
-        block = min(self._freedom.bar_beats) * self._beats[0]
-        earnings = [self._beats_later(self._beat_earnings, count) for count in range(4)]
-        arrivals = {
-            count: self._beats_later(self._value, count) for count in self._freedom.bar_beats
-        }
-        for first in range(0, self._cells, block):
-            starts = slice(first, min(first + block, self._cells))
-            total = (self._value[None, :, starts] - self._entry_cost[:, :, None]).max(axis=1)
-            total += self._on_downbeat[starts]
-            for count, earned in enumerate(earnings, start=1):
-                total += earned[:, starts]
-                if count in arrivals:
-                    ends = arrivals[count][:, starts]
-                    np.maximum(ends, total - self._length_cost(count), out=ends)
+        limits, cells = self._limits, self._cells
+        entered = np.empty((len(self._beats), cells), np.float32)
+        # What a phrase of each length earns from each cell, less its cost.
+        gains, last_gains, earned = {}, {}, np.zeros_like(entered)
+        for count in range(1, self._longest + 1):
+            for row, beat in enumerate(self._beats * (count - 1)):
+                earned[row] += self._beat_earnings[row, beat : beat + cells]
+                if (count - 1) % limits.bar_beats == 0:
+                    earned[row] += self._on_downbeat[beat : beat + cells]
+            if count in limits.phrase_costs:
+                gains[count] = earned - np.float32(limits.phrase_costs[count])
+            if count in limits.last_phrase_costs:
+                last_gains[count] = earned - np.float32(limits.last_phrase_costs[count])
+
+        # No phrase is shorter than a block, so a block's values are final before it is reached.
+        block = min(gains) * int(self._beats[0])
+        for first in range(0, cells, block):
+            span = slice(first, min(first + block, cells))
+            entered[:, span] = (self._value[None, :, span] - self._entry_cost[:, :, None]).max(1)
+            self._arrive(self._value, entered, gains, span)
+        self._arrive(self._last_value, entered, last_gains, slice(0, cells))
 
     def arrival_values(self) -> Floats:
-        """The best value of a downbeat on each cell, with what that downbeat itself earns."""
-        values = self._value[:, : self._cells].max(axis=0)
-        return np.asarray(values + (self._on_tick + self._on_downbeat)[: self._cells], np.float64)
+        """The best value of a last downbeat on each cell, with what that downbeat itself earns."""
+        values = self._last_value[:, : self._cells].max(axis=0)
+        return np.asarray(values + (self._on_beat + self._on_downbeat)[: self._cells], np.float64)
 
     def trace_back(self, at: int) -> tuple[int, tuple[tuple[int, float], ...]]:
-        """The lead-in and the bars of the best way to a downbeat on cell `at`."""
-        row, bars = int(self._value[:, at].argmax()), []
-        while at not in self._lead_in_ticks:
+        """The first cell and the phrases of the best way to a last downbeat on cell `at`."""
+        row, phrases = int(self._last_value[:, at].argmax()), []
+        costs = self._limits.last_phrase_costs
+        while at not in self._starts:
             beat, ways = int(self._beats[row]), []
-            for count in self._freedom.bar_beats:
+            for count, cost in costs.items():
                 if (start := at - count * beat) >= 0:
                     entered = self._value[:, start] - self._entry_cost[row]
-                    earned = (
-                        self._beat_earnings[row, start:at:beat].sum() + self._on_downbeat[start]
-                    )
-                    ways.append(
-                        (entered.max() + earned - self._length_cost(count), count, entered.argmax())
-                    )
+                    earned = self._beat_earnings[row, start:at:beat].sum()
+                    earned += self._on_downbeat[start : at : beat * self._limits.bar_beats].sum()
+                    ways.append((entered.max() + earned - cost, count, entered.argmax()))
             _, count, earlier_row = max(ways)
-            bars.append((count, beat * self._cell))
-            row, at = int(earlier_row), at - count * beat
-        return self._lead_in_ticks[at], tuple(reversed(bars))
+            phrases.append((count, beat * self._cell))
+            row, at, costs = int(earlier_row), at - count * beat, self._limits.phrase_costs
+        return at, tuple(reversed(phrases))
 
-    def _length_cost(self, beats: int) -> float:
-        return self._freedom.short_bar_cost * ((beats < 4) + (beats < 2))
-
-    def _beats_later(self, array: NDArray[np.float32], count: int) -> NDArray[np.float32]:
-        """A view in which each row has moved left by `count` of its own beats."""
-        row_bytes, cell_bytes = array.strides
-        return np.lib.stride_tricks.as_strided(
-            array[:, count * self._beats[0] :],
-            (len(array), self._cells),
-            (row_bytes + count * cell_bytes, cell_bytes),
-        )
+    def _arrive(
+        self,
+        values: NDArray[np.float32],
+        entered: NDArray[np.float32],
+        gains: Mapping[int, NDArray[np.float32]],
+        span: slice,
+    ) -> None:
+        """Improve `values` by every phrase that starts within `span`."""
+        for count, gain in gains.items():
+            totals = entered[:, span] + gain[:, span]
+            for row, total, later in zip(values, totals, self._beats * count, strict=True):
+                ends = row[span.start + later : span.stop + later]
+                np.maximum(ends, total, out=ends)
 
 
 def _rewards(

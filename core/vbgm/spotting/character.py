@@ -1,121 +1,170 @@
-"""The cue's genre, mood, key, instruments and pace: from the brief, else from the picture."""
+"""The whole cue's genre, mood, key, instruments and pace: from the brief, else from the picture."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from vbgm.cue.brief import Brief
 from vbgm.cue.moods import MOODS
-from vbgm.cue.rhythm import Rhythm
-from vbgm.cue.sheet import ANY_GENRE, CueSheet
-from vbgm.models.model import Model
+from vbgm.cue.parts import is_chip
+from vbgm.cue.rhythm import Look, Rhythm
+from vbgm.cue.sheet import ANY_GENRE, ScenePlan
+from vbgm.music.chords import key_of_chart, parse_chart
 from vbgm.music.harmony import Key
+from vbgm.spotting.energy import EnergyScale, directed
+from vbgm.spotting.moments import speech_share
+from vbgm.styles.style import Style, Suits, genres, style_of
 
-# Music with no picture is as lively as middling footage.
-NO_PICTURE_ENERGY = 0.55
-# Dancers fill little of the frame, so their motion speed understates them.
-MIN_PULSE_ENERGY = 0.55
-# How far the ends of --intensity move energy, and how far a named mood draws it to its own.
-INTENSITY_REACH, MOOD_PULL = 0.7, 0.35
 # Brightness, helped by colour and warmth, under which a picture reads as dark.
 DARK_LOOK = 0.36
-# With no mood asked for, the tempo may go this much further either way to meet the cuts.
-OPEN_TEMPO_REACH = 1.06
+# Talk holds the attention, so a wholly spoken picture counts as this much less lively.
+SPEECH_CALM = 0.3
+# A mood goes with a range of tempos if they share this much, as a ratio.
+MIN_SHARED_TEMPOS = 1.15
+# What counts in choosing a genre, against a difference in energy.
+_BRIGHTNESS_WEIGHT, _COLOUR_WEIGHT, _SPEECH_WEIGHT, _INSTRUMENTS_WEIGHT = 0.8, 0.5, 0.3, 0.6
 # Keys within three semitones of home, so that parts stay near the range that the model knows.
 _SEMITONES_FROM_HOME = (-3, -2, 0, 2, 3)
 
 
 @dataclass(frozen=True)
-class EnergyScale:
-    """Maps motion to energy, 0 to 1: its rank among real footage, moved by the brief."""
+class Choices:
+    """What an earlier take chose for the user, as far as a revision keeps it."""
 
-    rhythm: Rhythm
-    motion_quantiles: list[float]
-    brief: Brief
-    periodic: bool
-
-    def between(self, start_seconds: float, end_seconds: float) -> float:
-        """The energy of a stretch of the picture."""
-        energy = NO_PICTURE_ENERGY
-        if self.rhythm.motion:
-            ranks = np.linspace(0, 1, len(self.motion_quantiles))
-            speed = self.rhythm.mean_motion(start_seconds, end_seconds)
-            energy = float(np.interp(speed, self.motion_quantiles, ranks))
-        if self.periodic:
-            energy = max(energy, MIN_PULSE_ENERGY)
-        if self.brief.mood:
-            energy += MOOD_PULL * (MOODS[self.brief.mood].dynamics - energy)
-        return min(max(energy + 2 * INTENSITY_REACH * (self.brief.intensity - 0.5), 0.0), 1.0)
-
-    def overall(self, start_seconds: float, end_seconds: float) -> float:
-        """The mean energy of a long stretch, which one burst of motion cannot dominate."""
-        edges = np.linspace(start_seconds, end_seconds, int((end_seconds - start_seconds) / 2) + 2)
-        return float(np.mean([self.between(*pair) for pair in pairwise(edges)]))
+    genre: str | None = None
+    mood: str | None = None
+    key: Key | None = None
+    instruments: tuple[str, ...] = ()
+    tempo_range_bpm: tuple[float, ...] = ()
+    metre: str | None = None
+    swing: tuple[float, int] | None = None
 
 
-@dataclass(frozen=True)
-class Character:
-    """What holds for the whole cue."""
+def is_dark(look: Look | Rhythm) -> bool:
+    """Whether a picture calls for a minor key."""
+    return look.brightness + 0.2 * look.colourfulness + 0.05 * look.warmth < DARK_LOOK
 
-    genre: str
-    mood: str
-    key: Key
-    instruments: tuple[str, ...]
-    tempo_range_bpm: tuple[float, float]
+
+def strikes_cuts(scene: ScenePlan) -> bool:
+    """A band strikes cuts unless it is playing calmly, and underscore only when it drives."""
+    style = style_of(scene.genre, chip=is_chip(scene.instruments))
+    return MOODS[scene.mood].dynamics >= (0.3 if style.strikes_cuts else 0.7)
+
+
+def mood_for(energy: float, tempos_bpm: tuple[float, ...], *, minor: bool) -> str:
+    """The mood of that mode that is nearest in energy, among those that go with the tempos."""
+
+    def misfit(name: str) -> tuple[float, float]:
+        mood = MOODS[name]
+        slowest, fastest = _shared(mood.tempo_range_bpm, tempos_bpm)
+        wanted = min(MIN_SHARED_TEMPOS, tempos_bpm[1] / tempos_bpm[0])
+        return round(max(wanted - fastest / slowest, 0), 3), abs(mood.dynamics - energy)
+
+    return min((name for name, mood in MOODS.items() if mood.minor == minor), key=misfit)
+
+
+def tempos_for(mood: str, style: Style) -> tuple[float, float]:
+    """The mood's range, narrowed to the genre's where they share enough."""
+    own = MOODS[mood].tempo_range_bpm
+    slowest, fastest = _shared(own, style.tempo_bpm)
+    return (slowest, fastest) if fastest / slowest >= MIN_SHARED_TEMPOS else own
+
+
+def asked_key(brief: Brief) -> Key | None:
+    """The key that the user gave, or that their own material is in."""
+    if brief.key:
+        return Key.parse(brief.key)
+    if brief.chords:
+        return key_of_chart(parse_chart(brief.chords))
+    material = brief.tune or brief.like
+    return Key.parse(material.key) if material else None
+
+
+def asked_tempos(brief: Brief) -> tuple[float, ...]:
+    """The slowest and fastest tempo that the user gave, if they gave any."""
+    if brief.tempo_bpm:
+        return (brief.tempo_bpm,) * 2
+    return brief.tempo_range_bpm or ((brief.like.tempo_bpm,) * 2 if brief.like else ())
 
 
 def choose_character(
-    rhythm: Rhythm,
-    brief: Brief,
-    model: Model,
-    energy: float,
+    energy: EnergyScale,
+    span_seconds: tuple[float, float],
+    part_names: tuple[str, ...],
+    pulse_bpm: float | None,
+    kept: Choices,
     rng: np.random.Generator,
-    previous: CueSheet | None,
-) -> Character:
-    """Settle what the brief leaves open. A revision keeps what was settled before."""
-    look = rhythm.brightness + 0.2 * rhythm.colourfulness + 0.05 * rhythm.warmth
-    asked_key = Key.parse(brief.key) if brief.key else None
-    dark = asked_key.minor if asked_key else bool(rhythm.motion) and look < DARK_LOOK
-    moods = ("sad", "dark", "epic", "tense") if dark else ("calm", "warm", "happy", "energetic")
-    kept_mood = (
-        previous.mood if previous and (not asked_key or dark == previous.key.minor) else None
+) -> ScenePlan:
+    """Settle what the brief leaves open, for the cue as a whole."""
+    rhythm, brief = energy.rhythm, energy.brief
+    talk = speech_share(rhythm.speech, *span_seconds) if brief.minds_speech else 0.0
+    level = energy.overall(*span_seconds) - SPEECH_CALM * talk
+    level = directed(level, brief.mood, brief.intensity)
+    key, mood = asked_key(brief), brief.mood or kept.mood
+    minor = MOODS[mood].minor if mood else bool(rhythm.motion) and is_dark(rhythm)
+    minor = key.minor if key else minor
+    tempos = asked_tempos(brief) or kept.tempo_range_bpm or ((pulse_bpm,) * 2 if pulse_bpm else ())
+
+    chip = is_chip(part_names)
+    genre = brief.genre or kept.genre or ANY_GENRE
+    if not (chip or brief.genre or kept.genre):
+        seen = bool(rhythm.motion) and is_dark(rhythm) == minor
+        brightness = rhythm.brightness if seen else 0.25 if minor else 0.55
+        picture = Suits(level, brightness, rhythm.colourfulness if rhythm.motion else 0.35, talk)
+        paces = tempos or (MOODS[mood].tempo_range_bpm if mood else ())
+        genre = min(genres(), key=lambda name: _misfit(style_of(name), picture, brief, paces))
+    style = style_of(genre, chip=chip)
+
+    if not brief.mood and not (mood and MOODS[mood].minor == minor):
+        mood = mood_for(level, tempos or style.tempo_bpm, minor=minor)
+    assert mood is not None
+    drawn = Key((9 * minor + int(rng.choice(_SEMITONES_FROM_HOME))) % 12, minor)
+    wanted = brief.instruments or kept.instruments or style.instruments
+    heard = (brief.like.swing, brief.like.swing_ticks) if brief.like else None
+    swing, swing_ticks = heard or kept.swing or (style.swing, style.swing_ticks)
+    if brief.swing is not None:
+        # A genre that is straight by nature swings its eighths when it is asked to.
+        swing, swing_ticks = brief.swing, style.swing_ticks if style.swing else 2
+    material = brief.tune or brief.like
+    asked = ("mood", "instruments", "tempo_bpm", "tempo_range_bpm")
+    return ScenePlan(
+        *span_seconds,
+        genre=genre,
+        mood=mood,
+        key=key or (kept.key.in_mode(minor=minor) if kept.key else drawn),
+        instruments=tuple(name for name in part_names if name in wanted),
+        tempo_range_bpm=tempos or tempos_for(mood, style),
+        metre=brief.metre or (material.metre if material else kept.metre or style.metre),
+        swing=swing,
+        swing_ticks=swing_ticks,
+        asked=tuple(name for name in asked if getattr(brief, name)),
+        intensity=brief.intensity,
     )
-    mood_name = brief.mood or kept_mood or moods[min(int(energy * 4), 3)]
-    mood = MOODS[mood_name]
-
-    key = Key((9 * mood.minor + int(rng.choice(_SEMITONES_FROM_HOME))) % 12, mood.minor)
-    if previous and (previous.mood == mood_name or previous.key.minor == mood.minor):
-        key = previous.key
-    genre = brief.genre or (previous.genre if previous else _genre(rhythm, energy, dark=mood.minor))
-    genre = genre if genre in model.vocabulary.genres else ANY_GENRE
-    statistics = model.statistics.genres[genre]
-
-    slowest, fastest = mood.tempo_range_bpm
-    if not brief.mood:
-        # Half way to the genre's own pace: no dance music at 70, even under a still picture.
-        pull = (statistics.tempo_bpm / (slowest * fastest) ** 0.5) ** 0.5
-        slowest, fastest = slowest * pull / OPEN_TEMPO_REACH, fastest * pull * OPEN_TEMPO_REACH
-    if previous and previous.mood == mood_name:
-        slowest, fastest = (previous.tempo_map.base_bpm * factor for factor in (0.94, 1.06))
-
-    names = model.vocabulary.part_names
-    usual = _usual_parts(statistics.part_shares, energy)
-    wanted = brief.instruments or (previous.instruments if previous else usual)
-    instruments = tuple(name for name in names if name in wanted)
-    return Character(genre, mood_name, asked_key or key, instruments, (slowest, fastest))
 
 
-def _genre(rhythm: Rhythm, energy: float, *, dark: bool) -> str:
-    if energy < 0.5:
-        return "electronic" if dark else "pop"
-    if rhythm.colourfulness > 0.5:
-        return "electronic" if dark else "dance"
-    return "rock" if dark or energy > 0.75 else "pop"
+def _shared(first: tuple[float, ...], second: tuple[float, ...]) -> tuple[float, float]:
+    """Where two ranges overlap. If they do not, the slowest is over the fastest."""
+    return max(first[0], second[0]), min(first[1], second[1])
 
 
-def _usual_parts(shares: dict[str, float], energy: float) -> tuple[str, ...]:
-    """The genre's band, less its rarest chord instrument. Calm music keeps the strings."""
-    spare = ("piano", "guitar") if energy < 0.45 else ("piano", "guitar", "strings")
-    rarest = min(spare, key=lambda name: shares.get(name, 0))
-    return tuple(name for name, share in shares.items() if name != rarest and share > 0)
+def _misfit(style: Style, picture: Suits, brief: Brief, tempos_bpm: tuple[float, ...]) -> float:
+    """How badly a genre would suit the picture, and the instruments and pace that were asked."""
+    if (suits := style.suits) is None:
+        return np.inf
+    misfit = (
+        abs(suits.energy - picture.energy)
+        + _BRIGHTNESS_WEIGHT * abs(suits.brightness - picture.brightness)
+        + _COLOUR_WEIGHT * abs(suits.colourfulness - picture.colourfulness)
+        + _SPEECH_WEIGHT * abs(suits.speech - picture.speech)
+    )
+    if brief.instruments:
+        own, asked = set(style.instruments), set(brief.instruments)
+        if own == asked and len(own) == 1:
+            return -1.0
+        misfit += _INSTRUMENTS_WEIGHT * (
+            len(own ^ asked) / len(own | asked) + ("drums" in own ^ asked)
+        )
+    if tempos_bpm:
+        slowest, fastest = _shared(style.tempo_bpm, tempos_bpm)
+        misfit += 0.5 * (fastest / slowest < min(1.05, tempos_bpm[1] / tempos_bpm[0]))
+    return misfit

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from vbgm.cue.brief import HIT_KINDS, Brief
-from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT
+from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, SOFT_WEIGHT
 from vbgm.cue.rhythm import Cut, Rhythm, Speech
-from vbgm.spotting.character import EnergyScale
+from vbgm.spotting.energy import EnergyScale
 
 # Cuts closer than this are a flurry: the first matters most.
 FLURRY_SECONDS, FLURRY_WEIGHT = 1.0, CUT_WEIGHT + 0.08
@@ -73,7 +73,7 @@ def find_moments(
         Moment(
             cut.seconds,
             "dissolve" if cut.gradual else "cut",
-            min(weight, CUT_WEIGHT - 0.1) if talked_over(cut.seconds) else weight,
+            min(weight, SOFT_WEIGHT) if talked_over(cut.seconds) else weight,
         )
         for cut, weight in zip(cuts, _cut_weights(cuts, energy), strict=True)
     ]

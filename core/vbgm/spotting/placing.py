@@ -1,14 +1,17 @@
-"""Where each moment falls on the tempo map, and the fit report that says so."""
+"""Where each moment falls on the bars, and why those that the music leaves alone are left."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from vbgm.cue.plan import MAJOR_WEIGHT
 from vbgm.cue.sheet import HitFit, Rest
-from vbgm.music.metre import TICKS_PER_BEAT
-from vbgm.music.tempo import PULSES_PER_BEAT, TempoMap
+from vbgm.music.metre import METRES, TICKS_PER_BEAT
+from vbgm.music.tempo import PULSES_PER_BEAT
+from vbgm.spotting.character import strikes_cuts
 from vbgm.spotting.moments import Moment
-from vbgm.spotting.tempo_fit import DISSOLVE_TOLERANCE_SECONDS, Timing
+from vbgm.spotting.targets import DISSOLVE_TOLERANCE_SECONDS
+from vbgm.spotting.timeline import MIN_AUDIBLE_SECONDS, Stretch, Timeline
 
 # A cut counts as met within a frame at 25 a second; a visual beat is known less exactly.
 CUT_REACH_SECONDS, BEAT_REACH_SECONDS = 0.04, 0.05
@@ -16,8 +19,13 @@ CUT_REACH_SECONDS, BEAT_REACH_SECONDS = 0.04, 0.05
 MAX_BEATS_PER_BAR = 2
 # After a stop, the music waits for the user's next hit if that comes within this long.
 MAX_STOP_SECONDS = 8.0
-# A hit nearer than this to the end could not be heard.
-MIN_AUDIBLE_SECONDS = 0.02
+# Hits closer than this are one hit.
+_TOGETHER_SECONDS = 0.005
+_REACH_SECONDS = {
+    "cut": CUT_REACH_SECONDS,
+    "beat": BEAT_REACH_SECONDS,
+    "dissolve": DISSOLVE_TOLERANCE_SECONDS,
+}
 
 
 @dataclass(frozen=True)
@@ -31,71 +39,52 @@ class Placement:
 
 @dataclass(frozen=True)
 class Placing:
-    """The moments that the music marks, the silences, and the report on all hits and cuts."""
+    """The moments that the music marks, the stops, and the plan for every hit and cut."""
 
     placements: tuple[Placement, ...]
     rests: tuple[Rest, ...]
     report: tuple[HitFit, ...]
 
 
-def ending_hit(moments: Sequence[Moment], start_seconds: float, end_seconds: float) -> float | None:
-    """When the user's first "end" hit inside the span is."""
-    ends = (m.seconds for m in moments if m.kind == "end")
-    return next((s for s in ends if start_seconds <= s < end_seconds - MIN_AUDIBLE_SECONDS), None)
-
-
-def out_of_reach(moment: Moment, timing: Timing) -> str:
-    """Why no tempo map could meet a moment; empty if one can."""
-    if moment.seconds < timing.start_seconds:
-        return "before the music starts"
-    if timing.closing_seconds is not None and moment.seconds > timing.closing_seconds:
-        return "after the ending"
-    if moment.seconds >= timing.end_seconds - MIN_AUDIBLE_SECONDS:
-        return "at or past the end"
-    return "a loop has no ending" if moment.kind == "end" and timing.loop else ""
-
-
-def place_moments(moments: Sequence[Moment], tempo_map: TempoMap, timing: Timing) -> Placing:
+def place_moments(moments: Sequence[Moment], timeline: Timeline) -> Placing:
     """Give each tick to the weightiest moment near it. The user's hits come first."""
-    asked = [moment for moment in moments if moment.asked and not out_of_reach(moment, timing)]
-    rests = _rests(asked, tempo_map, timing)
+    tempo_map = timeline.tempo_map
+    starts = [stretch.scene.start_seconds - CUT_REACH_SECONDS for stretch in timeline.stretches]
+
+    def stretch_at(moment: Moment) -> Stretch:
+        slack = CUT_REACH_SECONDS - _TOGETHER_SECONDS if moment.asked else 0
+        return timeline.stretches[max(bisect_right(starts, moment.seconds - slack) - 1, 0)]
+
+    asked = [m for m in moments if m.asked and not _out_of_reach(m, stretch_at(m), timeline)]
+    rests = _rests(asked, timeline)
     taken: dict[tuple[int, int], Moment] = {}
     beats_in_bar = [0] * len(tempo_map.bars)
     report = []
-    for moment in sorted(
-        moments, key=lambda each: (not each.asked, each.kind != "end", -each.weight)
-    ):
-        bar, tick = _place(moment, tempo_map, timing)
-        late = tempo_map.seconds_at(tempo_map.place_pulses(bar, tick)) - moment.seconds
-        problem = out_of_reach(moment, timing) or _problem(moment, late, rests)
-        if (
-            not timing.loop
-            and not moment.asked
-            and moment.seconds > tempo_map.bar_seconds[-2] + CUT_REACH_SECONDS
-        ):
-            problem = "under the closing chord"
+    for moment in sorted(moments, key=lambda m: (not m.asked, m.kind != "end", -m.weight)):
+        stretch = stretch_at(moment)
+        bar, tick = _place(moment, stretch, timeline)
         rival = taken.get((bar, tick))
-        if moment.asked and not problem:
-            late = 0.0 if rival is None else rival.seconds - moment.seconds
-            problem = (
-                f"too close to the hit at {rival.seconds:.3f} s"
-                if rival and abs(late) > 0.005
-                else ""
-            )
+        played = tempo_map.seconds_at(tempo_map.place_pulses(bar, tick))
+        if rival and rival.asked:
+            played = rival.seconds
+        elif moment.asked:
+            played = moment.seconds
+        late = played - moment.seconds
+        problem = _out_of_reach(moment, stretch, timeline)
+        if not problem and moment.asked and abs(late) > _TOGETHER_SECONDS:
+            problem = f"too close to the hit at {played:.3f} s"
+        elif not problem and not moment.asked:
+            problem = _problem(moment, late, rests, final=bar in timeline.finals)
+            on_chord = tick in (0, METRES[stretch.scene.metre].second_chord_tick)
+            if not (problem or rival or on_chord or strikes_cuts(stretch.scene)):
+                problem = "calm music lets it pass"
 
-        if (
-            not problem
-            and rival is None
-            and (moment.kind != "beat" or beats_in_bar[bar] < MAX_BEATS_PER_BAR)
-        ):
+        crowded = moment.kind == "beat" and beats_in_bar[bar] >= MAX_BEATS_PER_BAR
+        if not (problem or rival or crowded):
             beats_in_bar[bar] += moment.kind == "beat"
             # A major hit that could not be given a downbeat is played as an ordinary cut.
-            weight = (
-                moment.weight
-                if moment.asked or tick == 0
-                else min(moment.weight, MAJOR_WEIGHT - 0.05)
-            )
-            taken[bar, tick] = replace(moment, weight=weight)
+            most = 1.0 if moment.asked or tick == 0 else MAJOR_WEIGHT - 0.05
+            taken[bar, tick] = replace(moment, weight=min(moment.weight, most))
         if moment.kind != "beat":
             problem = problem or ("" if moment.kept else "left out at this control degree")
             place = (tempo_map.lead_in_bars + bar + 1, tick / TICKS_PER_BEAT + 1)
@@ -106,55 +95,68 @@ def place_moments(moments: Sequence[Moment], tempo_map: TempoMap, timing: Timing
     return Placing(placements, rests, tuple(sorted(report, key=lambda fit: fit.seconds)))
 
 
-def _place(moment: Moment, tempo_map: TempoMap, timing: Timing) -> tuple[int, int]:
-    """Visual beats go to the nearest eighth note. A hit or a cut may be played as a syncopation."""
+def _out_of_reach(moment: Moment, stretch: Stretch, timeline: Timeline) -> str:
+    """Why no tempo could meet a moment; empty if one can."""
+    slack = _TOGETHER_SECONDS if moment.asked else CUT_REACH_SECONDS
+    closing = stretch.closing_seconds
+    if moment.seconds < stretch.scene.start_seconds - slack:
+        return "before the music starts"
+    if closing is not None and moment.seconds > closing + slack:
+        return "after the ending"
+    if stretch.scene.silent and moment.seconds < stretch.scene.end_seconds:
+        return "in a silent scene"
+    if moment.seconds >= timeline.end_seconds - MIN_AUDIBLE_SECONDS:
+        return "at or past the end"
+    return "a loop has no ending" if moment.kind == "end" and closing is None else ""
+
+
+def _place(moment: Moment, stretch: Stretch, timeline: Timeline) -> tuple[int, int]:
+    """The nearest eighth note. Only the user's hits may fall between them."""
+    tempo_map = timeline.tempo_map
     pulses = tempo_map.pulses_at(moment.seconds)
     downbeats = tempo_map.played_pulses[:-1]
-    bar, tick = tempo_map.nearest_place(pulses, 2 if moment.kind == "beat" else 1)
-    if not timing.loop and (bar == len(downbeats) - 1 or moment.seconds == timing.closing_seconds):
-        final = len(downbeats) - 1
+    bar, tick = tempo_map.nearest_place(pulses, 1 if moment.asked else 2)
+    closing = stretch.closing_seconds
+    if closing is not None and abs(moment.seconds - closing) <= _TOGETHER_SECONDS:
+        return min(timeline.finals, key=lambda at: abs(downbeats[at] - pulses), default=bar), 0
+    if bar in timeline.finals:
         # At a held tempo the closing chord can come after its downbeat, and a hit before it.
-        if final and moment.asked and moment.seconds < (timing.closing_seconds or 0) - 0.005:
-            return final - 1, tempo_map.bars[-2].ticks - 1
-        return final, 0
+        if bar and moment.asked and moment.seconds < (closing or 0):
+            return bar - 1, tempo_map.played[bar - 1].ticks - 1
+        return bar, 0
     if moment.kind in ("section", "dissolve"):
-        nearest = min(
-            range(bar, min(bar + 2, len(downbeats))), key=lambda at: abs(downbeats[at] - pulses)
-        )
+        near = range(bar, min(bar + 2, len(downbeats)))
+        nearest = min(near, key=lambda at: abs(downbeats[at] - pulses))
         if moment.kind == "dissolve" or abs(downbeats[nearest] - pulses) <= PULSES_PER_BEAT / 2:
             return nearest, 0
     return bar, tick
 
 
-def _problem(moment: Moment, late_seconds: float, rests: Sequence[Rest]) -> str:
-    if moment.asked:
-        return ""
+def _problem(moment: Moment, late_seconds: float, rests: Sequence[Rest], *, final: bool) -> str:
     if any(rest.start_seconds + 0.05 < moment.seconds < rest.end_seconds - 0.05 for rest in rests):
         return "during a stop"
-    reach = {
-        "cut": CUT_REACH_SECONDS,
-        "beat": BEAT_REACH_SECONDS,
-        "dissolve": DISSOLVE_TOLERANCE_SECONDS,
-    }
-    if abs(late_seconds) <= reach[moment.kind]:
+    if abs(late_seconds) <= _REACH_SECONDS[moment.kind]:
         return ""
+    if final and late_seconds < 0:
+        return "under the closing chord"
     return "not on a downbeat" if moment.kind == "dissolve" else "between beats"
 
 
-def _rests(asked: Sequence[Moment], tempo_map: TempoMap, timing: Timing) -> tuple[Rest, ...]:
+def _rests(asked: Sequence[Moment], timeline: Timeline) -> tuple[Rest, ...]:
     """A stop lasts to the user's next hit if that is near, else to a downbeat about a bar on."""
-    last = timing.end_seconds if timing.loop else tempo_map.bar_seconds[-2]
-    bar_seconds = 240 / tempo_map.base_bpm
+    tempo_map = timeline.tempo_map
+    downbeats = tempo_map.played_seconds
+    arrivals = sorted([timeline.end_seconds, *(downbeats[bar] for bar in timeline.finals)])
     rests = []
     for moment in asked:
         if moment.kind == "stop":
-            hits = (
-                m.seconds for m in asked if 0.005 < m.seconds - moment.seconds <= MAX_STOP_SECONDS
-            )
-            downbeats = (
-                s for s in tempo_map.played_seconds if s > moment.seconds + 0.7 * bar_seconds
-            )
-            end = next(hits, min(next(downbeats, last), last))
+            bar, _ = tempo_map.nearest_place(tempo_map.pulses_at(moment.seconds))
+            later = (m.seconds for m in asked if m.seconds > moment.seconds + _TOGETHER_SECONDS)
+            end = next(later, float("inf"))
+            if end > moment.seconds + MAX_STOP_SECONDS:
+                soonest = moment.seconds + 2.8 * 60 / tempo_map.played[bar].bpm
+                last = next(at for at in arrivals if at > moment.seconds - 0.05)
+                end = min([last, *downbeats[bisect_right(downbeats, soonest) :][:1]])
             if end > moment.seconds + 0.05:
                 rests.append(Rest(moment.seconds, end))
     return tuple(rests)

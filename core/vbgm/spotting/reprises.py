@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from vbgm.cue.plan import BarPlan, Likeness
 from vbgm.models.tokens.overlap import jaccard
-from vbgm.music.metre import TICKS_PER_BAR
-from vbgm.spotting.form import PHRASE_BARS
+from vbgm.spotting.tempo_fit import PHRASE_BARS
 
 # Overlaps of notes, set so that the repeat measure matches real songs' (docs/measures.md): for a
 # theme's bar come round again, a new bar on chords just heard, one on new chords, a new theme.
@@ -60,12 +59,12 @@ def with_reprises(plans: Sequence[BarPlan]) -> list[BarPlan]:
 
 
 def _role(plan: BarPlan) -> object:
-    return plan.theme, plan.theme_bar, plan.chords, plan.ticks == TICKS_PER_BAR
+    return plan.theme, plan.theme_bar, plan.chords, plan.ticks, plan.final, bool(plan.parts)
 
 
 def _similarity(first: BarPlan, second: BarPlan) -> float:
     """The most that two bars can overlap, given who plays in them and how much."""
-    densities = sorted((first.density, second.density))
+    densities = sorted((max(first.density, 1), max(second.density, 1)))
     return float(
         jaccard(set(first.parts), set(second.parts)) * (densities[0] / densities[1]) ** 0.6
     )

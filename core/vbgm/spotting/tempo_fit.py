@@ -1,4 +1,10 @@
-"""The tempo map: the steadiest tempo that puts the moments that matter on beats."""
+"""The bars of one passage: the steadiest tempo that puts the moments that matter on beats.
+
+1. Try base tempos across the scene's range, on the passage's first minute.
+2. Around the best, search for phrases that bend by up to 4% (`vbgm.spotting.barring`), a
+   minute at a time, so that memory does not grow with the picture.
+3. Stretch by the last few milliseconds, until the user's hits and the passage's end are exact.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,29 +12,27 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vbgm.arrays import Floats
-from vbgm.cue.plan import MAJOR_WEIGHT
-from vbgm.music.metre import TICKS_PER_BAR, TICKS_PER_BEAT
-from vbgm.music.tempo import TempoBar, TempoMap
+from vbgm.cue.sheet import ScenePlan
+from vbgm.music.metre import METRES, TICKS_PER_BEAT, Metre, swung
+from vbgm.music.tempo import TempoBar
 from vbgm.progress import Progress
 from vbgm.spotting import barring
-from vbgm.spotting.barring import Barring, Freedom, Target
-from vbgm.spotting.moments import FLURRY_WEIGHT, Moment
+from vbgm.spotting.barring import BASE_CELLS, Barring, SearchLimits
+from vbgm.spotting.character import strikes_cuts
+from vbgm.spotting.moments import Moment
+from vbgm.spotting.targets import USER_REWARD, USER_TOLERANCE_SECONDS, targets_for
 
-# Under a frame at 30 a second, and what motion measured 12 to 16 times a second can tell.
-CUT_TOLERANCE_SECONDS, BEAT_TOLERANCE_SECONDS = 0.028, 0.04
-DISSOLVE_TOLERANCE_SECONDS = 0.3
-USER_TOLERANCE_SECONDS, USER_REWARD = 0.012, 60.0
-# For a downbeat on a major hit, and more from the weight at which the whole picture turns. An
-# ordinary cut on a beat earns 1.3. Steps, not a slope, so that small differences change nothing.
-MAJOR_REWARD, TURNING_WEIGHT = 1.3, 0.93
-# Fainter visual beats differ from one encoding of a picture to the next, so they get no say.
-FAINT_WEIGHT = 0.15
-# Base tempos are tried this far apart, on at most this much of the picture.
-BASE_SPACING, AUDITION_SECONDS = 1.022, 120.0
+PHRASE_BARS = 4
+# Base tempos are tried this far apart. The search takes this much at a time, or twice it to end.
+BASE_SPACING, WINDOW_SECONDS = 1.03, 60.0
 # For the ends of the mood's range, against its middle.
 RANGE_EDGE_COST = 0.35
-# One bar in this many may be short. Their cost is raised until that holds, or is all but a ban.
-SHORT_BAR_ONE_IN, SHORT_BAR_COSTS = 8, (0.7, 1.6, 4.0, 20.0)
+# What an eighth between beats earns, as a share of a beat.
+OFF_BEAT_SHARE = 0.85
+# For a phrase of one, two or three bars, in place of four.
+_SHORT_PHRASE_COSTS = {1: 3.0, 2: 0.45, 3: 1.6, 4: 0.0}
+# One bar in this many may be short, at the first cost. The second leaves them to the user's hits.
+SHORT_BAR_ONE_IN, SHORT_BAR_COST, SHORT_BAR_BAN = 24, 1.6, 20.0
 # The closing chord rings for about this long, and never under the least. Short clips scale both.
 RING_SECONDS, MIN_RING_SECONDS, RING_COST_PER_SECOND = 2.0, 0.7, 0.3
 # Under this, there is no time for a chord before the closing one.
@@ -36,180 +40,254 @@ MIN_CADENCE_SECONDS = 1.9
 
 
 @dataclass(frozen=True)
-class Timing:
-    """What a tempo map has to fit."""
+class Passage:
+    """A span that one run of bars has to fill. It starts on a downbeat."""
 
     start_seconds: float
     end_seconds: float
-    tempo_range_bpm: tuple[float, float]
-    constant: bool = False
-    periodic: bool = False
-    loop: bool = False
+    scene: ScenePlan
+    closes: bool = False
+    """It ends with a closing chord that rings to its end. Otherwise a downbeat comes there."""
     closing_seconds: float | None = None
     """Where the user's hits put the closing chord."""
+    near_bpm: float | None = None
+    """The tempo of the music around it."""
+    periodic: bool = False
+    may_start_late: bool = False
+    whole_bars: bool = False
+    """No bar may be short, as in a loop."""
+    whole_phrases: bool = False
+    """Short bars and phrases are only for the user's hits, as under the user's own tune."""
 
 
-def fit_tempo_map(moments: Sequence[Moment], timing: Timing, progress: Progress) -> TempoMap:
-    """Fit bars from the start to the closing chord, or to the end of a loop."""
-    length = timing.end_seconds - timing.start_seconds
-    targets = [target for moment in moments if moment.kept for target in _targets(moment, timing)]
-    asked = [moment.seconds for moment in moments if moment.asked]
-    cells = range(barring.BASE_CELLS, barring.BASE_CELLS + 1)
-    if not timing.constant:
-        cells = barring.WIDE_CELLS if asked else barring.GENTLE_CELLS
-    freedom = Freedom(
-        beat_cells=cells,
-        short_bar_cost=SHORT_BAR_COSTS[0],
-        bar_beats=(4,) if timing.loop else (4, 3, 2, 1) if asked else (4, 3, 2),
-        lead_in=timing.periodic and not timing.loop,
-    )
-    bases = _bases(timing)
-    middle = float(np.sqrt(bases[0] * bases[-1]))
-    reach = max(float(np.log(bases[-1] / middle)), 0.05)
+@dataclass(frozen=True)
+class Fit:
+    """A passage's bars, up to the downbeat that ends it."""
 
-    def search(base_bpm: float, freedom: Freedom, seconds: float) -> Barring:
-        progress("Spotting", 0.0)
-        cell = barring.cell_seconds(base_bpm)
-        times = np.arange(int(seconds / cell + 1.5), dtype=np.float64) * cell
-        audition = np.where(times < seconds - 60 * 4 / base_bpm, -np.inf, 0.0)
-        stop = _stopping_values(times, timing, asked) if seconds == length else audition
-        heard = [target for target in targets if target.seconds < seconds + 1]
-        return barring.best_barring(heard, base_bpm, stop, freedom)
-
-    def merit(found: Barring) -> float:
-        return found.value - RANGE_EDGE_COST * float(np.log(found.base_bpm / middle) / reach) ** 2
-
-    def best_of(bases: Sequence[float], freedom: Freedom, seconds: float) -> Barring:
-        best = max((search(base, freedom, seconds) for base in bases), key=merit)
-        # The mean of its tempos lies between the bases, and may need no bend at all.
-        mean_bpm = 60 / float(np.mean([beat for _, beat in best.bars] or [1]))
-        if timing.loop or not bases[0] < mean_bpm < bases[-1]:
-            return best
-        return max(best, search(mean_bpm, freedom, seconds), key=merit)
-
-    if length > AUDITION_SECONDS and len(bases) > 1:
-        bases = [best_of(bases, freedom, AUDITION_SECONDS).base_bpm]
-    for cost in SHORT_BAR_COSTS:
-        best = best_of(bases, replace(freedom, short_bar_cost=cost), length)
-        if sum(beats < 4 for beats, _ in best.bars) <= len(best.bars) // SHORT_BAR_ONE_IN:
-            break
-    return _tempo_map(best, timing, [] if timing.constant else asked)
+    lead_in_seconds: float
+    bars: list[TempoBar]
+    phrase_starts: list[int]
+    base_bpm: float
 
 
-def _bases(timing: Timing) -> list[float]:
-    slowest, fastest = timing.tempo_range_bpm
-    count = 1 + int(np.log(fastest / slowest) / np.log(BASE_SPACING))
-    bases: list[float] = np.geomspace(slowest, fastest, count).tolist()
-    if timing.loop:
-        one_bar_bpm = 240 / (timing.end_seconds - timing.start_seconds)
-        counts = {max(round(base / one_bar_bpm), 1) for base in bases}
-        # A loop of whole phrases comes round most naturally.
-        whole = next(filter(None, ([n for n in counts if n % bars == 0] for bars in (4, 2, 1))))
-        return [bars * one_bar_bpm for bars in sorted(whole)]
-    return bases
+def full_bar(scene: ScenePlan, bpm: float) -> TempoBar:
+    """A bar of the scene's metre and swing."""
+    metre = METRES[scene.metre]
+    # In 6/8 the eighths already go in threes, so only sixteenths can swing.
+    unit = 1 if metre.compound else scene.swing_ticks
+    return TempoBar(metre.ticks, round(60e6 / bpm), scene.metre, scene.swing, unit)
 
 
-def _targets(moment: Moment, timing: Timing) -> list[Target]:
-    seconds = moment.seconds - timing.start_seconds
-    if moment.asked:
-        downbeat = USER_REWARD if moment.kind in ("section", "end") else 1.5
-        # Where it cannot be met, as at a held tempo, the nearest downbeat is still the best.
-        half_beat = 30 / timing.tempo_range_bpm[0]
-        return [
-            Target(seconds, USER_TOLERANCE_SECONDS, USER_REWARD, downbeat),
-            Target(seconds, half_beat, 0, downbeat / 2),
-        ]
-    if moment.kind == "dissolve":
-        return [
-            Target(
-                seconds,
-                DISSOLVE_TOLERANCE_SECONDS,
-                0,
-                0.6 if moment.weight >= MAJOR_WEIGHT else 0.1,
+def fit_passage(moments: Sequence[Moment], passage: Passage, progress: Progress) -> Fit:
+    """Fit bars to a passage, given the moments inside it."""
+    fitter = _Fitter([moment for moment in moments if moment.kept], passage, progress)
+    best = fitter.first_window()
+    phrases, start = list(best.phrases), passage.start_seconds + best.lead_in_seconds
+    at, done = start, passage.end_seconds - passage.start_seconds <= 2 * WINDOW_SECONDS
+    window = best
+    while not done:
+        at += sum(beats * seconds for beats, seconds in window.phrases)
+        done = passage.end_seconds - at <= 2 * WINDOW_SECONDS
+        before = round(phrases[-1][1] / best.beat_seconds * BASE_CELLS)
+        window = fitter.steady_window([best.beat_seconds], at, before)
+        phrases += window.phrases
+
+    scene, metre = passage.scene, METRES[passage.scene.metre]
+    beats, beat_seconds = np.array(phrases, float).reshape(-1, 2).T.copy()
+    if not scene.held:
+        _meet_exactly(beats, beat_seconds, start, fitter.asked, metre)
+    quarters = metre.beat_ticks / TICKS_PER_BEAT
+    bars: list[TempoBar] = []
+    phrase_starts = []
+    for count, seconds in zip(beats.astype(int).tolist(), beat_seconds.tolist(), strict=True):
+        phrase_starts.append(len(bars))
+        bar = full_bar(scene, 60 * quarters / seconds)
+        whole, rest = divmod(count, metre.beats)
+        bars += [bar] * whole + [replace(bar, ticks=rest * metre.beat_ticks)] * (rest > 0)
+    base_bpm = 60 * quarters / best.beat_seconds
+    if not passage.closes:
+        bars = _ending_on(bars or [full_bar(scene, base_bpm)], passage.end_seconds - start, passage)
+    return Fit(best.lead_in_seconds, bars, phrase_starts or [0], base_bpm)
+
+
+class _Fitter:
+    def __init__(self, moments: Sequence[Moment], passage: Passage, progress: Progress) -> None:
+        self._moments, self._passage, self._progress = moments, passage, progress
+        self._metre = METRES[passage.scene.metre]
+        self._minute = 60 * self._metre.beat_ticks / TICKS_PER_BEAT
+        """Over a tempo, this is a beat's length, and over that length the tempo."""
+        self.asked = [moment.seconds for moment in moments if moment.asked]
+
+    def first_window(self) -> Barring:
+        return self.steady_window(self._bases(), self._passage.start_seconds, None)
+
+    def steady_window(self, bases: list[float], start: float, before: int | None) -> Barring:
+        """The best barring from `start` that has no more short bars than its share."""
+        passage, beats = self._passage, self._metre.beats
+        middle = float(np.sqrt(bases[0] * bases[-1]))
+        reach = max(abs(float(np.log(bases[-1] / middle))), 0.05)
+
+        def merit(found: Barring) -> float:
+            off_middle = float(np.log(found.beat_seconds / middle)) / reach
+            return found.value - RANGE_EDGE_COST * off_middle**2
+
+        best = max((self._search(base, start, before, SHORT_BAR_BAN) for base in bases), key=merit)
+        bars = sum(count for count, _ in best.phrases) // beats
+        if bars >= SHORT_BAR_ONE_IN and not (passage.whole_bars or passage.whole_phrases):
+            freer = self._search(best.beat_seconds, start, before, SHORT_BAR_COST)
+            if sum(count % beats > 0 for count, _ in freer.phrases) <= bars // SHORT_BAR_ONE_IN:
+                return freer
+        return best
+
+    def _bases(self) -> list[float]:
+        """The beat lengths to try. Where a downbeat ends the passage, whole beats fill it."""
+        passage, beats = self._passage, self._metre.beats
+        slowest, fastest = passage.scene.tempo_range_bpm
+        if passage.near_bpm and not passage.scene.held:
+            slowest = fastest = passage.near_bpm
+        count = 1 + int(np.log(fastest / slowest) / np.log(BASE_SPACING))
+        tempos = np.geomspace(slowest, fastest, 2 * count + 1)[1::2]
+        bases: list[float] = (self._minute / tempos).tolist()
+        if passage.closes or (passage.scene.held and not passage.whole_bars):
+            return bases
+        length = passage.end_seconds - passage.start_seconds
+
+        def counts(step: int) -> list[int]:
+            return sorted({max(round(length / base / step), 1) * step for base in bases})
+
+        # Whole phrases come round most naturally, then whole bars. One tempo may be left by 4%.
+        slack = 1.04 if slowest == fastest else 1.0
+        steps = [4 * beats, 2 * beats] * (passage.whole_bars and not passage.scene.held) + [beats]
+        for step in steps:
+            tempos_bpm = {n: self._minute * n / length for n in counts(step)}
+            if fits := [
+                n for n, t in tempos_bpm.items() if slowest / slack <= t <= fastest * slack
+            ]:
+                return [length / n for n in fits]
+        return [length / n for n in counts(beats if passage.whole_bars else 1)]
+
+    def _search(self, beat: float, start: float, before: int | None, short_cost: float) -> Barring:
+        passage = self._passage
+        self._progress("Spotting", 0.0)
+        last = passage.end_seconds - start <= 2 * WINDOW_SECONDS
+        seconds = passage.end_seconds - start if last else WINDOW_SECONDS
+        cell = beat / BASE_CELLS
+        overrun = beat if passage.scene.held and not passage.closes else 0
+        times = np.arange(int((seconds + overrun) / cell + 1.5), dtype=np.float64) * cell
+        phrase = 1.2 * PHRASE_BARS * self._metre.beats * beat
+        stop = (
+            self._stop_values(start + times)
+            if last
+            else np.where(times < seconds - phrase, -np.inf, 0)
+        )
+        heard = [m for m in self._moments if start <= m.seconds < start + seconds + 1]
+        strikes = strikes_cuts(passage.scene)
+        targets = [
+            target
+            for moment in heard
+            for target in targets_for(
+                moment, start, beat, strikes=strikes, periodic=passage.periodic
             )
         ]
-    if moment.kind == "cut":
-        reward = 0.5 if moment.weight <= FLURRY_WEIGHT else 1.3
-        return [
-            Target(
-                seconds,
-                CUT_TOLERANCE_SECONDS,
-                reward,
-                MAJOR_REWARD * (1.6 if moment.weight >= TURNING_WEIGHT else 1)
-                if moment.weight >= MAJOR_WEIGHT
-                else 0.05,
-            )
-        ]
-    reward = 0.4 + moment.weight if timing.periodic else 0.4 * max(moment.weight - FAINT_WEIGHT, 0)
-    return [Target(seconds, BEAT_TOLERANCE_SECONDS, reward)]
+        limits = self._limits(beat, short_cost, hits=any(moment.asked for moment in heard))
+        if before is not None:
+            cells = sorted({*limits.beat_cells, before})
+            limits = replace(limits, beat_cells=cells, cells_before=before, lead_in=False)
+        if not last:
+            limits = replace(limits, last_phrase_costs=limits.phrase_costs)
+        return barring.best_barring(targets, beat, stop, limits)
+
+    def _limits(self, beat: float, short_cost: float, *, hits: bool) -> SearchLimits:
+        passage, scene, metre = self._passage, self._passage.scene, self._metre
+        cells = barring.WIDE_CELLS if hits else barring.GENTLE_CELLS
+        slowest, fastest = scene.tempo_range_bpm
+        bpm = self._minute / beat
+        if slowest < bpm < fastest and (not hits or "tempo_range_bpm" in scene.asked):
+            cells = tuple(n for n in cells if slowest <= bpm * BASE_CELLS / n <= fastest)
+
+        costs, last_costs = {}, {}
+        for count in range(1, PHRASE_BARS * metre.beats + 1):
+            bars, rest = -(-count // metre.beats), count % metre.beats
+            short = short_cost * (1 + (rest == 1 < metre.beats - 1)) if rest else 0.0
+            if rest and passage.whole_bars:
+                continue
+            if not (rest and passage.closes and not hits and short_cost == SHORT_BAR_BAN):
+                last_costs[count] = short + 0.3 * (bars % 2) * (not passage.closes)
+            # Leaving out what only a hit could pay for makes the search several times faster.
+            if hits or (bars % 2 == 0 and short < SHORT_BAR_BAN and (rest != 1 or bars == 4)):
+                costs[count] = short + _SHORT_PHRASE_COSTS[bars] * (1 + 9 * passage.whole_phrases)
+
+        bar = full_bar(scene, bpm)
+        eighths = range(2, metre.beat_ticks, 2)
+        places = {swung(t, bar.swing, bar.swing_ticks) / metre.beat_ticks for t in eighths}
+        return SearchLimits(
+            bar_beats=metre.beats,
+            beat_cells=[BASE_CELLS] if scene.held else cells,
+            phrase_costs=costs,
+            last_phrase_costs=last_costs,
+            places={0.0: 1.0} | dict.fromkeys(places, OFF_BEAT_SHARE),
+            lead_in=passage.may_start_late,
+        )
+
+    def _stop_values(self, times: Floats) -> Floats:
+        """What it is worth to put the last downbeat at each of these times."""
+        passage = self._passage
+        length, ring = passage.end_seconds - passage.start_seconds, passage.end_seconds - times
+        if not passage.closes:
+            return -20 * USER_REWARD * np.abs(ring)
+        if passage.closing_seconds is not None:
+            values = -10 * USER_REWARD * np.abs(times - passage.closing_seconds)
+            return np.where(ring > 0, values, -np.inf)
+        values = -RING_COST_PER_SECOND * (ring - min(RING_SECONDS, 0.35 * length)) ** 2
+        values -= 10 * USER_REWARD * (times < max(self.asked, default=0) - USER_TOLERANCE_SECONDS)
+        too_soon = (times < passage.start_seconds + 0.5) & (length >= MIN_CADENCE_SECONDS)
+        values -= 2 * USER_REWARD * too_soon
+        return np.where(ring >= min(MIN_RING_SECONDS, 0.28 * length), values, -np.inf)
 
 
-def _stopping_values(times: Floats, timing: Timing, asked: Sequence[float]) -> Floats:
-    """What it is worth to put the last downbeat at each of `times`, counted from the start."""
-    length = timing.end_seconds - timing.start_seconds
-    if timing.loop:
-        return np.where(np.arange(len(times)) == len(times) - 1, 0, -np.inf)
-    ring = length - times
-    if timing.closing_seconds is not None:
-        values = -10 * USER_REWARD * np.abs(times + timing.start_seconds - timing.closing_seconds)
-        return np.where(ring > 0, values, -np.inf)
-    values = -RING_COST_PER_SECOND * (ring - min(RING_SECONDS, 0.35 * length)) ** 2
-    values -= (
-        10
-        * USER_REWARD
-        * (times + timing.start_seconds < max(asked, default=0) - USER_TOLERANCE_SECONDS)
-    )
-    values -= 2 * USER_REWARD * (times < 0.5) * (length >= MIN_CADENCE_SECONDS)
-    return np.where(ring >= min(MIN_RING_SECONDS, 0.28 * length), values, -np.inf)
-
-
-def _tempo_map(best: Barring, timing: Timing, exact_seconds: Sequence[float]) -> TempoMap:
-    base_beat = 60 / best.base_bpm
-    start = timing.start_seconds + best.lead_in_ticks * base_beat / TICKS_PER_BEAT
-    bars = _met_exactly(
-        best.bars, start, exact_seconds, timing.end_seconds if timing.loop else None
-    )
-    if not timing.loop:
-        bars.append((4, bars[-1][1] if bars else base_beat))
-    lead_in = _lead_in(start, base_beat)
-    played = [TempoBar(beats * TICKS_PER_BEAT, round(seconds * 1e6)) for beats, seconds in bars]
-    return TempoMap((*lead_in, *played), len(lead_in), round(best.base_bpm, 3))
-
-
-def _lead_in(seconds: float, beat_seconds: float) -> list[TempoBar]:
-    """Silent bars that last `seconds`, at nearly the music's tempo, so that files start at 0."""
-    if seconds < 0.001:
-        return []
-    ticks = max(round(seconds / beat_seconds * TICKS_PER_BEAT), 1)
-    if ticks > 2 * TICKS_PER_BEAT:
-        ticks = round(ticks / TICKS_PER_BEAT) * TICKS_PER_BEAT
-    microseconds = round(seconds * 1e6 * TICKS_PER_BEAT / ticks)
-    whole, rest = divmod(ticks, TICKS_PER_BAR)
-    return [TempoBar(size, microseconds) for size in [rest] * (rest > 0) + [TICKS_PER_BAR] * whole]
-
-
-def _met_exactly(
-    bars: Sequence[tuple[int, float]], start: float, hits: Sequence[float], loop_end: float | None
-) -> list[tuple[int, float]]:
-    """Stretch the bars before each hit that is all but on an eighth note, until it is on it."""
-    if not bars:
-        return []
-    beats, beat_seconds = np.array([b for b, _ in bars]), np.array([s for _, s in bars])
+def _meet_exactly(
+    beats: Floats, beat_seconds: Floats, start: float, hits: Sequence[float], metre: Metre
+) -> None:
+    """Stretch each phrase in which a hit is all but on a beat, or at its end, until it is on it."""
     settled = 0
-    for hit in [*hits, *([] if loop_end is None else [loop_end])]:
+    for hit in hits if len(beats) else ():
         starts = start + np.append(0, np.cumsum(beats * beat_seconds))
-        bar = min(max(int(np.searchsorted(starts, hit)) - 1, 0), len(bars) - 1)
-        into = round(2 * (hit - starts[bar]) / beat_seconds[bar]) / 2
-        nearest = starts[bar] + into * beat_seconds[bar]
-        # A loop's last bar stays free, to bring it round on time.
-        last = bar + (into > 0)
-        free = loop_end is None or hit == loop_end or last < len(bars)
-        if free and settled < last and abs(hit - nearest) <= 2 * USER_TOLERANCE_SECONDS:
-            first = max(settled, last - 2)
-            beat_seconds[first:last] *= (hit - starts[first]) / (nearest - starts[first])
-            if last < len(bars):
-                # The next bar takes up the difference, so that later cuts stay on their beats.
-                moved = start + np.sum((beats * beat_seconds)[:last]) - starts[last]
-                beat_seconds[last] -= moved / beats[last]
-            settled = last
-    return list(zip(beats.tolist(), beat_seconds.tolist(), strict=True))
+        at = int(np.searchsorted(starts, hit - 2 * USER_TOLERANCE_SECONDS)) - 1
+        if not settled <= at < len(beats):
+            continue
+        eighths = metre.beat_ticks // 2
+        into = round(eighths * (hit - starts[at]) / beat_seconds[at]) / eighths
+        missed = hit - starts[at] - into * beat_seconds[at]
+        # Early in a phrase, the stretch would carry its later beats too far.
+        if 3 * into >= beats[at] and abs(missed) <= 2 * USER_TOLERANCE_SECONDS:
+            beat_seconds[at] += missed / into
+            if at + 1 < len(beats):
+                # The next phrase takes up the difference, so that later cuts stay on their beats.
+                beat_seconds[at + 1] -= missed / into * beats[at] / beats[at + 1]
+            settled = at + 1
+
+
+def _ending_on(bars: list[TempoBar], seconds: float, passage: Passage) -> list[TempoBar]:
+    """The bars, made to last `seconds`. At a held tempo, the last is cut to the nearest tick."""
+    if passage.scene.held and not passage.whole_bars:
+        tick_seconds = bars[0].seconds / bars[0].ticks
+        ticks = max(round(seconds / tick_seconds), 1)
+        while sum(bar.ticks for bar in bars[:-1]) >= ticks:
+            bars = bars[:-1]
+        full = METRES[passage.scene.metre].ticks
+        whole, rest = divmod(ticks - sum(bar.ticks for bar in bars[:-1]), full)
+        sizes = [full] * whole + [rest] * (rest > 0)
+        bars = bars[:-1] + [replace(bars[-1], ticks=size) for size in sizes]
+        first = len(bars) - 1 - (len(bars) > 1 and bars[-1].ticks < full / 2)
+    else:
+        first = next(
+            (at + 1 for at in reversed(range(len(bars))) if not _same_tempo(bars[at], bars[-1])), 0
+        )
+    left = seconds - sum(bar.seconds for bar in bars[:first])
+    beats = sum(bar.ticks for bar in bars[first:]) / TICKS_PER_BEAT
+    microseconds = round(1e6 * left / beats)
+    return bars[:first] + [replace(bar, beat_microseconds=microseconds) for bar in bars[first:]]
+
+
+def _same_tempo(first: TempoBar, second: TempoBar) -> bool:
+    return first.beat_microseconds == second.beat_microseconds

@@ -153,7 +153,7 @@ class Brief(_message.Message):
     def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ..., start_timecode: _Optional[str] = ..., scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., locks: _Optional[_Iterable[_Union[Lock, _Mapping]]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., sounds: _Optional[_Iterable[str]] = ..., under_speech_db: _Optional[float] = ..., audio_tracks: _Optional[_Iterable[int]] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., chords: _Optional[str] = ..., like: _Optional[_Union[TempTrack, _Mapping]] = ..., bar_count: _Optional[int] = ...) -> None: ...
 
 class Scene(_message.Message):
-    __slots__ = ("start_seconds", "end_seconds", "mood", "genre", "instruments", "intensity", "gain_db", "key", "tempo_bpm", "silent", "build")
+    __slots__ = ("start_seconds", "end_seconds", "mood", "genre", "instruments", "intensity", "gain_db", "key", "tempo_bpm", "silent", "build", "from_marker")
     START_SECONDS_FIELD_NUMBER: _ClassVar[int]
     END_SECONDS_FIELD_NUMBER: _ClassVar[int]
     MOOD_FIELD_NUMBER: _ClassVar[int]
@@ -165,6 +165,7 @@ class Scene(_message.Message):
     TEMPO_BPM_FIELD_NUMBER: _ClassVar[int]
     SILENT_FIELD_NUMBER: _ClassVar[int]
     BUILD_FIELD_NUMBER: _ClassVar[int]
+    FROM_MARKER_FIELD_NUMBER: _ClassVar[int]
     start_seconds: float
     end_seconds: float
     mood: str
@@ -176,7 +177,8 @@ class Scene(_message.Message):
     tempo_bpm: float
     silent: bool
     build: bool
-    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., mood: _Optional[str] = ..., genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ...) -> None: ...
+    from_marker: bool
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., mood: _Optional[str] = ..., genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ..., from_marker: _Optional[bool] = ...) -> None: ...
 
 class Lock(_message.Message):
     __slots__ = ("start_seconds", "end_seconds", "parts")
@@ -229,7 +231,7 @@ class Hit(_message.Message):
     def __init__(self, seconds: _Optional[float] = ..., kind: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
 class CueSheet(_message.Message):
-    __slots__ = ("genre", "mood", "key", "instruments", "tempo_map", "bars", "themes", "hits", "rests", "end_seconds", "scenes")
+    __slots__ = ("genre", "mood", "key", "instruments", "tempo_map", "bars", "themes", "hits", "rests", "end_seconds", "scenes", "whole", "found_scenes")
     GENRE_FIELD_NUMBER: _ClassVar[int]
     MOOD_FIELD_NUMBER: _ClassVar[int]
     KEY_FIELD_NUMBER: _ClassVar[int]
@@ -241,6 +243,8 @@ class CueSheet(_message.Message):
     RESTS_FIELD_NUMBER: _ClassVar[int]
     END_SECONDS_FIELD_NUMBER: _ClassVar[int]
     SCENES_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_FIELD_NUMBER: _ClassVar[int]
+    FOUND_SCENES_FIELD_NUMBER: _ClassVar[int]
     genre: str
     mood: str
     key: Key
@@ -252,10 +256,12 @@ class CueSheet(_message.Message):
     rests: _containers.RepeatedCompositeFieldContainer[Rest]
     end_seconds: float
     scenes: _containers.RepeatedCompositeFieldContainer[ScenePlan]
-    def __init__(self, genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., tempo_map: _Optional[_Union[TempoMap, _Mapping]] = ..., bars: _Optional[_Iterable[_Union[BarPlan, _Mapping]]] = ..., themes: _Optional[_Iterable[_Union[Theme, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[HitFit, _Mapping]]] = ..., rests: _Optional[_Iterable[_Union[Rest, _Mapping]]] = ..., end_seconds: _Optional[float] = ..., scenes: _Optional[_Iterable[_Union[ScenePlan, _Mapping]]] = ...) -> None: ...
+    whole: ScenePlan
+    found_scenes: _containers.RepeatedCompositeFieldContainer[Scene]
+    def __init__(self, genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., tempo_map: _Optional[_Union[TempoMap, _Mapping]] = ..., bars: _Optional[_Iterable[_Union[BarPlan, _Mapping]]] = ..., themes: _Optional[_Iterable[_Union[Theme, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[HitFit, _Mapping]]] = ..., rests: _Optional[_Iterable[_Union[Rest, _Mapping]]] = ..., end_seconds: _Optional[float] = ..., scenes: _Optional[_Iterable[_Union[ScenePlan, _Mapping]]] = ..., whole: _Optional[_Union[ScenePlan, _Mapping]] = ..., found_scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ...) -> None: ...
 
 class ScenePlan(_message.Message):
-    __slots__ = ("start_seconds", "end_seconds", "genre", "mood", "key", "instruments", "intensity", "gain_db", "silent", "build", "name")
+    __slots__ = ("start_seconds", "end_seconds", "genre", "mood", "key", "instruments", "intensity", "gain_db", "silent", "build", "name", "tempo_range_bpm", "metre", "swing", "swing_ticks", "asked")
     START_SECONDS_FIELD_NUMBER: _ClassVar[int]
     END_SECONDS_FIELD_NUMBER: _ClassVar[int]
     GENRE_FIELD_NUMBER: _ClassVar[int]
@@ -267,6 +273,11 @@ class ScenePlan(_message.Message):
     SILENT_FIELD_NUMBER: _ClassVar[int]
     BUILD_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
+    TEMPO_RANGE_BPM_FIELD_NUMBER: _ClassVar[int]
+    METRE_FIELD_NUMBER: _ClassVar[int]
+    SWING_FIELD_NUMBER: _ClassVar[int]
+    SWING_TICKS_FIELD_NUMBER: _ClassVar[int]
+    ASKED_FIELD_NUMBER: _ClassVar[int]
     start_seconds: float
     end_seconds: float
     genre: str
@@ -278,7 +289,12 @@ class ScenePlan(_message.Message):
     silent: bool
     build: bool
     name: str
-    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ..., name: _Optional[str] = ...) -> None: ...
+    tempo_range_bpm: _containers.RepeatedScalarFieldContainer[float]
+    metre: str
+    swing: float
+    swing_ticks: int
+    asked: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ..., name: _Optional[str] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., swing_ticks: _Optional[int] = ..., asked: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Key(_message.Message):
     __slots__ = ("tonic", "minor")
@@ -319,7 +335,7 @@ class Theme(_message.Message):
     def __init__(self, chords: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class BarPlan(_message.Message):
-    __slots__ = ("ticks", "density", "chords", "parts", "starts_section", "reprise", "likeness", "accents", "final", "dynamics", "theme", "theme_bar", "harmony", "metre", "scene")
+    __slots__ = ("ticks", "density", "chords", "parts", "starts_section", "reprise", "likeness", "accents", "final", "dynamics", "theme", "theme_bar", "harmony", "metre", "scene", "restated", "tune_bars")
     TICKS_FIELD_NUMBER: _ClassVar[int]
     DENSITY_FIELD_NUMBER: _ClassVar[int]
     CHORDS_FIELD_NUMBER: _ClassVar[int]
@@ -335,6 +351,8 @@ class BarPlan(_message.Message):
     HARMONY_FIELD_NUMBER: _ClassVar[int]
     METRE_FIELD_NUMBER: _ClassVar[int]
     SCENE_FIELD_NUMBER: _ClassVar[int]
+    RESTATED_FIELD_NUMBER: _ClassVar[int]
+    TUNE_BARS_FIELD_NUMBER: _ClassVar[int]
     ticks: int
     density: int
     chords: _containers.RepeatedScalarFieldContainer[int]
@@ -350,7 +368,9 @@ class BarPlan(_message.Message):
     harmony: _containers.RepeatedCompositeFieldContainer[Chord]
     metre: str
     scene: int
-    def __init__(self, ticks: _Optional[int] = ..., density: _Optional[int] = ..., chords: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., starts_section: _Optional[bool] = ..., reprise: _Optional[int] = ..., likeness: _Optional[_Union[Likeness, _Mapping]] = ..., accents: _Optional[_Iterable[_Union[Accent, _Mapping]]] = ..., final: _Optional[bool] = ..., dynamics: _Optional[float] = ..., theme: _Optional[int] = ..., theme_bar: _Optional[int] = ..., harmony: _Optional[_Iterable[_Union[Chord, _Mapping]]] = ..., metre: _Optional[str] = ..., scene: _Optional[int] = ...) -> None: ...
+    restated: _containers.RepeatedScalarFieldContainer[str]
+    tune_bars: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, ticks: _Optional[int] = ..., density: _Optional[int] = ..., chords: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., starts_section: _Optional[bool] = ..., reprise: _Optional[int] = ..., likeness: _Optional[_Union[Likeness, _Mapping]] = ..., accents: _Optional[_Iterable[_Union[Accent, _Mapping]]] = ..., final: _Optional[bool] = ..., dynamics: _Optional[float] = ..., theme: _Optional[int] = ..., theme_bar: _Optional[int] = ..., harmony: _Optional[_Iterable[_Union[Chord, _Mapping]]] = ..., metre: _Optional[str] = ..., scene: _Optional[int] = ..., restated: _Optional[_Iterable[str]] = ..., tune_bars: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Chord(_message.Message):
     __slots__ = ("root", "quality", "bass")
@@ -459,13 +479,15 @@ class SoundChange(_message.Message):
     def __init__(self, pulses: _Optional[int] = ..., sound: _Optional[str] = ...) -> None: ...
 
 class Note(_message.Message):
-    __slots__ = ("onset_pulses", "duration_pulses", "pitch", "velocity")
+    __slots__ = ("onset_pulses", "duration_pulses", "pitch", "velocity", "role")
     ONSET_PULSES_FIELD_NUMBER: _ClassVar[int]
     DURATION_PULSES_FIELD_NUMBER: _ClassVar[int]
     PITCH_FIELD_NUMBER: _ClassVar[int]
     VELOCITY_FIELD_NUMBER: _ClassVar[int]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
     onset_pulses: int
     duration_pulses: int
     pitch: int
     velocity: int
-    def __init__(self, onset_pulses: _Optional[int] = ..., duration_pulses: _Optional[int] = ..., pitch: _Optional[int] = ..., velocity: _Optional[int] = ...) -> None: ...
+    role: str
+    def __init__(self, onset_pulses: _Optional[int] = ..., duration_pulses: _Optional[int] = ..., pitch: _Optional[int] = ..., velocity: _Optional[int] = ..., role: _Optional[str] = ...) -> None: ...

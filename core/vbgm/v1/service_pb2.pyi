@@ -12,18 +12,44 @@ class DescribeRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class Description(_message.Message):
-    __slots__ = ("version", "models", "moods", "formats", "limits")
+    __slots__ = ("version", "models", "moods", "formats", "limits", "options", "sounds")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     MODELS_FIELD_NUMBER: _ClassVar[int]
     MOODS_FIELD_NUMBER: _ClassVar[int]
     FORMATS_FIELD_NUMBER: _ClassVar[int]
     LIMITS_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    SOUNDS_FIELD_NUMBER: _ClassVar[int]
     version: str
     models: _containers.RepeatedCompositeFieldContainer[ModelDescription]
     moods: _containers.RepeatedScalarFieldContainer[str]
     formats: _containers.RepeatedScalarFieldContainer[str]
     limits: Limits
-    def __init__(self, version: _Optional[str] = ..., models: _Optional[_Iterable[_Union[ModelDescription, _Mapping]]] = ..., moods: _Optional[_Iterable[str]] = ..., formats: _Optional[_Iterable[str]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ...) -> None: ...
+    options: _containers.RepeatedCompositeFieldContainer[Option]
+    sounds: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, version: _Optional[str] = ..., models: _Optional[_Iterable[_Union[ModelDescription, _Mapping]]] = ..., moods: _Optional[_Iterable[str]] = ..., formats: _Optional[_Iterable[str]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., options: _Optional[_Iterable[_Union[Option, _Mapping]]] = ..., sounds: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Option(_message.Message):
+    __slots__ = ("name", "kind", "group", "help", "metavar", "field", "choices", "bounds", "commands")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    GROUP_FIELD_NUMBER: _ClassVar[int]
+    HELP_FIELD_NUMBER: _ClassVar[int]
+    METAVAR_FIELD_NUMBER: _ClassVar[int]
+    FIELD_FIELD_NUMBER: _ClassVar[int]
+    CHOICES_FIELD_NUMBER: _ClassVar[int]
+    BOUNDS_FIELD_NUMBER: _ClassVar[int]
+    COMMANDS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    kind: str
+    group: str
+    help: str
+    metavar: str
+    field: str
+    choices: _containers.RepeatedScalarFieldContainer[str]
+    bounds: _containers.RepeatedScalarFieldContainer[float]
+    commands: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., group: _Optional[str] = ..., help: _Optional[str] = ..., metavar: _Optional[str] = ..., field: _Optional[str] = ..., choices: _Optional[_Iterable[str]] = ..., bounds: _Optional[_Iterable[float]] = ..., commands: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ModelDescription(_message.Message):
     __slots__ = ("name", "hash", "genres", "instruments")
@@ -68,7 +94,7 @@ class Request(_message.Message):
     def __init__(self, job: _Optional[_Union[Job, _Mapping]] = ..., video: _Optional[bytes] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ..., sound: _Optional[bytes] = ..., cue: _Optional[bytes] = ...) -> None: ...
 
 class Job(_message.Message):
-    __slots__ = ("brief", "formats", "takes", "timeline", "rhythm", "bars", "parts", "cleared")
+    __slots__ = ("brief", "formats", "takes", "timeline", "rhythm", "bars", "parts", "cleared", "markers_placed")
     BRIEF_FIELD_NUMBER: _ClassVar[int]
     FORMATS_FIELD_NUMBER: _ClassVar[int]
     TAKES_FIELD_NUMBER: _ClassVar[int]
@@ -77,6 +103,7 @@ class Job(_message.Message):
     BARS_FIELD_NUMBER: _ClassVar[int]
     PARTS_FIELD_NUMBER: _ClassVar[int]
     CLEARED_FIELD_NUMBER: _ClassVar[int]
+    MARKERS_PLACED_FIELD_NUMBER: _ClassVar[int]
     brief: _cue_pb2.Brief
     formats: _containers.RepeatedScalarFieldContainer[str]
     takes: int
@@ -85,7 +112,8 @@ class Job(_message.Message):
     bars: _containers.RepeatedScalarFieldContainer[int]
     parts: _containers.RepeatedScalarFieldContainer[str]
     cleared: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, brief: _Optional[_Union[_cue_pb2.Brief, _Mapping]] = ..., formats: _Optional[_Iterable[str]] = ..., takes: _Optional[int] = ..., timeline: _Optional[_Union[Timeline, _Mapping]] = ..., rhythm: _Optional[_Union[_cue_pb2.Rhythm, _Mapping]] = ..., bars: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., cleared: _Optional[_Iterable[str]] = ...) -> None: ...
+    markers_placed: bool
+    def __init__(self, brief: _Optional[_Union[_cue_pb2.Brief, _Mapping]] = ..., formats: _Optional[_Iterable[str]] = ..., takes: _Optional[int] = ..., timeline: _Optional[_Union[Timeline, _Mapping]] = ..., rhythm: _Optional[_Union[_cue_pb2.Rhythm, _Mapping]] = ..., bars: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., cleared: _Optional[_Iterable[str]] = ..., markers_placed: _Optional[bool] = ...) -> None: ...
 
 class Timeline(_message.Message):
     __slots__ = ("duration_seconds", "frame_rate", "cut_seconds")

@@ -106,5 +106,5 @@ def _pieces(model: Model, cues: Sequence[Cue], controlled: tuple[str, ...]) -> I
         if model.paper:
             yield paper_piece(model, cue.sheet, controlled, np.random.default_rng(seed))
         else:
-            score = compose(cue.sheet, model, seed=seed, control=1.0)
+            score = compose(cue.sheet, model, Brief(seed=seed, control=1.0))
             yield cue_piece(replace(cue, score=score), model.vocabulary)

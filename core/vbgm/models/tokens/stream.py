@@ -50,11 +50,12 @@ class Stream:
     sounding: int
     """A bit for each pitch class that sounds on the present tick."""
 
-    def __init__(self, vocabulary: Vocabulary, style: Style, plans: Sequence[BarPlan]) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, styles: Sequence[Style], plans: Sequence[BarPlan]
+    ) -> None:
         self.vocabulary = vocabulary
         self.plans = plans
-        self._genre = 0 if style.genre is None else vocabulary.genres.index(style.genre) + 1
-        self._style = (self._genre, tempo_class(style.tempo_bpm), int(style.minor))
+        self._styles = styles
         self._starts = [0, *accumulate(plan.ticks for plan in plans)]
         self._bars: list[Groups] = []
         self._densities: list[int] = []
@@ -144,7 +145,7 @@ class Stream:
         self.tick, self.part, self.notes_left = -1, -1, 0
         self.played = ()
         self.density = self.density_left = density
-        plan = self.plan
+        plan, style = self.plan, self._styles[index]
         self.parts = self.parts_due = self.vocabulary.part_mask(plan.parts)
         if plan.starts_section:
             self._section_bar = index
@@ -152,7 +153,9 @@ class Stream:
         ahead = self.plans[index : index + HORIZON_BARS]
         sections = (bars for bars, later in enumerate(ahead) if bars and later.starts_section)
         self._bar_columns = (
-            *self._style,
+            0 if style.genre is None else self.vocabulary.genres.index(style.genre) + 1,
+            tempo_class(style.tempo_bpm),
+            int(style.minor),
             plan.ticks,
             next(sections, HORIZON_BARS),
             next((bars for bars, later in enumerate(ahead) if later.final), HORIZON_BARS),
@@ -233,7 +236,7 @@ def encode(
     vocabulary: Vocabulary, style: Style, plans: Sequence[BarPlan], bars: Sequence[Notes]
 ) -> Iterator[Row]:
     """The rows of a whole piece."""
-    stream = Stream(vocabulary, style, plans)
+    stream = Stream(vocabulary, [style] * len(plans), plans)
     yield from stream.prefix()
     for notes in bars:
         yield from stream.whole_bar(notes)

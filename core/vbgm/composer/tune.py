@@ -1,0 +1,34 @@
+"""The user's tune, in the bars that state it."""
+
+from dataclasses import replace
+
+from vbgm.cue.material import Tune
+from vbgm.cue.sheet import CueSheet
+from vbgm.music.harmony import Key, in_other_mode
+from vbgm.music.notes import Note
+from vbgm.music.tempo import PULSES_PER_TICK
+
+
+def tune_notes(tune: Tune, sheet: CueSheet) -> dict[int, list[Note]]:
+    """By played bar, the tune's notes in that bar's key and on its pulses."""
+    own, tempo_map = Key.parse(tune.key), sheet.tempo_map
+    found: dict[int, list[Note]] = {}
+    for index, plan in enumerate(sheet.bars):
+        key, bar = sheet.scene_of(index).key, tempo_map.played[index]
+        # The shorter way to the new key keeps the tune in its register.
+        shift = (key.semitones_from_home - own.semitones_from_home + 6) % 12 - 6
+        for note in (note for at in plan.tune_bars for note in tune.bars[at]):
+            pitch = note.pitch
+            if key.minor != own.minor:
+                home = in_other_mode(pitch - own.semitones_from_home, to_minor=key.minor)
+                pitch = home + own.semitones_from_home
+            # What is written on the grid swings with the band. Triplets and rubato stay as played.
+            onset, end = (
+                at if at % PULSES_PER_TICK else bar.pulses_into(at // PULSES_PER_TICK)
+                for at in (note.onset_pulses, note.end_pulses)
+            )
+            if note.onset_pulses < plan.ticks * PULSES_PER_TICK:
+                start = max(tempo_map.played_pulses[index] + onset, 0)
+                moved = replace(note, onset_pulses=start, pitch=min(max(pitch + shift, 0), 127))
+                found.setdefault(index, []).append(replace(moved, duration_pulses=end - onset))
+    return found

@@ -1,0 +1,56 @@
+"""Accompaniment that keeps to chords which the user chose, and that the model only leans to."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from vbgm.cue.parts import role_of
+from vbgm.cue.plan import BarPlan
+from vbgm.models.tokens.vocabulary import DURATION_TICKS, GridNote, Vocabulary
+from vbgm.music.chords import Chord
+from vbgm.music.harmony import MAJOR_SCALE
+from vbgm.music.metre import TICKS_PER_BEAT
+
+
+def nearest_tone(pitch: int, tones: Sequence[int]) -> int:
+    """The pitch nearest to `pitch` whose pitch class is one of `tones`."""
+    return min(
+        (pitch + (tone - pitch + 6) % 12 - 6 for tone in tones), key=lambda p: abs(p - pitch)
+    )
+
+
+def on_its_chords(
+    notes: Sequence[GridNote], plan: BarPlan, vocabulary: Vocabulary
+) -> list[GridNote]:
+    """The bar with its bass notes under each change, and its chords in the chords' own notes."""
+    voiced: list[GridNote] = []
+    rooted: set[Chord] = set()
+    for (tick, index), together in groupby(sorted(notes), key=lambda n: (n.tick, n.part)):
+        group, part, chord = list(together), vocabulary.parts[index], plan.harmony_at(tick)
+        pitches = [note.pitch for note in group]
+        role = role_of(part.name)
+        if role == "bass" and (chord not in rooted or pitches[0] % 12 == chord.root):
+            pitches = [nearest_tone(pitches[0], [chord.bass])]
+            rooted.add(chord)
+        elif not part.percussive and not (role == "lead" and plan.tune_bars):
+            brief = tick % TICKS_PER_BEAT and DURATION_TICKS[group[0].duration] <= 2
+            passing = role == "lead" or (len(group) == 1 and brief)
+            pitches = _voiced(pitches, chord, passing=bool(passing))
+        folded = [p + 12 * ((p < part.lowest) - (p > part.highest)) for p in pitches]
+        by_pitch = dict(zip(pitches if part.percussive else folded, group, strict=True))
+        voiced += [note._replace(pitch=pitch) for pitch, note in sorted(by_pitch.items())]
+    return voiced
+
+
+def _voiced(pitches: list[int], chord: Chord, *, passing: bool) -> list[int]:
+    """A `passing` note may be any of the key's that the chord has not altered."""
+    altered = {(t + step) % 12 for t in chord.tones if t not in MAJOR_SCALE for step in (-1, 1)}
+    allowed = {*chord.tones, *(set(MAJOR_SCALE) - altered if passing else ())}
+    pitches = [p if p % 12 in allowed else nearest_tone(p, chord.tones) for p in pitches]
+    # A seventh or a suspension takes the place of a doubled note, or else of the root.
+    for colour in (chord.tones[1], *chord.tones[3:4]) if len(pitches) > 2 else ():
+        classes = [pitch % 12 for pitch in pitches]
+        spare = [at for at, each in enumerate(classes) if classes.count(each) > 1]
+        spare = spare or [at for at, each in enumerate(classes) if each == chord.root]
+        if colour not in classes and spare:
+            pitches[spare[-1]] = nearest_tone(pitches[spare[-1]], [colour])
+    return pitches

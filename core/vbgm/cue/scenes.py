@@ -1,0 +1,132 @@
+"""Scenes as the user words them, and what can be done to a list of them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+from vbgm.cue.brief import A_DAY_SECONDS, Scene
+from vbgm.cue.moods import MOODS
+from vbgm.cue.parts import PART_NAMES
+from vbgm.errors import InputError
+
+DIRECTIONS = tuple(
+    field.name
+    for field in fields(Scene)
+    if field.name not in ("start_seconds", "end_seconds", "from_marker")
+)
+"""The fields in which a scene directs the music."""
+_NUMBERS = {"intensity": "intensity", "gain": "gain_db", "tempo": "tempo_bpm"}
+_SILENT = ("silent", "silence")
+# A decimal comma, as in "intensity:0,2", does not end a word.
+_SEPARATOR = re.compile(r"(?<!\d),|,(?!\d)|[\s;+]+")
+
+
+def parse_scene(words: str, start_seconds: float, end_seconds: float | None = None) -> Scene:
+    """A scene from words such as ``sad, piano, gain:-6``.
+
+    A word that is nothing else is taken for a genre, since only the model knows all of those.
+    """
+    text = re.sub(r"\s*[:=]\s*", ":", words.replace("\u2212", "-"))
+    text = re.sub(r"(?i)(?<=\d)\s*(db|bpm)\b|(?<=\w)\s+(?=(major|minor)\b)", "", text)
+    text = re.sub(r"(?i)\bsolo\s+piano", "solo-piano", text)
+    found: dict[str, Any] = {}
+    parts = []
+    for word in filter(None, _SEPARATOR.split(text)):
+        if word.lower() in PART_NAMES:
+            parts.append(word.lower())
+            continue
+        field, value = _direction(word)
+        if found.setdefault(field, value) != value:
+            raise InputError(
+                f"the scene {words[:60]!r} has both {found[field]} and {value}; {SCENE_WORDS}"
+            )
+    if not found and not parts:
+        raise InputError(f"the scene at {start_seconds:g} s has no words; {SCENE_WORDS}")
+    return Scene(start_seconds, end_seconds, instruments=tuple(parts), **found)
+
+
+SCENE_WORDS = (
+    "a scene takes a mood, a genre, part names, silent, build, intensity:0.2, gain:-6, tempo:90"
+    " and key:Dm"
+)
+
+
+def _direction(word: str) -> tuple[str, object]:
+    name, _, value = word.partition(":")
+    name = name.lower()
+    if not value:
+        if name in (*_SILENT, "build"):
+            return ("build" if name == "build" else "silent"), True
+        return ("mood" if name in MOODS else "genre"), name
+    if name in ("key", "mood", "genre"):
+        return name, value
+    try:
+        return _NUMBERS[name], float(value.replace(",", "."))
+    except (KeyError, ValueError):
+        raise InputError(f"{word[:40]!r} means nothing here; {SCENE_WORDS}") from None
+
+
+def directions_of(scene: Scene) -> dict[str, Any]:
+    """The fields that a scene sets."""
+    values = {name: getattr(scene, name) for name in DIRECTIONS}
+    return {name: v for name, v in values.items() if v is not None and v is not False and v != ()}
+
+
+def scene_words(scene: Scene) -> str:
+    """The reverse of `parse_scene`."""
+    labels = {field: word for word, field in _NUMBERS.items()}
+    words: list[str] = []
+    for name, value in directions_of(scene).items():
+        if name in labels:
+            words.append(f"{labels[name]}:{value:g}")
+        elif name == "instruments":
+            words += value
+        else:
+            words.append(name if value is True else f"key:{value}" if name == "key" else value)
+    return ", ".join(words)
+
+
+def with_ends(scenes: Sequence[Scene], others: Iterable[Scene] = ()) -> tuple[Scene, ...]:
+    """Give each scene that has no end the start of the next, among these and the `others`."""
+    starts = [*sorted(scene.start_seconds for scene in (*scenes, *others)), A_DAY_SECONDS]
+    return tuple(
+        replace(scene, end_seconds=starts[bisect_right(starts[:-1], scene.start_seconds)])
+        if scene.end_seconds is None
+        else scene
+        for scene in scenes
+    )
+
+
+def span_of(scene: Scene) -> tuple[float, float]:
+    """The start and end of a scene that has been through `with_ends`."""
+    return scene.start_seconds, A_DAY_SECONDS if scene.end_seconds is None else scene.end_seconds
+
+
+def with_added(scenes: Sequence[Scene], added: Sequence[Scene]) -> tuple[Scene, ...]:
+    """Lay scenes over others. One on exactly the span of an earlier one takes its place."""
+    new = with_ends(added, scenes)
+    spans = set(map(span_of, new))
+    return (*(scene for scene in with_ends(scenes) if span_of(scene) not in spans), *new)
+
+
+def without(
+    scenes: Sequence[Scene], start_seconds: float, end_seconds: float, names: Iterable[str]
+) -> tuple[Scene, ...]:
+    """The scenes, with the named fields taken out of them within a span."""
+    blank = {name: getattr(Scene(0), name) for name in names}
+    kept = []
+    for scene in with_ends(scenes):
+        (start, end), cleared = span_of(scene), replace(scene, **blank)
+        inside = max(start, start_seconds), min(end, end_seconds)
+        if cleared == scene or inside[0] >= inside[1]:
+            kept.append(scene)
+            continue
+        pieces = ((scene, start, inside[0]), (cleared, *inside), (scene, inside[1], end))
+        kept += [
+            replace(piece, start_seconds=first, end_seconds=last)
+            for piece, first, last in pieces
+            if first < last and directions_of(piece)
+        ]
+    return tuple(kept)

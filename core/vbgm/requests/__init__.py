@@ -1,0 +1,1 @@
+"""Options as users give them, in any interface, turned into a job."""

@@ -1,0 +1,67 @@
+"""What a revision changed, read from the finished notes, in the user's words."""
+
+from vbgm.cue.score import Cue
+from vbgm.models.tokens.scores import notes_by_bar
+from vbgm.revision.policy import Revision
+from vbgm.revision.request import bar_numbers
+
+# A bar that lasts within this of its old length is at the same tempo.
+_SAME_SECONDS = 0.002
+
+_BarNotes = dict[str, list[tuple[int, int, int, int]]]
+
+
+def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
+    """Lines that name the bars with new notes, new accents or a new tempo, and what has gone."""
+    before, after = _by_bar(old), _by_bar(new)
+    composed: dict[int, set[str]] = {}
+    replayed, retimed = [], []
+    for index, source in enumerate(revision.sources):
+        then = {} if source is None else before[source]
+        if source is None and new.sheet.scene_of(index).silent:
+            if not _was_silent(old, new.sheet.tempo_map.played_seconds[index] + 0.05):
+                composed[index] = set(old.sheet.instruments)
+            continue
+        parts = {n for n in then.keys() | after[index].keys() if then.get(n) != after[index].get(n)}
+        kept = revision.kept.bars.get(index)
+        same_notes = kept and set(new.sheet.bars[index].parts) <= set(kept.written)
+        if parts and same_notes and then.keys() == after[index].keys():
+            replayed.append(index)
+        elif parts:
+            composed[index] = parts
+        elif source is not None:
+            lengths = old.sheet.tempo_map.played[source], new.sheet.tempo_map.played[index]
+            retimed += [index] * (abs(lengths[0].seconds - lengths[1].seconds) > _SAME_SECONDS)
+
+    sheet, lines = new.sheet, []
+    if composed:
+        parts = set().union(*composed.values())
+        some = "" if parts >= set(sheet.instruments) else f" ({', '.join(sorted(parts))})"
+        lines.append(f"Changed {bar_numbers(sheet, composed)}{some}")
+    if replayed:
+        what = "in the new key" if old.sheet.key != sheet.key else "to new accents or timing"
+        lines.append(f"Changed {bar_numbers(sheet, replayed)}: the same music, played {what}")
+    if retimed:
+        lines.append(f"The same notes at a new tempo: {bar_numbers(sheet, retimed)}")
+    if len(sheet.bars) != len(old.sheet.bars):
+        lines.append(f"There are now {len(sheet.bars)} bars, where there were {len(before)}")
+    gone = [f"Gone with its shots: {loss}" for loss in revision.losses]
+    return [*(lines or ["No note changed"]), *gone]
+
+
+def _was_silent(cue: Cue, seconds: float) -> bool:
+    return any(s.silent and s.start_seconds <= seconds < s.end_seconds for s in cue.sheet.scenes)
+
+
+def _by_bar(cue: Cue) -> list[_BarNotes]:
+    tempo_map = cue.sheet.tempo_map
+    bars: list[_BarNotes] = [{} for _ in cue.sheet.bars]
+    for track in cue.score.tracks:
+        for bar, start, notes in zip(
+            bars, tempo_map.played_pulses, notes_by_bar(track, tempo_map), strict=False
+        ):
+            if notes:
+                bar[track.name] = [
+                    (n.onset_pulses - start, n.duration_pulses, n.pitch, n.velocity) for n in notes
+                ]
+    return bars

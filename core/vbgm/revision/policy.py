@@ -1,0 +1,225 @@
+"""What a revision keeps. Every change to a cue is decided from here.
+
+The rule is: keep every bar whose own inputs are unchanged, wherever it has moved to, and compose
+the rest around those.
+
+1. Move the hits and scenes with their shots (`following`), and keep what was chosen for the user.
+2. Pin the bars that can keep their place (`pinning`), and fit new bars between them.
+3. Give each new bar an old one to play (`tracing`).
+4. Bar by bar, compare what was asked with what is asked now (`comparing`), and carry over the
+   notes that this allows (`carrying`).
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from vbgm.composer.compose import KeptNotes
+from vbgm.cue.brief import Brief, Scene
+from vbgm.cue.rhythm import Rhythm
+from vbgm.cue.scenes import scene_words
+from vbgm.cue.score import Cue
+from vbgm.cue.sheet import CueSheet
+from vbgm.errors import InputError, choose
+from vbgm.models.model import Model
+from vbgm.music.chords import chart_text, parse_chart
+from vbgm.progress import Progress
+from vbgm.revision.carrying import carry_notes, carry_sounds
+from vbgm.revision.comparing import Comparer, with_accents_compared
+from vbgm.revision.following import Recut
+from vbgm.revision.pinning import pin_bars
+from vbgm.revision.request import (
+    ALL_PARTS,
+    SCENE_OPTIONS,
+    bar_numbers,
+    locked_parts,
+    locks_on,
+    played_bars,
+    with_scene_on,
+)
+from vbgm.revision.tracing import trace_sources, with_new_themes
+from vbgm.spotting.character import Choices, asked_key, asked_tempos
+from vbgm.spotting.spot import direct, lay_out, plan_bars
+from vbgm.spotting.timeline import SAME_SECONDS
+
+# Under this share of its length, a cue is cut from its best phrases, and not kept under its shots.
+CUT_DOWN_SHARE = 0.7
+# These move or remake every bar, so they cannot hold for some bars alone.
+_WHOLE_CUE_OPTIONS = (
+    *("hits", "start_seconds", "end_seconds", "loop", "metre", "swing", "tempo_range_bpm"),
+    *("tune", "chords", "like", "bar_count"),
+)
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A new plan, and what the composer is to keep in it."""
+
+    rhythm: Rhythm
+    brief: Brief
+    sheet: CueSheet
+    kept: KeptNotes
+    sources: list[int | None]
+    """For each played bar, the old one that it comes from."""
+    losses: list[str]
+    """What went with its shots, for the user to be told."""
+
+
+def plan_revision(
+    cue: Cue,
+    brief: Brief,
+    rhythm: Rhythm,
+    model: Model,
+    *,
+    bars: Sequence[int],
+    parts: Sequence[str],
+    markers_placed: bool,
+    progress: Progress,
+) -> Revision:
+    """Plan a cue again for a changed brief or picture, with any chosen bars and parts to be new."""
+    seed, old, chosen = brief.seed or 0, cue.sheet, played_bars(cue.sheet, bars)
+    if chosen:
+        brief = _for_bars_alone(cue, brief, rhythm, chosen)
+    recut = Recut(cue.rhythm, cue.rhythm if brief.bar_count else rhythm)
+    brief, losses = _followed(cue.brief, _in_new_key(cue, brief), recut, placed=markers_placed)
+    found = tuple(piece for pieces in recut.scenes(old.found_scenes) for piece in pieces)
+    direction = direct(rhythm, brief, model, seed=seed, kept=_choices(cue, brief), found=found)
+    share = rhythm.duration_seconds / cue.rhythm.duration_seconds
+    cut_down = (brief.bar_count / len(old.bars) if brief.bar_count else share) < CUT_DOWN_SHARE
+
+    locked = locked_parts(replace(cue, brief=brief))
+    pins = pin_bars(cue, direction, recut, locked=locked, chosen=chosen, cut_down=cut_down)
+    if lost := [bar for bar in locked if bar not in pins and not old.scene_of(bar).silent]:
+        losses.append(f"the lock on {bar_numbers(old, lost)}")
+    layout = lay_out(
+        direction,
+        model,
+        seed=seed,
+        pins=sorted(pins.values(), key=lambda pin: pin.start_seconds),
+        earlier_bpm=[old.tempo_map.base_bpm, *dict.fromkeys(b.bpm for b in old.tempo_map.played)],
+        progress=progress,
+    )
+    downbeats = layout.timeline.tempo_map.played_seconds
+    pinned = {bisect_left(downbeats, pins[bar].start_seconds - SAME_SECONDS): bar for bar in pins}
+    locks = {index: locked[bar] for index, bar in pinned.items() if bar in locked}
+    expected = _under_same_footage(old, downbeats, recut)
+    sources = trace_sources(old, layout, pinned, expected, cut_down=cut_down)
+    layout, sources = with_new_themes(old, layout, sources, locks)
+
+    asked = (name for scene in direction.scenes for name in scene.instruments)
+    instruments = tuple(dict.fromkeys([*old.instruments, *asked]))
+    new = frozenset(choose("part", name, instruments) for name in parts) or frozenset(instruments)
+    # With bars or parts chosen, all the others stay as they are, whatever else has changed.
+    redone = [new if (bar in chosen if chosen else parts) else frozenset[str]() for bar in expected]
+    for index, held in locks.items():
+        redone[index] -= redone[index] if ALL_PARTS in held else held
+    if chosen and not any(redone):
+        raise InputError(f"{bar_numbers(old, chosen)}: that is locked; give --unlock first")
+    comparer = Comparer(cue, layout, sources, model.vocabulary, instruments)
+    slots, keeps = zip(
+        *(
+            comparer.compare(index, locks.get(index, ()), again if bars or parts else None)
+            for index, again in enumerate(redone)
+        ),
+        strict=True,
+    )
+    sheet = plan_bars(replace(layout, slots=list(slots)), model, seed=seed)
+    sheet, kept_bars = with_accents_compared(sheet, old, slots, keeps)
+    notes = carry_notes(cue, sheet, kept_bars, model.vocabulary)
+    playing = {name for bar in notes.values() for name, played in bar.played.items() if played}
+    playing.update(sheet.instruments)
+    return Revision(
+        direction.energy.rhythm,
+        replace(brief, locks=locks_on(sheet, locks)),
+        replace(sheet, instruments=tuple(n for n in model.vocabulary.part_names if n in playing)),
+        KeptNotes(notes, carry_sounds(cue, brief), {t.name: t for t in cue.score.tracks}),
+        sources,
+        losses,
+    )
+
+
+def _for_bars_alone(cue: Cue, brief: Brief, rhythm: Rhythm, bars: Collection[int]) -> Brief:
+    """Options that come with chosen bars become a scene on them, and the cue keeps its own."""
+    old = cue.brief
+    if rhythm != cue.rhythm or any(
+        getattr(old, n) != getattr(brief, n) for n in _WHOLE_CUE_OPTIONS
+    ):
+        raise InputError(
+            "a new picture, hit point, span, metre, swing or material changes every bar;"
+            " revise the whole cue for that"
+        )
+    own = {name: getattr(old, name) for name in SCENE_OPTIONS}
+    changed = {name: getattr(brief, name) for name in own if getattr(brief, name) != own[name]}
+    return with_scene_on(replace(brief, **own), cue.sheet, bars, changed)
+
+
+def _in_new_key(cue: Cue, brief: Brief) -> Brief:
+    """The user's chords move with the notes, when only the key is changed."""
+    key, old = asked_key(brief), asked_key(cue.brief)
+    if not (brief.chords and key and old) or brief.chords != cue.brief.chords or key == old:
+        return brief
+    home = [
+        [chord.moved(-old.semitones_from_home) for chord in bar]
+        for bar in parse_chart(brief.chords)
+    ]
+    return replace(brief, chords=chart_text(home, key))
+
+
+def _followed(old: Brief, brief: Brief, recut: Recut, *, placed: bool) -> tuple[Brief, list[str]]:
+    """Move what the cue had with its shots. What the revision brings is on the new picture."""
+    losses, hits = [], []
+    scenes: list[Scene] = []
+    old_hits, old_starts = set(old.hits), {scene.start_seconds for scene in old.scenes}
+    for hit in brief.hits:
+        if moved := hit if placed or hit not in old_hits else recut.hit(hit):
+            hits.append(moved)
+        else:
+            losses.append(f"the {hit.name or hit.kind} hit at {hit.seconds:g} s")
+    for scene, pieces in zip(brief.scenes, recut.scenes(brief.scenes), strict=True):
+        stays = (placed and scene.from_marker) or scene.start_seconds not in old_starts
+        scenes += [scene] if stays else pieces
+        if not (stays or pieces):
+            losses.append(f"the scene '{scene_words(scene)}' at {scene.start_seconds:g} s")
+    return replace(brief, hits=tuple(hits), scenes=tuple(scenes)), losses
+
+
+def _choices(cue: Cue, brief: Brief) -> Choices:
+    """What was chosen for the user stays, unless it is set to automatic or has lost its reason."""
+    old, whole = cue.brief, cue.sheet.whole or cue.sheet.scenes[0]
+
+    def stays(*names: str) -> bool:
+        return not any(
+            getattr(old, n) not in (None, ()) and getattr(brief, n) in (None, ()) for n in names
+        )
+
+    same_genre = stays("genre") and brief.genre in (None, whole.genre)
+    same_mood = stays("mood") and brief.mood in (None, whole.mood)
+    tempos = whole.tempo_range_bpm
+    if brief.bar_count and not old.bar_count:
+        tempos = (round(cue.sheet.tempo_map.base_bpm),) * 2
+    return Choices(
+        genre=whole.genre if stays("genre") else None,
+        mood=whole.mood if stays("mood") else None,
+        key=whole.key if stays("key") else None,
+        instruments=whole.instruments if same_genre and stays("instruments") else (),
+        tempo_range_bpm=tempos if same_genre and same_mood and not asked_tempos(old) else (),
+        metre=whole.metre if same_genre and stays("metre", "tune", "like") else None,
+        swing=(whole.swing, whole.swing_ticks) if same_genre and stays("swing", "like") else None,
+    )
+
+
+def _under_same_footage(
+    old: CueSheet, downbeats: Sequence[float], recut: Recut
+) -> list[int | None]:
+    """For each new bar, the old one that played under the picture at its middle."""
+    starts = [move.start_seconds + move.shift_seconds for move in recut.moves]
+    found: list[int | None] = []
+    for start, end in pairwise(downbeats):
+        seconds = start + min((end - start) / 2, 0.5)
+        move = recut.moves[max(bisect_right(starts, seconds) - 1, 0)]
+        seconds -= move.shift_seconds
+        bar = bisect_right(old.tempo_map.played_seconds, seconds) - 1
+        shown = move.start_seconds <= seconds < move.end_seconds and 0 <= bar < len(old.bars)
+        found.append(bar if shown else None)
+    return found

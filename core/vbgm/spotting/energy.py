@@ -1,0 +1,65 @@
+"""How much the music should be doing, from 0 to 1."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from vbgm.cue.brief import Brief
+from vbgm.cue.moods import MOODS
+from vbgm.cue.rhythm import Rhythm
+
+# Music with no picture is as lively as middling footage.
+NO_PICTURE_ENERGY = 0.55
+# Dancers fill little of the frame, so their motion speed understates them.
+MIN_PULSE_ENERGY = 0.55
+# How far the ends of --intensity move energy, and how far a named mood draws it to its own.
+INTENSITY_REACH, MOOD_PULL = 0.7, 0.55
+# A temp track within this share of the picture's length was cut to it, and leads by the second.
+TEMP_LENGTH_SHARE, TEMP_PULL = 0.1, 0.75
+
+
+def directed(energy: float, mood: str | None, intensity: float) -> float:
+    """The picture's energy, moved by a mood that the user named and by the intensity."""
+    if mood:
+        energy += MOOD_PULL * (MOODS[mood].dynamics - energy)
+    return min(max(energy + 2 * INTENSITY_REACH * (intensity - 0.5), 0.0), 1.0)
+
+
+def follows_temp_track(rhythm: Rhythm, brief: Brief) -> bool:
+    """Whether the music rises and falls where the brief's temp track does."""
+    like, duration = brief.like, rhythm.duration_seconds
+    return bool(
+        like and like.energy and abs(like.duration_seconds / duration - 1) <= TEMP_LENGTH_SHARE
+    )
+
+
+@dataclass(frozen=True)
+class EnergyScale:
+    """Maps motion to energy: its rank among real footage."""
+
+    rhythm: Rhythm
+    motion_quantiles: list[float]
+    brief: Brief
+    periodic: bool
+
+    def between(self, start_seconds: float, end_seconds: float) -> float:
+        """The energy of a stretch of the picture, before any direction moves it."""
+        energy = NO_PICTURE_ENERGY
+        if self.rhythm.motion:
+            ranks = np.linspace(0, 1, len(self.motion_quantiles))
+            speed = self.rhythm.mean_motion(start_seconds, end_seconds)
+            energy = float(np.interp(speed, self.motion_quantiles, ranks))
+        if self.periodic:
+            energy = max(energy, MIN_PULSE_ENERGY)
+        if self.brief.like and follows_temp_track(self.rhythm, self.brief):
+            curve = self.brief.like.energy
+            first = min(max(round(start_seconds), 0), len(curve) - 1)
+            heard = float(np.mean(curve[first : max(round(end_seconds), first + 1)]))
+            energy += TEMP_PULL * (heard - energy)
+        return energy
+
+    def overall(self, start_seconds: float, end_seconds: float) -> float:
+        """The mean energy of a long stretch, which one burst of motion cannot dominate."""
+        edges = np.linspace(start_seconds, end_seconds, int((end_seconds - start_seconds) / 2) + 2)
+        return float(np.mean([self.between(*pair) for pair in pairwise(edges)]))

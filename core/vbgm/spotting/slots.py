@@ -1,0 +1,208 @@
+"""What the picture and the user decide about each bar, before the arranger plans it."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vbgm.cue.moods import MOODS
+from vbgm.cue.parts import casting, role_of
+from vbgm.cue.plan import BarPlan
+from vbgm.cue.rhythm import Speech
+from vbgm.cue.sheet import ScenePlan
+from vbgm.music.chords import Chord
+from vbgm.music.harmony import home_tonic
+from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.spotting.character import strikes_cuts
+from vbgm.spotting.energy import EnergyScale, directed
+from vbgm.spotting.form import Section
+from vbgm.spotting.moments import speech_share
+from vbgm.spotting.placing import Placement
+from vbgm.spotting.timeline import Timeline
+
+# A cue of at least this many bars has an opening of two, in which the band comes in.
+MIN_BARS_FOR_OPENING, OPENING_BARS = 7, 2
+MIN_DENSITY = 2
+# The lead rests in a bar of which more than this is talked over.
+MAX_SPEECH_SHARE = 0.1
+# With no picture to follow, other themes lift the music by this much.
+CONTRAST_ENERGY = 0.15
+# How far the mood sets the dynamics, against the energy.
+MOOD_DYNAMICS_SHARE = 0.6
+# A build climbs by this much in energy and in dynamics, to what follows or at least to the second.
+BUILD_CLIMB, BUILD_TOP = 0.65, 0.8
+
+
+@dataclass(frozen=True)
+class BarSlot:
+    """One bar's demands. Bars count from the first played one, and chords are in the home key."""
+
+    ticks: int
+    metre: str
+    genre: str
+    minor: bool
+    tempo_bpm: float
+    scene: int
+    roles: tuple[str, ...] = ()
+    """The model's parts that may play. None: the bar is silent."""
+    required: tuple[str, ...] = ()
+    """Those that must play in this bar."""
+    named: tuple[str, ...] = ()
+    """Those that the user named, so each must play in some bar of the scene."""
+    energy: float = 0.0
+    density: int = 0
+    """The number of ticks on which the picture wants a note to start."""
+    dynamics: float = 0.5
+    starts_section: bool = False
+    opening: bool = False
+    """One of a longer cue's first bars, in which the band comes in and the tune waits."""
+    final: bool = False
+    """It is a closing chord."""
+    theme: int = 0
+    theme_bar: int = 0
+    """Its place in its phrase."""
+    leads_to: Chord | None = None
+    """The tonic on which the next bar arrives: this one is a cadence, a turn or a turnaround."""
+    harmony: tuple[Chord, ...] = ()
+    """Both chords, where the user's material or a revision gives them."""
+    marked_ticks: tuple[int, ...] = ()
+    """Cuts that calm music would mark with a change of chord or an entry."""
+    tune_bars: tuple[int, ...] = ()
+    kept: BarPlan | None = None
+    """The whole plan, where a revision keeps it."""
+
+
+def density_for(energy: float, quantiles: list[float]) -> float:
+    """The density that has the same rank in the corpus as the energy has among real footage."""
+    return max(float(np.interp(energy, np.linspace(0, 1, len(quantiles)), quantiles)), MIN_DENSITY)
+
+
+def roles_for(
+    scene: ScenePlan, part_names: Sequence[str], speech: Sequence[Speech], span: Sequence[float]
+) -> tuple[str, ...]:
+    """The model's parts that may play in a bar. The tune makes way for speech."""
+    cast = [name for name in part_names if name in casting(scene.instruments)]
+    talked = speech_share(speech, *span) > MAX_SPEECH_SHARE
+    return tuple([name for name in cast if not (talked and role_of(name) == "lead")] or cast)
+
+
+def arrival_after(scene: ScenePlan, following: ScenePlan, *, cadence: bool) -> Chord | None:
+    """The tonic that a bar of `scene` has to lead to, if the next closes or changes the mood."""
+    if following.silent or not (
+        cadence or (scene.mood, scene.key) != (following.mood, following.key)
+    ):
+        return None
+    tonic = Chord.of_triad(home_tonic(minor=following.key.minor))
+    return tonic.moved(following.key.semitones_from_home - scene.key.semitones_from_home)
+
+
+def find_slots(
+    timeline: Timeline,
+    scenes: Sequence[ScenePlan],
+    sections: Sequence[Section],
+    placements: Sequence[Placement],
+    energy: EnergyScale,
+    part_names: Sequence[str],
+    density_quantiles: list[float],
+) -> list[BarSlot]:
+    """A slot for each played bar."""
+    slots = _bare_slots(timeline, scenes, energy, part_names)
+    levels = _Levels(timeline, energy)
+    opens = len(slots) > MIN_BARS_FOR_OPENING and not energy.brief.loop
+    for section in sections:
+        for phrase in section.phrases:
+            for bar in phrase:
+                level, dynamics = levels.of(bar, phrase, contrast=bool(section.theme))
+                opening = opens and bar < OPENING_BARS and not section.tune_bars
+                density = density_for(level, density_quantiles) * (0.8 if opening else 1)
+                ticks = slots[bar].ticks
+                slots[bar] = replace(
+                    slots[bar],
+                    energy=level,
+                    density=min(max(round(density * ticks / TICKS_PER_BAR), 1), ticks),
+                    dynamics=round(dynamics * (0.8 if opening else 1), 3),
+                    starts_section=bar == section.bars.start,
+                    opening=opening,
+                    theme=section.theme,
+                    theme_bar=bar - phrase.start,
+                )
+    for bar in timeline.finals:
+        level, dynamics = levels.of(bar, range(max(bar - 2, 0), bar + 1), contrast=False)
+        tonic = Chord.of_triad(home_tonic(minor=slots[bar].minor))
+        slots[bar] = replace(
+            slots[bar],
+            energy=level,
+            density=1,
+            dynamics=round(dynamics, 3),
+            starts_section=bar in timeline.phrase_starts
+            and slots[bar - 1].scene != slots[bar].scene,
+            final=True,
+            harmony=(tonic, tonic),
+        )
+    marked = defaultdict(list)
+    for each in placements:
+        if each.moment.kind == "cut" and not strikes_cuts(scenes[slots[each.bar].scene]):
+            marked[each.bar].append(each.tick)
+    return [replace(slot, marked_ticks=tuple(marked[bar])) for bar, slot in enumerate(slots)]
+
+
+def _bare_slots(
+    timeline: Timeline, scenes: Sequence[ScenePlan], energy: EnergyScale, part_names: Sequence[str]
+) -> list[BarSlot]:
+    """Each bar's scene, who may play in it, and where it leads."""
+    tempo_map, brief = timeline.tempo_map, energy.brief
+    speech = energy.rhythm.speech if brief.minds_speech else ()
+    starts = [scene.start_seconds for scene in scenes]
+    music = [timeline.stretches[index].scene for index in timeline.stretch_of]
+    slots = []
+    for bar, (played, scene) in enumerate(zip(tempo_map.played, music, strict=True)):
+        span = tempo_map.played_seconds[bar : bar + 2]
+        inside = min(max(sum(span) / 2, scene.start_seconds), scene.end_seconds - 1e-6)
+        index = max(bisect_right(starts, inside) - 1, 0)
+        while scenes[index].music != scene.music:
+            index -= 1
+        slot = BarSlot(
+            played.ticks, played.grouping, scene.genre, scene.key.minor, played.bpm, index
+        )
+        if not scene.silent:
+            wraps = brief.loop and bar + 1 == len(music)
+            cadence = wraps or (bar + 1 in timeline.finals and bar not in timeline.finals)
+            following = music[0] if wraps else music[min(bar + 1, len(music) - 1)]
+            slot = replace(
+                slot,
+                roles=roles_for(scene, part_names, speech, span),
+                named=scene.instruments if "instruments" in scene.asked else (),
+                leads_to=arrival_after(scene, following, cadence=cadence),
+            )
+        slots.append(slot)
+    return slots
+
+
+@dataclass(frozen=True)
+class _Levels:
+    timeline: Timeline
+    energy: EnergyScale
+
+    def of(self, bar: int, phrase: range, *, contrast: bool) -> tuple[float, float]:
+        """A bar's energy and dynamics. A phrase holds one of each, so that its groove holds."""
+        stretches, index = self.timeline.stretches, self.timeline.stretch_of[bar]
+        scene, seconds = stretches[index].scene, self.timeline.tempo_map.played_seconds
+        if not scene.build:
+            lift = CONTRAST_ENERGY * (contrast and not self.energy.rhythm.motion)
+            return self._in(scene, seconds[phrase.start], seconds[phrase.stop], lift)
+        following = stretches[min(index + 1, len(stretches) - 1)].scene
+        arrival = self._in(following, following.start_seconds, following.start_seconds + 8, 0)
+        start, length = scene.start_seconds, scene.end_seconds - scene.start_seconds
+        climbed = (seconds[bar] - start) / max(length - (seconds[bar + 1] - seconds[bar]), 1e-6)
+        level, dynamics = (
+            max(top, BUILD_TOP) - BUILD_CLIMB * max(1 - climbed, 0) for top in arrival
+        )
+        return level, dynamics
+
+    def _in(self, scene: ScenePlan, start: float, end: float, lift: float) -> tuple[float, float]:
+        mood = scene.mood if "mood" in scene.asked else None
+        level = directed(self.energy.between(start, end) + lift, mood, scene.intensity)
+        own = directed(MOODS[scene.mood].dynamics, None, (scene.intensity + 0.5) / 2)
+        return level, level + MOOD_DYNAMICS_SHARE * (own - level)
