@@ -132,6 +132,16 @@ def test_instruments_are_equally_loud_and_even_across_their_range(name):
 
 
 @every_instrument
+def test_notes_stay_near_the_middle_and_survive_being_played_in_mono(name):
+    player = note_player(name)
+    for pitch in across(name, 5):
+        note = player.play(pitch, 90, 0.5, pitch)
+        left, right, both = 20 * np.log10([note[0].std(), note[-1].std(), note.mean(axis=0).std()])
+        assert abs(left - right) < 5, pitch
+        assert both > (left + right) / 2 - 3, pitch
+
+
+@every_instrument
 def test_repeated_notes_differ_in_more_than_level(name):
     player = note_player(name)
 

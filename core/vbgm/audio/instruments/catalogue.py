@@ -26,7 +26,7 @@ _VIBRAPHONE = Struck("vibraphone", (700, 8000), tilt=0.8, width=0.4)
 _MARIMBA = Struck("marimba", (700, 9000), (2, 3), width=0.4)
 _MUSIC_BOX = Struck("music-box", (1500, 14_000), (1, 0.4), width=0.4)
 _FLUTE = Wind("flute", (700, 14_000), vibrato_cents=9, tremolo=0.14, chiff_db=12)
-_HORN = Wind("horn", (400, 4500), vibrato_cents=3, tremolo=0.03, chiff_db=6)
+_HORN = Wind("horn", (400, 4500), vibrato_cents=3, tremolo=0.03, chiff_db=6, others=0.4)
 
 # Attacks, in seconds at the lowest velocity and at the highest.
 _PLUCK, _MALLET = (0.004, 0.0015), (0.003, 0.001)

@@ -8,7 +8,7 @@ from vbgm.arrays import Floats
 from vbgm.audio.instruments.noise import BAND_HZ, Hiss, Knock
 from vbgm.audio.instruments.tables import measured
 from vbgm.audio.instruments.tone import Stroke, high_pass, low_pass
-from vbgm.audio.instruments.waves import Layer, Oscillator, Sway, Waves, sway
+from vbgm.audio.instruments.waves import Layer, Oscillator, Sway, Waves, above_bass, sway
 
 # Where the players sit, and their tuning in units of the measured width. Neighbours in the one
 # are far apart in the other, so that each side of the room is in tune.
@@ -16,7 +16,7 @@ _DESKS = ((-0.9, 0.9), (-0.6, -1.1), (-0.25, 0.3), (0.25, -0.35), (0.6, 1.1), (0
 # The measured width is of players in a hall. The mixer adds a room, so ours play closer together.
 _TIGHTNESS = 0.7
 # Under this the leader plays almost alone, or slow beats would make notes drop out.
-_STEADY_HZ = 300.0
+_STEADY_HZ = 450.0
 # The real notes change little with velocity. This takes 2 dB an octave more off a soft one.
 _TILT = 0.8
 
@@ -41,7 +41,9 @@ def string_section(stroke: Stroke) -> Waves:
             2j * np.pi * chance.random(len(levels))
         )
         bowing = sway(chance, (0.4, 0.15), (1.3, 0.08))
-        layer = Layer(0.3 * levels * body * high_pass(hertz, _STEADY_HZ), shimmer=bowing)
+        layer = Layer(
+            0.3 * levels * body * high_pass(hertz, max(_STEADY_HZ, stroke.hertz)), shimmer=bowing
+        )
         wander = sway(
             chance, (chance.uniform(5, 6.3), width_cents), (0.35, 3), (1.1, 2.5), (13, 1.5)
         )
@@ -52,7 +54,7 @@ def string_section(stroke: Stroke) -> Waves:
 
 @dataclass(frozen=True)
 class Wind:
-    """One wind player. Groups of harmonics speak in their own time, and waver on their own."""
+    """A wind player. Groups of harmonics speak in their own time, and waver on their own."""
 
     table: str
     corners_hz: tuple[float, float]
@@ -62,12 +64,16 @@ class Wind:
     """How much the breath's vibrato moves the upper harmonics, as a share of their level."""
     chiff_db: float
     """The tongue's burst of air, against the steady breath."""
+    others: float = 0.0
+    """The gain of two more players, in unison to either side."""
 
     def __call__(self, stroke: Stroke) -> Waves:
         """Its tone."""
         row, chance = measured(self.table, stroke), stroke.chance
         levels, softening = _levels(row, stroke, self.corners_hz)
-        levels = levels * chance.lognormal(0, 0.08, len(levels))
+        # Harmonics that were all in phase would buzz like a pulse, which no bell lets out.
+        phases = np.exp(2j * np.pi * chance.random(len(levels)))
+        harmonics = levels * chance.lognormal(0, 0.08, len(levels)) * phases
         groups = np.digitize(np.arange(1, len(levels) + 1), (2, 3, 4, 7))
         vibrato = sway(chance, (5.1, self.vibrato_cents), (0.8, 1.5), (2.3, 1), (17, 0.8))
         layers = []
@@ -84,13 +90,17 @@ class Wind:
             )
             shimmer.hertz[0], shimmer.phases[0] = vibrato.hertz[0], vibrato.phases[0]
             layers.append(
-                Layer(levels * inside, 0.35 / (1 + group), 1, float(rise_seconds), shimmer)
+                Layer(harmonics * inside, 0.35 / (1 + group), 1, float(rise_seconds), shimmer)
             )
         breath = 10 ** (row["noise_db"] / 20) * softening
         seed = int(chance.integers(1 << 31))
         chiff = Knock(breath * 10 ** (self.chiff_db / 20), np.full(len(BAND_HZ), 25.0), seed)
-        player = Oscillator(layers, chance.normal(0, 1), 0, vibrato, 0.3)
-        return Waves(stroke.hertz, [player], Hiss(breath, seed + 1), chiff)
+        players = [Oscillator(layers, chance.normal(0, 1), 0, vibrato, 0.3)]
+        for side in (-1, 1) if self.others else ():
+            other = Layer(above_bass(stroke, self.others * levels), 0, 1, 0.07)
+            drift = sway(chance, (0.5, 2.5), (1.9, 2), (7, 1.5))
+            players.append(Oscillator([other], side * chance.uniform(3, 6), 0.7 * side, drift))
+        return Waves(stroke.hertz, players, Hiss(breath, seed + 1), chiff)
 
 
 def _levels(

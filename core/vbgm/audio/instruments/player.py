@@ -32,7 +32,7 @@ REPEAT_DB = 0.4
 ONSET_ECHO_SAMPLES = (12, 90)
 _ONSET_ECHO = np.linspace(0.18, 0, SAMPLE_RATE // 5, dtype=np.float32)
 # Notes enter a tone that has only one take anywhere in this much of its start.
-ENTRY_SECONDS = 1.0
+ENTRY_SECONDS = 0.5
 # A release falls by this much before it is faded to nothing.
 RELEASE_DB = 45.0
 CACHE_BYTES = 20_000_000

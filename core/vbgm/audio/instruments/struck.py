@@ -72,13 +72,20 @@ class Struck:
         return Modes(stages_hz[heard], decays[heard], amplitudes[:, heard], knock)
 
     def _directions(self, stroke: Stroke, stages_hz: Floats) -> NDArray[np.complex128]:
-        """Each mode's gain in each channel. Bass stays in the middle; the rest radiates about."""
+        """Each mode's gain in each channel.
+
+        A note has one place, further right as it rises, as at a keyboard. Its overtones radiate
+        about that place, except in the bass.
+        """
         if not self.width:
             return np.ones((1, 1, 1), complex)
-        chance, spread = stroke.chance, self.width * np.minimum(stages_hz[:, :1] / 500, 1)
-        pans = chance.normal(0, 0.5, spread.shape) + chance.normal(0, 0.3, stages_hz.shape)
-        lag = np.exp(1j * spread * chance.normal(0, 0.5, spread.shape))
-        return np.asarray(pan_gains(spread * pans) * np.stack([lag, lag.conj()]))
+        chance, partials_hz = stroke.chance, stages_hz[:, :1]
+        spread = self.width * np.minimum(partials_hz / 500, 1)
+        spread[0] *= 0.25
+        place = 0.3 * self.width * min(max((stroke.pitch - 64) / 24, -1), 1)
+        pans = chance.uniform(-0.5, 0.5, spread.shape) + chance.uniform(-0.3, 0.3, stages_hz.shape)
+        lag = np.exp(1j * spread * chance.uniform(-0.9, 0.9, spread.shape))
+        return np.asarray(pan_gains(place + spread * pans) * np.stack([lag, lag.conj()]))
 
     def _knock(self, stroke: Stroke, row: dict[str, Floats], partials_level: float) -> Knock:
         levels = 10 ** ((row["noise_db"] + self.knock_db) / 20)
