@@ -115,7 +115,7 @@ def test_analyze_prints_duration_and_cuts_as_json(clip, capsys):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--genre", "polka"], "choose from country, dance"),
+        (["--genre", "polka"], "choose from acoustic, ambient"),
         (["--instruments", "piano,kazoo"], "choose from drums, bass"),
         (["--mood", "purple"], "choose from calm"),
         (["--formats", "mp3"], "choose from mid"),

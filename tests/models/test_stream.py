@@ -85,7 +85,7 @@ def test_any_walk_through_the_grammar_meets_every_demand_exactly():
         free = [parts[0], *(part for part in parts[1:] if rng.random() < 0.7)]
         density = rng.randint(max(len({tick for tick, _ in required}), 1), ticks)
         plan = BarPlan(ticks, density, (0, 0), tuple(BAND[part].name for part in parts))
-        stream, mask = Stream(VOCABULARY, STYLE, [plan]), sum(1 << part for part in free)
+        stream, mask = Stream(VOCABULARY, [STYLE], [plan]), sum(1 << part for part in free)
         stream.bar(density)
         while (places := next_places(stream, required, mask)) and not (
             may_close(stream, required, mask) and rng.random() < 0.5

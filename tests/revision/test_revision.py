@@ -29,7 +29,7 @@ def changed(old, new):
 
 
 def revise(cue, *, bars=(), parts=(), rhythm=None, **options):
-    revised = pipeline.revise(
+    revised, _ = pipeline.revise(
         cue, replace(cue.brief, seed=77, **options), bars=bars, parts=parts, rhythm=rhythm
     )
     check_cue(revised)

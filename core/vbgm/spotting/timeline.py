@@ -141,13 +141,20 @@ class _Builder:
         while self._pins and self._pins[-1].start_seconds < scene.end_seconds - SAME_SECONDS:
             pins.append(self._pins.pop())
         near = None
+        if pins and not self._bars and self._periodic and pins[0].start_seconds - self._now < 1:
+            # A dance had started a little late, to be in phase.
+            self._start = self._now = pins[0].start_seconds
         for pin in pins:
-            self._fit(Passage(self._now, pin.start_seconds, scene, near_bpm=near or pin.bar.bpm))
+            if pin.start_seconds - self._now >= SAME_SECONDS:
+                self._fit(
+                    Passage(self._now, pin.start_seconds, scene, near_bpm=near or pin.bar.bpm)
+                )
             self._phrase_starts |= {len(self._bars)} if pin.starts_phrase else set()
             self._finals |= {len(self._bars)} if pin.final else set()
             self._append([pin.bar])
             self._now, near = pin.end_seconds, pin.bar.bpm
-        if not (pins and pins[-1].final):
+        filled = scene.end_seconds - self._now < SAME_SECONDS and not stretch.closes
+        if not (pins and (pins[-1].final or filled)):
             slowest, fastest = scene.tempo_range_bpm
             near = near or next((bpm for bpm in self._tempos if slowest <= bpm <= fastest), None)
             closing = stretch.closes, stretch.closing_seconds
@@ -168,8 +175,6 @@ class _Builder:
 
     def _fit(self, passage: Passage) -> None:
         start, end, brief = passage.start_seconds, passage.end_seconds, self._brief
-        if end - start < SAME_SECONDS and not passage.closes and (self._bars or self._pins):
-            return
         last = end if passage.closing_seconds is None else passage.closing_seconds + SAME_SECONDS
         inside = slice(
             *(bisect_left(self._moments, at, key=lambda m: m.seconds) for at in (start, last))
