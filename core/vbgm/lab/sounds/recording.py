@@ -3,6 +3,7 @@
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import mido
@@ -18,18 +19,24 @@ _ALL_SOUND_OFF = 120
 
 
 def record(
-    soundfont: Path, program: int, pitches: Sequence[int], velocities: Sequence[int]
+    soundfont: Path,
+    program: int,
+    pitches: Sequence[int],
+    velocities: Sequence[int],
+    *,
+    drums: bool = False,
 ) -> Audio:
     """Dry notes, each from its onset. Shape (pitches, velocities, 2, samples)."""
     # At MIDI's default tempo, this makes a tick a millisecond.
     midi = mido.MidiFile(ticks_per_beat=500)
     track = midi.add_track()
-    track.append(mido.Message("program_change", program=program))
+    message = partial(mido.Message, channel=9 if drums else 0)
+    track.append(message("program_change", program=program))
     held_ms, gap_ms = round(1000 * NOTE_SECONDS), round(1000 * _GAP_SECONDS)
     for pitch in pitches:
         for velocity in velocities:
-            track.append(mido.Message("note_on", note=pitch, velocity=velocity, time=gap_ms))
-            track.append(mido.Message("control_change", control=_ALL_SOUND_OFF, time=held_ms))
+            track.append(message("note_on", note=pitch, velocity=velocity, time=gap_ms))
+            track.append(message("control_change", control=_ALL_SOUND_OFF, time=held_ms))
     with tempfile.TemporaryDirectory() as folder:
         notes, sound = Path(folder, "notes.mid"), Path(folder, "notes.raw")
         midi.save(notes)
