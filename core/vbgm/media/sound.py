@@ -1,6 +1,7 @@
 """A file's sound, in step with its picture."""
 
 from collections.abc import Iterable, Iterator
+from itertools import count
 
 import av
 import numpy as np
@@ -28,11 +29,12 @@ def sound_stream(container: InputContainer) -> AudioStream | None:
 
 
 def read_sound(
-    file: MediaFile, *, origin_seconds: float | None, rate: int, samples: int, block: int
+    file: MediaFile, *, origin_seconds: float | None, rate: int, samples: int | None, block: int
 ) -> Iterator[Samples]:
     """Stereo blocks of `block` samples, `samples` in all, padded with silence where there is none.
 
     `origin_seconds` is the timestamp of the file's first frame; None for a file of sound alone.
+    With None for `samples`, the blocks end where the sound does.
     """
     with open_media(file) as container:
         pieces = _placed(container, file.name, origin_seconds, rate)
@@ -76,12 +78,14 @@ def _samples(frame: AudioFrame) -> Samples:
     return np.nan_to_num(np.asarray(frame.to_ndarray(), np.float32), posinf=0, neginf=0)
 
 
-def _blocks(pieces: Iterable[tuple[int, Samples]], samples: int, size: int) -> Iterator[Samples]:
+def _blocks(
+    pieces: Iterable[tuple[int, Samples]], samples: int | None, size: int
+) -> Iterator[Samples]:
     remaining = iter(pieces)
     current = next(remaining, None)
-    for start in range(0, samples, size):
-        end = min(start + size, samples)
-        block = np.zeros((2, end - start), np.float32)
+    for start in count(0, size) if samples is None else range(0, samples, size):
+        end = start + size if samples is None else min(start + size, samples)
+        block, last = np.zeros((2, end - start), np.float32), start
         while current is not None and current[0] < end:
             position, piece = current
             first, last = max(position, start), min(position + piece.shape[1], end)
@@ -92,4 +96,8 @@ def _blocks(pieces: Iterable[tuple[int, Samples]], samples: int, size: int) -> I
             if position + piece.shape[1] > end:
                 break
             current = next(remaining, None)
+        if samples is None and current is None:
+            if last > start:
+                yield block[:, : last - start]
+            return
         yield block
