@@ -26,7 +26,7 @@ LOUDNESS_SECONDS = 0.2
 LOWEST_HZ, HIGHEST_HZ = 30.0, 19_000.0
 # The spacing of the lines in a grainy spectrum, near that of a cymbal's modes.
 GRAIN_HZ = 14.0
-_BLOCK_SAMPLES = 256
+_BLOCK_SAMPLES, _HOLD_SAMPLES = 256, 4
 
 
 def render_rows(drum: Drum, seed: int) -> Signal:
@@ -61,7 +61,9 @@ def render_rows(drum: Drum, seed: int) -> Signal:
 
 def fade(count: int) -> Signal:
     """Half a cosine, from exactly 1 to exactly 0."""
-    return np.asarray(0.5 + 0.5 * np.cos(np.linspace(0, np.pi, count)), np.float32)
+    return np.asarray(
+        0.5 + 0.5 * np.cos(np.linspace(0, np.pi, count, dtype=np.float32)), np.float32
+    )
 
 
 def ring(drum: Drum, count: int) -> Signal:
@@ -74,7 +76,8 @@ def ring(drum: Drum, count: int) -> Signal:
     # Each block's starting values times one block's waveforms is far cheaper than a sine a sample.
     blocks = starts * np.exp(np.arange(0, count + lead_samples, _BLOCK_SAMPLES)[:, None] * rates)
     waves = np.exp(rates[:, None] * np.arange(_BLOCK_SAMPLES))
-    sound = (blocks.real @ waves.imag + blocks.imag @ waves.real).ravel()
+    blocks, waves = blocks.astype(np.complex64), waves.astype(np.complex64)
+    sound = (np.hstack([blocks.real, blocks.imag]) @ np.vstack([waves.imag, waves.real])).ravel()
     if lead_samples:
         steps = np.arange(count)
         ahead = lead_samples * -np.expm1(-steps / (glide_seconds * SAMPLE_RATE))
@@ -93,19 +96,17 @@ def _end_seconds(noise: Noise, floor_db: float) -> float:
 
 def _noise_takes(noise: Noise, grain_db: float, count: int, random: np.random.Generator) -> Signal:
     size = min(s for k in range(9, 18) for s in (2 << k, 3 << k, 5 << k) if s >= count)
-    hz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)
     lines_hz = np.arange(0, SAMPLE_RATE / 2, GRAIN_HZ)
     lines_db = db_at_hz(noise.spectrum, lines_hz) + grain_db * random.standard_normal(len(lines_hz))
     lines = 10 ** (lines_db / 20) * ((lines_hz > LOWEST_HZ) & (lines_hz < HIGHEST_HZ))
-    phases = random.random(len(hz), np.float32) * np.float32(2 * np.pi)
-    spectrum = np.interp(hz, lines_hz, lines).astype(np.float32) * (
-        np.cos(phases) + 1j * np.sin(phases)
-    )
-    steady = np.fft.irfft(spectrum)
+    edges = np.round((lines_hz + GRAIN_HZ / 2) * size / SAMPLE_RATE).astype(int)
+    sizes = np.repeat(lines.astype(np.float32), np.diff(edges, prepend=0))
+    phases = random.random(len(sizes), np.float32) * np.float32(2 * np.pi)
+    steady = np.fft.irfft(sizes * (np.cos(phases) + 1j * np.sin(phases)), size)
     steady /= steady.std()
     seconds, decibels = np.transpose(noise.envelope)
-    envelope_db = np.interp(np.arange(count), seconds * SAMPLE_RATE, decibels)
-    envelope = np.exp((envelope_db / DB_PER_NEPER).astype(np.float32))
+    envelope_db = np.interp(np.arange(0, count, _HOLD_SAMPLES), seconds * SAMPLE_RATE, decibels)
+    envelope = np.exp(envelope_db / DB_PER_NEPER, dtype=np.float32).repeat(_HOLD_SAMPLES)[:count]
     tail = round(count * FADE_SHARE)
     envelope[count - tail :] *= fade(tail)
     # Noise played backwards has the same spectrum, and is unrelated to itself played forwards.

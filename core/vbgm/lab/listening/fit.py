@@ -60,7 +60,7 @@ def tempo_answers(song: Excerpt) -> Answers:
     octaves = np.log2(pulse.FELT_BPM * (1.5 if song.metre == "6/8" else 1) / song.tempo_bpm)
     related = np.abs(octaves - octaves.round()) < TEMPO_TOLERANCE_OCTAVES
     written = related & (np.abs(octaves) < np.abs(octaves[related]).min() + 0.5)
-    return np.logical_and.outer([written, related], np.array(pulse.GROUPINGS) == name)
+    return np.asarray(np.stack([written, related])[..., None] & (np.array(pulse.GROUPINGS) == name))
 
 
 def key_answers(major_tonic: int, minor: bool | None) -> Answers:
