@@ -10,7 +10,7 @@ The job is a JSON object:
                      [{"source_start_seconds", "seconds", "rate"}, ...]
     timeline         in place of a video: {"duration_seconds", "frame_rate", "cut_seconds"}, with
                      `frames`, [{"seconds", "path"}, ...], and a `sound` file if there is one
-    markers          [{"seconds", "name"}, ...]: hit points, whose names may give their kind
+    markers          [{"seconds", "name", "end_seconds" of a region}, ...]: hits and scenes
     cue              a cue file to revise, in all bars that overlap `range_seconds`, [start, end]
 
 The take is another:
@@ -21,7 +21,6 @@ The take is another:
                  "notes": [[start, end, pitch, velocity], ...]}, ...]}
 """
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +35,10 @@ from vbgm.cue.retiming import Segment, retime
 from vbgm.cue.score import Cue
 from vbgm.errors import InputError, choose
 from vbgm.job import Job, Picture, Take
-from vbgm.markers.lists import hit_named
+from vbgm.markers.marker import Marker, hits_and_scenes
 from vbgm.media.file import HostFrames, MediaFile, Timeline
 from vbgm.progress import Progress
+from vbgm.requests.briefs import with_markers
 from vbgm.takes import Destination, deliver
 from vbgm.v1 import cue_pb2
 
@@ -51,9 +51,8 @@ def do_job(request: Json, client: Client, progress: Progress) -> Json:
     changes = json_format.ParseDict(request.get("brief") or {}, cue_pb2.Brief())
     brief = revised_brief(cue.brief if cue else Brief(), changes)
     if markers := request.get("markers"):
-        brief = replace(
-            brief, hits=tuple(hit_named(m["seconds"], m.get("name", "")) for m in markers)
-        )
+        given = (Marker(m["seconds"], m.get("name", ""), m.get("end_seconds")) for m in markers)
+        brief = with_markers(brief, *hits_and_scenes(given))
     _check_names(brief, client)
     job = Job(
         brief=brief,

@@ -1,160 +1,161 @@
-"""Hit lists in text: one time a line, or a table as REAPER, Premiere or a spreadsheet saves it."""
+"""Lists with no column titles: typed by hand, YouTube's chapters, or rows of start, end and name.
 
-import csv
-import io
+Nothing is guessed here. A line that could mean two things is an error that names it.
+"""
+
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import pairwise
 
-from vbgm.cue.brief import HIT_KINDS, Hit
+from vbgm.cue.brief import HIT_KINDS
 from vbgm.errors import InputError
+from vbgm.markers.entries import Entry, placed
+from vbgm.markers.marker import Markers
 from vbgm.markers.times import Clock
+from vbgm.tables import rows
 
-# Column titles, the most telling first. REAPER has "Start" and Premiere "In".
-_TIME_TITLES = ("time", "timecode", "tc", "seconds", "start", "in", "record in", "position")
-_TIME_WORDS = re.compile(
-    r"(start|hit|cue|marker|in) (time|timecode|tc|point)|time ?stamp|time in .*"
+TIME = r"\d\d?[:;]\d\d[:;]\d\d[:;]\d\d+|\d[\d:]*(?:[.,]\d+)?(?:[Ee][+-]\d\d)?|\.\d+"
+# A spreadsheet's errors, such as #N/A and #REF!, are no comments: a hit is missing there. Nor is
+# a row's number.
+COMMENT = re.compile(r"//|#(?!N/A|[A-Z/0]+[!?]|##+$|\d)")
+_SECONDS = r"(?:\s*s(?:ec(?:ond)?s?)?(?![^\s=,;|]))?"
+_DASH = r"[-\u2013\u2014]"
+_LINE = re.compile(
+    rf"(?P<time>{TIME}){_SECONDS}(?:\s*{_DASH}\s*(?P<end>{TIME}){_SECONDS})?"
+    rf"(?:$|(?P<gap>(?:[\s=,;|]|{_DASH}\s|:\s)+)(?P<rest>.*))"
 )
-_OTHER_UNIT = re.compile(
-    r"frames?|(\w+ )?time\W+(in )?(ms|milliseconds|frames|samples|beats|min|minutes)\W*"
+_UNIT = re.compile(
+    r"(h|hrs?|hours?|m|mins?|minutes?|ms|msecs?|milliseconds?|f|fr|frames?|samples|bars?|beats?)"
+    r"(?![^\s\d,;|=.])",
+    re.IGNORECASE,
 )
-_KIND_TITLES = ("kind", "type", "hit type", "action")
-_NAME_TITLES = (
-    "name",
-    "marker name",
-    "label",
-    "title",
-    "description",
-    "comment",
-    "notes",
-    "note",
-    "event",
-)
-_TIME = r"\d\d?[:;]\d\d[:;]\d\d[:;]\d\d+|\d[\d:]*(?:[.,]\d+)?(?:E[+-]\d\d)?|\.\d+"
-_PLAIN_LINE = re.compile(rf"({_TIME})(?:\s*s(?:ec)?\b)?(?:$|[\s=,;|]+(.*))")
-# A spreadsheet's errors, such as #N/A and #REF!, are no comments: a hit is missing there.
-_COMMENT = re.compile(r"//|#(?!N/A|[A-Z/0]+[!?]|##+$)")
-_DROP_FRAME = re.compile(r"(?<![\d;:])(\d\d[:;]\d\d[:;]\d\d;\d\d)(?![\d:])")
+_KIND_FIRST = re.compile(rf"({'|'.join(HIT_KINDS)})(?:$|[\s,;|:]+(.*))", re.IGNORECASE)
+_NUMBER = re.compile(r"(?<![^\s,;|(\[])\d+([.,:]\d[\d.,:]*)?(?=s?(?:$|[\s,;|)\]]))")
+_CHAPTER_TIME = re.compile(r"[(\[]?(?<![\d:.;])(\d{1,2}(?::\d\d){1,2})(?![:.;,]?\d)[)\]]?")
+_CHAPTER_TRIM = " \t-\u2013\u2014\u2022:|*"
+
+Line = tuple[int, str]
 
 
-@dataclass(frozen=True)
-class _Entry:
-    line: int
-    time: str
-    kind: str
-    name: str
+def starts_with_time(line: str) -> bool:
+    """Whether a line could be a hit, and so is no row of titles."""
+    return bool(_LINE.fullmatch(line.strip()))
 
 
-def hit_named(seconds: float, name: str, kind: str = "") -> Hit:
-    """A hit from a marker. Without a `kind`, a name such as "stop" or "end: logo" gives it."""
-    word, _, rest = (part.strip() for part in name.partition(":"))
-    if not kind and word.lower() in HIT_KINDS:
-        return Hit(seconds, word, rest)
-    return Hit(seconds, kind or "accent", name.strip())
+def read_list(text: str, clock: Clock) -> Markers:
+    """The last resort for any text."""
+    if ranges := _ranges(text):
+        return Markers(ranges[0], placed(ranges[1], clock))
+    lines, left_out = _below_titles(text)
+    if chapters := _chapters(lines):
+        return Markers("YouTube chapters", placed(chapters, clock), left_out)
+    _refuse_numbering(lines)
+    return Markers("plain list", placed([_entry(*line) for line in lines], clock), left_out)
 
 
-def parse_typed_hits(texts: Sequence[str], clock: Clock) -> list[Hit]:
-    """Hits from ``TIME`` or ``TIME=KIND``."""
-    pairs = [text.partition("=")[::2] for text in texts]
-    times = clock.from_first_frame([time for time, _ in pairs])
-    return [Hit(seconds, kind or "accent") for seconds, (_, kind) in zip(times, pairs, strict=True)]
-
-
-def parse_hit_list(text: str, clock: Clock) -> list[Hit]:
-    """The hits of a list. A line that cannot be read is an error that names it."""
-    entries = _table_entries(text)
-    if entries is None:
-        entries = _plain_entries(text)
-    for entry in entries:
-        try:
-            if re.fullmatch(r"\d+\.\d+\.\d+", entry.time):
-                raise InputError(
-                    f"{entry.time} is in bars and beats;"
-                    " export with the ruler in seconds or timecode"
-                )
-            hit_named(clock.seconds(entry.time), entry.name, entry.kind)
-        except InputError as error:
-            raise InputError(f"line {entry.line}: {error}") from error
-    times = clock.from_first_frame([entry.time for entry in entries])
-    return [hit_named(seconds, e.name, e.kind) for seconds, e in zip(times, entries, strict=True)]
-
-
-def _table_entries(text: str) -> list[_Entry] | None:
-    """The rows under the first row that has a title for time; None if there is no such row."""
-    lines = text.splitlines(keepends=True)
-    for number, line in enumerate(lines, start=1):
-        if _PLAIN_LINE.fullmatch(line.strip()):
-            return None
-        for delimiter in "\t;,|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            spelled = [" ".join(cell.lower().replace("_", " ").split()) for cell in cells]
-            titles = [re.sub(r"\s*[(\[].*", "", title) for title in spelled]
-            column = _time_column(titles)
-            telling = [spelled[column]] if column is not None else spelled
-            if any(_OTHER_UNIT.fullmatch(title) for title in telling):
-                raise InputError(f"line {number}: times must be in seconds, m:ss.mmm or timecode")
-            if column is not None and len(titles) > 1:
-                return _rows("".join(lines[number:]), number, titles, column, delimiter)
+def _ranges(text: str) -> tuple[str, list[Entry]] | None:
+    """Audacity's labels have tabs, and LosslessCut's segments commas."""
+    # Audacity puts a label's range of frequencies on a line of its own.
+    tabbed = [
+        (number, line.split("\t"))
+        for number, line in enumerate(text.split("\n"), start=1)
+        if line.strip() and not line.startswith("\\\t")
+    ]
+    if _are_ranges([cells for _, cells in tabbed], r"\d+[.,]\d{6}"):
+        entries = [Entry(number, c[0], " ".join(c[2:]), end=c[1]) for number, c in tabbed]
+        return "Audacity labels", entries
+    for delimiter in ",;\t":
+        table = list(rows(text, delimiter))
+        cells = [row.cells for row in table]
+        # Whole numbers in front could be the rows' numbers, or half of a decimal comma.
+        if (
+            _are_ranges(cells, TIME)
+            and not all(each[0].isdigit() for each in cells)
+            and all(len(each) == 3 and not re.fullmatch(TIME, each[2]) for each in cells)
+        ):
+            entries = [Entry(row.line, row.cell(0), row.cell(2), end=row.cell(1)) for row in table]
+            return "list of start, end and name", entries
     return None
 
 
-def _time_column(titles: list[str]) -> int | None:
-    exact = (titles.index(title) for title in _TIME_TITLES if title in titles)
-    worded = (index for index, title in enumerate(titles) if _TIME_WORDS.fullmatch(title))
-    return next(exact, next(worded, None))
+def _are_ranges(table: list[list[str]], time: str) -> bool:
+    return any(cells[1:2] != [""] for cells in table) and all(
+        len(cells) > 1 and re.fullmatch(time, cells[0]) and re.fullmatch(f"{time}|", cells[1])
+        for cells in table
+    )
 
 
-def _rows(
-    body: str, lines_before: int, titles: list[str], column: int, delimiter: str
-) -> list[_Entry]:
-    if delimiter == ";":
-        body = re.sub(f'(?<!"){_DROP_FRAME.pattern}(?!")', r'"\1"', body)
-    reader = csv.reader(io.StringIO(body, newline=None), delimiter=delimiter, skipinitialspace=True)
-    entries, line = [], lines_before
-    for raw in reader:
-        first_line, line = line + 1, lines_before + reader.line_num
-        cells = [cell.strip() for cell in raw]
-        time, after = [*cells[column : column + 2], "", ""][:2]
-        if not any(cells) or (_COMMENT.match(cells[0]) and not re.fullmatch(_TIME, time)):
-            continue
-        if any(
-            re.search(
-                rf"\n(.*{re.escape(delimiter)})?({_TIME}){re.escape(delimiter)}", cell + delimiter
-            )
-            for cell in raw
-        ):
-            raise InputError(f"line {first_line}: a quote is not closed")
-        if any(cells[len(titles) :]) and time.replace(":", "").isdigit() and after.isdigit():
-            raise InputError(
-                f"line {first_line}: it has more cells than there are titles;"
-                " put a time with a decimal comma in quotes"
-            )
-        row = dict(zip(titles, cells, strict=False))
-        kind = next((row[title] for title in _KIND_TITLES if row.get(title)), "")
-        name = next((row[title] for title in _NAME_TITLES if row.get(title)), "")
-        entries.append(_Entry(first_line, time, kind, name))
-    return entries
+def _below_titles(text: str) -> tuple[list[Line], tuple[str, ...]]:
+    """Words above the first time are titles. With a number in them, an empty line must follow."""
+    cleaned = [raw.replace('"', "").strip().strip(",;|\t ") for raw in text.split("\n")]
+    lines = [(n, line) for n, line in enumerate(cleaned, 1) if line and not COMMENT.match(line)]
+    first = next(
+        (at for at, (_, line) in enumerate(lines) if re.search(r"\d[.,:]\d|^\W?\d|^#", line)),
+        len(lines),
+    )
+    set_apart = 0 < first < len(lines) and not all(cleaned[lines[first - 1][0] : lines[first][0]])
+    numbered = [at for at, (_, line) in enumerate(lines[:first]) if re.search(r"\d", line)]
+    if numbered and not set_apart:
+        return lines[numbered[0] :], ()
+    return lines[first:], tuple(f"the title on line {lines[at][0]}" for at in numbered)
 
 
-def _plain_entries(text: str) -> list[_Entry]:
-    """Lines of a time, then a kind and a name if wanted. Words above the first are titles."""
-    entries: list[_Entry] = []
-    for number, raw in enumerate(text.splitlines(), start=1):
-        line = raw.replace('"', "").strip().strip(",;|\t ")
-        match = _PLAIN_LINE.fullmatch(line)
-        title = not entries and not re.search(r"\d[.,:]\d|^-?\d|^#", line)
-        if not line or _COMMENT.match(line) or (not match and title):
-            continue
-        if not match:
-            raise InputError(f"line {number}: {line[:40]!r} does not start with a time")
-        rest = match[2] or ""
-        if re.match(rf"({_TIME})($|[,;|\t]|\s+\d)|\d+[.:]\d", rest):
-            raise InputError(
-                f"line {number}: it has more than one number;"
-                " put one time on a line, or give the columns titles"
-            )
-        # "stop: door" is a stop, but "stop sign" is only a name.
-        word, *name = re.split(r"\s*[,;|:\t]\s*", rest, maxsplit=1)
-        typed = line[match.end(1) :].lstrip().startswith("=") or word.lower() in HIT_KINDS
-        entries.append(_Entry(number, match[1], *((word, "".join(name)) if typed else ("", rest))))
-    return entries
+def _chapters(lines: list[Line]) -> list[Entry]:
+    """YouTube asks for one time in whole seconds anywhere on each line, the first at 0:00."""
+    entries = []
+    for number, line in lines:
+        times = list(_CHAPTER_TIME.finditer(line))
+        if not times or (len(times) > 1 and times[0].start()):
+            return []
+        before, after = line[: times[0].start()], line[times[0].end() :]
+        name = " ".join(part.strip(_CHAPTER_TRIM) for part in (before, after)).strip()
+        if not name or after.startswith(("=", ",", ";")) or _CHAPTER_TIME.match(name):
+            return []
+        # "End credits" is a chapter's title, where "end logo" is typed as the manual shows.
+        typed = _KIND_FIRST.fullmatch(name)
+        kind, name = (typed[1], typed[2] or "") if typed and typed[1].islower() else ("", name)
+        entries.append(Entry(number, times[0][1], name, kind))
+    return entries if len(entries) > 1 and not entries[0].time.strip("0:") else []
+
+
+def _refuse_numbering(lines: list[Line]) -> None:
+    """Lines that count 1, 2, 3 and each hold another number may have their times in that one."""
+    leads = [re.match(r"(\d{1,6})(?![\d:]|\.\d).*\d", line) for _, line in lines]
+    counts = [int(lead[1]) for lead in leads if lead]
+    counting = all(later == earlier + 1 for earlier, later in pairwise(counts))
+    if len(counts) == len(lines) > 1 and counts[0] <= 1 and counting:
+        raise _two_numbers(lines[0][0])
+
+
+def _entry(number: int, line: str) -> Entry:
+    found = _LINE.fullmatch(line)
+    if not found:
+        raise InputError(f"line {number}: {line[:40]!r} does not start with a time")
+    time, end, gap, rest = (found[group] or "" for group in ("time", "end", "gap", "rest"))
+    if ":" not in time and gap.isspace() and (unit := _UNIT.match(rest)):
+        raise InputError(
+            f"line {number}: '{time} {unit[0]}' is not in seconds; write 90, 1:30 or 00:01:30:00"
+        )
+    numbers = list(_NUMBER.finditer(rest))
+    # After 0:05, a whole number such as 1969 can only be a name.
+    follows = numbers and not numbers[0].start() and (numbers[0][1] or ":" not in time)
+    alone = follows and (numbers[0][1] or not re.match(r"\d+ +[^\W\d]", rest) or time.isdigit())
+    halved = "," in time and gap.startswith(",")
+    if alone or halved or (time.isdigit() and (any(each[1] for each in numbers) or ":" in end)):
+        raise _two_numbers(number)
+    if typed := _KIND_FIRST.fullmatch(rest):
+        return Entry(number, time, typed[2] or "", typed[1], end)
+    if "=" in gap and not rest.lower().startswith("scene"):
+        kind, *name = re.split(r"\s*[,;|:\s]\s*", rest, maxsplit=1)
+        return Entry(number, time, "".join(name), kind, end)
+    # A spreadsheet may have its kinds in the last column.
+    *name, last = re.split(r"\s*[,;|\t]\s*", rest)
+    if last.lower() in HIT_KINDS and gap.strip(" "):
+        return Entry(number, time, ", ".join(name), last, end)
+    return Entry(number, time, rest, end=end)
+
+
+def _two_numbers(line: int) -> InputError:
+    return InputError(
+        f"line {line}: it has more than one number that could be the time;"
+        " put one time first on each line, or give the columns titles"
+    )

@@ -77,10 +77,7 @@ def _labels(text: str) -> dict[str, Label]:
             continue
         if any(row.cells[len(titles) :]) or "\n" in name:
             raise InputError(f"line {row.line} has more cells than the header; check its quotes")
-        words = [
-            unicodedata.normalize("NFC", " ".join(row.cell(c).lower().split())) for c in columns
-        ]
-        label = Label(*(None if word in _MISSING else word for word in words))
+        label = Label(*(_word(row.cell(column)) for column in columns))
         if labels.setdefault(name, label) != label:
             raise InputError(f"line {row.line} gives {name} a second, different label")
     return labels
@@ -88,3 +85,9 @@ def _labels(text: str) -> dict[str, Label]:
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def _word(cell: str) -> str | None:
+    """One spelling for what was typed in another case or width, or with stray spaces or a stop."""
+    word = " ".join(unicodedata.normalize("NFKC", cell).lower().replace("\0", "").split())
+    return None if word in _MISSING else word.rstrip(".") or None
