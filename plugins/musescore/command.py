@@ -11,12 +11,12 @@ from vbgm.client import connect
 from vbgm.cue.files import read_cue
 from vbgm.errors import InputError, choose
 from vbgm.job import Job
+from vbgm.material.musescore import find_musescore, open_scores
 from vbgm.media.file import MediaFile
 from vbgm.requests.jobs import score_request
 from vbgm.takes import Destination, deliver
 
-from .engraver import FORMATS, MUSICXML, Engraver
-from .program import find_musescore, open_scores
+from .engraver import FORMATS, MUSICXML, WITHOUT_MUSESCORE, Engraver
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -51,7 +51,13 @@ def _run(options: Namespace) -> int:
     is_cue = options.source.suffix.lower() == ".json"
     job, destination = _cue_job(options) if is_cue else _video_job(options)
     needs_none = options.formats and set(formats) == {MUSICXML}
-    musescore = None if needs_none else find_musescore(options.musescore)
+    musescore = (
+        None
+        if needs_none
+        else find_musescore(
+            options.musescore, f"give its path with --musescore, {WITHOUT_MUSESCORE}"
+        )
+    )
     takes = []
     with closing(connect(options.server)) as server, progress_bar() as progress:
         engraver = Engraver(server, destination.name, formats, musescore)

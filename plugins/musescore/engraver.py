@@ -7,12 +7,12 @@ from pathlib import Path
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.rhythm import Rhythm
 from vbgm.job import Engine, Job, Picture, Take
+from vbgm.material.musescore import convert
 from vbgm.progress import Progress
-
-from .program import convert
 
 MUSICXML = "musicxml"
 FORMATS = (MUSICXML, "mscz", "pdf")
+WITHOUT_MUSESCORE = "or write the score without it with --formats musicxml"
 
 
 @dataclass(frozen=True)
@@ -42,5 +42,5 @@ class Engraver:
             for done, page in enumerate(pages.values(), 1):
                 if self.musescore and page != score:
                     progress("Engraving", done / (len(pages) + 1))
-                    convert(self.musescore, score, page)
+                    convert(self.musescore, score, page, WITHOUT_MUSESCORE)
             yield Take(take.files | pages, take.summary)

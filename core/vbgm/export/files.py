@@ -44,7 +44,6 @@ def write_files(
     if "png" in formats:
         write_picture(cue, thumbnails, path(".png"))
     if "musicxml" in formats:
-        # music21 is slow to import.
         from vbgm.export.notation.musicxml import write_musicxml
 
         write_musicxml(cue, path(".musicxml"))

@@ -70,6 +70,8 @@ class MidiTrack:
     name: str
     program: int
     is_drum: bool
+    source: int
+    """Which of the file's tracks or staves it is from."""
     channel: int
     onset_pulses: Floats
     end_pulses: Floats
@@ -123,6 +125,14 @@ class MidiPiece:
     keys: tuple[KeySignature, ...] = ()
     markers: tuple[tuple[float, str], ...] = ()
     """The pulses and text of each."""
+    empty_tracks: tuple[str, ...] = ()
+    """The names of those that have no notes."""
+    step_pulses: float = 1.0
+    """The finest step that the file can state, at its coarsest."""
+    notated: bool = False
+    """It is a score, which gives notes as they are written and not as they are played."""
+    origin: str = ""
+    """What a score says that it was made from."""
 
     @classmethod
     def read(cls, path: Path) -> "MidiPiece":
@@ -183,6 +193,7 @@ def _piece(events: Events, path: Path) -> MidiPiece:
             names.get(player.track, ""),
             player.program,
             player.is_drum,
+            player.track,
             player.channel,
             pulses(events.time[player.note_ons]),
             pulses(player.end_times),
@@ -197,7 +208,17 @@ def _piece(events: Events, path: Path) -> MidiPiece:
         )
         for player in players(events)
     )
-    return MidiPiece(path, tracks, tempos, (*metres.values(),), (*keys.values(),), (*markers,))
+    playing = {track.source for track in tracks}
+    return MidiPiece(
+        path,
+        tracks,
+        tempos,
+        tuple(metres.values()),
+        tuple(keys.values()),
+        tuple(markers),
+        tuple(name for index, name in names.items() if index not in playing),
+        float(pulses(1) if events.division < 0x8000 else rates.max()),
+    )
 
 
 def _pulses_per_unit(division: int, beat_microseconds: Floats) -> Floats:

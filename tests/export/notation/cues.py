@@ -2,15 +2,17 @@
 
 import random
 from dataclasses import replace
+from itertools import pairwise
 
 from vbgm.cue.brief import Brief
 from vbgm.cue.checks import check_cue
-from vbgm.cue.plan import BarPlan
+from vbgm.cue.plan import Accent, BarPlan
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Score, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.vocabulary import BAND
 from vbgm.music.harmony import Key
+from vbgm.music.metre import METRES
 from vbgm.music.notes import Note
 from vbgm.music.tempo import TempoBar, TempoMap
 
@@ -58,4 +60,54 @@ def tangle(seed, bars, *, lead_in=0, key="C"):
                 notes.append((onset, min(wanted, next_onset.get(voice, last) - onset), pitch))
                 next_onset[voice] = onset
         parts[part.name] = notes
-    return make_cue(parts, bars, lead_in=lead_in, key=key)
+    cue = make_cue(parts, bars, lead_in=lead_in, key=key)
+    return with_hits(cue, [onset for onset in onsets if onset % TICK])
+
+
+def with_hits(cue, onsets):
+    """The cue, with a user's hit on each of these pulses."""
+    tempo_map, plans = cue.sheet.tempo_map, list(cue.sheet.bars)
+    for onset in onsets:
+        bar, tick = tempo_map.nearest_place(onset)
+        hit = Accent(
+            tick, cue.sheet.instruments[0], 1, 0.1, exact_seconds=tempo_map.seconds_at(onset)
+        )
+        plans[bar] = replace(plans[bar], accents=(*plans[bar].accents, hit))
+    return replace(cue, sheet=replace(cue.sheet, bars=tuple(plans)))
+
+
+def with_notes(cue, parts):
+    tracks = (replace(track, notes=tuple(sorted(parts[track.name]))) for track in cue.score.tracks)
+    return replace(cue, score=Score(tuple(tracks)))
+
+
+def in_metre(cue, metre="4/4", swing=0.0, swing_ticks=2):
+    sheet, tempo_map = cue.sheet, cue.sheet.tempo_map
+    bars = tuple(
+        replace(b, grouping=metre, swing=swing, swing_ticks=swing_ticks) for b in tempo_map.bars
+    )
+    plans = tuple(replace(plan, metre=metre) for plan in sheet.bars)
+    return replace(cue, sheet=replace(sheet, tempo_map=replace(tempo_map, bars=bars), bars=plans))
+
+
+def band_cue(seed, *, metre="4/4", swing=0.0):
+    """Eight bars at random, as people play: swung, strummed, and a little off the grid."""
+    rng, ticks = random.Random(seed), METRES[metre].ticks
+    bars = [(ticks, 96 + bar) for bar in range(8)]
+    cue = in_metre(make_cue({part.name: [] for part in BAND}, bars), metre, swing)
+    parts = {part.name: [] for part in BAND}
+    for part in BAND:
+        for bar in range(8):
+            starts = sorted(rng.sample(range(0, ticks, 2), 4))
+            for start, end in pairwise([*starts, ticks]):
+                onset, release = (cue.sheet.tempo_map.place_pulses(bar, t) for t in (start, end))
+                onset = max(onset + rng.randint(-20, 20), 0)
+                pitches = rng.sample(
+                    range(part.lowest + 5, part.highest - 5), 1 if part.monophonic else 3
+                )
+                for string, pitch in enumerate(sorted(pitches)):
+                    late = onset + 15 * string * (part.name == "guitar")
+                    parts[part.name].append(
+                        Note(late, release - 30 - late, pitch, rng.randint(50, 100))
+                    )
+    return with_notes(cue, parts)

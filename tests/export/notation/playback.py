@@ -5,7 +5,8 @@ from collections import defaultdict
 
 import mido
 import pytest
-from vbgm.plugins.musescore.program import convert
+
+from vbgm.material.musescore import convert
 
 MUSESCORE = shutil.which("mscore3")
 needs_musescore = pytest.mark.skipif(not MUSESCORE, reason="needs MuseScore 3 as mscore3")
@@ -14,7 +15,7 @@ TOLERANCE_SECONDS = 0.030
 
 def converted(score, suffix):
     target = score.with_name(f"converted{suffix}")
-    convert(MUSESCORE, score, target)
+    convert(MUSESCORE, score, target, "")
     return target
 
 

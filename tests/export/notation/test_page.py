@@ -1,21 +1,27 @@
+from dataclasses import replace
 from itertools import accumulate
 from xml.etree import ElementTree
 
 import pytest
 
-from export.notation.cues import BEAT, TICK, make_cue, tangle
+from export.notation.cues import BEAT, TICK, band_cue, in_metre, make_cue, tangle, with_hits
 from vbgm.cue.plan import Accent
-from vbgm.cue.sheet import HitFit, Rest
+from vbgm.cue.score import Score, SoundChange
+from vbgm.cue.sheet import HitFit, Rest, ScenePlan
 from vbgm.export.notation.marks import timecode
 from vbgm.export.notation.musicxml import write_musicxml
 from vbgm.export.notation.values import note_values
 from vbgm.markers.times import Clock
+from vbgm.music.chords import QUALITIES, Chord
+from vbgm.music.harmony import Key
+from vbgm.music.notes import SUSTAIN, Control
 
 
 @pytest.fixture
 def page(tmp_path):
-    def write(*arguments, **options):
-        write_musicxml(make_cue(*arguments, **options), tmp_path / "score.musicxml")
+    def write(parts, *arguments, **options):
+        cue = make_cue(parts, *arguments, **options) if isinstance(parts, dict) else parts
+        write_musicxml(cue, tmp_path / "score.musicxml")
         return ElementTree.parse(tmp_path / "score.musicxml").getroot()
 
     return write
@@ -23,6 +29,10 @@ def page(tmp_path):
 
 def line(*pitches, step=BEAT):
     return [(index * step, step, pitch) for index, pitch in enumerate(pitches)]
+
+
+def chords(symbols):
+    return tuple(map(Chord.parse, symbols.split()))
 
 
 def texts(root, path):
@@ -53,14 +63,14 @@ def test_notes_of_the_key_need_no_accidentals(page, key, fifths, pitches, spelt)
 
 
 def test_chord_tones_are_spelt_from_the_chord_and_an_accidental_lasts_its_bar(page):
-    root = page({"lead": line(68, 68, 67, 67, 68)}, plans={0: {"chords": (4, 4)}})
+    root = page({"lead": line(68, 68, 67, 67, 68)}, plans={0: {"harmony": chords("E E")}})
     assert names(root) == ["G#4", "G#4", "G4", "G4", "Ab4"]
     assert texts(root, "accidental") == ["sharp", "natural", "flat"]
 
 
 def test_the_piano_is_one_part_on_a_grand_staff(page):
     root = page({"piano": [(0, BEAT, pitch) for pitch in (36, 59, 62, 67)]})
-    assert texts(root, "part-name") == ["Piano"]
+    assert texts(root, "part-name") == ["Electric piano"]
     assert texts(root, "clef/sign") == ["G", "F"]
     assert names(root, "note[staff='1']") == ["B3", "D4", "G4"]
     assert names(root, "note[staff='2']") == ["C2"]
@@ -102,9 +112,9 @@ def test_only_tempo_changes_that_a_player_would_notice_are_printed(page):
 
 def test_sections_chords_and_dynamics_are_marked_where_they_change(page):
     plans = {
-        0: {"chords": (0, 21), "dynamics": 0.0},
-        1: {"chords": (21, 5), "dynamics": 0.15},
-        2: {"chords": (5, 5), "dynamics": 0.8, "starts_section": True},
+        0: {"harmony": chords("C Am"), "dynamics": 0.0},
+        1: {"harmony": chords("Am F"), "dynamics": 0.15},
+        2: {"harmony": chords("F F"), "dynamics": 0.8, "starts_section": True},
     }
     root = page({"lead": line(*[65] * 12)}, [(16, 120)] * 3, key="F", plans=plans)
     assert texts(root, "rehearsal") == ["A", "B"]
@@ -114,7 +124,7 @@ def test_sections_chords_and_dynamics_are_marked_where_they_change(page):
 
 
 def test_a_stop_has_no_chord_symbols(page):
-    plans = {0: {"chords": (0, 5)}, 1: {"chords": (7, 7)}}
+    plans = {0: {"harmony": chords("C F")}, 1: {"harmony": chords("G G")}}
     root = page({"lead": line(60)}, [(16, 120)] * 3, plans=plans, rests=(Rest(0.5, 4.0),))
     assert texts(root, "root-step") == ["C", "C"]
 
@@ -133,7 +143,8 @@ def test_a_timecode_on_the_page_can_be_typed_back_as_a_hit(rate):
 
 
 def test_a_lone_hit_off_the_grid_needs_nothing_finer_than_a_thirty_second(page):
-    root = page({"lead": [(0, BEAT, 60), (BEAT + 165, BEAT, 62)]}, [(16, 50)] * 2)
+    cue = make_cue({"lead": [(0, BEAT, 60), (BEAT + 165, BEAT, 62)]}, [(16, 50)] * 2)
+    root = page(with_hits(cue, [BEAT + 165]))
     assert "32nd" in texts(root, "type")
     assert not {"64th", "128th"} & set(texts(root, "type"))
 
@@ -158,6 +169,71 @@ def test_a_closing_chord_longer_than_its_bar_is_tied_into_more(page):
 def test_note_values_show_the_beat(start, end, rest, ticks):
     values = note_values(start * TICK, end * TICK, 4 * BEAT, rest=rest)
     assert values == [value * TICK for value in ticks]
+
+
+@pytest.mark.parametrize(("metre", "swing"), [("4/4", 0), ("4/4", 1), ("3/4", 0.3), ("6/8", 0)])
+def test_swing_strums_and_loose_timing_leave_plain_eighths(page, metre, swing):
+    root = page(band_cue(1, metre=metre, swing=swing))
+    assert set(texts(root, "type")) <= {"whole", "half", "quarter", "eighth"}
+    assert len(root.findall("part[3]/measure/note/chord")) >= 8 * 4 * 2
+    assert f"{root.findtext('.//beats')}/{root.findtext('.//beat-type')}" == metre
+    marked = [words for words in texts(root, "words") if "wing" in words]
+    assert marked == {0: [], 0.3: ["Light swing 8ths"], 1: ["Swing 8ths"]}[swing]
+
+
+def test_six_eight_is_counted_and_beamed_in_threes(page):
+    notes = [*line(60, 62, 64, 65, step=2 * TICK), (8 * TICK, 10 * TICK, 67)]
+    root = page(in_metre(make_cue({"lead": notes}, [(12, 90)] * 2, loop=True), "6/8"))
+    assert texts(root, "beam") == ["begin", "continue", "end"]
+    assert texts(root, "note[pitch]/duration")[-2:] == ["960", "1440"]
+    assert (texts(root, "per-minute"), len(texts(root, "beat-unit-dot"))) == (["60"], 1)
+
+
+def test_a_tunes_triplets_are_triplets(page):
+    root = page({"lead": [*line(60, 62, 64, step=320), (BEAT, 640, 65), (BEAT + 640, 1280, 67)]})
+    assert texts(root, "note[time-modification]/type") == ["eighth"] * 3 + ["quarter", "eighth"]
+    assert [each.get("type") for each in root.iter("tuplet")] == ["start", "stop"] * 2
+
+
+def test_scenes_have_their_names_and_keys_and_a_silent_one_nothing_else(page):
+    scenes = tuple(
+        ScenePlan(2 * at, 2 * at + 2, "pop", "sad", Key.parse(key), ("lead",), name=name)
+        for at, (key, name) in enumerate([("D", ""), ("Ab", "silent"), ("Gm", "sad <3")])
+    )
+    cue = make_cue({"lead": [(0, BEAT, 66), (8 * BEAT, BEAT, 70)]}, [(16, 120)] * 3)
+    silent = replace(cue.sheet.bars[1], scene=1, parts=(), starts_section=True)
+    bars = (replace(cue.sheet.bars[0], final=True), silent, replace(cue.sheet.bars[2], scene=2))
+    root = page(replace(cue, sheet=replace(cue.sheet, scenes=scenes, bars=bars)))
+    assert [texts(bar, "fifths") for bar in root.iter("measure")] == [["2"], [], ["-2"]]
+    assert [texts(bar, "root-step") for bar in root.iter("measure")] == [["D"], [], ["B"]]
+    assert (texts(root, "words"), texts(root, "rehearsal")) == (["silent", "sad <3"], ["A"])
+    assert (names(root), texts(root, "accidental")) == (["F#4", "Bb4"], [])
+
+
+def test_every_chord_has_a_symbol_of_its_own(page):
+    plans = {at: {"harmony": (Chord(2, quality, 9),) * 2} for at, quality in enumerate(QUALITIES)}
+    root = page({"lead": line(60)}, [(16, 120)] * len(plans), key="Eb", plans=plans)
+    symbols = {" ".join(" ".join(each.itertext()).split()) for each in root.iter("harmony")}
+    assert len(symbols) == len(QUALITIES)
+    assert {"F 0 minor-seventh C 0 1", "F 0 dominant C 0 9 -1 add 1"} <= symbols
+
+
+def test_the_pedal_and_the_instruments_that_play_are_shown(page):
+    cue = make_cue({"piano": line(60, 64, 67, 72, step=2 * BEAT), "lead": line(72, 74)})
+    pedal = [(40, 127), (4 * BEAT, 0), (4 * BEAT + 130, 127)]
+    piano = replace(
+        cue.score.tracks[0],
+        sound="felt-piano",
+        controls=tuple(Control(at, SUSTAIN, v) for at, v in pedal),
+    )
+    lead = replace(cue.score.tracks[1], sound_changes=(SoundChange(BEAT, "music-box"),))
+    root = page(replace(cue, score=Score((piano, lead))))
+    assert (texts(root, "part-name"), texts(root, "words")) == (
+        ["Flute (lead)", "Felt piano"],
+        ["Music box"],
+    )
+    for bar in root.iterfind("part[2]/measure"):
+        assert [mark.get("type") for mark in bar.iter("pedal")] == ["start", "stop"]
 
 
 def test_every_voice_fills_its_bar_exactly(tmp_path):

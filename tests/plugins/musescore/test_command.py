@@ -76,7 +76,7 @@ def test_a_chiptune_loop_is_engraved_with_its_voices_in_order(run, folder, clip)
     done = run(clip, "--model", "nes", "--loop", "--seed", "1", "--formats", "mscz,musicxml")
     assert done.returncode == 0, done.stderr
     names = [name.text for name in ElementTree.parse(folder / "clip.musicxml").iter("part-name")]
-    assert names == ["P1", "P2", "TR", "NO"]
+    assert [name[-4:] for name in names] == ["(P1)", "(P2)", "(TR)", "(NO)"]
     assert_plays(folder / "clip.mscz", read_cue(folder / "clip.cue.json"))
 
 

@@ -1,1 +1,1 @@
-"""A cue as a page of music. Positions are in the tempo map's pulses until music21 takes them."""
+"""A cue as a page of music. Positions are in the tempo map's pulses, with the swing taken out."""

@@ -1,28 +1,24 @@
-"""What is written round the notes: tempo, rehearsal marks, chords, hit points and dynamics."""
+"""What is written round the notes: tempo, swing, scenes, chords, hit points, dynamics and pedal."""
 
 import textwrap
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from string import ascii_uppercase
-from typing import cast
-
-from music21.base import Music21Object
-from music21.dynamics import Dynamic
-from music21.expressions import RehearsalMark, TextExpression
-from music21.style import Enclosure, TextStyle
-from music21.tempo import MetronomeMark
+from xml.etree.ElementTree import Element
 
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.export.notation.drums import KIT, drum_of
+from vbgm.export.notation.elements import chord_symbol, direction, plain_text, small_text, tempo
 from vbgm.export.notation.grid import Grid
-from vbgm.export.notation.spelling import chord_symbol
-from vbgm.export.notation.values import BEAT, THIRTY_SECOND
+from vbgm.export.notation.values import BEAT, EIGHTH, SIXTEENTH, THIRTY_SECOND
 from vbgm.export.report import clock
-from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.music.metre import METRES
+from vbgm.music.notes import SUSTAIN
+from vbgm.styles.sounds import SOUNDS
 
-Mark = tuple[int, Music21Object]
-"""A position in pulses, and what is written there."""
+Mark = tuple[int, Element]
+"""A written position, and what is written there."""
 
 # About one step of a metronome. Smaller changes are played, and not printed.
 PRINTED_TEMPO_CHANGE = 0.04
@@ -32,12 +28,14 @@ DYNAMICS_CHANGE = 0.75
 # Characters. About as wide as a timecode, so that a name in a line's last bar stays on the page.
 LABEL_WIDTH = 16
 LABEL_LINES = 4
-SMALL_POINTS = 8
+# From halfway to a triplet's feel, a swing is no longer called light.
+FULL_SWING = 0.5
+SWING_WORDS = ("Straight", "Light swing", "Swing")
 
 
 def tempo_marks(grid: Grid) -> Iterator[Mark]:
     """A mark for every change, so that playback stays on picture. Few have a number to print."""
-    bars, printed, last = grid.bars, {}, 0.0
+    bars, printed, last = grid.bars.tempo_map, {}, 0.0
     for pulses, bar in zip(bars.played_pulses, bars.bars[bars.lead_in_bars :], strict=False):
         if abs(bar.bpm - last) > PRINTED_TEMPO_CHANGE * last:
             printed[pulses] = last = bar.bpm
@@ -48,48 +46,68 @@ def tempo_marks(grid: Grid) -> Iterator[Mark]:
             seconds = bars.seconds_at(end) - bars.seconds_at(start)
             played[pulses] = 60 * THIRTY_SECOND / BEAT / seconds
         if after < bars.bar_pulses[-1]:
-            played[after] = bars.bars[grid.bar_at(after)].bpm
+            played[after] = bars.bars[grid.bars.index(after)].bpm
     for pulses, bpm in sorted(played.items()):
         if pulses in printed or pulses == 0 or bpm != last:
-            number = round(printed.get(pulses, bpm))
-            mark = MetronomeMark(number=number, numberSounding=round(bpm, 4))
-            mark.numberImplicit = pulses not in printed
-            mark.placement = "above"  # type: ignore[assignment]
-            yield pulses, mark
+            compound = METRES[bars.bars[grid.bars.index(pulses)].grouping].compound
+            yield pulses, tempo(bpm, printed.get(pulses), compound=compound)
         last = bpm
+
+
+def swing_marks(sheet: CueSheet) -> Iterator[Mark]:
+    """Swung notes are written straight, under words that say how they are played."""
+    last = SWING_WORDS[0]
+    tempo_map = sheet.tempo_map
+    for pulses, bar, plan in zip(
+        tempo_map.played_pulses, tempo_map.played, sheet.bars, strict=False
+    ):
+        words = SWING_WORDS[(bar.swing > 0) + (bar.swing >= FULL_SWING)]
+        words += f" {'16ths' if bar.swing_ticks == 1 else '8ths'}" * (bar.swing > 0)
+        if words != last and plan.parts and not plan.final:
+            last = words
+            yield pulses, direction("words", words, font_weight="bold")
+
+
+def scene_names(sheet: CueSheet) -> Iterator[Mark]:
+    """Over the first bar of each scene that has a name."""
+    last = None
+    for bar, plan in enumerate(sheet.bars):
+        if plan.scene != last and (name := plain_text(sheet.scene_of(bar).name)):
+            words = direction("words", _label(name), font_style="italic", font_weight="bold")
+            yield sheet.tempo_map.played_pulses[bar], words
+        last = plan.scene
 
 
 def section_starts(sheet: CueSheet) -> list[int]:
     """Where each section starts."""
     starts = zip(sheet.tempo_map.played_pulses, sheet.bars, strict=False)
-    return [pulses for pulses, plan in starts if plan.starts_section]
+    return [pulses for pulses, plan in starts if plan.starts_section and plan.parts]
 
 
 def rehearsal_marks(sheet: CueSheet) -> Iterator[Mark]:
     """A to Z, then A2 and so on."""
     for index, pulses in enumerate(section_starts(sheet)):
         lap, letter = divmod(index, len(ascii_uppercase))
-        mark = RehearsalMark(f"{ascii_uppercase[letter]}{lap + 1 if lap else ''}")
-        mark.style.enclosure = Enclosure.RECTANGLE
-        mark.style.placement = "above"  # type: ignore[attr-defined]
-        yield pulses, mark
+        name = f"{ascii_uppercase[letter]}{lap + 1 if lap else ''}"
+        yield pulses, direction("rehearsal", name, enclosure="rectangle")
 
 
 def chord_symbols(sheet: CueSheet) -> Iterator[Mark]:
-    """A symbol where the chord changes or a section starts, and none during a stop."""
-    stops, last = [rest.start_seconds for rest in sheet.rests], None
+    """A symbol where the chord changes or a section starts, and none during a stop or a silence."""
+    tempo_map, stops, last = sheet.tempo_map, [rest.start_seconds for rest in sheet.rests], None
     for bar, plan in enumerate(sheet.bars):
-        for tick in range(0, 1 if plan.final else plan.ticks, TICKS_PER_BAR // 2):
-            pulses = sheet.tempo_map.place_pulses(bar, tick)
-            stop = bisect_right(stops, sheet.tempo_map.seconds_at(pulses - 1)) - 1
+        half = min(METRES[plan.metre].second_chord_tick, plan.ticks)
+        for tick, until in ((0, half), (half, plan.ticks))[: 1 if plan.final else 2]:
+            pulses, later = (tempo_map.played_pulses[bar] + t * SIXTEENTH for t in (tick, until))
+            stop = bisect_right(stops, tempo_map.seconds_at(pulses - 1)) - 1
             # A symbol stays if the band comes back before the next one.
-            later = sheet.tempo_map.place_pulses(bar, min(tick + TICKS_PER_BAR // 2, plan.ticks))
-            seconds = sheet.tempo_map.seconds_at(later - 1)
-            if stop >= 0 and seconds < sheet.rests[stop].end_seconds and not plan.final:
+            stopped = stop >= 0 and tempo_map.seconds_at(later - 1) < sheet.rests[stop].end_seconds
+            chord = plan.harmony_at(tick), sheet.scene_of(bar).key
+            if not plan.parts or (stopped and not plan.final):
                 last = None
-            elif plan.chord_at(tick) != last or (plan.starts_section and tick == 0):
-                last = plan.chord_at(tick)
-                yield pulses, chord_symbol(last, sheet.key)
+            elif tick < until and (chord != last or (plan.starts_section and tick == 0)):
+                last = chord
+                yield pulses, chord_symbol(*chord)
 
 
 def hit_points(cue: Cue, grid: Grid) -> Iterator[Mark]:
@@ -108,43 +126,61 @@ def hit_points(cue: Cue, grid: Grid) -> Iterator[Mark]:
     if start and all(abs(pulses - start) > 1 for pulses, _, _ in points):
         points.append((start, tempo_map.played_seconds[0], "start"))
     for pulses, seconds, label in points:
-        lines = textwrap.wrap(label, LABEL_WIDTH, max_lines=LABEL_LINES, placeholder="…")
-        lines.append(timecode(seconds, cue.rhythm.frame_rate))
-        yield grid.place(pulses), small_text("\n".join(lines))
+        words = f"{_label(label)}\n{timecode(seconds, cue.rhythm.frame_rate)}"
+        yield grid.place(pulses), small_text(words)
 
 
-def dynamic_marks(track: Track, sheet: CueSheet) -> Iterator[Mark]:
+def _label(text: str) -> str:
+    return "\n".join(textwrap.wrap(text, LABEL_WIDTH, max_lines=LABEL_LINES, placeholder="…"))
+
+
+def dynamic_marks(track: Track, sheet: CueSheet, grid: Grid) -> Iterator[Mark]:
     """The level at a part's first note, and at its first note after each change."""
     starts, level = sheet.tempo_map.played_pulses[:-1], None
-    for note in track.notes:
-        plan = sheet.bars[max(bisect_right(starts, note.onset_pulses) - 1, 0)]
+    for note in grid.notes[track.name]:
+        plan = sheet.bars[max(bisect_right(starts, note.start) - 1, 0)]
         wanted = plan.dynamics * (len(DYNAMICS) - 1)
         if level is None or abs(wanted - level) > DYNAMICS_CHANGE:
             level = round(wanted)
-            mark = Dynamic(DYNAMICS[level])
-            mark.placement = "below"
-            yield note.onset_pulses, mark
+            yield note.start, direction(f"dynamics/{DYNAMICS[level]}", placement="below")
 
 
-def drum_names(track: Track) -> Iterator[Mark]:
-    """The name of each drum from outside the usual kit, where it first plays."""
-    named = set(KIT)
-    for note in track.notes:
-        if note.pitch not in named:
+def sound_names(track: Track, grid: Grid) -> Iterator[Mark]:
+    """Where a part first plays another instrument, or a drum from outside the usual kit."""
+    changes, sound, named = [change.pulses for change in track.sound_changes], track.sound, set(KIT)
+    for note in grid.notes[track.name]:
+        index = bisect_right(changes, note.start)
+        if index and (now := track.sound_changes[index - 1].sound) != sound:
+            sound = now
+            yield note.start, small_text(SOUNDS[sound].title)
+        if track.percussive and note.pitch not in named:
             named.add(note.pitch)
-            yield note.onset_pulses, small_text(drum_of(note.pitch).name)
+            yield note.start, small_text(drum_of(note.pitch).name)
 
 
-def small_text(text: str) -> TextExpression:
-    """Words above a staff."""
-    words = TextExpression(text)
-    cast(TextStyle, words.style).fontSize, words.placement = SMALL_POINTS, "above"
-    return words
-
-
-def plain_text(text: str) -> str:
-    """A user's text on one line, without the control characters that XML cannot hold."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+def pedal_marks(track: Track, grid: Grid) -> Iterator[Mark]:
+    """A line under each press. A press just after a chord is written with the chord."""
+    notes = grid.notes[track.name]
+    onsets, pressed, lifted = [note.start for note in notes], None, 0
+    changes = [(c.pulses, c.value >= 64) for c in track.controls if c.number == SUSTAIN]
+    for pulses, down in [*changes, (grid.bars.lines[-1], False)] if notes else ():
+        place = min(grid.bars.sixteenth(pulses), grid.bars.lines[-1])
+        if down and pressed is None:
+            # MuseScore drops a line whose ends are not on notes.
+            at = bisect_left(onsets, max(place - EIGHTH + 1, lifted))
+            pressed = onsets[at] if at < len(onsets) else None
+        elif not down and pressed is not None:
+            last = onsets[max(bisect_left(onsets, place) - 1, 0)]
+            following = onsets[(after := bisect_right(onsets, last)) : after + 1]
+            held = max(note.end for note in notes[bisect_left(onsets, last) : after])
+            if pressed < place:
+                lifted = min([held, *following])
+                yield (
+                    pressed,
+                    direction("pedal", None, "below", type="start", line="yes", sign="no"),
+                )
+                yield lifted, direction("pedal", None, "below", type="stop", line="yes", sign="no")
+            pressed = None
 
 
 def timecode(seconds: float, frame_rate: float) -> str:

@@ -1,179 +1,210 @@
-"""A staff's voices as music21 measures, with their ties, rests, beams and accidentals."""
+"""A part's measures as MusicXML."""
 
-from collections.abc import Sequence, Set
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
-from itertools import groupby, pairwise
-
-from music21 import clef, stream
-from music21.articulations import Accent
-from music21.beam import Beams
-from music21.chord import Chord
-from music21.meter.base import TimeSignature
-from music21.note import GeneralNote, Note, NotRest, Rest, Unpitched
-from music21.percussion import PercussionChord
-from music21.pitch import Accidental
-from music21.tie import Tie
+from itertools import pairwise
+from xml.etree.ElementTree import Element
 
 from vbgm.cue.sheet import CueSheet
 from vbgm.export.notation.drums import drum_of
+from vbgm.export.notation.elements import add, add_all
 from vbgm.export.notation.grid import Grid
-from vbgm.export.notation.spelling import key_signature, spelled
+from vbgm.export.notation.marks import Mark
+from vbgm.export.notation.spelling import names_in, sharps_of, signature_alter
 from vbgm.export.notation.staves import Staff, Stroke
-from vbgm.export.notation.values import BEAT, note_values
+from vbgm.export.notation.values import BEAT, PLAIN_VALUES, SIXTEENTH
+from vbgm.export.notation.voices import Glyph, glyphs_of, share_staff
+from vbgm.music.harmony import Key
 
-# A drum note's id is this and its MIDI pitch, which music21 has no other way to carry.
-DRUM_ID = "drum"
 _VOICES_A_STAFF = 4
-_TIES = {(False, True): "start", (True, True): "continue", (True, False): "stop"}
-
-_Written = list[tuple[int, GeneralNote]]
-"""The notes and rests that fill a bar of one voice, each with its place in the bar."""
+_TYPES = dict(
+    zip(
+        PLAIN_VALUES,
+        ("whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th"),
+        strict=True,
+    )
+)
+_ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
+_CLEFS = {"treble": {"sign": "G", "line": 2}, "bass": {"sign": "F", "line": 4}}
 
 
 @dataclass(frozen=True)
 class Frame:
-    """What all staves share."""
+    """What all parts share."""
 
     sheet: CueSheet
     grid: Grid
+    keys: Sequence[Key]
+    """The signature of each written bar."""
     accents: Set[int]
+    bar_lines: dict[int, str]
+    """The style of those that are not plain, by their position."""
 
 
-def measures_of(staff: Staff, index: int, frame: Frame) -> list[stream.Measure]:
-    """Every bar of a part's first or second staff."""
-    drums, bars = staff.clef == "percussion", frame.grid.bars
-    signature = key_signature(frame.sheet.key)
-    key_alters = {pitch.step: pitch.alter for pitch in signature.alteredPitches}
-    by_bar = [_by_bar(voice, frame.grid) for voice in staff.voices]
-    measures = []
-    for bar, (start, end) in enumerate(pairwise(bars.bar_pulses)):
-        measure = stream.Measure(number=bar + 1)
-        if bar == 0:
-            measure.clef = clef.clefFromString(staff.clef)
-            if not drums:
-                measure.keySignature = signature
-        if bar == 0 or bars.bars[bar].metre != bars.bars[bar - 1].metre:
-            measure.timeSignature = TimeSignature("{}/{}".format(*bars.bars[bar].metre))
-        upper = _voice(by_bar[0][bar], start, end, frame, drums=drums)
-        lower = _voice(by_bar[1][bar], start, end, frame, drums=drums) if by_bar[1][bar] else []
-        if drums or lower:
-            _share_staff(upper, lower)
-        _show_accidentals(upper + lower, key_alters)
-        for number, written in enumerate(filter(None, (upper, lower)), 1):
-            voice = stream.Voice(id=_VOICES_A_STAFF * index + number)
-            for pulses, element in written:
-                voice.insert(pulses / BEAT, element)
-            measure.insert(0, voice)
-        measures.append(measure)
-    return measures
+def add_measures(
+    part: Element, staves: Sequence[Staff], marks: Sequence[Iterable[Mark]], frame: Frame
+) -> None:
+    """Fill a part with its bars. `marks` are those of each staff."""
+    bars = frame.grid.bars
+    by_bar = [[_by_bar(voice, frame.grid) for voice in staff.voices] for staff in staves]
+    marked = defaultdict(list)
+    for staff_number, found in enumerate(marks, 1):
+        for pulses, mark in found:
+            # A pedal is lifted at the end of the bar before, so that its line does not run on.
+            lifts = mark.find("*/pedal[@type='stop']") is not None
+            marked[bars.index(pulses - lifts)].append((pulses, staff_number, mark))
+    for bar, (start, end) in enumerate(pairwise(bars.lines)):
+        measure = add(part, "measure", number=bar + 1)
+        _add_attributes(measure, bar, staves, frame)
+        _add_marks(measure, sorted(marked[bar], key=lambda each: each[0]), start)
+        voices = []
+        for index, (staff, strokes) in enumerate(zip(staves, by_bar, strict=True)):
+            drums, beat = staff.clef == "percussion", bars.beat_pulses(start)
+            upper = glyphs_of(strokes[0][bar], start, end, beat, drums=drums)
+            lower = (
+                glyphs_of(strokes[1][bar], start, end, beat, drums=drums) if strokes[1][bar] else []
+            )
+            if drums or lower:
+                share_staff(upper, lower)
+            writer = _StaffWriter(frame, bar, index, part.attrib["id"] if drums else None)
+            voices += writer.voices(upper, lower)
+        for number, notes in enumerate(voices):
+            if number:
+                add(measure, "backup/duration", end - start)
+            measure.extend(notes)
+        if style := frame.bar_lines.get(end):
+            add(add(measure, "barline", location="right"), "bar-style", style)
 
 
 def _by_bar(voice: Sequence[Stroke], grid: Grid) -> list[list[Stroke]]:
-    by_bar: list[list[Stroke]] = [[] for _ in grid.bars.bars]
+    by_bar: list[list[Stroke]] = [[] for _ in grid.bars.lines[1:]]
     for stroke in voice:
-        for bar in range(grid.bar_at(stroke.start), grid.bar_at(stroke.end - 1) + 1):
+        for bar in range(grid.bars.index(stroke.start), grid.bars.index(stroke.end - 1) + 1):
             by_bar[bar].append(stroke)
     return by_bar
 
 
-def _share_staff(upper: _Written, lower: _Written) -> None:
-    """Stems point away from the other voice, and a rest is printed only where it helps to count."""
-    for written, direction in ((upper, "up"), (lower, "down")):
-        for _, element in written:
-            if isinstance(element, NotRest):
-                element.stemDirection = direction
-    counted = {pulses for pulses, _ in upper}
-    for pulses, element in lower:
-        end = pulses + round(element.quarterLength * BEAT)
-        if element.isRest and len(upper) > 1 and (end in counted or element is lower[-1][1]):
-            element.style.hideObjectOnPrint = True
-    if lower and len(upper) == 1 and upper[0][1].isRest:
-        upper[0][1].style.hideObjectOnPrint = True
+def _add_attributes(measure: Element, bar: int, staves: Sequence[Staff], frame: Frame) -> None:
+    attributes, bars, key = Element("attributes"), frame.grid.bars.tempo_map.bars, frame.keys[bar]
+    if bar == 0:
+        add(attributes, "divisions", BEAT)
+    new_key = bar == 0 or sharps_of(key) != sharps_of(frame.keys[bar - 1])
+    if new_key and staves[0].clef != "percussion":
+        add_all(attributes, "key", fifths=sharps_of(key), mode="minor" if key.minor else "major")
+    if bar == 0 or bars[bar].metre != bars[bar - 1].metre:
+        add_all(attributes, "time", beats=bars[bar].metre[0], beat_type=bars[bar].metre[1])
+    if bar == 0:
+        add(attributes, "staves", len(staves))
+        for number, staff in enumerate(staves, 1):
+            shape = _CLEFS.get(staff.clef.removesuffix("8vb"), {"sign": staff.clef})
+            clef = add_all(attributes, "clef", **shape)
+            clef.set("number", str(number))
+            if staff.clef.endswith("8vb"):
+                add(clef, "clef-octave-change", -1)
+    if len(attributes):
+        measure.append(attributes)
 
 
-def _voice(
-    strokes: Sequence[Stroke], start: int, end: int, frame: Frame, *, drums: bool
-) -> _Written:
-    length = end - start
-    if not strokes:
-        return [(0, Rest(quarterLength=length / BEAT, fullMeasure=True))]
-    written: _Written = []
-    now = 0
-
-    def rest_until(pulses: int) -> None:
-        nonlocal now
-        for value in note_values(now, pulses, length, rest=True):
-            written.append((now, Rest(quarterLength=value / BEAT, fullMeasure=False)))
-            now += value
-
-    for stroke in strokes:
-        rest_until(stroke.start - start)
-        release = min(stroke.end, frame.grid.bars.bar_pulses[-1]) - start
-        values = note_values(now, min(release, length), length, rest=False)
-        for value in values[:1] if drums else values:
-            tie = _TIES.get((start + now > stroke.start, now + value < release))
-            element = _drums(stroke) if drums else _pitched(stroke, tie, frame.sheet)
-            element.quarterLength = value / BEAT
-            if start + now == stroke.start and stroke.start in frame.accents:
-                element.articulations.append(Accent())
-            written.append((now, element))
-            now += value
-    rest_until(length)
-    _beam(written)
-    return written
+def _add_marks(measure: Element, marks: Sequence[tuple[int, int, Element]], start: int) -> None:
+    """MuseScore 3 ignores a direction's offset, so step to each place, and back after the last."""
+    now = start
+    for pulses, staff_number, mark in marks:
+        if pulses > now:
+            add(measure, "forward/duration", pulses - now)
+            now = pulses
+        staff = Element("staff")
+        staff.text = str(staff_number)
+        mark.insert(len(mark) - (mark[-1].tag == "sound"), staff)
+        measure.append(mark)
+    if now > start:
+        add(measure, "backup/duration", now - start)
 
 
-def _pitched(stroke: Stroke, tie: str | None, sheet: CueSheet) -> NotRest:
-    notes = [Note(spelled(pitch, stroke.start, sheet)) for pitch in stroke.pitches]
-    for note in notes:
-        note.tie = Tie(tie) if tie else None
-    return Chord(notes) if len(notes) > 1 else notes[0]
+class _StaffWriter:
+    """Writes one bar of a staff, in which an accidental holds for its line in both voices."""
 
+    def __init__(self, frame: Frame, bar: int, staff: int, drum_part_id: str | None) -> None:
+        self._frame, self._bar, self._staff, self._drum_part_id = frame, bar, staff, drum_part_id
+        self._in_force: dict[tuple[str, int], int] = {}
 
-def _drums(stroke: Stroke) -> NotRest:
-    notes = []
-    for pitch in stroke.pitches:
-        note = Unpitched(displayName=drum_of(pitch).place, id=f"{DRUM_ID}{pitch}")
-        note.notehead = drum_of(pitch).head
-        notes.append(note)
-    return PercussionChord(notes) if len(notes) > 1 else notes[0]
+    def voices(self, upper: list[Glyph], lower: list[Glyph]) -> list[list[Element]]:
+        written: tuple[list[Element], list[Element]] = ([], [])
+        both = [(side, glyph) for side, glyphs in enumerate((upper, lower)) for glyph in glyphs]
+        for side, glyph in sorted(both, key=lambda each: each[1].start):
+            pitches: Sequence[int | None] = glyph.stroke.pitches if glyph.stroke else [None]
+            voice = _VOICES_A_STAFF * self._staff + side + 1
+            written[side].extend(self._note(glyph, p, voice, p == pitches[0]) for p in pitches)
+        return [notes for notes in written if notes]
 
+    def _note(self, glyph: Glyph, pitch: int | None, voice: int, first: bool) -> Element:
+        """MusicXML fixes the order of a note's children."""
+        note, accidental = Element("note", {"print-object": "no"} if glyph.hidden else {}), None
+        if not first:
+            add(note, "chord")
+        if pitch is None:
+            add(note, "rest").attrib = {} if glyph.value else {"measure": "yes"}
+        elif self._drum_part_id:
+            place = drum_of(pitch).place
+            add_all(note, "unpitched", display_step=place[0], display_octave=place[1])
+        else:
+            accidental = self._add_pitch(note, pitch, glyph)
+        add(note, "duration", glyph.pulses)
+        ties = ["stop"] * glyph.tied_from + ["start"] * glyph.tied_on
+        for tie in ties:
+            add(note, "tie", type=tie)
+        drum = drum_of(pitch) if self._drum_part_id and pitch is not None else None
+        if drum:
+            # A drum plays the right sound only if it names an instrument that has its MIDI pitch.
+            add(note, "instrument", id=f"{self._drum_part_id}-I{pitch}")
+        add(note, "voice", voice)
+        if glyph.value:
+            add(note, "type", _TYPES.get(glyph.value) or _TYPES[glyph.value * 2 // 3])
+            if glyph.value not in _TYPES:
+                add(note, "dot")
+        if accidental:
+            add(note, "accidental", accidental)
+        if glyph.value > glyph.pulses:
+            add_all(note, "time-modification", actual_notes=3, normal_notes=2, normal_type="eighth")
+        if glyph.stem:
+            add(note, "stem", glyph.stem)
+        if drum and drum.head != "normal":
+            add(note, "notehead", drum.head)
+        add(note, "staff", self._staff + 1)
+        for level, beam in enumerate(glyph.beams if first else (), 1):
+            add(note, "beam", beam, number=level)
+        self._add_notations(note, glyph, ties, first)
+        return note
 
-def _beam(written: _Written) -> None:
-    """Beam the notes of each beat, between its rests."""
-    for (_, flagged), run in groupby(written, key=lambda at: (at[0] // BEAT, _flags(at[1]) > 0)):
-        notes = [element for _, element in run if isinstance(element, NotRest)]
-        if not flagged or len(notes) < 2:
-            continue
-        flags = [0, *map(_flags, notes), 0]
-        for index, note in enumerate(notes):
-            note.beams = Beams()
-            for level in range(flags[index + 1]):
-                before, after = flags[index] > level, flags[index + 2] > level
-                if before or after:
-                    note.beams.append(
-                        "continue" if before == after else "stop" if before else "start"
-                    )
-                else:
-                    note.beams.append("partial", "left" if index else "right")
+    def _add_notations(self, note: Element, glyph: Glyph, ties: list[str], first: bool) -> None:
+        notations = Element("notations")
+        for tie in ties:
+            add(notations, "tied", type=tie)
+        if first and glyph.bracket:
+            add(notations, "tuplet", type=glyph.bracket)
+        if (
+            first
+            and glyph.stroke
+            and not glyph.tied_from
+            and glyph.stroke.start in self._frame.accents
+        ):
+            add(notations, "articulations/accent")
+        if len(notations):
+            note.append(notations)
 
-
-def _flags(element: GeneralNote) -> int:
-    pulses = element.quarterLength * BEAT
-    return 0 if element.isRest else sum(pulses < BEAT >> level for level in range(5))
-
-
-def _show_accidentals(placed: _Written, key_alters: dict[str, float]) -> None:
-    """An accidental holds for its own line, in both voices, to the end of the bar."""
-    in_force: dict[int, float] = {}
-    for _, element in sorted(placed, key=lambda at: at[0]):
-        if not isinstance(element, Note | Chord):
-            continue
-        tied = element.tie is not None and element.tie.type != "start"
-        for pitch in element.pitches:
-            expected = in_force.get(pitch.diatonicNoteNum, key_alters.get(pitch.step, 0))
-            accidental = Accidental(pitch.alter)
-            accidental.displayStatus = pitch.alter != expected and not tied
-            pitch.accidental = accidental
-            if not tied:
-                in_force[pitch.diatonicNoteNum] = pitch.alter
+    def _add_pitch(self, note: Element, pitch: int, glyph: Glyph) -> str | None:
+        """Spell it in the chord that it is struck in, and give the accidental that it needs."""
+        frame, sheet = self._frame, self._frame.sheet
+        struck = glyph.stroke.start if glyph.stroke else 0
+        bar = frame.grid.bars.index(struck)
+        played = min(max(bar - sheet.tempo_map.lead_in_bars, 0), len(sheet.bars) - 1)
+        chord = sheet.bars[played].harmony_at((struck - frame.grid.bars.lines[bar]) // SIXTEENTH)
+        step, alter = names_in(chord, frame.keys[bar])[pitch % 12]
+        # C flat and B sharp lie across the octave's edge.
+        octave = (pitch - alter) // 12 - 1
+        add_all(note, "pitch", step=step, **({"alter": alter} if alter else {}), octave=octave)
+        if glyph.tied_from:
+            return None
+        expected = self._in_force.get((step, octave), signature_alter(step, frame.keys[self._bar]))
+        self._in_force[step, octave] = alter
+        return _ACCIDENTALS[alter] if alter != expected else None

@@ -1,85 +1,155 @@
-"""The MusicXML file: music21's export, amended where MuseScore would misread it."""
+"""A cue's full score as a MusicXML 3.1 file, at concert pitch."""
 
+import hashlib
+from dataclasses import astuple
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, indent, tostring
 
-from music21.musicxml.m21ToXml import ScoreExporter
-
-from vbgm.cue.score import Cue
+from vbgm.cue.parts import CHIP_ROLES, role_of, title_of
+from vbgm.cue.plan import CUT_WEIGHT
+from vbgm.cue.score import Cue, Track
+from vbgm.cue.sheet import CueSheet
 from vbgm.export.midi import DRUM_CHANNEL
+from vbgm.export.notation import marks
 from vbgm.export.notation.drums import KIT, drum_of
-from vbgm.export.notation.marks import plain_text
-from vbgm.export.notation.measures import DRUM_ID
-from vbgm.export.notation.score import build_score
-from vbgm.export.report import character
+from vbgm.export.notation.elements import add, add_all, plain_text, small_text
+from vbgm.export.notation.grid import Grid, grid_of
+from vbgm.export.notation.measures import Frame, add_measures
+from vbgm.export.notation.staves import staves_of
+from vbgm.export.notation.values import SIXTEENTH
+from vbgm.export.report import character, headline
+from vbgm.music.harmony import Key
+from vbgm.styles.sounds import SOUNDS
 
-_BLANK = "\N{NO-BREAK SPACE}"
+ORIGIN_PREFIX = "vbgm take "
+# A band's score order, with the short names. A part that is not listed goes above them.
+_BAND = {
+    "lead": "Ld.",
+    "strings": "Str.",
+    "guitar": "Gtr.",
+    "piano": "Pno.",
+    "bass": "Bs.",
+    "drums": "Dr.",
+}
+# A4, with staves small enough for a whole band to fit it twice, or full-sized for one player.
+PAGE_MM, MARGIN_MM, BAND_STAFF_MM, SOLO_STAFF_MM = (210, 297), 14, 5.0, 6.5
+_STAFF_TENTHS = 40
+_HEADER = (
+    '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE score-partwise PUBLIC'
+    ' "-//Recordare//DTD MusicXML 3.1 Partwise//EN" "http://www.musicxml.org/dtds/partwise.dtd">\n'
+)
 
 
 def write_musicxml(cue: Cue, path: Path, *, title: str = "") -> None:
     """Write the full score. With no title, it is called by its mood and genre."""
-    title = plain_text(title or character(cue).capitalize())
-    exporter = ScoreExporter(build_score(cue, title), makeNotation=False)
-    root = exporter.parse()
-    _drop_defaults(root)
-    for part, entry in zip(root.findall("part"), root.iter("score-part"), strict=True):
-        _name_drums(part, entry)
-        for measure in part.iter("measure"):
-            _anchor_directions(measure)
-    _hide_unprinted_tempos(root)
+    root, grid = Element("score-partwise", version="3.1"), grid_of(cue)
+    _add_front(root, cue, plain_text(title or character(cue).capitalize()))
+    bar_lines = dict.fromkeys(marks.section_starts(cue.sheet), "light-light")
+    bar_lines[grid.bars.lines[-1]] = "light-light" if cue.brief.loop else "light-heavy"
+    frame = Frame(cue.sheet, grid, _keys(cue.sheet, grid), _accents(cue.sheet, grid), bar_lines)
+    order = {name: index for index, name in enumerate(_BAND)}
+    tracks = sorted(cue.score.tracks, key=lambda track: order.get(role_of(track.name), -1))
+    entries = add(root, "part-list")
+    channels = (channel for channel in range(16) if channel != DRUM_CHANNEL)
+    for number, track in enumerate(tracks, 1):
+        channel = DRUM_CHANNEL if track.percussive else next(channels)
+        _add_instrument(add(entries, "score-part", id=f"P{number}"), track, channel)
+        staves = staves_of(track, grid)
+        found = [_system_marks(cue, grid) if number == 1 else [], *([] for _ in staves[1:])]
+        found[0] += [*marks.dynamic_marks(track, cue.sheet, grid), *marks.sound_names(track, grid)]
+        found[-1] += marks.pedal_marks(track, grid)
+        add_measures(add(root, "part", id=f"P{number}"), staves, found, frame)
     indent(root)
-    path.write_bytes(exporter.xmlHeader() + tostring(root, encoding="unicode").encode() + b"\n")
+    path.write_bytes(f"{_HEADER}{tostring(root, encoding='unicode')}\n".encode())
 
 
-def _drop_defaults(root: Element) -> None:
-    """music21 names itself as the composer, repeats the title, and dates the file."""
-    for tag in ("creator", "movement-title", "encoding-date"):
-        for parent in root.findall(f".//{tag}/.."):
-            parent[:] = [child for child in parent if child.tag != tag]
+def staff_name(track: Track) -> str:
+    """The instrument that plays, and its part where that does not go without saying."""
+    title, part = SOUNDS[track.sound].title, track.name
+    if part in title.lower().split():
+        return title
+    return f"{title} ({title_of(part) if part in CHIP_ROLES else part})"
 
 
-def _name_drums(part: Element, entry: Element) -> None:
-    """A drum note plays the right sound only if it names an instrument that has its MIDI pitch."""
-    played = set()
-    for note in part.findall("measure/note[unpitched]"):
-        pitch = int(note.attrib.pop("id").removeprefix(DRUM_ID))
-        played.add(pitch)
-        after_duration = [child.tag for child in note].index("duration") + 1
-        note.insert(after_duration, Element("instrument", id=f"{part.get('id')}-I{pitch}"))
-    if entry.findtext("midi-instrument/midi-channel") != str(DRUM_CHANNEL + 1):
-        return
-    program = entry.findtext("midi-instrument/midi-program")
-    entry[:] = [child for child in entry if not child.tag.endswith("-instrument")]
+def origin_of(cue: Cue) -> str:
+    """A line that notation programs keep, by which an edited score is known for this take's."""
+    notes = [(track.name, [astuple(note) for note in track.notes]) for track in cue.score.tracks]
+    return ORIGIN_PREFIX + hashlib.sha256(repr(notes).encode()).hexdigest()[:12]
+
+
+def _keys(sheet: CueSheet, grid: Grid) -> list[Key]:
+    """A silent bar changes no signature."""
+    heard = [sheet.scene_of(bar).key if plan.parts else None for bar, plan in enumerate(sheet.bars)]
+    keys = [next(filter(None, heard), sheet.key)] * (sheet.tempo_map.lead_in_bars + 1)
+    for key in heard:
+        keys.append(key or keys[-1])
+    return keys[1:] + keys[-1:] * (len(grid.bars.lines) - len(keys))
+
+
+def _accents(sheet: CueSheet, grid: Grid) -> set[int]:
+    tempo_map = sheet.tempo_map
+    return {
+        tempo_map.played_pulses[bar] + accent.tick * SIXTEENTH
+        if accent.exact_seconds is None
+        else grid.place(tempo_map.pulses_at(accent.exact_seconds))
+        for bar, plan in enumerate(sheet.bars)
+        for accent in plan.accents
+        if accent.forced and accent.weight >= CUT_WEIGHT
+    }
+
+
+def _system_marks(cue: Cue, grid: Grid) -> list[marks.Mark]:
+    found = [
+        *marks.tempo_marks(grid),
+        *marks.swing_marks(cue.sheet),
+        *marks.rehearsal_marks(cue.sheet),
+        *marks.hit_points(cue, grid),
+        *marks.scene_names(cue.sheet),
+    ]
+    if not all(track.percussive for track in cue.score.tracks):
+        found += marks.chord_symbols(cue.sheet)
+    if cue.brief.loop:
+        # A repeat sign would make a notation program play the cue twice.
+        found.append((grid.bars.lines[-2], small_text("then loop to bar 1")))
+    return found
+
+
+def _add_instrument(entry: Element, track: Track, channel: int) -> None:
+    add(entry, "part-name", staff_name(track))
+    add(entry, "part-abbreviation", _BAND.get(track.name, title_of(track.name)))
     # With the whole kit, the user can add drums that the cue does not play.
-    ids = {pitch: f"{part.get('id')}-I{pitch}" for pitch in sorted(played | set(KIT))}
-    for pitch, name in ids.items():
-        instrument = SubElement(entry, "score-instrument", id=name)
-        SubElement(instrument, "instrument-name").text = drum_of(pitch).name
-    for pitch, name in ids.items():
-        sound = SubElement(entry, "midi-instrument", id=name)
-        SubElement(sound, "midi-channel").text = str(DRUM_CHANNEL + 1)
-        SubElement(sound, "midi-program").text = program
-        SubElement(sound, "midi-unpitched").text = str(pitch + 1)
+    drums = sorted({*KIT, *(note.pitch for note in track.notes)})
+    sounds = {
+        f"{entry.get('id')}-I{pitch}": pitch for pitch in (drums if track.percussive else [0])
+    }
+    for name, pitch in sounds.items():
+        title = drum_of(pitch).name if track.percussive else SOUNDS[track.sound].title
+        add(add(entry, "score-instrument", id=name), "instrument-name", title)
+    for name, pitch in sounds.items():
+        sound = add_all(
+            entry, "midi-instrument", midi_channel=channel + 1, midi_program=track.program + 1
+        )
+        sound.set("id", name)
+        if track.percussive:
+            add(sound, "midi-unpitched", pitch + 1)
 
 
-def _anchor_directions(measure: Element) -> None:
-    """MuseScore 3 ignores a direction's offset, so step to its place and back instead."""
-    children = []
-    for child in measure:
-        offset = child.find("offset") if child.tag == "direction" else None
-        if offset is None:
-            children.append(child)
-            continue
-        child.remove(offset)
-        there, back = Element("forward"), Element("backup")
-        for step in (there, back):
-            SubElement(step, "duration").text = offset.text
-        children += [there, child, back]
-    measure[:] = children
-
-
-def _hide_unprinted_tempos(root: Element) -> None:
-    """MuseScore 3 prints a number of its own for a tempo that has no text."""
-    for direction in root.findall("part/measure/direction/sound[@tempo]/.."):
-        for words in direction.iter("words"):
-            words.text = _BLANK
+def _add_front(root: Element, cue: Cue, title: str) -> None:
+    add(root, "work/work-title", title)
+    identification = add(root, "identification")
+    add(identification, "encoding/software", "vbgm")
+    add(identification, "source", origin_of(cue))
+    staff_mm = BAND_STAFF_MM if len(cue.score.tracks) > 1 else SOLO_STAFF_MM
+    width, height, margin = (round(mm * _STAFF_TENTHS / staff_mm) for mm in (*PAGE_MM, MARGIN_MM))
+    defaults = add(root, "defaults")
+    add_all(defaults, "scaling", millimeters=staff_mm, tenths=_STAFF_TENTHS)
+    page = add_all(defaults, "page-layout", page_height=height, page_width=width)
+    margins = {f"{side}_margin": margin for side in ("left", "right", "top", "bottom")}
+    add_all(page, "page-margins", **margins)
+    # MuseScore tells a title from a composer's line by their places alone.
+    for words, points, x, y, side, edge in (
+        (title, 20, width // 2, height - margin, "center", "top"),
+        (plain_text(headline(cue)), 9, width - margin, height - 2 * margin, "right", "bottom"),
+    ):
+        place = {"default_x": x, "default_y": y, "justify": side, "halign": side, "valign": edge}
+        add(add(root, "credit", page=1), "credit-words", words, font_size=points, **place)

@@ -1,47 +1,51 @@
-"""The names of notes and chords in a cue's key."""
+"""The names of notes and chords in a key. A name is a place on the line of fifths, with C at 0."""
 
 from functools import cache
+from typing import NamedTuple
 
-from music21.harmony import ChordSymbol
-from music21.key import Key as KeySignature
-from music21.pitch import Pitch
+from vbgm.music.chords import QUALITIES, Chord
+from vbgm.music.harmony import Key, spell
 
-from vbgm.cue.sheet import CueSheet
-from vbgm.music.harmony import Key, chord_tones, spell
-
-
-def key_signature(key: Key) -> KeySignature:
-    """The key as music21 has it."""
-    return KeySignature(_name(key.tonic, key), "minor" if key.minor else "major")
+_FIFTHS = "FCGDAEB"
+# How many fifths above a chord's root each of its intervals is, by its semitones.
+_INTERVALS = (0, -5, 2, -3, 4, -1, -6, 1, 8, 3, -2, 5)
+# From F flat to B sharp. A double sharp is right, and harder to read than the wrong name.
+_SINGLE_ACCIDENTALS = range(-8, 13)
 
 
-def chord_symbol(chord: int, key: Key) -> ChordSymbol:
-    """The symbol of a home-key chord."""
-    return ChordSymbol(root=_root(chord, key), kind="minor" if chord >= 12 else "major")
+class Name(NamedTuple):
+    """A letter, and its sharps or, if negative, flats."""
+
+    step: str
+    alter: int
+
+    @classmethod
+    def at(cls, fifths: int) -> "Name":
+        """The name that is so many fifths above C."""
+        return cls(_FIFTHS[(fifths + 1) % 7], (fifths + 1) // 7)
 
 
-def spelled(midi: int, onset_pulses: int, sheet: CueSheet) -> Pitch:
-    """A pitch as a tone of the chord that it starts in, or else as a note of the key."""
-    bar, tick = sheet.tempo_map.nearest_place(onset_pulses)
-    pitch = Pitch(_names(sheet.bars[bar].chord_at(tick), sheet.key)[midi % 12], octave=4)
-    # C flat and B sharp lie across the octave's edge.
-    pitch.octave = 4 + (midi - round(pitch.ps)) // 12
-    return pitch
+def sharps_of(key: Key) -> int:
+    """The key's signature."""
+    return _fifths(key.tonic, key) - 3 * key.minor
+
+
+def signature_alter(step: str, key: Key) -> int:
+    """What the signature does to a letter."""
+    return (sharps_of(key) - _FIFTHS.index(step) + 6) // 7
 
 
 @cache
-def _names(chord: int, key: Key) -> tuple[str, ...]:
-    names = [_name(pitch_class, key) for pitch_class in range(12)]
-    root = Pitch(_root(chord, key))
-    intervals = ("P1", "m3" if chord >= 12 else "M3", "P5")
-    for tone, interval in zip(chord_tones(chord), intervals, strict=True):
-        names[(tone + key.semitones_from_home) % 12] = root.transpose(interval).name
-    return tuple(names)
+def names_in(chord: Chord, key: Key) -> tuple[Name, ...]:
+    """Each pitch class as a tone of a home-key chord, or else as a note of the key."""
+    places = [_fifths(pitch_class, key) for pitch_class in range(12)]
+    root = (chord.root + key.semitones_from_home) % 12
+    for interval in QUALITIES[chord.quality]:
+        if (place := places[root] + _INTERVALS[interval]) in _SINGLE_ACCIDENTALS:
+            places[(root + interval) % 12] = place
+    return tuple(map(Name.at, places))
 
 
-def _root(chord: int, key: Key) -> str:
-    return _name((chord + key.semitones_from_home) % 12, key)
-
-
-def _name(pitch_class: int, key: Key) -> str:
-    return spell(pitch_class, key).replace("b", "-")
+def _fifths(pitch_class: int, key: Key) -> int:
+    name = spell(pitch_class, key)
+    return _FIFTHS.index(name[0]) - 1 + 7 * (name.count("#") - name[1:].count("b"))

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from statistics import median
 
+from vbgm.cue.parts import role_of
 from vbgm.cue.score import Track
 from vbgm.export.notation.drums import FEET
-from vbgm.export.notation.grid import Grid
+from vbgm.export.notation.grid import Grid, Placed
 from vbgm.export.notation.values import BEAT
 from vbgm.music.notes import Note
+from vbgm.styles.sounds import SOUNDS
 
 UPPER, LOWER = 0, 1
 MIDDLE_C = 60
@@ -17,8 +19,8 @@ MIDDLE_C = 60
 LOWEST_TREBLE, HIGHEST_BASS = 53, 67
 # A note gets a voice of its own if it is this long, and outlasts the next onset by a beat.
 HELD_PULSES = 2 * BEAT
-# Both are read an octave above their sound.
-_OWN_CLEFS = {"guitar": "treble8vb", "bass": "bass8vb"}
+# Instruments that are read on two staves, whatever their range.
+_KEYBOARDS = ("piano", "organ", "harp")
 
 
 @dataclass(frozen=True)
@@ -27,28 +29,41 @@ class Stroke:
 
     start: int
     end: int
-    pitches: tuple[int, ...]
+    notes: tuple[Note, ...]
+    """As the cue has them."""
+
+    @property
+    def pitches(self) -> list[int]:
+        """From the lowest."""
+        return sorted({note.pitch for note in self.notes})
 
 
 @dataclass(frozen=True)
 class Staff:
-    """A clef, by music21's name for it, and an upper and a lower voice, each without overlaps."""
+    """A clef, such as ``treble8vb``, and an upper and a lower voice, each without overlaps."""
 
     clef: str
     voices: tuple[list[Stroke], list[Stroke]]
 
 
 def staves_of(track: Track, grid: Grid) -> list[Staff]:
-    """A part's staff, or its two. The track's notes are already on written places."""
+    """A part's staff, or its two."""
+    notes, role = grid.notes[track.name], role_of(track.name)
     if track.percussive:
-        hands = _drum_voice((n for n in track.notes if n.pitch not in FEET), grid)
-        feet = _drum_voice((n for n in track.notes if n.pitch in FEET), grid)
+        hands = _drum_voice((n for n in notes if n.pitch not in FEET), grid)
+        feet = _drum_voice((n for n in notes if n.pitch in FEET), grid)
         return [Staff("percussion", (hands, feet))]
-    chords, pitches = _chords(track.notes), [note.pitch for note in track.notes] or [MIDDLE_C]
-    if track.name in _OWN_CLEFS:
-        return [Staff(_OWN_CLEFS[track.name], _voices(chords))]
+    chords, pitches = _chords(notes), [note.pitch for note in notes] or [MIDDLE_C]
+    # Both are read an octave above their sound.
+    if track.sound.endswith("bass"):
+        return [Staff("bass8vb", _voices(chords))]
+    if SOUNDS[track.sound].playing == "strummed":
+        return [Staff("treble8vb", _voices(chords))]
     wide = min(pitches) < LOWEST_TREBLE and max(pitches) > HIGHEST_BASS
-    if track.name == "piano" or (wide and any(len(chord) > 1 for chord in chords)):
+    keyboard = track.sound.endswith(_KEYBOARDS) and (
+        role not in ("lead", "bass") or len(grid.notes) == 1
+    )
+    if keyboard or (wide and any(len(chord) > 1 for chord in chords)):
         right = [[n for n in chord if n.pitch >= _split(chord)] for chord in chords]
         left = [[n for n in chord if n.pitch < _split(chord)] for chord in chords]
         staves = [Staff("treble", _voices(right)), Staff("bass", _voices(left))]
@@ -58,39 +73,38 @@ def staves_of(track: Track, grid: Grid) -> list[Staff]:
     return [Staff("bass" if low else "treble", _voices(chords))]
 
 
-def _chords(notes: Iterable[Note]) -> list[list[Note]]:
-    return [list(chord) for _, chord in groupby(notes, key=lambda note: note.onset_pulses)]
+def _chords(notes: Iterable[Placed]) -> list[list[Placed]]:
+    return [list(chord) for _, chord in groupby(notes, key=lambda note: note.start)]
 
 
-def _split(chord: Sequence[Note]) -> int:
+def _split(chord: Sequence[Placed]) -> int:
     """The right hand's lowest pitch. A close chord round middle C stays in one hand."""
     top = max(note.pitch for note in chord)
     return min(max(top - 9, LOWEST_TREBLE + 2), MIDDLE_C) if top > MIDDLE_C else MIDDLE_C
 
 
-def _stroke(notes: Sequence[Note], end: int) -> Stroke:
-    return Stroke(notes[0].onset_pulses, end, tuple(sorted({note.pitch for note in notes})))
+def _stroke(notes: Sequence[Placed], end: int) -> Stroke:
+    return Stroke(notes[0].start, end, tuple(placed.note for placed in notes))
 
 
-def _drum_voice(notes: Iterable[Note], grid: Grid) -> list[Stroke]:
+def _drum_voice(notes: Iterable[Placed], grid: Grid) -> list[Stroke]:
     """A drum has no length, so it is written up to the next stroke or the next beat."""
     voice: list[Stroke] = []
     for chord in _chords(notes):
-        onset = chord[0].onset_pulses
-        bar = grid.bar_at(onset)
-        start, end = grid.bars.bar_pulses[bar : bar + 2]
+        onset = chord[0].start
+        beat_end = grid.bars.beat_start(onset) + grid.bars.beat_pulses(onset)
         _release(voice, onset)
-        voice.append(_stroke(chord, min(onset - (onset - start) % BEAT + BEAT, end)))
+        voice.append(_stroke(chord, min(beat_end, grid.bars.lines[grid.bars.index(onset) + 1])))
     return voice
 
 
-def _voices(chords: Sequence[Sequence[Note]]) -> tuple[list[Stroke], list[Stroke]]:
+def _voices(chords: Sequence[Sequence[Placed]]) -> tuple[list[Stroke], list[Stroke]]:
     """One voice, but for long notes that are held above or below a moving line."""
     voices: tuple[list[Stroke], list[Stroke]] = ([], [])
     chords = [chord for chord in chords if chord]
     holder = None
     for index, chord in enumerate(chords):
-        onset = chord[0].onset_pulses
+        onset = chord[0].start
         if holder is not None:
             held = voices[holder][-1]
             if held.end <= onset or _side(held.pitches, chord) != holder:
@@ -102,26 +116,26 @@ def _voices(chords: Sequence[Sequence[Note]]) -> tuple[list[Stroke], list[Stroke
             following = chords[index + 1] if index + 1 < len(chords) else []
             holder, long = _held(chord, following)
             if holder is not None:
-                voices[holder].append(_stroke(long, min(note.end_pulses for note in long)))
+                voices[holder].append(_stroke(long, min(note.end for note in long)))
                 chord = [note for note in chord if note not in long]
         if chord:
             moving = LOWER if holder == UPPER else UPPER
-            voices[moving].append(_stroke(chord, max(note.end_pulses for note in chord)))
+            voices[moving].append(_stroke(chord, max(note.end for note in chord)))
     return voices
 
 
-def _held(chord: Sequence[Note], following: Sequence[Note]) -> tuple[int | None, list[Note]]:
+def _held(chord: Sequence[Placed], following: Sequence[Placed]) -> tuple[int | None, list[Placed]]:
     """The notes of a chord that need a voice of their own, and which voice."""
-    release = max(note.end_pulses for note in chord)
+    release = max(note.end for note in chord)
     if following:
-        until = max(chord[0].onset_pulses + HELD_PULSES, following[0].onset_pulses + BEAT)
-        long = [note for note in chord if note.end_pulses >= until]
+        until = max(chord[0].start + HELD_PULSES, following[0].start + BEAT)
+        long = [note for note in chord if note.end >= until]
         others = [*(note for note in chord if note not in long), *following]
         if long and (side := _side([note.pitch for note in long], others)) is not None:
             return side, long
-        release = min(release, following[0].onset_pulses)
+        release = min(release, following[0].start)
     # A brief note must not be drawn out to the length of the rest of its chord.
-    long = [note for note in chord if note.end_pulses > release - HELD_PULSES]
+    long = [note for note in chord if note.end > release - HELD_PULSES]
     if len(long) == len(chord):
         return None, []
     return UPPER if max(chord, key=lambda note: note.pitch) in long else LOWER, long
@@ -138,7 +152,7 @@ def _free_shared_keys(voices: Sequence[list[Stroke]]) -> None:
         next_struck |= dict.fromkeys(stroke.pitches, stroke.start)
 
 
-def _side(pitches: Sequence[int], others: Sequence[Note]) -> int | None:
+def _side(pitches: Sequence[int], others: Sequence[Placed]) -> int | None:
     """The voice that keeps `pitches` clear of other notes, if there is one."""
     if min(pitches) > max(note.pitch for note in others):
         return UPPER
