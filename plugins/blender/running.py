@@ -80,7 +80,7 @@ def ask_helper(python: str, job: Json, folder: Path) -> Work:
             "vbgm stopped unexpectedly; try again, or run 'vbgm install blender' again."
             f" {_last_words(folder)}"
         )
-    return status
+    return dict(status["takes"][0])
 
 
 def _start(command: Sequence[str], folder: Path, **environment: str) -> "subprocess.Popen[bytes]":

@@ -119,7 +119,7 @@ def _job(brief: Json, *, stems: bool) -> Json:
         "folder": str(folder),
         "name": name,
         "server": installation().server,
-        "brief": brief,
+        "options": brief,
         "formats": formats(stems=stems),
     }
 

@@ -4,9 +4,9 @@
 
     {"state": "running", "stage", "fraction", "beat"}      `beat` counts the writes
     {"state": "failed", "message"}  or  {"state": "cancelled"}
-    {"state": "done", ...}
+    {"state": "done", "takes"}
 
-`vbgm.hosts.jobs` describes the job, and the rest of a status that is done.
+`vbgm.hosts.jobs` describes the job and the takes.
 Creating a file named ``cancel`` there, or removing the job file, stops the work.
 """
 
@@ -16,11 +16,10 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from google.protobuf import json_format
-
 from vbgm.client import Client, connect
 from vbgm.errors import InputError
-from vbgm.hosts.jobs import Json, do_job
+from vbgm.hosts.answers import Json
+from vbgm.hosts.jobs import do_job
 
 REPORT_SECONDS = 0.2
 
@@ -63,7 +62,7 @@ def run_job_file(path: Path) -> int:
         status = {"state": "done"} | do_job(request, clients[0], progress)
     except (_CancelledError, KeyboardInterrupt):
         status = {"state": "cancelled"}
-    except (InputError, OSError, json_format.ParseError) as error:
+    except (InputError, OSError) as error:
         status = (
             {"state": "cancelled"} if cancelled() else {"state": "failed", "message": str(error)}
         )

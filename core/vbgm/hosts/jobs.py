@@ -1,101 +1,103 @@
-"""What a host asks for, and what it is told of the take.
+"""What a host asks for, and what it is told of the takes.
 
 The job is a JSON object:
 
-    folder, name     where the take goes, as for ``vbgm score``
+    folder, name     where the takes go, as for ``vbgm score``
     server           "HOST:PORT"; left out, a local server is found or started
-    brief            a Brief as protobuf JSON; in a revision, only what changes
     formats          as in the proto's Job
+    options          {name: value}, as `vbgm.requests.values` reads them; "auto" resets one.
+                     With a `cue` they are those of ``vbgm revise``: only what is to change
+    markers          [{"seconds", "name", "end_seconds"?}, ...], on this job's picture. They give
+                     the hits and scenes, in place of those of earlier markers. With no list,
+                     those follow their shots
+    cue              a cue file to revise. With a picture, it is refitted to that
+    range_seconds    [start, end]: the cue's bars that overlap it get the `range_action`,
+                     which is "redo" (the default), "lock" or "unlock"
+
+and its picture is one of:
+
     video            a video file, with `segments` if the host trims, speeds up or loops it:
                      [{"source_start_seconds", "seconds", "rate"}, ...]
-    timeline         in place of a video: {"duration_seconds", "frame_rate", "cut_seconds"}, with
-                     `frames`, [{"seconds", "path"}, ...], and a `sound` file if there is one
-    markers          [{"seconds", "name", "end_seconds" of a region}, ...]: hits and scenes
-    cue              a cue file to revise, in all bars that overlap `range_seconds`, [start, end]
+    timeline         {"duration_seconds", "frame_rate", "cut_seconds"}, with `frames`,
+                     [{"seconds", "path"}, ...], and a `sound` file if there is one
+    rhythm_of        a cue file, whose picture is scored again without another look at it
 
-The take is another:
-
-    {"summary", "files": {suffix: path}, "seed", "duration_seconds",
-     "bars": [{"seconds", "bpm", "numerator", "denominator"}, ...],
-     "tracks": [{"name", "title", "program", "percussive",
-                 "notes": [[start, end, pitch, velocity], ...]}, ...]}
+The answer is {"takes": [take, ...]}; `vbgm.hosts.answers` describes a take.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-from google.protobuf import json_format
 
 from vbgm.client import Client
-from vbgm.cue.brief import Brief
-from vbgm.cue.files import CUE_SUFFIX, read_cue
-from vbgm.cue.messages import revised_brief
-from vbgm.cue.parts import title_of
+from vbgm.cue.brief import Brief, Scene
+from vbgm.cue.files import read_cue
+from vbgm.cue.naming import with_known_names
 from vbgm.cue.retiming import Segment, retime
 from vbgm.cue.score import Cue
 from vbgm.errors import InputError, choose
-from vbgm.job import Job, Picture, Take
+from vbgm.hosts.answers import Json, described
+from vbgm.job import Picture
 from vbgm.markers.marker import Marker, hits_and_scenes
 from vbgm.media.file import HostFrames, MediaFile, Timeline
 from vbgm.progress import Progress
 from vbgm.requests.briefs import with_markers
-from vbgm.takes import Destination, deliver
-from vbgm.v1 import cue_pb2
+from vbgm.requests.jobs import revise_request, score_request
+from vbgm.requests.values import Automatic, Values, read_values
+from vbgm.takes import Destination
 
-Json = dict[str, Any]
-
-
-def do_job(request: Json, client: Client, progress: Progress) -> Json:
-    """Have the server do it, put the take in its folder, and describe that take."""
-    cue = read_cue(Path(request["cue"])) if request.get("cue") else None
-    changes = json_format.ParseDict(request.get("brief") or {}, cue_pb2.Brief())
-    brief = revised_brief(cue.brief if cue else Brief(), changes)
-    if markers := request.get("markers"):
-        given = (Marker(m["seconds"], m.get("name", ""), m.get("end_seconds")) for m in markers)
-        brief = with_markers(brief, *hits_and_scenes(given))
-    _check_names(brief, client)
-    job = Job(
-        brief=brief,
-        picture=_picture(request, client, progress),
-        cue=cue,
-        formats=tuple(request.get("formats", ())),
-        bars=_bars_in(cue, *request["range_seconds"]) if cue and "range_seconds" in request else (),
-    )
-    (take,) = deliver(
-        client, job, Destination(Path(request["folder"]).absolute(), request["name"]), progress
-    )
-    return _described(take)
+# The option of ``vbgm revise`` that each action on a range stands for.
+_RANGE_OPTIONS = {"redo": "bars", "lock": "lock", "unlock": "unlock"}
 
 
-def _check_names(brief: Brief, client: Client) -> None:
+def do_job(job: Json, client: Client, progress: Progress) -> Json:
+    """Have the server do it, put the takes in their folder, and describe them."""
+    cue = read_cue(Path(job["cue"])) if job.get("cue") else None
+    values = read_values(job.get("options") or {}, "revise" if cue else "score")
+    values["formats"] = tuple(job.get("formats", ()))
+    if cue and "range_seconds" in job:
+        action = choose("action", job.get("range_action", "redo"), _RANGE_OPTIONS)
+        values[_RANGE_OPTIONS[action]] = _bars_in(cue, *job["range_seconds"])
+    marked, scenes = job.get("markers") is not None, tuple[Scene, ...]()
+    if marked:
+        values["hits"], scenes = hits_and_scenes(Marker(**each) for each in job["markers"])
+    _check_names(values, scenes, cue.brief if cue else Brief(), client)
+
+    picture = _picture(job, client, progress)
+    request = revise_request(cue, values, picture) if cue else score_request(picture, values)
+    if marked and (brief := request.job.brief):
+        brief = with_markers(brief, brief.hits, scenes)
+        request = replace(request, job=replace(request.job, brief=brief))
+    destination = Destination(Path(job["folder"]).absolute(), job["name"])
+    return {"takes": [described(take) for take in request.deliver(client, destination, progress)]}
+
+
+def _check_names(values: Values, scenes: Sequence[Scene], earlier: Brief, client: Client) -> None:
     """A typing mistake is found before a long video is analysed, not after."""
-    offered = client.describe()
-    models = {model.name: model for model in offered.models}
+    names = {
+        name: getattr(Brief, name) if values[name] is Automatic else values[name]
+        for name in ("model", "genre", "mood", "instruments")
+        if name in values
+    }
+    brief = replace(Brief(model=earlier.model, scenes=tuple(scenes)), **names)
+    models = {model.name: model for model in client.describe().models}
     model = models[choose("model", brief.model, models)]
-    for what, words, choices in (
-        ("genre", [brief.genre], model.genres),
-        ("mood", [brief.mood], offered.moods),
-        ("instrument", brief.instruments, model.instruments),
-    ):
-        for word in filter(None, words):
-            choose(what, word, choices)
+    with_known_names(brief, model.instruments, model.genres)
 
 
-def _picture(request: Json, client: Client, progress: Progress) -> Picture | None:
-    if "timeline" in request:
-        frames = (
-            (frame["seconds"], Path(frame["path"]).read_bytes()) for frame in request["frames"]
-        )
-        sound = MediaFile.at(Path(request["sound"])) if request.get("sound") else None
-        return HostFrames(Timeline(**request["timeline"]), frames, sound)
-    if "video" not in request:
+def _picture(job: Json, client: Client, progress: Progress) -> Picture | None:
+    if "rhythm_of" in job:
+        return read_cue(Path(job["rhythm_of"])).rhythm
+    if "timeline" in job:
+        frames = ((frame["seconds"], Path(frame["path"]).read_bytes()) for frame in job["frames"])
+        sound = MediaFile.at(Path(job["sound"])) if job.get("sound") else None
+        return HostFrames(Timeline(**job["timeline"]), frames, sound)
+    if "video" not in job:
         return None
-    video = MediaFile.at(Path(request["video"]))
-    if "segments" not in request:
+    video = MediaFile.at(Path(job["video"]))
+    if "segments" not in job:
         return video
-    return retime(
-        client.analyse(video, progress), [Segment(**each) for each in request["segments"]]
-    )
+    return retime(client.analyse(video, progress), [Segment(**each) for each in job["segments"]])
 
 
 def _bars_in(cue: Cue, start_seconds: float, end_seconds: float) -> tuple[int, ...]:
@@ -111,43 +113,3 @@ def _bars_in(cue: Cue, start_seconds: float, end_seconds: float) -> tuple[int, .
     if not numbers:
         raise InputError("there is no music in that range")
     return numbers
-
-
-def _described(take: Take) -> Json:
-    cue = read_cue(take.files[CUE_SUFFIX])
-    tempo_map = cue.sheet.tempo_map
-    return {
-        "summary": take.summary,
-        "files": {suffix: str(path) for suffix, path in take.files.items()},
-        "seed": cue.brief.seed,
-        "duration_seconds": cue.rhythm.duration_seconds,
-        "bars": [
-            {
-                "seconds": seconds,
-                "bpm": bar.bpm,
-                "numerator": bar.metre[0],
-                "denominator": bar.metre[1],
-            }
-            for seconds, bar in zip(tempo_map.bar_seconds, tempo_map.bars, strict=False)
-        ],
-        "tracks": [
-            {
-                "name": track.name,
-                "title": title_of(track.name),
-                "program": track.program,
-                "percussive": track.percussive,
-                "notes": [
-                    [
-                        *(
-                            round(tempo_map.seconds_at(p), 6)
-                            for p in (n.onset_pulses, n.end_pulses)
-                        ),
-                        n.pitch,
-                        n.velocity,
-                    ]
-                    for n in track.notes
-                ],
-            }
-            for track in cue.score.tracks
-        ],
-    }
