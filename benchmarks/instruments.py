@@ -45,7 +45,9 @@ def draw(path: Path) -> None:
             for axes, whose, note in zip(pair, ("real", "ours"), (real, ours), strict=True):
                 left = note[0, : PICTURE_SECONDS * SAMPLE_RATE] / note[0, : SAMPLE_RATE // 2].std()
                 with np.errstate(divide="ignore"):
-                    axes.specgram(left, 2048, SAMPLE_RATE, noverlap=1536, vmin=-90, vmax=-15)
+                    axes.specgram(
+                        left, NFFT=2048, Fs=SAMPLE_RATE, noverlap=1536, vmin=-90, vmax=-15
+                    )
                 axes.set(title=f"{table} {pitch}, {whose}", ylim=(0, 8000))
     figure.savefig(path)
 

@@ -20,7 +20,7 @@ _STEEL = Struck("steel-guitar", (1300, 14_000), (0.5, 0.4), tilt=0.6, knock_db=-
 _CLEAN = replace(_STEEL, corners_hz=(1100, 4500), corner_order=1.8, knock_db=-16, width=0.3)
 _ELECTRIC_BASS = Struck("electric-bass", (250, 4000), (0.5, 2), knock_db=-4)
 _UPRIGHT = Struck("upright-bass", (200, 4000), (0.9, 4), knock_db=-6)
-_PIZZICATO = Struck("pizzicato", (700, 9000), (2.2, 4), knock_db=-3, width=0.8, players_cents=9)
+_PIZZICATO = Struck("pizzicato", (700, 9000), (2.2, 4), knock_db=-3, width=0.55, players_cents=9)
 _HARP = Struck("harp", (700, 8000), (0.6, 0.8), knock_db=-3, width=0.6)
 _VIBRAPHONE = Struck("vibraphone", (700, 8000), tilt=0.8, width=0.4)
 _MARIMBA = Struck("marimba", (700, 9000), (2, 3), width=0.4)
