@@ -88,3 +88,9 @@ def test_data():
     if not os.environ.get("VBGM_TEST_DATA"):
         pytest.skip("needs real clips and songs in the folder VBGM_TEST_DATA")
     return Path(os.environ["VBGM_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    """A model that is quick to run, for tests of what happens around the notes."""
+    return str(Path(__file__).parent / "stored" / "format1")

@@ -31,3 +31,36 @@ def midi_notes(path):
 def onset_seconds(cue):
     seconds_at = cue.sheet.tempo_map.seconds_at
     return np.array(sorted({seconds_at(n.onset_pulses) for t in cue.score.tracks for n in t.notes}))
+
+
+def moved_notes(old, new):
+    """The times of the notes that only one of two cues has, to within a millisecond."""
+    starts = [{}, {}]
+    for cue, found in zip((old, new), starts, strict=True):
+        for track in cue.score.tracks:
+            for note in track.notes:
+                seconds = cue.sheet.tempo_map.seconds_at(note.onset_pulses)
+                found.setdefault((track.name, note.pitch, note.velocity), []).append(seconds)
+    return sorted(
+        seconds
+        for own, other in (starts, starts[::-1])
+        for kind, times in own.items()
+        for seconds in times
+        if all(abs(seconds - twin) > 0.001 for twin in other.get(kind, ()))
+    )
+
+
+def bar_contents(cue):
+    """For each played bar, the parts, pitches and ticks of its pitched notes."""
+    bars = [set() for _ in cue.sheet.bars]
+    for track in cue.score.tracks:
+        for note in () if track.percussive else track.notes:
+            bar, tick = cue.sheet.tempo_map.nearest_place(note.onset_pulses)
+            bars[bar].add((track.name, note.pitch, tick))
+    return bars
+
+
+def own_share(new, old):
+    """The share of a cue's bars that have four fifths of their notes from one bar of another."""
+    before, after = bar_contents(old), [bar for bar in bar_contents(new) if bar]
+    return np.mean([any(len(bar & each) >= 0.8 * len(bar) for each in before) for bar in after])

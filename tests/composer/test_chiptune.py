@@ -43,7 +43,7 @@ def test_a_hit_is_struck_and_the_triangle_ends_on_the_tonic(chiptune):
 
 
 def test_a_revision_changes_only_the_voice_and_bars_named(chiptune):
-    revised = pipeline.revise(
+    revised, _ = pipeline.revise(
         chiptune, Brief(model="nes", hits=(Hit(6.7),), seed=2), bars=[4, 5], parts=["P2"]
     )
     tempo_map = chiptune.sheet.tempo_map

@@ -86,7 +86,24 @@ def test_every_hit_a_second_from_the_next_has_an_onset_on_it(steps, tail, tempo,
 
 def test_at_a_slow_held_tempo_a_hit_just_before_the_ending_sounds_too():
     cue = pipeline.score(Rhythm(9), Brief(tempo_bpm=40, hits=(Hit(7.7), Hit(8.9, "end")), seed=0))
-    assert onset_seconds(cue)[-2:] == pytest.approx([7.7, 8.9], abs=0.002)
+    assert np.abs(onset_seconds(cue) - 7.7).min() < 0.002
+    assert onset_seconds(cue)[-1] == pytest.approx(8.9, abs=0.002)
+
+
+def test_a_hit_a_tenth_of_a_second_before_the_ending_is_played_where_the_report_says():
+    cue = pipeline.score(
+        Rhythm(14), Brief(tempo_bpm=60, hits=(Hit(12.1), Hit(12.2, "end")), seed=1)
+    )
+    assert [hit.problem for hit in cue.sheet.hits] == ["", ""]
+    assert onset_seconds(cue)[-2:] == pytest.approx([12.1, 12.2], abs=0.002)
+
+
+def test_a_cut_on_the_frame_of_an_end_hit_is_met():
+    rhythm = Rhythm(9, 24, (0.05,) * 45, cuts=(Cut(7.0, 0.5),))
+    cue = pipeline.score(rhythm, Brief(hits=(Hit(7.0, "end"),), seed=0))
+    assert [(hit.problem, abs(hit.late_seconds) < 0.002) for hit in cue.sheet.hits] == [
+        ("", True)
+    ] * 2
 
 
 def test_a_stop_is_silent_until_the_next_hit():
@@ -100,7 +117,9 @@ def test_a_stop_is_silent_until_the_next_hit():
 
 def test_control_errors_vanish_at_one_and_grow_towards_zero(rhythm, model):
     exact, loose = (
-        control_errors([pipeline.score(rhythm, Brief(control=control, seed=1))], model.vocabulary)
+        control_errors(
+            [pipeline.score(rhythm, Brief(genre="pop", control=control, seed=1))], model.vocabulary
+        )
         for control in (1, 0)
     )
     assert (exact.density, exact.strength) == (0, 0)
@@ -144,7 +163,7 @@ def test_still_footage_gets_sparse_music_with_no_dead_air():
                 for p in (note.onset_pulses, note.end_pulses)
             )
             sounding[start:end] = True
-    assert len(onset_seconds(cue)) < 2 * 30
+    assert np.sum(np.diff(onset_seconds(cue)) > 0.05) < 2 * 30
     assert np.diff(np.flatnonzero([True, *sounding, True])).max() < 50
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from listening import onset_seconds
+from listening import moved_notes, onset_seconds
 from vbgm import InputError, pipeline
 from vbgm.cue.brief import Brief, Hit
 from vbgm.cue.checks import check_cue
@@ -46,6 +46,13 @@ def test_only_the_chosen_part_changes(cue):
     assert {part for _, part in changed(cue, revise(cue, bars=(3, 4, 5), parts=("Bass",)))} == {
         "bass"
     }
+
+
+def test_a_tempo_for_some_bars_leaves_the_rest_where_they_were(cue):
+    new = revise(cue, bars=(5, 6, 7, 8), tempo_bpm=80)
+    start, end = (cue.sheet.tempo_map.played_seconds[bar] for bar in (4, 8))
+    assert all(start - 0.1 < seconds < end for seconds in moved_notes(cue, new))
+    assert new.sheet.tempo_map.played[4].bpm == pytest.approx(80)
 
 
 def test_an_option_with_bars_changes_those_bars_alone(cue):
@@ -116,7 +123,7 @@ def test_a_recut_picture_keeps_key_chords_and_tune(cue):
     [
         ({"bars": (99,)}, "no bar 99"),
         ({"parts": ("tuba",)}, "choose from drums"),
-        ({"bars": (2,), "tempo_bpm": 90}, "changes every bar"),
+        ({"bars": (2,), "hits": ()}, "changes every bar"),
     ],
 )
 def test_a_revision_that_cannot_be_done_says_why(cue, options, message):

@@ -194,6 +194,8 @@ def with_accents_compared(
                 keep = replace(keep, written=frozenset())
             if not same or stops[0] != stops[1] or _shape(sheet, index) != _shape(old, source):
                 keep = replace(keep, played=keep.locked)
+            if _loses_a_hit(plan, earlier):
+                keep = replace(keep, played=keep.locked)
             all_locked = keep.locked >= set(old.instruments)
             if slot.kept and (same or all_locked):
                 plan = _with_old_accents(plan, earlier, _shift_seconds(sheet, index, old, source))
@@ -208,6 +210,13 @@ def with_accents_compared(
     listed = [[(fit.seconds, fit.kind, fit.name) for fit in each.hits] for each in (sheet, old)]
     hits = old.hits if unchanged and listed[0] == listed[1] else sheet.hits
     return replace(sheet, bars=tuple(plans), hits=hits), compared
+
+
+def _loses_a_hit(plan: BarPlan, earlier: BarPlan) -> bool:
+    """Whether all who struck one of the user's hits have left."""
+    led = [accent.part for accent in earlier.accents if accent.exact_seconds is not None]
+    backed = any(plan.has(role) and earlier.has(role) for role in ("drums", "bass"))
+    return not backed and not set(led) <= set(plan.parts)
 
 
 def _with_old_accents(plan: BarPlan, earlier: BarPlan, shift_seconds: float) -> BarPlan:

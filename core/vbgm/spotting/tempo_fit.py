@@ -206,12 +206,13 @@ class _Fitter:
             cells = tuple(n for n in cells if slowest <= bpm * BASE_CELLS / n <= fastest)
 
         costs, last_costs = {}, {}
+        brief = passage.end_seconds - passage.start_seconds < 2 * metre.beats * beat
         for count in range(1, PHRASE_BARS * metre.beats + 1):
             bars, rest = -(-count // metre.beats), count % metre.beats
             short = short_cost * (1 + (rest == 1 < metre.beats - 1)) if rest else 0.0
             if rest and passage.whole_bars:
                 continue
-            if not (rest and passage.closes and not hits and short_cost == SHORT_BAR_BAN):
+            if not rest or hits or short_cost < SHORT_BAR_BAN or not passage.closes or brief:
                 last_costs[count] = short + 0.3 * (bars % 2) * (not passage.closes)
             # Leaving out what only a hit could pay for makes the search several times faster.
             if hits or (bars % 2 == 0 and short < SHORT_BAR_BAN and (rest != 1 or bars == 4)):
