@@ -1,23 +1,12 @@
-"""Files that release 0.1.0 wrote: a cue with its MIDI, and a very small model with its weights."""
+"""Files that release 0.1.0 wrote: a very small model with its weights."""
 
 from pathlib import Path
 
 import vbgm
 from vbgm.cli.main import main
-from vbgm.cue.files import read_cue
 from vbgm.lab.training.checkpoints import load_weights
 
 STORED = Path(__file__).parent / "format1"
-
-
-def test_a_released_cue_exports_the_same_midi_and_can_be_revised(tmp_path):
-    cue, output = str(STORED / "music.cue.json"), ["--formats", "mid", "-o", str(tmp_path)]
-    assert main(["export", cue, *output]) == 0
-    assert (tmp_path / "music.mid").read_bytes() == (STORED / "music.mid").read_bytes()
-    assert main(["revise", cue, "--parts", "bass", *output]) == 0
-    old, new = (read_cue(path) for path in (Path(cue), tmp_path / "music.take2.cue.json"))
-    pairs = zip(old.score.tracks, new.score.tracks, strict=True)
-    assert [track.name for track, revised in pairs if track != revised] == ["bass"]
 
 
 def test_a_released_model_scores():

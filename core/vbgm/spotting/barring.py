@@ -33,6 +33,8 @@ class Target:
     tolerance_seconds: float
     reward: float
     downbeat_reward: float = 0.0
+    phrase_reward: float = 0.0
+    """For the start of a phrase, on top of both."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,9 @@ class _Search:
         self._beats = beats = np.array(limits.beat_cells)
         self._longest = max(*limits.phrase_costs, *limits.last_phrase_costs)
         padded = cells + (self._longest + 1) * beats[-1] + 1
-        self._on_beat, self._on_downbeat = _rewards(targets, cell, padded + beats[-1])
+        self._on_beat, self._on_downbeat, self._on_phrase = _rewards(
+            targets, cell, padded + beats[-1]
+        )
         self._beat_earnings = np.zeros((len(beats), padded), np.float32)
         for row, beat in zip(self._beat_earnings, beats, strict=True):
             for place, share in limits.places.items():
@@ -110,7 +114,7 @@ class _Search:
         limits, cells = self._limits, self._cells
         entered = np.empty((len(self._beats), cells), np.float32)
         # What a phrase of each length earns from each cell, less its cost.
-        gains, last_gains, earned = {}, {}, np.zeros_like(entered)
+        gains, last_gains, earned = {}, {}, np.zeros_like(entered) + self._on_phrase[:cells]
         for count in range(1, self._longest + 1):
             for row, beat in enumerate(self._beats * (count - 1)):
                 earned[row] += self._beat_earnings[row, beat : beat + cells]
@@ -143,7 +147,7 @@ class _Search:
             for count, cost in costs.items():
                 if (start := at - count * beat) >= 0:
                     entered = self._value[:, start] - self._entry_cost[row]
-                    earned = self._beat_earnings[row, start:at:beat].sum()
+                    earned = self._on_phrase[start] + self._beat_earnings[row, start:at:beat].sum()
                     earned += self._on_downbeat[start : at : beat * self._limits.bar_beats].sum()
                     ways.append((entered.max() + earned - cost, count, entered.argmax()))
             _, count, earlier_row = max(ways)
@@ -166,15 +170,13 @@ class _Search:
                 np.maximum(ends, total, out=ends)
 
 
-def _rewards(
-    targets: Sequence[Target], cell: float, cells: int
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """What a beat earns on each cell, and a downbeat besides. Half the tolerance is free."""
-    on_beat, on_downbeat = np.zeros(cells, np.float32), np.zeros(cells, np.float32)
+def _rewards(targets: Sequence[Target], cell: float, cells: int) -> NDArray[np.float32]:
+    """What a beat, a downbeat and a phrase earn on each cell. Half the tolerance is free."""
+    rewards = np.zeros((3, cells), np.float32)
     for target in targets:
         centre, reach = target.seconds / cell, max(target.tolerance_seconds / cell, 0.6)
         near = np.arange(max(int(np.ceil(centre - reach)), 0), min(int(centre + reach) + 1, cells))
         closeness = 1 - 0.25 * (2 * np.abs(near - centre) / reach - 1).clip(0)
-        on_beat[near] += target.reward * closeness
-        on_downbeat[near] += target.downbeat_reward * closeness
-    return on_beat, on_downbeat
+        worth = (target.reward, target.downbeat_reward, target.phrase_reward)
+        rewards[:, near] += np.outer(worth, closeness)
+    return rewards

@@ -9,6 +9,7 @@ from vbgm.cue.plan import MAJOR_WEIGHT
 from vbgm.music.metre import METRES
 from vbgm.spotting.energy import EnergyScale
 from vbgm.spotting.placing import Placement
+from vbgm.spotting.targets import TURNING_WEIGHT
 from vbgm.spotting.tempo_fit import PHRASE_BARS
 from vbgm.spotting.timeline import Timeline
 
@@ -46,11 +47,14 @@ def find_sections(
     """Divide the bars of each stretch, but for closing chords and silences."""
     asked, tune = section_hit_bars(placements), energy.brief.tune
     gains = dict.fromkeys(asked, _USER_GAIN)
+    turning = set()
     for each in placements:
         if each.moment.kept and each.tick == 0 and each.moment.kind != "beat":
             major = each.moment.weight >= MAJOR_WEIGHT
             gains.setdefault(each.bar, _MAJOR_GAIN if major else _CUT_GAIN)
+            turning |= {each.bar} if each.moment.weight >= TURNING_WEIGHT else set()
 
+    arrivals = asked | {bar for bar in turning if bar - 1 not in timeline.phrase_starts}
     sections: list[Section] = []
     played = (bar for bar in range(len(timeline.stretch_of)) if bar not in timeline.finals)
     rondo = _Rondo(several=len(timeline.stretch_of) > ONE_THEME_BARS + 1)
@@ -63,7 +67,7 @@ def find_sections(
         if tune:
             sections += _tune_sections(span, tune, asked, timeline, rondo)
             continue
-        starts = [bar for bar in span if bar in timeline.phrase_starts or bar in asked]
+        starts = [bar for bar in span if bar in timeline.phrase_starts or bar in arrivals]
         for phrases in _grouped([*starts, span.stop], gains, timeline, energy):
             stated = phrases[0].start >= span.start + PHRASE_BARS
             moves_on = stated and phrases[-1].stop - phrases[0].start > 2

@@ -25,7 +25,7 @@ def with_reprises(plans: Sequence[BarPlan]) -> list[BarPlan]:
         stated = statements.get(_role(before))
         if (
             stated is None
-            or first_sections[before.theme] == section_start
+            or first_sections.get(before.theme) == section_start
             or not plans[stated].has("lead")
         ):
             statements[_role(before)] = index - 1

@@ -24,7 +24,13 @@ def targets_for(
         downbeat = USER_REWARD if moment.kind in ("section", "end") else 1.5
         # Where it cannot be met, as at a held tempo, the nearest downbeat is still the best.
         return [
-            Target(seconds, USER_TOLERANCE_SECONDS, USER_REWARD, downbeat),
+            Target(
+                seconds,
+                USER_TOLERANCE_SECONDS,
+                USER_REWARD,
+                downbeat,
+                5 * (moment.kind == "section"),
+            ),
             Target(seconds, beat_seconds / 2, 0, downbeat / 2),
         ]
     if moment.kind == "dissolve":
@@ -33,7 +39,15 @@ def targets_for(
         reward = 0.5 if moment.weight <= FLURRY_WEIGHT else CUT_REWARD
         downbeat = MAJOR_REWARD * (2.5 if moment.weight >= TURNING_WEIGHT else 1) if major else 0.05
         if strikes:
-            return [Target(seconds, CUT_TOLERANCE_SECONDS, reward, downbeat)]
-        return [Target(seconds, CUT_TOLERANCE_SECONDS, 0.15 * reward, 0.6 * reward + downbeat)]
+            return [Target(seconds, CUT_TOLERANCE_SECONDS, reward, downbeat / 2, downbeat / 2)]
+        return [
+            Target(
+                seconds,
+                CUT_TOLERANCE_SECONDS,
+                0.15 * reward,
+                0.6 * reward + downbeat / 2,
+                downbeat / 2,
+            )
+        ]
     reward = 0.4 + moment.weight if periodic else 0.4 * max(moment.weight - FAINT_WEIGHT, 0)
     return [Target(seconds, BEAT_TOLERANCE_SECONDS, reward)] if reward else []

@@ -158,7 +158,7 @@ class _Fitter:
         # Whole phrases come round most naturally, then whole bars. One tempo may be left by 4%.
         slack = 1.04 if slowest == fastest else 1.0
         steps = [4 * beats, 2 * beats] * (passage.whole_bars and not passage.scene.held) + [beats]
-        for step in steps:
+        for step in steps + [1] * (not passage.whole_bars):
             tempos_bpm = {n: self._minute * n / length for n in counts(step)}
             if fits := [
                 n for n, t in tempos_bpm.items() if slowest / slack <= t <= fastest * slack

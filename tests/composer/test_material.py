@@ -1,0 +1,120 @@
+"""The user's own tune, chords and lengths."""
+
+import mido
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import vbgm
+from listening import bar_contents
+from vbgm import InputError
+from vbgm.music.chords import QUALITIES, Chord, key_of_chart, parse_chart
+from vbgm.music.harmony import Key
+
+# Four bars in G major, as pitches with their lengths in beats. The third bar has a triplet.
+TUNE = [
+    *((67, 1), (71, 1), (74, 1.5), (72, 0.5), (71, 1), (69, 1), (66, 2)),
+    *((67, 1 / 3), (69, 1 / 3), (71, 1 / 3), (72, 1), (76, 2), (74, 1), (69, 1), (67, 2)),
+]
+
+
+@pytest.fixture(scope="module")
+def tune(tmp_path_factory):
+    track = mido.MidiTrack()
+    for pitch, beats in TUNE:
+        track.append(mido.Message("note_on", note=pitch, velocity=80))
+        track.append(mido.Message("note_off", note=pitch, time=round(480 * beats)))
+    path = tmp_path_factory.mktemp("tune") / "tune.mid"
+    mido.MidiFile(tracks=[track]).save(path)
+    return path
+
+
+def statements(notes, semitones=0):
+    wanted = [(pitch + semitones, round(960 * beats)) for pitch, beats in TUNE]
+    steps = [
+        (a.pitch, b.onset_pulses - a.onset_pulses) for a, b in zip(notes, notes[1:], strict=False)
+    ]
+    return sum(
+        steps[at : at + len(TUNE) - 1] == wanted[:-1]
+        and notes[at + len(TUNE) - 1].pitch == wanted[-1][0]
+        for at in range(len(notes))
+    )
+
+
+def test_a_tune_sets_the_key_and_is_stated_exactly_and_brought_back(tune):
+    cue = vbgm.score(duration=60, tune=tune, genre="acoustic", seed=0)
+    assert str(cue.sheet.key) == "G major"
+    assert statements(cue.score.tracks[-1].notes) >= 3
+    again = vbgm.revise(cue, seed=5)
+    assert statements(again.score.tracks[-1].notes) == statements(cue.score.tracks[-1].notes)
+    assert statements(vbgm.revise(cue, key="A").score.tracks[-1].notes, 2) >= 3
+
+
+def test_a_piano_alone_plays_the_tune_and_accompanies_it(tune):
+    cue = vbgm.score(duration=20, tune=tune, instruments="piano", mood="calm", seed=0)
+    (piano,) = cue.score.tracks
+    assert cue.sheet.genre == "solo-piano"
+    assert statements([note for note in piano.notes if note.role == "lead"]) >= 1
+    assert sum(note.role != "lead" for note in piano.notes) > 10
+
+
+def test_the_music_follows_the_users_chords_sevenths_and_bass_notes_included():
+    chart = "| F#m7 | Dmaj7 | A/C# | Esus4 E |"
+    cue = vbgm.score(duration=20, chords=chart, instruments="bass,piano", genre="pop", seed=1)
+    assert cue.sheet.key.in_mode(minor=False) == Key.parse("A")
+    bass, piano = cue.score.tracks
+    bars, seen = parse_chart(chart), set()
+    for note in piano.notes:
+        bar, tick = cue.sheet.tempo_map.nearest_place(note.onset_pulses)
+        if note.role is None and tick % 4 == 0 and not cue.sheet.bars[bar].final:
+            assert note.pitch % 12 in bars[bar % 4][tick >= 8].tones
+            seen.add((bar % 4, note.pitch % 12))
+    assert {(0, 4), (1, 1)} & seen
+    firsts = {cue.sheet.tempo_map.nearest_place(n.onset_pulses)[0]: n for n in reversed(bass.notes)}
+    assert [firsts[bar].pitch % 12 for bar in range(3)] == [6, 2, 1]
+    assert parse_chart(vbgm.revise(cue, key="Gm").brief.chords)[0][0] == Chord.parse("Gm7")
+
+
+@pytest.mark.parametrize(
+    ("typed", "usual"),
+    [("CM7", "Cmaj7"), ("C-7", "Cm7"), ("Cmin", "Cm"), ("Cø", "Cm7b5"), ("C°7", "Cdim7"), ("B♭sus", "Bbsus4"),
+     ("CΔ", "Cmaj7"), ("Cmaj", "C"), ("C7(b9)", "C7b9"), ("C6/9", "C69"), ("c+", "Caug"), ("Am(maj7)", "Ammaj7"), ("Cmadd9", "Cm(add2)")],
+)  # fmt: skip
+def test_a_chord_is_read_however_it_is_written(typed, usual):
+    assert Chord.parse(typed) == Chord.parse(usual)
+
+
+@given(st.integers(0, 11), st.sampled_from(sorted(QUALITIES)), st.integers(0, 11))
+def test_a_chords_symbol_reads_back(root, quality, bass):
+    chord = Chord(root, quality, bass)
+    assert Chord.parse(chord.symbol(Key(0, False))) == chord
+
+
+@pytest.mark.parametrize(
+    ("chart", "key"),
+    [("F#m D A E", "F# minor"), ("C G Am F", "C major"), ("Dm7, G7, Cmaj7", "C major"), ("Am Dm E7 Am", "A minor")],
+)  # fmt: skip
+def test_chords_set_the_key(chart, key):
+    assert str(key_of_chart(parse_chart(chart))) == key
+
+
+@pytest.mark.parametrize(
+    ("chart", "cause"), [("C H7", "unknown chord 'H7'"), ("|C F G Am|", "too many")]
+)
+def test_chords_that_cannot_be_played_say_why(chart, cause):
+    with pytest.raises(InputError, match=cause):
+        vbgm.score(duration=4, chords=chart)
+
+
+@pytest.mark.parametrize("loop", [False, True])
+@pytest.mark.parametrize(("metre", "beats"), [("4/4", 4), ("6/8", 3)])
+def test_a_length_in_bars_is_exactly_that_many(loop, metre, beats, small_model):
+    cue = vbgm.score(duration="8bars", tempo=100, metre=metre, loop=loop, model=small_model, seed=0)
+    assert [bar.metre for bar in cue.sheet.tempo_map.bars] == [
+        tuple(map(int, metre.split("/")))
+    ] * 8
+    assert cue.rhythm.duration_seconds == pytest.approx(8 * beats * 0.6)
+    faster = vbgm.revise(cue, tempo=120)
+    assert faster.rhythm.duration_seconds == pytest.approx(8 * beats * 0.5)
+    assert bar_contents(faster) == bar_contents(cue)
+    assert len(vbgm.revise(cue, duration="4 bars").sheet.bars) == 4
