@@ -7,7 +7,7 @@ from pathlib import Path
 from mido import Message, MetaMessage, MidiFile, MidiTrack
 
 from vbgm.cue.parts import title_of
-from vbgm.cue.score import Cue, Track
+from vbgm.cue.score import Cue, Score, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.music.tempo import PULSES_PER_BEAT
 from vbgm.styles.sounds import SOUNDS
@@ -21,13 +21,17 @@ def write_midi(cue: Cue, path: Path) -> None:
     """Write a conductor track with tempo, metre, key and markers, then a track for each part."""
     sheet = cue.sheet
     length = round(sheet.tempo_map.pulses_at(cue.rhythm.duration_seconds))
-    channels = (channel for channel in range(16) if channel != DRUM_CHANNEL)
     file = MidiFile(type=1, ticks_per_beat=PULSES_PER_BEAT, charset="utf-8")
     file.tracks.append(_track("vbgm", _conductor_events(sheet), length))
-    for track in cue.score.tracks:
-        channel = DRUM_CHANNEL if track.percussive else next(channels)
+    for track, channel in zip(cue.score.tracks, channels_of(cue.score).values(), strict=True):
         file.tracks.append(_track(title_of(track.name), _part_events(track, channel), length))
     file.save(path)
+
+
+def channels_of(score: Score) -> dict[str, int]:
+    """Each part's channel, from 0."""
+    channels = (channel for channel in range(16) if channel != DRUM_CHANNEL)
+    return {t.name: DRUM_CHANNEL if t.percussive else next(channels) for t in score.tracks}
 
 
 def _track(name: str, events: Iterable[_Event], length_pulses: int) -> MidiTrack:
@@ -65,7 +69,8 @@ def _conductor_events(sheet: CueSheet) -> Iterator[_Event]:
             yield round(tempo_map.pulses_at(hit.seconds)), MetaMessage("marker", text=hit.label)
 
 
-def _part_events(track: Track, channel: int) -> Iterator[_Event]:
+def setting_events(track: Track, channel: int) -> Iterator[tuple[int, Message]]:
+    """A part's programs and controllers, each with its pulse."""
     yield 0, Message("program_change", channel=channel, program=track.program)
     for change in track.sound_changes:
         program = SOUNDS[change.sound].program
@@ -73,6 +78,10 @@ def _part_events(track: Track, channel: int) -> Iterator[_Event]:
     for each in track.controls:
         message = Message("control_change", channel=channel, control=each.number, value=each.value)
         yield each.pulses, message
+
+
+def _part_events(track: Track, channel: int) -> Iterator[_Event]:
+    yield from setting_events(track, channel)
     # Releases come first, so that a repeated note is let go before it is struck again.
     for note in track.notes:
         yield note.end_pulses, Message("note_off", channel=channel, note=note.pitch, velocity=0)

@@ -59,7 +59,10 @@ def run_job_file(path: Path) -> int:
     try:
         request = json.loads(path.read_bytes())
         clients.append(connect(request.get("server")))
-        status = {"state": "done"} | do_job(request, clients[0], progress)
+        work = do_job
+        if request.get("daw"):
+            from vbgm.hosts.daw.jobs import do_daw_job as work
+        status = {"state": "done"} | work(request, clients[0], progress)
     except (_CancelledError, KeyboardInterrupt):
         status = {"state": "cancelled"}
     except (InputError, OSError) as error:

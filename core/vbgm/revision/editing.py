@@ -1,5 +1,6 @@
 """A cue with the notes that the user changed in a DAW or MuseScore, locked."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,20 +8,29 @@ from vbgm.cue.parts import casting
 from vbgm.cue.score import Cue, Score
 from vbgm.errors import InputError
 from vbgm.models.tokens.scores import notes_by_bar
+from vbgm.music.notes import Note
 from vbgm.revision.edits import edited_notes
 from vbgm.revision.request import bar_numbers, relocked
 
 
 def with_edits(cue: Cue, path: Path) -> tuple[Cue, list[str]]:
     """The cue with an edited file's notes, and lines that say what was taken from it."""
-    edited, sheet = edited_notes(cue, path), cue.sheet
+    cue, remarks = with_notes(cue, edited_notes(cue, path), str(path))
+    return cue, remarks or [f"No note in {path.name} has been changed"]
+
+
+def with_notes(
+    cue: Cue, edited: Mapping[str, Sequence[Note]], source: str
+) -> tuple[Cue, list[str]]:
+    """The same, from the notes of some parts. Messages say that they are from `source`."""
+    sheet = cue.sheet
     last_pulse = int(sheet.tempo_map.pulses_at(sheet.end_seconds)) + 1
     plans, tracks, remarks = list(sheet.bars), [], []
     for track in cue.score.tracks:
         notes = sorted(edited.get(track.name, track.notes))
         if notes and notes[-1].onset_pulses >= last_pulse:
             raise InputError(
-                f"{path} has {track.name} notes after the music's end; lengthen the cue first,"
+                f"{source} has {track.name} notes after the music's end; lengthen the cue first,"
                 " with --duration or --video"
             )
         ended = (
@@ -33,7 +43,7 @@ def with_edits(cue: Cue, path: Path) -> tuple[Cue, list[str]]:
         for bar in changed:
             if after[bar] and sheet.scene_of(bar).silent:
                 raise InputError(
-                    f"{path} has {track.name} notes in {bar_numbers(sheet, [bar])}, in a silent"
+                    f"{source} has {track.name} notes in {bar_numbers(sheet, [bar])}, in a silent"
                     " scene; give that span music first, with --scene"
                 )
             cast, plan = casting(sheet.scene_of(bar).instruments), plans[bar]
@@ -43,4 +53,4 @@ def with_edits(cue: Cue, path: Path) -> tuple[Cue, list[str]]:
             cue = relocked(cue, lock=changed, parts=[track.name])
             remarks.append(f"Took and locked your {track.name} in {bar_numbers(sheet, changed)}")
     cue = replace(cue, sheet=replace(sheet, bars=tuple(plans)), score=Score(tuple(tracks)))
-    return cue, remarks or [f"No note in {path.name} has been changed"]
+    return cue, remarks
