@@ -166,7 +166,6 @@ def pedal_marks(track: Track, grid: Grid) -> Iterator[Mark]:
     for pulses, down in [*changes, (grid.bars.lines[-1], False)] if notes else ():
         place = min(grid.bars.sixteenth(pulses), grid.bars.lines[-1])
         if down and pressed is None:
-            # MuseScore drops a line whose ends are not on notes.
             at = bisect_left(onsets, max(place - EIGHTH + 1, lifted))
             pressed = onsets[at] if at < len(onsets) else None
         elif not down and pressed is not None:

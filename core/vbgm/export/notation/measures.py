@@ -14,7 +14,7 @@ from vbgm.export.notation.marks import Mark
 from vbgm.export.notation.spelling import names_in, sharps_of, signature_alter
 from vbgm.export.notation.staves import Staff, Stroke
 from vbgm.export.notation.values import BEAT, PLAIN_VALUES, SIXTEENTH
-from vbgm.export.notation.voices import Glyph, glyphs_of, share_staff
+from vbgm.export.notation.voices import Glyph, glyphs_of, share_staff, spacers
 from vbgm.music.harmony import Key
 
 _VOICES_A_STAFF = 4
@@ -68,7 +68,12 @@ def add_measures(
             if drums or lower:
                 share_staff(upper, lower)
             writer = _StaffWriter(frame, bar, index, part.attrib["id"] if drums else None)
-            voices += writer.voices(upper, lower)
+            pedal = {
+                pulses - start
+                for pulses, number, mark in marked[bar]
+                if number == index + 1 and mark.find("*/pedal") is not None
+            }
+            voices += writer.voices(upper, lower, spacers(pedal, upper + lower, end - start, beat))
         for number, notes in enumerate(voices):
             if number:
                 add(measure, "backup/duration", end - start)
@@ -128,9 +133,9 @@ class _StaffWriter:
         self._frame, self._bar, self._staff, self._drum_part_id = frame, bar, staff, drum_part_id
         self._in_force: dict[tuple[str, int], int] = {}
 
-    def voices(self, upper: list[Glyph], lower: list[Glyph]) -> list[list[Element]]:
-        written: tuple[list[Element], list[Element]] = ([], [])
-        both = [(side, glyph) for side, glyphs in enumerate((upper, lower)) for glyph in glyphs]
+    def voices(self, *voices: list[Glyph]) -> list[list[Element]]:
+        written: list[list[Element]] = [[] for _ in voices]
+        both = [(side, glyph) for side, glyphs in enumerate(voices) for glyph in glyphs]
         for side, glyph in sorted(both, key=lambda each: each[1].start):
             pitches: Sequence[int | None] = glyph.stroke.pitches if glyph.stroke else [None]
             voice = _VOICES_A_STAFF * self._staff + side + 1

@@ -66,7 +66,7 @@ def write_musicxml(cue: Cue, path: Path, *, title: str = "") -> None:
 def staff_name(track: Track) -> str:
     """The instrument that plays, and its part where that does not go without saying."""
     title, part = SOUNDS[track.sound].title, track.name
-    if part in title.lower().split():
+    if {part, part.removesuffix("s")} & {*title.lower().split()}:
         return title
     return f"{title} ({title_of(part) if part in CHIP_ROLES else part})"
 

@@ -86,6 +86,18 @@ def share_staff(upper: list[Glyph], lower: list[Glyph]) -> None:
         upper[0].hidden = True
 
 
+def spacers(places: set[int], glyphs: list[Glyph], length: int, beat: int) -> list[Glyph]:
+    """Hidden rests that start at each place, if no glyph does. MuseScore's lines need one there."""
+    edges = sorted({0, length, *(place for place in places if place % PLAIN_VALUES[-1] == 0)})
+    if {*edges} <= {length, *(glyph.start for glyph in glyphs)}:
+        return []
+    return [
+        Glyph(*piece, None, hidden=True)
+        for first, last in pairwise(edges)
+        for piece in _pieces(first, last, length, beat, set(), rest=True)
+    ]
+
+
 def _beam(glyphs: list[Glyph], beat: int) -> None:
     """Beam the notes of each beat, between its rests."""
     for (_, flagged), run in groupby(glyphs, key=lambda g: (g.start // beat, _flags(g) > 0)):
