@@ -6,9 +6,12 @@ from pathlib import Path
 
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.rhythm import Rhythm
+from vbgm.export.notation.musicxml import write_musicxml
 from vbgm.job import Engine, Job, Picture, Take
 from vbgm.material.musescore import convert
 from vbgm.progress import Progress
+
+from .playback import set_playback
 
 MUSICXML = "musicxml"
 FORMATS = (MUSICXML, "mscz", "pdf")
@@ -33,14 +36,14 @@ class Engraver:
         """Do a job on the server, and engrave each cue that comes back."""
         for number, take in enumerate(self.server.run(job, folder, progress)):
             progress("Engraving", 0)
-            # music21 is slow to import, and a wrong option should not wait for it.
-            from vbgm.export.notation.musicxml import write_musicxml
-
             score = folder / f"score{number}.{MUSICXML}"
-            write_musicxml(read_cue(take.files[CUE_SUFFIX]), score, title=self.title)
+            cue = read_cue(take.files[CUE_SUFFIX])
+            write_musicxml(cue, score, title=self.title)
             pages = {f".{name}": score.with_suffix(f".{name}") for name in self.formats}
             for done, page in enumerate(pages.values(), 1):
                 if self.musescore and page != score:
                     progress("Engraving", done / (len(pages) + 1))
                     convert(self.musescore, score, page, WITHOUT_MUSESCORE)
+                    if page.suffix == ".mscz":
+                        set_playback(page, cue)
             yield Take(take.files | pages, take.summary)

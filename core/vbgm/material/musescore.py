@@ -1,6 +1,7 @@
 """Finding and running MuseScore."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -23,7 +24,7 @@ _USUAL_PLACES = (
 # A MuseScore that cannot show its window has left by then.
 OPENING_SECONDS = 3
 # An hour's full score takes a few minutes.
-CONVERTING_SECONDS = 900
+CONVERTING_SECONDS, ASKING_SECONDS = 900, 20
 _PLATFORM_VARIABLES = ("QT_QPA_PLATFORM", "MU_QT_QPA_PLATFORM")
 _ENDINGS = {".pdf": b"%%EOF", ".musicxml": b"</score-partwise>"}
 
@@ -43,16 +44,8 @@ def find_musescore(named: str | None, advice: str) -> Path:
 
 def convert(musescore: Path, source: Path, target: Path, advice: str) -> None:
     """Have MuseScore write a score in the format of `target`'s suffix, with no window."""
-    # Only the Linux builds need a display otherwise, and only they come with this Qt plug-in.
-    windowless = dict.fromkeys(_PLATFORM_VARIABLES, "offscreen") if sys.platform == "linux" else {}
     try:
-        done = subprocess.run(
-            [musescore, "-o", target.absolute(), source.absolute()],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env=os.environ | windowless,
-            timeout=CONVERTING_SECONDS,
-        )
+        done = _run([musescore, "-o", target.absolute(), source.absolute()], CONVERTING_SECONDS)
         said = [f"exit status {done.returncode}", *done.stderr.decode(errors="replace").split("\n")]
     except subprocess.TimeoutExpired:
         said = [f"no answer in {CONVERTING_SECONDS} s"]
@@ -73,6 +66,25 @@ def _is_whole(path: Path) -> bool:
     if path.suffix == ".mscz":
         return zipfile.is_zipfile(path)
     return _ENDINGS.get(path.suffix, b"") in path.read_bytes()[-64:]
+
+
+def plays_chord_symbols(musescore: Path) -> bool:
+    """From 3.5 on, MuseScore plays the chord symbols of a MusicXML file as a piano part."""
+    with suppress(OSError, subprocess.TimeoutExpired):
+        said = _run([musescore, "--version"], ASKING_SECONDS).stdout.decode(errors="replace")
+        if version := re.search(r"(\d+)\.(\d+)\.\d", said):
+            return (int(version[1]), int(version[2])) >= (3, 5)
+    # On Windows it prints nothing, and its file is named for its version.
+    return "4" in musescore.name
+
+
+def _run(command: Sequence[str | Path], seconds: float) -> subprocess.CompletedProcess[bytes]:
+    # Only the Linux builds need a display otherwise, and only they come with this Qt plug-in.
+    windowless = dict.fromkeys(_PLATFORM_VARIABLES, "offscreen") if sys.platform == "linux" else {}
+    environment = os.environ | windowless
+    return subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, env=environment, timeout=seconds
+    )
 
 
 def open_scores(musescore: Path, scores: Sequence[Path]) -> None:

@@ -74,7 +74,7 @@ def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> 
     if "notes" in values:
         from vbgm.revision.editing import with_edits
 
-        cue, remarks = with_edits(cue, values["notes"])
+        cue, remarks = with_edits(cue, values["notes"], values.get("musescore"))
     lock, unlock, bars = (_numbers(cue, values, name) for name in ("lock", "unlock", "bars"))
     if lock or unlock:
         names = [choose("part", name, cue.sheet.instruments) for name in parts]

@@ -47,6 +47,8 @@ class Lane:
     channel: int
     program: int
     notes: list[Struck]
+    second_channel: bool
+    """Its track has another channel, which came first."""
 
 
 class Part:
@@ -72,7 +74,7 @@ class Part:
 
         Without a velocity too little is left to go by, so onset and pitch must both be the same.
         """
-        for each in self.near(note.onset, NEAR_PULSES):
+        for each in self.near(note.onset, max(NEAR_PULSES, step_pulses)):
             placed, pitched = abs(each.onset - note.onset) < step_pulses, each.pitch == note.pitch
             if note.velocity is None:
                 if placed and pitched:

@@ -1,47 +1,28 @@
 """One part's notes from an edited file: the cue's own where nothing changed, and the user's."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from vbgm.cue.sheet import CueSheet
 from vbgm.errors import InputError
 from vbgm.export.notation.grid import Grid
-from vbgm.export.notation.values import THIRTY_SECOND
+from vbgm.export.notation.values import EIGHTH, SIXTEENTH, THIRTY_SECOND
 from vbgm.export.report import clock
 from vbgm.music.notes import Note
 from vbgm.revision.edit_matching import Exported, Part, Struck
+from vbgm.revision.edit_readings import GATE_SHARE, Reading, Route
 
-# A notation program's MIDI lets a note go up to this share of its length early.
-_GATE_SHARE = 0.12
 _USUAL_VELOCITY = 80
 
 
-@dataclass(frozen=True)
-class Fidelity:
-    """How closely a file keeps what we exported."""
-
-    step_pulses: float
-    """An onset is the same if it is less than this far off."""
-    written: bool
-    """It has the page's notes, and not the performance's."""
-    gated: bool = False
-    """It is a notation program's MIDI."""
-
-
 def merged(
-    notes: Sequence[Struck], part: Part, fidelity: Fidelity, grid: Grid, sheet: CueSheet
+    notes: Sequence[Struck], part: Part, reading: Reading, grid: Grid, sheet: CueSheet
 ) -> list[Note]:
     """In order. From a score, a note keeps all of its playing that the edit did not touch."""
-    step, unused = fidelity.step_pulses, set(part.exported)
-    # Rounding an onset and a length one after the other can put an end two steps out.
-    end_step = step if step <= 1 else 2 * step
+    route, step, unused = reading.route, reading.step_pulses, set(part.exported)
 
     def same_end(note: Struck, own: Exported) -> bool:
-        if fidelity.written and part.track.percussive:
-            return True
-        early = _GATE_SHARE * (own.end - own.onset) * fidelity.gated
-        ends = [own.end] if fidelity.written else [own.end, own.notes[0].end_pulses]
-        return any(-early - end_step < note.end - end < end_step for end in ends)
+        return _same_end(note, own, part, reading)
 
     def pair(
         left: Sequence[Struck], alike: Callable[[Struck, Exported], bool]
@@ -52,7 +33,10 @@ def merged(
                 own for own in part.near(note.onset, step) if own in unused and alike(note, own)
             ]
             if found:
-                own = min(found, key=lambda own: abs(own.pitch - note.pitch))
+                own = min(
+                    found,
+                    key=lambda own: (abs(own.pitch - note.pitch), abs(own.onset - note.onset)),
+                )
                 unused.remove(own)
                 pairs.append((note, own))
             else:
@@ -68,17 +52,19 @@ def merged(
         ),
     )
     kept = [each for _, own in same for each in own.notes]
-    if not fidelity.written:
+    if route is Route.MIDI:
         new = [_note(round(n.onset), round(n.end), n.pitch, n.velocity, sheet) for n in left]
         return sorted(kept + new)
 
     def played(place: float) -> int:
-        """A triplet is not swung."""
+        """A triplet is not swung, nor is what a program wrote down from swung MIDI."""
+        if route is Route.MIDI_AS_SCORE:
+            return round(place)
         written = round(place / THIRTY_SECOND) * THIRTY_SECOND
         return grid.bars.swung(written) if abs(written - place) < step else round(place)
 
     def end_of(note: Struck) -> int:
-        if fidelity.gated:
+        if route is Route.SCORE_AS_MIDI:
             return played(note.end + -note.end % THIRTY_SECOND)
         return played(note.end)
 
@@ -95,6 +81,23 @@ def merged(
         onset = hits.get(round(note.onset), played(note.onset))
         new.append(_note(onset, end_of(note), note.pitch, velocity, sheet))
     return sorted(kept + new)
+
+
+def _same_end(note: Struck, own: Exported, part: Part, reading: Reading) -> bool:
+    step, late = reading.step_pulses, note.end - own.end
+    if reading.route is Route.MIDI:
+        # Rounding an onset and a length one after the other can put an end two steps out.
+        reach = step if step <= 1 else 2 * step
+        return min(abs(late), abs(note.end - own.notes[0].end_pulses)) < reach
+    if part.track.percussive:
+        return True
+    if reading.route is Route.MIDI_AS_SCORE:
+        # To write MIDI down, a program stretches a note over a short rest, or cuts it at the next.
+        following = part.near((own.onset + own.end) / 2 + step, (own.end - own.onset) / 2)
+        cut = late < 0 and any(abs(each.onset - note.end) < step for each in following)
+        return cut or -SIXTEENTH <= late <= max(SIXTEENTH, EIGHTH + step - (own.end - own.onset))
+    early = GATE_SHARE * (own.end - own.onset) * (reading.route is Route.SCORE_AS_MIDI)
+    return -early - 2 * step < late < 2 * step
 
 
 def _note(onset: int, end: int, pitch: int, velocity: int | None, sheet: CueSheet) -> Note:

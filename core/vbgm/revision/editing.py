@@ -13,9 +13,9 @@ from vbgm.revision.edits import edited_notes
 from vbgm.revision.request import bar_numbers, relocked
 
 
-def with_edits(cue: Cue, path: Path) -> tuple[Cue, list[str]]:
+def with_edits(cue: Cue, path: Path, musescore: Path | None = None) -> tuple[Cue, list[str]]:
     """The cue with an edited file's notes, and lines that say what was taken from it."""
-    cue, remarks = with_notes(cue, edited_notes(cue, path), str(path))
+    cue, remarks = with_notes(cue, edited_notes(cue, path, musescore), str(path))
     return cue, remarks or [f"No note in {path.name} has been changed"]
 
 

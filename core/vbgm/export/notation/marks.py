@@ -15,6 +15,7 @@ from vbgm.export.notation.values import BEAT, EIGHTH, SIXTEENTH, THIRTY_SECOND
 from vbgm.export.report import clock
 from vbgm.music.metre import METRES
 from vbgm.music.notes import SUSTAIN
+from vbgm.music.tempo import TempoBar
 from vbgm.styles.sounds import SOUNDS
 
 Mark = tuple[int, Element]
@@ -54,18 +55,21 @@ def tempo_marks(grid: Grid) -> Iterator[Mark]:
         last = bpm
 
 
-def swing_marks(sheet: CueSheet) -> Iterator[Mark]:
-    """Swung notes are written straight, under words that say how they are played."""
-    last = SWING_WORDS[0]
-    tempo_map = sheet.tempo_map
-    for pulses, bar, plan in zip(
-        tempo_map.played_pulses, tempo_map.played, sheet.bars, strict=False
-    ):
+def swings(sheet: CueSheet) -> Iterator[tuple[int, TempoBar, str]]:
+    """Where the swing changes: the position, the bar, and the words that say how it is played."""
+    last, tempo_map = SWING_WORDS[0], sheet.tempo_map
+    for index, (bar, plan) in enumerate(zip(tempo_map.played, sheet.bars, strict=True)):
         words = SWING_WORDS[(bar.swing > 0) + (bar.swing >= FULL_SWING)]
         words += f" {'16ths' if bar.swing_ticks == 1 else '8ths'}" * (bar.swing > 0)
         if words != last and plan.parts and not plan.final:
             last = words
-            yield pulses, direction("words", words, font_weight="bold")
+            yield tempo_map.played_pulses[index], bar, words
+
+
+def swing_marks(sheet: CueSheet) -> Iterator[Mark]:
+    """Swung notes are written straight, under words."""
+    for pulses, _, words in swings(sheet):
+        yield pulses, direction("words", words, font_weight="bold")
 
 
 def scene_names(sheet: CueSheet) -> Iterator[Mark]:
