@@ -50,7 +50,8 @@ def is_clean(server):
 def test_it_describes_itself_and_has_health_and_reflection(server, model):
     offered, chip = Client(server.address).describe().models
     assert (chip.name, list(chip.instruments)) == ("nes", ["no", "tr", "p2", "p1"])
-    assert (offered.hash, tuple(offered.genres)) == (model.hash, model.vocabulary.genres)
+    assert offered.hash == model.hash
+    assert {"cinematic", "lofi", *model.vocabulary.genres} <= {*offered.genres}
     channel = grpc.insecure_channel(server.address)
     health = health_pb2_grpc.HealthStub(channel).Check(
         health_pb2.HealthCheckRequest(service="vbgm.v1.Vbgm")
