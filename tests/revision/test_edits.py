@@ -16,6 +16,7 @@ from vbgm.errors import InputError
 from vbgm.export.midi import write_midi
 from vbgm.export.notation.musicxml import write_musicxml
 from vbgm.music.notes import Note
+from vbgm.revision.editing import with_edits
 from vbgm.revision.edits import edited_notes
 
 CUE = band_cue(1, swing=0.7)
@@ -112,7 +113,10 @@ def test_a_dropped_track_is_unchanged_an_empty_one_silent_and_a_copied_line_stay
         resolution=BEAT,
         names={"guitar": "cue 1 - Guitar", "drums": "DRUMS"},
     )
-    assert edited_notes(CUE, path) == own | parts
+    assert edited_notes(CUE, path) == parts
+    cue, remarks = with_edits(CUE, path)
+    assert notes_of(cue) == own | parts
+    assert remarks[-1].startswith("Kept the bass, strings, which a.mid lacks")
 
 
 @pytest.mark.parametrize(

@@ -92,9 +92,12 @@ def _same_end(note: Struck, own: Exported, part: Part, reading: Reading) -> bool
     if part.track.percussive:
         return True
     if reading.route is Route.MIDI_AS_SCORE:
-        # To write MIDI down, a program stretches a note over a short rest, or cuts it at the next.
+        # To write MIDI down, a program stretches a note over a short rest, or cuts it at the next,
+        # and holds the last chord to a bar line.
         following = part.near((own.onset + own.end) / 2 + step, (own.end - own.onset) / 2)
         cut = late < 0 and any(abs(each.onset - note.end) < step for each in following)
+        if late > 0 and own.onset > part.exported[-1].onset - step:
+            return True
         return cut or -SIXTEENTH <= late <= max(SIXTEENTH, EIGHTH + step - (own.end - own.onset))
     early = GATE_SHARE * (own.end - own.onset) * (reading.route is Route.SCORE_AS_MIDI)
     return -early - 2 * step < late < 2 * step

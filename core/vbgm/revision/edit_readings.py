@@ -8,7 +8,8 @@ from enum import Enum, auto
 from vbgm.arrays import Floats
 from vbgm.cue.score import Cue, Track
 from vbgm.export.notation.grid import Grid
-from vbgm.export.notation.musicxml import ORIGIN_PREFIX, staff_name
+from vbgm.export.notation.musicxml import ORIGIN_PREFIX
+from vbgm.export.notation.names import staff_name
 from vbgm.export.notation.staves import staves_of
 from vbgm.export.notation.values import THIRTY_SECOND
 from vbgm.material.melody import players_of
@@ -87,7 +88,7 @@ def _midi_readings(
     if any(bar.swing for bar in tempo_map.played):
         engraved.append(_reading(Route.SCORE_AS_MIDI, piece, unswung, page, _SWING_PULSES))
     likest = max(engraved, key=lambda reading: reading.share)
-    if _is_gated(likest) and not _keeps_velocities(kept):
+    if _is_gated(likest, step) and not _keeps_velocities(kept):
         # MuseScore 4 plays chord symbols, on a second channel of the top staff's track.
         own = [at for at, lane in enumerate(likest.lanes) if not lane.second_channel]
         lanes, counts = [likest.lanes[at] for at in own], [likest.counts[at] for at in own]
@@ -101,7 +102,7 @@ def _midi_readings(
     yield replace(kept, counts=likest.counts, share=likest.share)
 
 
-def _is_gated(reading: Reading) -> bool:
+def _is_gated(reading: Reading, file_step_pulses: float) -> bool:
     """Whether most notes end just before their written ends, and not where they are played to."""
     gated = known = 0
     for lane, count in zip(reading.lanes, reading.counts, strict=True):
@@ -110,7 +111,7 @@ def _is_gated(reading: Reading) -> bool:
             for own in part.near(note.onset, reading.step_pulses):
                 if own.pitch == note.pitch and not lane.is_drum:
                     most = GATE_SHARE * (own.end - own.onset) + reading.step_pulses
-                    moved = abs(own.notes[0].end_pulses - note.end) >= reading.step_pulses / 2
+                    moved = abs(own.notes[0].end_pulses - note.end) >= file_step_pulses
                     known += 1
                     gated += moved and 0 < own.end - note.end < most
     return gated > 0.6 * known

@@ -15,8 +15,14 @@ from vbgm.revision.request import bar_numbers, relocked
 
 def with_edits(cue: Cue, path: Path, musescore: Path | None = None) -> tuple[Cue, list[str]]:
     """The cue with an edited file's notes, and lines that say what was taken from it."""
-    cue, remarks = with_notes(cue, edited_notes(cue, path, musescore), str(path))
-    return cue, remarks or [f"No note in {path.name} has been changed"]
+    edited = edited_notes(cue, path, musescore)
+    cue, remarks = with_notes(cue, edited, str(path))
+    remarks = remarks or [f"No note in {path.name} has been changed"]
+    if lacking := [t.name for t in cue.score.tracks if t.notes and t.name not in edited]:
+        remarks.append(
+            f"Kept the {', '.join(lacking)}, which {path.name} lacks; --instruments drops a part"
+        )
+    return cue, remarks
 
 
 def with_notes(

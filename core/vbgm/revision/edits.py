@@ -27,7 +27,7 @@ _BETTER_SHARE = 0.1
 
 
 def edited_notes(cue: Cue, path: Path, musescore: Path | None = None) -> dict[str, list[Note]]:
-    """Every part's notes, in order. A part that the file lacks is unchanged; an empty one is empty.
+    """The notes, in order, of each part that the file has a track or a staff for.
 
     Raises:
         InputError: The file is not this cue's, or holds what the cue has no place for.
@@ -45,11 +45,11 @@ def edited_notes(cue: Cue, path: Path, musescore: Path | None = None) -> dict[st
             f"{path} is not this cue's: only {reading.share:.0%} of its notes are;"
             " give the cue that it was exported from"
         )
-    edited = {track.name: list(track.notes) for track in cue.score.tracks}
+    edited = {}
     try:
         lanes = lanes_by_part(reading.lanes, reading.counts, reading.parts)
         emptied = {part_named(name, reading.parts) for name in piece.empty_tracks}
-        for name in edited.keys() & {*lanes, *emptied}:
+        for name in reading.parts.keys() & {*lanes, *emptied}:
             struck = [note for lane in lanes.get(name, ()) for note in lane.notes]
             edited[name] = merged(struck, reading.parts[name], reading, grid, cue.sheet)
     except InputError as reason:

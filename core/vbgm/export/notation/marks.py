@@ -140,13 +140,21 @@ def _label(text: str) -> str:
 
 def dynamic_marks(track: Track, sheet: CueSheet, grid: Grid) -> Iterator[Mark]:
     """The level at a part's first note, and at its first note after each change."""
-    starts, level = sheet.tempo_map.played_pulses[:-1], None
+    starts, levels, last = sheet.tempo_map.played_pulses[:-1], _levels(sheet), None
     for note in grid.notes[track.name]:
-        plan = sheet.bars[max(bisect_right(starts, note.start) - 1, 0)]
-        wanted = plan.dynamics * (len(DYNAMICS) - 1)
-        if level is None or abs(wanted - level) > DYNAMICS_CHANGE:
-            level = round(wanted)
+        if (level := levels[max(bisect_right(starts, note.start) - 1, 0)]) != last:
+            last = level
             yield note.start, direction(f"dynamics/{DYNAMICS[level]}", placement="below")
+
+
+def _levels(sheet: CueSheet) -> list[int]:
+    """Each bar's, for the whole band, so that a part which enters late is marked like the rest."""
+    levels: list[int] = []
+    for plan in sheet.bars:
+        wanted = plan.dynamics * (len(DYNAMICS) - 1)
+        held = levels and abs(wanted - levels[-1]) <= DYNAMICS_CHANGE
+        levels.append(levels[-1] if held else round(wanted))
+    return levels
 
 
 def sound_names(track: Track, grid: Grid) -> Iterator[Mark]:

@@ -132,6 +132,7 @@ class _StaffWriter:
     def __init__(self, frame: Frame, bar: int, staff: int, drum_part_id: str | None) -> None:
         self._frame, self._bar, self._staff, self._drum_part_id = frame, bar, staff, drum_part_id
         self._in_force: dict[tuple[str, int], int] = {}
+        self._accented: set[int] = set()
 
     def voices(self, *voices: list[Glyph]) -> list[list[Element]]:
         written: list[list[Element]] = [[] for _ in voices]
@@ -187,12 +188,9 @@ class _StaffWriter:
             add(notations, "tied", type=tie)
         if first and glyph.bracket:
             add(notations, "tuplet", type=glyph.bracket)
-        if (
-            first
-            and glyph.stroke
-            and not glyph.tied_from
-            and glyph.stroke.start in self._frame.accents
-        ):
+        struck = glyph.stroke.start if glyph.stroke and not glyph.tied_from else None
+        if struck in self._frame.accents and struck not in self._accented:
+            self._accented.add(struck)
             add(notations, "articulations/accent")
         if len(notations):
             note.append(notations)

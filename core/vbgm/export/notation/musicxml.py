@@ -5,7 +5,7 @@ from dataclasses import astuple
 from pathlib import Path
 from xml.etree.ElementTree import Element, indent, tostring
 
-from vbgm.cue.parts import CHIP_ROLES, role_of, title_of
+from vbgm.cue.parts import role_of
 from vbgm.cue.plan import CUT_WEIGHT
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import CueSheet
@@ -15,6 +15,7 @@ from vbgm.export.notation.drums import KIT, drum_of
 from vbgm.export.notation.elements import add, add_all, plain_text, small_text
 from vbgm.export.notation.grid import Grid, grid_of
 from vbgm.export.notation.measures import Frame, add_measures
+from vbgm.export.notation.names import short_name, staff_name
 from vbgm.export.notation.staves import staves_of
 from vbgm.export.notation.values import SIXTEENTH
 from vbgm.export.report import character, headline
@@ -22,15 +23,8 @@ from vbgm.music.harmony import Key
 from vbgm.styles.sounds import SOUNDS
 
 ORIGIN_PREFIX = "vbgm take "
-# A band's score order, with the short names. A part that is not listed goes above them.
-_BAND = {
-    "lead": "Ld.",
-    "strings": "Str.",
-    "guitar": "Gtr.",
-    "piano": "Pno.",
-    "bass": "Bs.",
-    "drums": "Dr.",
-}
+# A band's score order. A part that is not listed goes above them.
+_ORDER = ("lead", "strings", "guitar", "piano", "bass", "drums")
 # A4, with staves small enough for a whole band to fit it twice, or full-sized for one player.
 PAGE_MM, MARGIN_MM, BAND_STAFF_MM, SOLO_STAFF_MM = (210, 297), 14, 5.0, 6.5
 _STAFF_TENTHS = 40
@@ -47,13 +41,16 @@ def write_musicxml(cue: Cue, path: Path, *, title: str = "") -> None:
     bar_lines = dict.fromkeys(marks.section_starts(cue.sheet), "light-light")
     bar_lines[grid.bars.lines[-1]] = "light-light" if cue.brief.loop else "light-heavy"
     frame = Frame(cue.sheet, grid, _keys(cue.sheet, grid), _accents(cue.sheet, grid), bar_lines)
-    order = {name: index for index, name in enumerate(_BAND)}
+    order = {name: index for index, name in enumerate(_ORDER)}
     tracks = sorted(cue.score.tracks, key=lambda track: order.get(role_of(track.name), -1))
     entries = add(root, "part-list")
     channels = (channel for channel in range(16) if channel != DRUM_CHANNEL)
     for number, track in enumerate(tracks, 1):
         channel = DRUM_CHANNEL if track.percussive else next(channels)
-        _add_instrument(add(entries, "score-part", id=f"P{number}"), track, channel)
+        entry = add(entries, "score-part", id=f"P{number}")
+        add(entry, "part-name", staff_name(track))
+        add(entry, "part-abbreviation", short_name(track, tracks))
+        _add_instrument(entry, track, channel)
         staves = staves_of(track, grid)
         found = [_system_marks(cue, grid) if number == 1 else [], *([] for _ in staves[1:])]
         found[0] += [*marks.dynamic_marks(track, cue.sheet, grid), *marks.sound_names(track, grid)]
@@ -61,14 +58,6 @@ def write_musicxml(cue: Cue, path: Path, *, title: str = "") -> None:
         add_measures(add(root, "part", id=f"P{number}"), staves, found, frame)
     indent(root)
     path.write_bytes(f"{_HEADER}{tostring(root, encoding='unicode')}\n".encode())
-
-
-def staff_name(track: Track) -> str:
-    """The instrument that plays, and its part where that does not go without saying."""
-    title, part = SOUNDS[track.sound].title, track.name
-    if {part, part.removesuffix("s")} & {*title.lower().split()}:
-        return title
-    return f"{title} ({title_of(part) if part in CHIP_ROLES else part})"
 
 
 def origin_of(cue: Cue) -> str:
@@ -115,8 +104,6 @@ def _system_marks(cue: Cue, grid: Grid) -> list[marks.Mark]:
 
 
 def _add_instrument(entry: Element, track: Track, channel: int) -> None:
-    add(entry, "part-name", staff_name(track))
-    add(entry, "part-abbreviation", _BAND.get(track.name, title_of(track.name)))
     # With the whole kit, the user can add drums that the cue does not play.
     drums = sorted({*KIT, *(note.pitch for note in track.notes)})
     sounds = {

@@ -14,7 +14,8 @@ from vbgm.music.notes import Note
 from vbgm.styles.sounds import SOUNDS
 
 UPPER, LOWER = 0, 1
-MIDDLE_C = 60
+# The first ledger line above the bass staff, and above the treble staff.
+MIDDLE_C, HIGH_A = 60, 81
 # Three ledger lines below the treble staff, and above the bass staff.
 LOWEST_TREBLE, HIGHEST_BASS = 53, 67
 # A note gets a voice of its own if it is this long, and outlasts the next onset by a beat.
@@ -54,10 +55,10 @@ def staves_of(track: Track, grid: Grid) -> list[Staff]:
         feet = _drum_voice((n for n in notes if n.pitch in FEET), grid)
         return [Staff("percussion", (hands, feet))]
     chords, pitches = _chords(notes), [note.pitch for note in notes] or [MIDDLE_C]
-    # Both are read an octave above their sound.
-    if track.sound.endswith("bass"):
+    # Both are read an octave above their sound, unless that puts most notes on ledger lines.
+    if track.sound.endswith("bass") and median(pitches) <= MIDDLE_C - 12:
         return [Staff("bass8vb", _voices(chords))]
-    if SOUNDS[track.sound].playing == "strummed":
+    if SOUNDS[track.sound].playing == "strummed" and median(pitches) <= HIGH_A - 12:
         return [Staff("treble8vb", _voices(chords))]
     wide = min(pitches) < LOWEST_TREBLE and max(pitches) > HIGHEST_BASS
     keyboard = track.sound.endswith(_KEYBOARDS) and (
