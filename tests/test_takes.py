@@ -12,12 +12,14 @@ from processes import wait_until
 from vbgm import InputError, scratch
 from vbgm.cli.terminal import run_command
 from vbgm.job import FORMATS, Job, Take
+from vbgm.requests.jobs import destination_for
 from vbgm.takes import Destination, deliver, is_take_suffix, staging
 
 SUFFIXES = (".cue.json", ".mid", ".stem-bass.wav", ".wav")
 HOLD_A_FOLDER = """
 import pathlib, sys, time
 from vbgm.cli.terminal import run_command
+from vbgm.requests.jobs import destination_for
 from vbgm.takes import Destination, staging
 def hold():
     with staging(Destination(pathlib.Path(), "clip")) as folder:
@@ -157,3 +159,13 @@ def test_when_the_reader_of_a_pipe_leaves_every_take_is_still_written(tmp_path):
         process.stdout.close()
         assert process.stderr.read() == b""
     assert (process.returncode, len(list(tmp_path.glob("*.mid")))) == (0, 3)
+
+
+def test_force_never_writes_over_a_file_that_the_job_was_read_from(tmp_path):
+    (tune := tmp_path / "music.mid").write_text("the user's")
+    destination = destination_for(
+        None, {"tune": tune, "output": tmp_path, "force": True}, cue=False
+    )
+    job = Job(brief=object(), picture=object())
+    (take,) = deliver(Writer("new"), job, destination, print)
+    assert (tune.read_text(), take.files[".mid"].name) == ("the user's", "music.take2.mid")

@@ -41,6 +41,8 @@ class Destination:
     force: bool = False
     """Write over earlier takes, from the first. An input is still never written over."""
     source_cue: Path | None = None
+    inputs: tuple[Path, ...] = ()
+    """The user's files that the job was read from, such as a tune or an edited score."""
 
     @classmethod
     def for_cue(cls, cue: Path, folder: Path | None, *, force: bool = False) -> "Destination":
@@ -58,7 +60,8 @@ def deliver(
     engine: Engine, job: Job, destination: Destination, progress: Progress
 ) -> Iterator[Take]:
     """Run a job in a hidden folder, and move each finished take into place."""
-    inputs = [job.picture.path] if isinstance(job.picture, MediaFile) else []
+    video = [job.picture.path] if isinstance(job.picture, MediaFile) else []
+    inputs = [*video, *destination.inputs]
     # An export adds to its own cue's take, and leaves the cue file as it is.
     exported = destination.source_cue if job.brief is None else None
     names = _names(destination.name)

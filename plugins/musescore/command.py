@@ -3,7 +3,6 @@
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from vbgm.cli import options as shared
@@ -11,12 +10,15 @@ from vbgm.cli.terminal import Parser, progress_bar, run_command, show_takes
 from vbgm.client import connect
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.errors import InputError, choose
+from vbgm.files import read_start
 from vbgm.job import FORMATS as JOB_FORMATS
-from vbgm.job import Job
+from vbgm.job import Job, Take
 from vbgm.material.files import MUSESCORE_SUFFIXES
 from vbgm.material.musescore import find_musescore, open_scores, plays_chord_symbols
 from vbgm.media.file import MediaFile
 from vbgm.requests.jobs import Request, destination_for, revise_request, score_request
+from vbgm.requests.values import Values
+from vbgm.takes import Destination
 
 from .engraver import FORMATS, MUSICXML, WITHOUT_MUSESCORE, Engraver
 
@@ -37,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "--formats",
         type=shared.names,
         metavar="A,B",
-        help=f"write any of {', '.join(FORMATS)}, and open nothing",
+        help=f"write any of {', '.join(FORMATS)}, and open nothing; for a SCORE, vbgm's own too",
     )
     output.add_argument(
         "-o",
@@ -58,46 +60,57 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(options: Namespace) -> int:
-    source, notes = options.source, options.notes and Path(options.notes)
-    if source.suffix.lower() in _SCORE_SUFFIXES and not notes:
-        source, notes = _cue_beside(source), source
-    known = tuple(dict.fromkeys((*FORMATS, *JOB_FORMATS))) if notes else FORMATS
-    formats = [choose("format", name, known) for name in options.formats or [MUSICXML]]
-    pages = [name for name in formats if name in FORMATS]
-    opens = not (options.formats or notes)
-    is_cue = bool(notes) or source.suffix.lower() == ".json"
-    request = (
-        None if notes else _cue_request(source, options) if is_cue else _video_request(options)
-    )
-
-    musescore = None
-    if opens or {*pages} - {MUSICXML} or (notes and notes.suffix.lower() in MUSESCORE_SUFFIXES):
-        advice = "or export MusicXML from it" if notes else WITHOUT_MUSESCORE
-        musescore = find_musescore(options.musescore, f"give its path with --musescore, {advice}")
-    # Only MuseScore's own file can keep its chord symbols silent.
-    pages += ["mscz"] * bool(opens and musescore and plays_chord_symbols(musescore))
-
-    destination = destination_for(source, shared.given_values(options, "export"), cue=is_cue)
-    if request is None:
-        others = [name for name in formats if name not in FORMATS]
-        request = _edit_request(source, notes, musescore, others, options)
-        # The edited score has the user's layout too, so no take is ever written over it.
-        beside = destination.folder.resolve() == notes.parent.resolve()
-        destination = replace(destination, force=destination.force and not beside)
-    takes = []
-    with closing(connect(options.server)) as server, progress_bar() as progress:
-        engraver = Engraver(server, destination.name, tuple(pages), musescore)
-        for take in request.deliver(engraver, destination, progress):
-            show_takes([take])
-            takes.append(take)
-    if opens and musescore:
-        open_scores(musescore, [take.files[f".{pages[-1]}"] for take in takes])
+    if options.notes:
+        _take_back(options.source, Path(options.notes), options)
+    elif options.source.suffix.lower() in _SCORE_SUFFIXES:
+        _take_back(_cue_beside(options.source), options.source, options)
+    else:
+        _engrave(options.source, options)
     return 0
 
 
+def _engrave(source: Path, options: Namespace) -> None:
+    """Write the score of a video or a cue, and open it unless formats are asked for."""
+    pages = [choose("format", name, FORMATS) for name in options.formats or [MUSICXML]]
+    if options.video:
+        raise InputError("--video is for an edited score")
+    is_cue, values = source.suffix.lower() == ".json", shared.given_values(options, "score")
+    request = _cue_request(source, values) if is_cue else _video_request(source, values)
+    needed = not options.formats or {*pages} != {MUSICXML}
+    musescore = _musescore(options, WITHOUT_MUSESCORE) if needed else None
+    if musescore and not options.formats and plays_chord_symbols(musescore):
+        # Only MuseScore's own file can keep them silent.
+        pages.append("mscz")
+    destination = destination_for(source, values, cue=is_cue)
+    takes = _deliver(request, destination, pages, musescore, options.server)
+    if musescore and not options.formats:
+        open_scores(musescore, [take.files[f".{pages[-1]}"] for take in takes])
+
+
+def _take_back(cue: Path, score: Path, options: Namespace) -> None:
+    """As ``vbgm revise --notes``, with the audio whatever else is asked for."""
+    known = tuple(dict.fromkeys((*FORMATS, *JOB_FORMATS)))
+    formats = [choose("format", name, known) for name in options.formats or [MUSICXML]]
+    pages = [name for name in formats if name in FORMATS]
+    needed = score.suffix.lower() in MUSESCORE_SUFFIXES or bool({*pages} - {MUSICXML})
+    musescore = _musescore(options, "or export MusicXML from it") if needed else None
+    others = ("mid", "wav", *["video"] * bool(options.video), *formats)
+    values = shared.given_values(options, "revise") | {
+        "notes": score,
+        "musescore": musescore,
+        "formats": tuple(name for name in dict.fromkeys(others) if name not in FORMATS),
+    }
+    request = revise_request(read_cue(cue), values)
+    _deliver(request, destination_for(cue, values, cue=True), pages, musescore, options.server)
+
+
+def _musescore(options: Namespace, advice: str) -> Path:
+    return find_musescore(options.musescore, f"give its path with --musescore, {advice}")
+
+
 def _cue_beside(score: Path) -> Path:
-    cue = score.with_name(score.stem + CUE_SUFFIX)
-    if score.exists() and not cue.exists():
+    read_start(score, 1)
+    if not (cue := score.with_name(score.stem + CUE_SUFFIX)).exists():
         raise InputError(
             f"there is no {cue.name} beside {score};"
             f" name its cue: vbgm-musescore CUE --notes {score}"
@@ -105,24 +118,28 @@ def _cue_beside(score: Path) -> Path:
     return cue
 
 
-def _video_request(options: Namespace) -> Request:
-    if options.video:
-        raise InputError("--video is for an edited score")
-    values = shared.given_values(options, "score") | {"formats": ()}
-    return score_request(MediaFile.at(options.source), values)
+def _video_request(video: Path, values: Values) -> Request:
+    return score_request(MediaFile.at(video), {**values, "formats": ()})
 
 
-def _cue_request(cue: Path, options: Namespace) -> Request:
+def _cue_request(cue: Path, values: Values) -> Request:
     job = Job(cue=read_cue(cue))
-    if shared.given_values(options, "revise").keys() - {"output", "formats", "force", "server"}:
+    if values.keys() - {"output", "formats", "force", "server"}:
         raise InputError("a cue is engraved as it is; change its music with vbgm revise first")
     return Request(job)
 
 
-def _edit_request(
-    cue: Path, notes: Path, musescore: Path | None, formats: list[str], options: Namespace
-) -> Request:
-    """As ``vbgm revise --notes``, with the audio whatever else is asked for."""
-    values = shared.given_values(options, "revise") | {"notes": notes, "musescore": musescore}
-    wanted = ("mid", "wav", *["video"] * bool(options.video), *formats)
-    return revise_request(read_cue(cue), values | {"formats": tuple(dict.fromkeys(wanted))})
+def _deliver(
+    request: Request,
+    destination: Destination,
+    pages: Sequence[str],
+    musescore: Path | None,
+    address: str | None,
+) -> list[Take]:
+    takes = []
+    with closing(connect(address)) as server, progress_bar() as progress:
+        engraver = Engraver(server, destination.name, tuple(pages), musescore)
+        for take in request.deliver(engraver, destination, progress):
+            show_takes([take])
+            takes.append(take)
+    return takes

@@ -1,14 +1,16 @@
 import random
 import zipfile
 from dataclasses import replace
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from mido import MetaMessage, MidiFile, merge_tracks
+from vbgm.plugins.musescore.playback import set_playback
 
-from export.notation.cues import BEAT, TICK, band_cue, tangle, with_notes
+from export.notation.cues import BEAT, TICK, band_cue, in_metre, make_cue, tangle, with_notes
 from export.notation.playback import converted, needs_musescore
 from songs import note_events
 from songs import write_midi as write_events
@@ -163,6 +165,17 @@ def test_the_score_of_a_take_that_differs_in_one_part_is_refused(tmp_path):
 def test_a_score_that_musescore_saved_unchanged_changes_nothing(tmp_path, suffix):
     write_musicxml(CUE, tmp_path / "a.musicxml")
     assert edited_notes(CUE, converted(tmp_path / "a.musicxml", suffix)) == notes_of(CUE)
+
+
+@needs_musescore
+def test_musescores_midi_of_a_swung_legato_score_changes_nothing(tmp_path):
+    plain = in_metre(make_cue({"lead": []}), swing=0.5, swing_ticks=1)
+    places = [plain.sheet.tempo_map.place_pulses(0, tick) for tick in (0, 4, 5, 6, 8, 12, 16)]
+    tune = [Note(a, b - a - 5, 60 + n, 50 + n) for n, (a, b) in enumerate(pairwise(places))]
+    cue = with_notes(plain, {"lead": tune})
+    write_musicxml(cue, tmp_path / "a.musicxml")
+    set_playback(saved := converted(tmp_path / "a.musicxml", ".mscz"), cue)
+    assert edited_notes(cue, converted(saved, ".mid")) == notes_of(cue)
 
 
 @needs_musescore

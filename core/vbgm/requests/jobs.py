@@ -126,8 +126,11 @@ def destination_for(source: Path | None, values: Values, *, cue: bool) -> Destin
     """Where the takes of a video, or of a `cue` file, go."""
     folder, force = values.get("output"), values.get("force", False)
     if source and cue:
-        return Destination.for_cue(source, folder, force=force)
-    return Destination(folder or Path(), source.stem if source else UNTITLED, force)
+        destination = Destination.for_cue(source, folder, force=force)
+    else:
+        destination = Destination(folder or Path(), source.stem if source else UNTITLED, force)
+    inputs = (value for value in values.values() if isinstance(value, Path) and value.is_file())
+    return replace(destination, inputs=tuple(inputs))
 
 
 def _numbers(cue: Cue, values: Values, name: str) -> tuple[int, ...]:

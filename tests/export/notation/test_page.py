@@ -232,8 +232,23 @@ def test_the_pedal_and_the_instruments_that_play_are_shown(page):
         ["Flute (lead)", "Felt piano"],
         ["Music box"],
     )
+    assert texts(root, "part-abbreviation") == ["Ld.", "Pno."]
     for bar in root.iterfind("part[2]/measure"):
         assert [mark.get("type") for mark in bar.iter("pedal")] == ["start", "stop"]
+
+
+def test_a_lead_guitar_is_told_from_the_other_and_is_not_written_on_ledger_lines(page):
+    cue = make_cue({"lead": line(76, 79, 81), "guitar": line(52, 57, 64)})
+    lead, guitar = cue.score.tracks
+    root = page(replace(cue, score=Score((replace(lead, sound="driven-guitar"), guitar))))
+    assert texts(root, "part-abbreviation") == ["Ld. Gtr.", "Gtr."]
+    assert [clef.findtext("clef-octave-change") for clef in root.iter("clef")] == [None, "-1"]
+
+
+def test_a_part_that_enters_late_has_the_bands_dynamic(page):
+    plans = {0: {"dynamics": 0.55}, 1: {"dynamics": 0.65}}
+    root = page({"bass": line(40), "lead": [(4 * BEAT, BEAT, 72)]}, plans=plans)
+    assert [mark.tag for mark in root.iterfind(".//dynamics/*")] == ["mf", "mf"]
 
 
 def test_every_voice_fills_its_bar_exactly(tmp_path):

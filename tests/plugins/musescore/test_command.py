@@ -1,44 +1,21 @@
-import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from export.notation.cues import BEAT, make_cue
-from export.notation.playback import assert_plays, needs_musescore
+from export.notation.playback import assert_plays, converted, needs_musescore
 from processes import free_port, running_server, wait_until
-from vbgm.cue.files import cue_to_json, read_cue
+from vbgm.cue.files import read_cue
 
 AWKWARD = """-Café "1" 100% $HOME & it's"""
+# Stands in for MuseScore's window, and leaves its other work to the real one.
+RECORDS = """case $1 in
+--version) echo {};; -o) exec mscore3 "$@";; *) printf "%s\\n" "$*" >> "$0.arguments";; esac"""
 COMMANDS = Path(sys.executable).parent
-
-
-@pytest.fixture
-def folder(tmp_path):
-    """The user's folder, with one cue in it."""
-    (tmp_path / "work").mkdir()
-    cue = make_cue({"piano": [(0, BEAT, 60)], "drums": [(BEAT, BEAT, 38)]})
-    (tmp_path / "work" / "tune.cue.json").write_bytes(cue_to_json(cue))
-    return tmp_path / "work"
-
-
-@pytest.fixture
-def run(folder, server):
-    def command(*arguments, program="vbgm-musescore", **environment):
-        # The test's own server stands where the command looks for the local one.
-        port = {"VBGM_PORT": server.address.rpartition(":")[2]}
-        return subprocess.run(
-            [COMMANDS / program, *arguments],
-            cwd=folder,
-            env=os.environ | port | environment,
-            capture_output=True,
-            text=True,
-        )
-
-    return command
 
 
 def listing(folder):
@@ -97,7 +74,7 @@ def test_an_earlier_score_is_replaced_only_with_force(run, folder):
 
 
 def test_with_no_formats_the_score_is_handed_to_musescore(run, folder, tmp_path):
-    script(tmp_path / "mscore", 'printf "%s\\n" "$@" > "$0.arguments"')
+    script(tmp_path / "mscore", RECORDS.format("MuseScore3 3.2.3"))
     done = run("tune.cue.json", "-o", f"./{AWKWARD}", "--musescore", tmp_path / "mscore")
     assert done.returncode == 0, done.stderr
     wait_until((tmp_path / "mscore.arguments").exists)
@@ -106,11 +83,37 @@ def test_with_no_formats_the_score_is_handed_to_musescore(run, folder, tmp_path)
     assert score.exists()
 
 
+@needs_musescore
+def test_musescore_4_gets_a_window_for_each_take_with_silent_chords(run, folder, clip, tmp_path):
+    script(tmp_path / "mscore", RECORDS.format("MuseScore4 4.4.2"))
+    done = run(clip, "--takes", "2", "--instruments", "piano", "--musescore", tmp_path / "mscore")
+    assert done.returncode == 0, done.stderr
+    opened, scores = tmp_path / "mscore.arguments", sorted(folder.glob("*.mscz"))
+    wait_until(lambda: opened.exists() and len(opened.read_text().splitlines()) == 2)
+    assert sorted(opened.read_text().splitlines()) == [str(score) for score in scores]
+    saved = ElementTree.parse(converted(scores[0], ".mscx"))
+    with zipfile.ZipFile(scores[0]) as archive:
+        (name,) = (name for name in archive.namelist() if name.endswith(".mscx"))
+        plays = [each.text for each in ElementTree.parse(archive.open(name)).iterfind(".//play")]
+    assert plays == ["0"] * len(saved.findall(".//Harmony")) != []
+
+
+def test_a_musescore_that_needs_its_own_variable_and_aborts_at_the_end_is_used(
+    run, folder, tmp_path
+):
+    writes = '[ $(uname) != Linux -o "$MU_QT_QPA_PLATFORM" = offscreen ] && echo %%EOF > "$2"'
+    aborts = script(tmp_path / "mscore", f"{writes}; exit 134")
+    assert run("tune.cue.json", "--formats", "pdf", "--musescore", aborts).returncode == 0
+    assert listing(folder) == ["tune.cue.json", "tune.pdf"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
         (["gone.mp4"], "gone.mp4"),
         (["gone.cue.json"], "cannot read gone.cue.json"),
+        (["gone.mscz"], "cannot read gone.mscz"),
+        (["tune.cue.json", "--video", "a.mp4"], "--video is for an edited score"),
         (["tune.cue.json"], "install MuseScore"),
         (["tune.cue.json", "--musescore", "nothing"], "nothing is not a program"),
         (["tune.cue.json", "--formats", "wav"], "musicxml, mscz, pdf"),

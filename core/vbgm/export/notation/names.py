@@ -8,9 +8,21 @@ from vbgm.styles.sounds import SOUNDS
 
 # By a part's name, or by the last word of a sound's.
 _SHORT = {
-    **{"lead": "Ld.", "strings": "Str.", "guitar": "Gtr.", "piano": "Pno.", "bass": "Bs."},
-    **{"drums": "Dr.", "section": "Str.", "pizzicato": "Pizz.", "pad": "Pad", "organ": "Org."},
-    **{"vibraphone": "Vib.", "marimba": "Mar.", "box": "M. box", "harp": "Hp.", "flute": "Fl."},
+    "lead": "Ld.",
+    "strings": "Str.",
+    "guitar": "Gtr.",
+    "piano": "Pno.",
+    "bass": "Bs.",
+    "drums": "Dr.",
+    "section": "Str.",
+    "pizzicato": "Pizz.",
+    "pad": "Pad",
+    "organ": "Org.",
+    "vibraphone": "Vib.",
+    "marimba": "Mar.",
+    "box": "M. box",
+    "harp": "Hp.",
+    "flute": "Fl.",
     "horn": "Hn.",
 }
 
