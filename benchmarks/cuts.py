@@ -23,7 +23,7 @@ def main(clips: Path, labels: Path) -> None:
     }
     counts = {name: np.zeros(3) for name in ("vbgm", *theirs)}
     for name, truth in read_cut_labels(labels).items():
-        rhythm = pipeline.analyse(MediaFile.at(clips / name))
+        rhythm = pipeline.analyse(MediaFile(clips / name, name))
         found = {"vbgm": rhythm.hard_cut_seconds}
         for detector, make in theirs.items():
             scenes = scenedetect.detect(str(clips / name), make(), backend="pyav")

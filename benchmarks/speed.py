@@ -110,7 +110,7 @@ def cold_score(video: Path) -> tuple[float, float]:
 def analysis(video: Path) -> None:
     """Against a bare decode, and against Farneback flow at 360p on every frame."""
     decode = timed(lambda: sum(1 for _ in frames_of(video)), 3)
-    ours = timed(lambda: pipeline.analyse(MediaFile.at(video)), 3)
+    ours = timed(lambda: pipeline.analyse(MediaFile(video, video.name)), 3)
     print(f"Analysis: {ours / decode:.2f} times a bare decode ({ours:.2f} s, {decode:.2f} s)")
     frames, watcher = list(islice(frames_of(video), 90)), Watcher()
     start = time.perf_counter()

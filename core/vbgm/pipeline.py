@@ -26,7 +26,8 @@ from vbgm.progress import Progress, no_progress
 from vbgm.revision.changes import describe_changes
 from vbgm.revision.policy import plan_revision
 from vbgm.spotting.spot import spot
-from vbgm.vision.footage import Footage, watch_frames, watch_video
+from vbgm.vision.footage import Footage, watch_frames
+from vbgm.vision.memory import remembered_footage
 
 # Seeds that are drawn for the user are short enough to type again.
 _DRAWN_SEEDS = 100_000
@@ -35,7 +36,7 @@ _DRAWN_SEEDS = 100_000
 def watch(picture: Picture, progress: Progress = no_progress) -> Footage:
     """The vision stage, for any form of picture."""
     if isinstance(picture, MediaFile):
-        return watch_video(picture, progress)
+        return remembered_footage(picture, progress)
     if isinstance(picture, HostFrames):
         return watch_frames(picture, progress)
     check_rhythm(picture)
@@ -107,6 +108,9 @@ def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Ta
     """Do a job, watching its picture once for all its takes."""
     brief = None if job.brief is None else settle(job.brief)[0]
     soundfont = None if _for_chip(job) else find_soundfont(job.soundfont)
+    if isinstance(job.picture, MediaFile) and (asked := brief or (job.cue and job.cue.brief)):
+        tracks = asked.audio_tracks or job.picture.audio_tracks
+        job = replace(job, picture=replace(job.picture, audio_tracks=tracks))
     footage = None if job.picture is None else watch(job.picture, progress)
     for number, (cue, changes) in enumerate(_cues(job, brief, footage, progress)):
         (folder / str(number)).mkdir()

@@ -23,7 +23,7 @@ from vbgm.music.midi import MidiPiece
 
 @pytest.fixture(autouse=True)
 def _own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("VBGM_CACHE", str(tmp_path / "cache"))
 
 
 def ranked(video, folder, capsys, *options):

@@ -8,6 +8,7 @@ such broad averages, and they change smoothly enough to be read between samples.
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vbgm.arrays import Floats
 from vbgm.cue.rhythm import MOTION_RATE_HZ, Rhythm
@@ -57,7 +58,7 @@ class Trace:
         steps = np.frombuffer(rhythm.fingerprint, np.int8).reshape(-1, PRINT_BYTES)
         return cls(rhythm, steps.astype(float))
 
-    def shots_at(self, seconds: Floats) -> "np.typing.NDArray[np.intp]":
+    def shots_at(self, seconds: Floats) -> NDArray[np.intp]:
         """The number of the shot that shows at each time."""
         return np.searchsorted(self.edges[1:-1], seconds, "right")
 

@@ -57,7 +57,7 @@ def write_files(
 
             encode(wav, path(f".{kind}"), plan.music_samples if plan.loop else None)
         if video and "video" in formats:
-            write_video(
+            _, changes = write_video(
                 video,
                 wav,
                 path(".scored"),
@@ -65,6 +65,7 @@ def write_files(
                 plan.duration_seconds,
                 replace_audio=cue.brief.replace_audio,
             )
+            notes += changes
         if "wav" not in formats:
             wav.unlink()
     if "layers" in formats:

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from vbgm import cache
 from vbgm.errors import InputError
-from vbgm.matching import cache
 from vbgm.music.metre import TICKS_PER_BAR
 from vbgm.music.midi import MidiPiece
 from vbgm.music.tempo import PULSES_PER_TICK

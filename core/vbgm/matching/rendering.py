@@ -40,7 +40,7 @@ def render_match(
     with staging(destination) as folder:
         music = folder / "music.wav"
         write_audio(plan, music, (), soundfont, progress)
-        written = write_video(video, music, folder / "video", progress, plan.duration_seconds)
+        written, _ = write_video(video, music, folder / "video", progress, plan.duration_seconds)
         (path,) = place({f".matched{written.suffix}": written}, destination, [video.path]).values()
     return path
 

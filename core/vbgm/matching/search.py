@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from vbgm import cache
 from vbgm.cue.brief import Brief
 from vbgm.errors import InputError
-from vbgm.matching import cache
 from vbgm.media.file import MediaFile
 from vbgm.media.folders import files_under
 from vbgm.music.midi import MIDI_SUFFIXES

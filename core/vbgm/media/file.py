@@ -15,11 +15,15 @@ class MediaFile:
 
     path: Path
     name: str
+    audio_tracks: tuple[int, ...] = ()
+    """The tracks to listen to and mix, from 1. By default, all."""
+    cached: bool = False
+    """Whether its analysis may be kept in the user's cache. An upload's may not."""
 
     @classmethod
     def at(cls, path: Path) -> "MediaFile":
-        """A file that is called by its path."""
-        return cls(path, str(path))
+        """A file of the user's own, that is called by its path."""
+        return cls(path, str(path), cached=True)
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,20 @@
-"""Speech in a video's own sound, found by Silero VAD."""
+"""Speech in a video's own sound. Each channel of each track is listened to by itself."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vbgm.cue.rhythm import Speech
-from vbgm.media.sound import Samples
-from vbgm.models.sessions import speech_session
+from vbgm.media.file import MediaFile
+from vbgm.media.sound import read_track
+from vbgm.media.tracks import AudioTrack
+from vbgm.progress import Progress
+from vbgm.vision.voice import SPEECH_RATE, WINDOW_SAMPLES, voice_detector
 
-# What the detector was trained on: 32 ms windows at 16 kHz, each led by the 4 ms before it.
-SPEECH_RATE = 16_000
-WINDOW_SAMPLES, CONTEXT_SAMPLES = 512, 64
-BLOCK_SAMPLES = 512 * WINDOW_SAMPLES
+BLOCK_SAMPLES = 256 * WINDOW_SAMPLES
+WINDOW_SECONDS = WINDOW_SAMPLES / SPEECH_RATE
 # Silero's own threshold for staying in speech.
 VOICED_PROBABILITY = 0.35
 # Shorter pauses belong to the sentence; the music should not swell in them.
@@ -20,34 +23,53 @@ MAX_PAUSE_SECONDS = 0.7
 SURE_PROBABILITY, MIN_SURE_SECONDS = 0.85, 0.2
 
 
-def find_speech(blocks: Iterable[Samples], duration_seconds: float) -> tuple[Speech, ...]:
-    """Spans of speech with their levels, from blocks of `BLOCK_SAMPLES` at `SPEECH_RATE`."""
-    hidden = cell = np.zeros((1, 1, 128), np.float32)
-    context = np.zeros(CONTEXT_SAMPLES, np.float32)
-    all_probabilities, all_powers = [np.zeros(0)], [np.zeros(0)]
-    for block in blocks:
-        mono = np.pad(block.mean(axis=0), (0, -block.shape[1] % WINDOW_SAMPLES))
-        led = np.concatenate([context, mono])
-        context = led[-CONTEXT_SAMPLES:]
-        windows = np.lib.stride_tricks.sliding_window_view(led, CONTEXT_SAMPLES + WINDOW_SAMPLES)
-        probability, hidden, cell = speech_session().run(
-            None, {"input": windows[::WINDOW_SAMPLES].copy(), "h": hidden, "c": cell}
-        )
-        all_probabilities.append(probability)
-        all_powers.append(np.mean(mono.reshape(-1, WINDOW_SAMPLES) ** 2, axis=1))
-    probabilities, powers = np.concatenate(all_probabilities), np.concatenate(all_powers)
+def find_speech(
+    file: MediaFile,
+    tracks: Sequence[AudioTrack],
+    origin_seconds: float | None,
+    duration_seconds: float,
+    progress: Progress,
+) -> tuple[Speech, ...]:
+    """The spans in which anyone talks, with the level of the voice over two speakers."""
+    if not tracks:
+        return ()
+    samples = max(round(duration_seconds * SPEECH_RATE), 1)
+    read = partial(read_track, file, origin_seconds=origin_seconds, rate=SPEECH_RATE)
+    sounds = [read(track.number, samples=samples, block=BLOCK_SAMPLES) for track in tracks]
+    owners = np.repeat(np.arange(len(tracks)), [len(track.channels) for track in tracks])
+    detect = voice_detector(len(owners))
+    all_chances, all_powers = [], []
+    for index, blocks in enumerate(zip(*sounds, strict=True)):
+        progress("Listening", index * BLOCK_SAMPLES / samples)
+        block = np.pad(np.vstack(blocks), ((0, 0), (0, -blocks[0].shape[1] % WINDOW_SAMPLES)))
+        all_chances.append(detect(block))
+        all_powers.append(np.mean(block.reshape(len(block), -1, WINDOW_SAMPLES) ** 2, axis=2))
+    chances, powers = np.hstack(all_chances), np.hstack(all_powers)
 
-    window_seconds = WINDOW_SAMPLES / SPEECH_RATE
-    voiced = np.flatnonzero(probabilities > VOICED_PROBABILITY)
+    talking = np.zeros(chances.shape, bool)
+    for channel, chance in enumerate(chances):
+        for run in _runs(chance > VOICED_PROBABILITY):
+            if np.sum(chance[run] > SURE_PROBABILITY) * WINDOW_SECONDS >= MIN_SURE_SECONDS:
+                talking[channel, run] = True
+    # A mono track plays from both speakers, and any other channel from one.
+    shares = np.array([1.0 if tracks[owner].channels == ("MONO",) else 0.5 for owner in owners])
     spans = []
-    for run in np.split(
-        voiced, np.flatnonzero(np.diff(voiced) * window_seconds > MAX_PAUSE_SECONDS) + 1
-    ):
-        if np.sum(probabilities[run] > SURE_PROBABILITY) * window_seconds >= MIN_SURE_SECONDS:
-            level_db = 10 * np.log10(powers[run[0] : run[-1] + 1].mean() + 1e-12)
-            start, end = (
-                min(round(float(w * window_seconds), 3), duration_seconds)
-                for w in (run[0], run[-1] + 1)
-            )
-            spans.append(Speech(start, end, round(float(level_db), 1)))
+    for run in _runs(talking.any(axis=0)):
+        # Noise on a channel with no voice is no part of the voice's level.
+        voices = shares * np.mean(powers[:, run] * talking[:, run], axis=1)
+        level_db = 10 * np.log10(np.bincount(owners, voices).max() + 1e-12)
+        start, end = (
+            min(round(window * WINDOW_SECONDS, 3), duration_seconds)
+            for window in (run.start, run.stop)
+        )
+        spans.append(Speech(start, end, round(float(level_db), 1)))
     return tuple(spans)
+
+
+def _runs(voiced: NDArray[np.bool_]) -> Iterator[slice]:
+    """The stretches of voiced windows, with their short pauses."""
+    windows = np.flatnonzero(voiced)
+    pauses = np.flatnonzero(np.diff(windows) * WINDOW_SECONDS > MAX_PAUSE_SECONDS)
+    return (
+        slice(int(run[0]), int(run[-1]) + 1) for run in np.split(windows, pauses + 1) if len(run)
+    )

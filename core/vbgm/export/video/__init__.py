@@ -1,0 +1,105 @@
+"""The user's video, plus music. All else is carried over, or named in the summary."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Stream
+
+from vbgm.errors import InputError
+from vbgm.export.video.containers import Wrapping, choose_wrapping, open_output
+from vbgm.export.video.encoding import encoded_picture, encoding_for
+from vbgm.export.video.extras import carry_labels, copied_extras, extra_streams, left_out
+from vbgm.export.video.soundtrack import Soundtrack, describe_sound
+from vbgm.media.copying import copied_packets
+from vbgm.media.file import MediaFile
+from vbgm.media.frames import first_frame_seconds
+from vbgm.media.source import open_media, picture_stream
+from vbgm.media.tracks import Programme, chosen_tracks, programmes
+from vbgm.progress import Progress
+
+
+def write_video(
+    video: MediaFile,
+    music: Path,
+    stem: Path,
+    progress: Progress,
+    duration_seconds: float,
+    *,
+    replace_audio: bool = False,
+) -> tuple[Path, list[str]]:
+    """Write `stem` plus the extension that suits what it holds.
+
+    Returns that path, and a line for the summary about each thing that is not as it was.
+    """
+    origin = first_frame_seconds(video)
+    with open_media(video) as source:
+        tracks = [] if replace_audio else chosen_tracks(source, video)
+        groups = programmes(video, tracks, origin, duration_seconds) or [Programme(())]
+        notes = [] if replace_audio else describe_sound(source, groups, origin)
+        picture = picture_stream(source, video.name)
+        codec = picture.codec_context.codec.canonical_name
+        copying = choose_wrapping(video, source, picture)
+        encoding = encoding_for(video, source, picture)
+    sound = Soundtrack(video, music, origin, duration_seconds)
+    for wrapping in filter(None, (copying, encoding)):
+        path = stem.with_name(f"{stem.name}.{wrapping.extension}")
+        try:
+            return path, [*notes, *_mux(wrapping, sound, groups, path, progress)]
+        except (av.FFmpegError, ValueError) as error:
+            if isinstance(error, InputError | OSError):
+                raise
+            path.unlink(missing_ok=True)
+            failure = error
+    raise InputError(
+        f"the {codec} picture of {video.name} cannot be put into a new file;"
+        " leave video out of --formats"
+    ) from failure
+
+
+def _mux(
+    wrapping: Wrapping,
+    sound: Soundtrack,
+    groups: Sequence[Programme],
+    path: Path,
+    progress: Progress,
+) -> list[str]:
+    video, origin, duration = sound.video, sound.origin_seconds, sound.duration_seconds
+    with ExitStack() as stack:
+        source = stack.enter_context(open_media(video))
+        picture = picture_stream(source, video.name)
+        output = stack.enter_context(open_output(f"file:{path}", wrapping.extension, source))
+        if wrapping.encoder:
+            copy, frames = encoded_picture(video, source, output, wrapping)
+        else:
+            copy = wrapping.add_copy(output, picture)
+            frames = _into(copy, copied_packets(video, source, picture, origin, duration))
+        feeds = [frames]
+        for group in groups:
+            feeds.append(sound.add_to(output, source, group, main=group is groups[0]))
+        if extras := [source.streams[index] for index in wrapping.extras]:
+            feeds.append(copied_extras(video, extras, output, origin))
+        carry_labels(source, picture, output, copy, origin)
+        output.start_encoding()
+        for packet in heapq.merge(*feeds, key=_seconds):
+            progress("Writing video", min(max(_seconds(packet) / duration, 0.0), 1.0))
+            output.mux(packet)
+        return _changes(source, picture.index, wrapping)
+
+
+def _changes(source: InputContainer, picture_index: int, wrapping: Wrapping) -> list[str]:
+    lost = [s for s in extra_streams(source, picture_index) if s.index not in wrapping.extras]
+    return [*filter(None, [wrapping.note]), *left_out(lost)]
+
+
+def _into(stream: Stream, packets: Iterator["av.Packet[Stream]"]) -> Iterator["av.Packet[Stream]"]:
+    for packet in packets:
+        packet.stream = stream
+        yield packet
+
+
+def _seconds(packet: "av.Packet[Stream]") -> float:
+    return float((packet.dts or 0) * packet.time_base)

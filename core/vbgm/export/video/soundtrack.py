@@ -1,0 +1,162 @@
+"""The scored video's audio tracks: its own sound, with the music added."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.audio.frame import AudioFrame
+from av.audio.layout import AudioLayout
+from av.audio.stream import AudioStream
+from av.container import InputContainer, OutputContainer
+from av.stream import Disposition
+
+from vbgm.audio import loudness
+from vbgm.audio.files import read_blocks
+from vbgm.audio.loudness import SAMPLE_RATE
+from vbgm.audio.plan import sample_at
+from vbgm.export.video.extras import tags_of
+from vbgm.media.file import MediaFile
+from vbgm.media.sound import Samples, is_readable, read_track
+from vbgm.media.tracks import Programme
+
+_BITS_PER_SECOND, _SURROUND_BITS_PER_CHANNEL = 256_000, 96_000
+_BLOCK_SAMPLES = SAMPLE_RATE // 2
+# The video's own sound may already be louder than the music's ceiling; it is left as it is.
+_MIX_CEILING = 0.97
+# The layouts that AAC, Opus and every player have in common, smallest first.
+_LAYOUTS = ("stereo", "3.0", "quad", "5.0", "5.1", "7.1")
+# Where a channel goes in a layout that lacks it. The rest go to the front pair.
+_STAND_INS = {"SL": ("BL",), "SR": ("BR",), "BC": ("BL", "BR")}
+_STAND_INS |= {"FLC": ("FL",), "FRC": ("FR",), "DL": ("FL",), "DR": ("FR",)}
+# Less sound than this before the first frame is a codec's lead-in, or a broadcast's interleaving.
+_MIN_EARLY_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Soundtrack:
+    """A video and its music."""
+
+    video: MediaFile
+    music: Path
+    origin_seconds: float
+    duration_seconds: float
+
+    def add_to(
+        self, output: OutputContainer, source: InputContainer, group: Programme, *, main: bool
+    ) -> Iterator["av.Packet[Any]"]:
+        """Add a track for a programme to `output`, and return its packets."""
+        layout = _layout(group)
+        own = [source.streams.audio[track.number - 1] for track in group.tracks]
+        uncompressed = any(each.codec_context.name.startswith("pcm_") for each in own)
+        if output.format.name == "webm":
+            stream = output.add_stream("libopus", SAMPLE_RATE, layout=layout)
+        elif uncompressed and output.format.name != "mp4":
+            stream = output.add_stream("pcm_s24le", SAMPLE_RATE, layout=layout)
+        else:
+            stream = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout=layout)
+        assert isinstance(stream, AudioStream)
+        stream.bit_rate = max(_BITS_PER_SECOND, _SURROUND_BITS_PER_CHANNEL * layout.nb_channels)
+        for each in reversed(own):
+            stream.metadata.update(tags_of(each))
+        roles = own[0].disposition & ~Disposition.default if own else Disposition(0)
+        stream.disposition = roles | Disposition.default if main else roles
+        return _encoded(stream, _limited(self._summed(group, layout)))
+
+    def _summed(self, group: Programme, layout: AudioLayout) -> Iterator[Samples]:
+        read = partial(read_track, self.video, origin_seconds=self.origin_seconds, rate=SAMPLE_RATE)
+        samples = max(sample_at(self.duration_seconds), 1)
+        sounds = [
+            read(track.number, samples=samples, block=_BLOCK_SAMPLES, to_its_end=True)
+            for track in group.tracks
+        ]
+        routes = [_routes(track.channels, layout) for track in group.tracks]
+        if group.scored:
+            sounds.append(read_blocks(self.music, _BLOCK_SAMPLES))
+            routes.append(_routes(("FL", "FR"), layout))
+        for blocks in zip_longest(*sounds):
+            parts = [to @ each for to, each in zip(routes, blocks, strict=True) if each is not None]
+            total = np.zeros((layout.nb_channels, max(p.shape[1] for p in parts)), np.float32)
+            for part in parts:
+                total[:, : part.shape[1]] += part
+            yield total
+
+
+def describe_sound(
+    source: InputContainer, groups: Sequence[Programme], origin_seconds: float
+) -> list[str]:
+    """Lines for the summary, where the sound is not simply what it was."""
+    notes = []
+    for group in groups:
+        numbers = ", ".join(str(track.number) for track in group.tracks)
+        if len(group.tracks) > 1:
+            notes.append(f"Audio tracks {numbers} are mixed into one; --audio-track chooses")
+        elif group is not groups[0]:
+            how = "with the music" if group.scored else "with no music: the main one has its sound"
+            notes.append(f"Audio track {numbers} stays a track of its own, {how}")
+        room = _layout(group).nb_channels
+        notes += [
+            f"The {len(track.channels)} channels of audio track {track.number} are mixed into {room}"
+            for track in group.tracks
+            if len(track.channels) > room
+        ]
+    kept = {track.number for group in groups for track in group.tracks}
+    for number, stream in enumerate(source.streams.audio, 1):
+        early = origin_seconds - float((stream.start_time or 0) * (stream.time_base or 0))
+        if number not in kept:
+            why = "it was not chosen" if is_readable(stream) else "FFmpeg cannot decode it"
+            notes.append(f"Audio track {number} is not in the scored video: {why}")
+        elif stream.start_time is not None and early > _MIN_EARLY_SECONDS:
+            notes.append(f"Audio track {number} loses the {early:.1f} s before the first frame")
+    return notes
+
+
+def _layout(group: Programme) -> AudioLayout:
+    """The smallest usual layout that has a place for each of the programme's speakers."""
+    names = {name for track in group.tracks for name in track.channels}
+    if not {"BL", "SL"} <= names:
+        names = {place for name in names for place in _STAND_INS.get(name, (name,))}
+    layouts = [AudioLayout(name) for name in _LAYOUTS]
+    return max(layouts, key=lambda each: sum(channel.name in names for channel in each.channels))
+
+
+def _routes(channels: Sequence[str], layout: AudioLayout) -> Samples:
+    """The gain from each channel to each speaker; shape (speakers, channels)."""
+    speakers = [channel.name for channel in layout.channels]
+    routes = np.zeros((len(speakers), len(channels)), np.float32)
+    for index, name in enumerate(channels):
+        places = (name,) if name in speakers else _STAND_INS.get(name, ("FL", "FR"))
+        gain = 1.0 if name == "MONO" else len(places) ** -0.5
+        routes[[speakers.index(place) for place in places], index] = gain
+    return routes
+
+
+def _limited(blocks: Iterator[Samples]) -> Iterator[Samples]:
+    """The blocks, turned down where they would clip. It looks one block ahead and one behind."""
+    behind = np.zeros(0)
+    block = next(blocks)
+    peaks = loudness.step_peaks(block)
+    for following in chain(blocks, [None]):
+        ahead = np.zeros(0) if following is None else loudness.step_peaks(following)
+        around = np.concatenate([behind, peaks, ahead])
+        if around.max() > _MIX_CEILING:
+            gains = loudness.limiter_gains(around, _MIX_CEILING)
+            start = len(behind) * loudness.STEP_SAMPLES
+            block = block * loudness.sample_gains(gains, start, block.shape[1])
+        yield block
+        behind, peaks, block = peaks, ahead, block if following is None else following
+
+
+def _encoded(stream: AudioStream, blocks: Iterator[Samples]) -> Iterator["av.Packet[Any]"]:
+    written = 0
+    for block in blocks:
+        frame = AudioFrame.from_ndarray(block.T.reshape(1, -1), "flt", stream.layout.name)
+        frame.sample_rate, frame.time_base = SAMPLE_RATE, Fraction(1, SAMPLE_RATE)
+        frame.pts, written = written, written + block.shape[1]
+        yield from stream.encode(frame)
+    yield from stream.encode(None)
