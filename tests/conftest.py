@@ -21,8 +21,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_settings(tmp_path_factory):
-    """The tests neither find nor disturb the servers and tokens of whoever runs them."""
-    for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):
+    """The tests neither find nor disturb the servers, tokens and cache of whoever runs them."""
+    for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME", "VBGM_CACHE"):
         os.environ[name] = str(tmp_path_factory.mktemp("settings"))
 
 

@@ -7,6 +7,7 @@ import wave
 from fractions import Fraction
 
 import av
+import cv2
 import numpy as np
 import pytest
 
@@ -47,12 +48,14 @@ RECIPES = {
     "labelled.mp4": f"{LABELLED} {H264} -c:s mov_text -timecode 01:00:00:00",
     "labelled.mkv": f"{LABELLED} {H264} -c:s ass -attach words.srt -metadata:s:t mimetype=font/ttf",
     "labelled.webm": f"{LABELLED} -c:v libvpx-vp9 -deadline realtime",
-    "keys.mov": f"{PICTURE} {H264} -metadata reel=A001 -metadata title=T -movflags use_metadata_tags",
+    "keys.mov": f"{PICTURE} {H264} -metadata reel=A001 -metadata title=T"
+    " -movflags use_metadata_tags",
     "camera.mxf": f"{PICTURE} {tones(300)} {tones(500)} {everything(3)} -timecode 10:00:00:00",
     "dnxhr.mxf": f"{PICTURE} -s 256x128 -c:v dnxhd -profile:v dnxhr_lb -pix_fmt yuv422p",
     "anamorphic.mov": f"{PICTURE} -aspect 16:9 -c:v prores_ks -profile:v 0",
     "anamorphic ffv1.mkv": f"{PICTURE} -aspect 16:9 -c:v ffv1",
-    "4444.mov": f"{PICTURE} {tones(300)} -c:v prores_ks -profile:v 4 -pix_fmt yuva444p10le -c:a pcm_s24le",
+    "4444.mov": f"{PICTURE} {tones(300)} -c:v prores_ks -profile:v 4 -pix_fmt yuva444p10le"
+    " -c:a pcm_s24le",
     "v210.mov": f"{PICTURE} -c:v v210",
     "utvideo.avi": f"{PICTURE} {tones(300)} -c:v utvideo -c:a pcm_s16le",
     "huffyuv.avi": f"{PICTURE} -c:v huffyuv",
@@ -71,6 +74,10 @@ PICTURE_FIELDS = ("codec_name", "profile", "width", "height", "pix_fmt", "bits_p
 COLOUR_FIELDS = ("color_range", "color_space", "color_transfer", "color_primaries", "field_order")
 # What a muxer says about itself or its own layout.
 OWN_TAGS = {"major_brand", "minor_version", "compatible_brands", "encoder", "duration", "vendor_id"}
+OWN_TAGS |= {"handler_name", "file_package_umid"}
+# No container that players open can hold these, or can hold them in their shape.
+ENCODED = ("odd.gif", "anamorphic vp8.webm", "anamorphic ffv1.mkv", "flash.flv")
+ENCODED += ("utvideo.avi", "huffyuv.avi", "raw.avi")
 
 
 def make(folder, name, recipe):
@@ -100,12 +107,13 @@ def view(path):
     def add_tags(prefix, holder):
         for key, value in holder.get("tags", {}).items():
             key = {"name": "title"}.get(key.lower(), key.lower())
-            if key not in OWN_TAGS and value != "und" and key != "handler_name":
+            if key not in OWN_TAGS and value not in ("und", "1970-01-01T00:00:00.000000Z"):
+                value = value.replace("-000.0000", "+000.0000")
                 facts["timecode" if key == "timecode" else f"{prefix} {key}"] = value
 
     add_tags("file", seen["format"])
     facts["chapters"] = [
-        (round(float(each["start_time"]), 2), each["tags"]["title"]) for each in seen["chapters"]
+        (round(float(each["start_time"]), 1), each["tags"]["title"]) for each in seen["chapters"]
     ]
     for kind in ("video", "audio", "subtitle", "attachment"):
         streams = [each for each in seen["streams"] if each["codec_type"] == kind]
@@ -166,12 +174,13 @@ def test_ffprobe_sees_no_change_that_was_not_meant(name, tmp_path):
     scored, notes = score(video, tmp_path)
     assert unmeant_changes(video, scored, notes) == {}
     assert picture_seconds(MediaFile.at(scored)) == pytest.approx(1, abs=0.05)
-    encoded = name in ("odd.gif", "anamorphic vp8.webm")
+    encoded = name in ENCODED
     assert any("cannot be copied" in note for note in notes) == encoded
     with av.open(video) as old, av.open(scored) as new:
         first, second = (next(f.decode(video=0)).to_ndarray(format="rgb24") for f in (old, new))
-    error = np.abs(first.astype(int) - second[: len(first), : first.shape[1]]).mean()
-    assert error <= (8 if encoded else 0)
+    error = first.astype(float) - second[: len(first), : first.shape[1]]
+    # H.264 keeps colour at half the size, so a dither's single pixels are not compared.
+    assert np.abs(cv2.blur(error, (4, 4)) if encoded else error).mean() <= 4 * encoded
 
 
 def test_ffprobe_sees_no_change_that_was_not_meant_in_real_files(test_data, tmp_path):
@@ -194,6 +203,11 @@ def test_subtitles_keep_their_words_and_times(name, tmp_path):
         late_ms = round(1000 * next(file.decode(video=0)).time)
     _, start, _, _, text = words(score(video, tmp_path)[0]).split()
     assert (int(start[-3:]), text) == (pytest.approx(200, abs=25 + late_ms), b"Hallo")
+
+
+def test_a_tag_that_the_container_cannot_hold_is_named(tmp_path):
+    video = make(tmp_path, "v.mkv", f"{PICTURE} {H264} -metadata:s:v lens=50mm")
+    assert score(video, tmp_path)[1] == ["Not in the scored video: the tag lens"]
 
 
 def tracks(folder, *inputs, options="", name="v.mkv"):

@@ -1,5 +1,6 @@
 """A file's sound, in step with its picture."""
 
+import sys
 from collections.abc import Iterable, Iterator
 
 import av
@@ -37,18 +38,19 @@ def sound_stream(container: InputContainer) -> AudioStream | None:
 
 
 def read_sound(
-    file: MediaFile, *, origin_seconds: float | None, rate: int, samples: int, block: int
+    file: MediaFile, *, origin_seconds: float | None, rate: int, samples: int | None, block: int
 ) -> Iterator[Samples]:
     """The `sound_stream` as stereo blocks of `block` samples, padded or cut to `samples` in all.
 
     `origin_seconds` is the timestamp of the file's first frame; None for a file of sound alone.
+    With None for `samples`, the blocks end where the sound does.
     """
     with open_media(file) as container:
         pieces: Iterable[tuple[int, Samples]] = ()
         if stream := sound_stream(container):
             layout = AudioLayout("mono" if stream.layout.nb_channels == 1 else "stereo")
             pieces = _placed(container, stream, layout, origin_seconds, rate)
-        yield from _blocks(pieces, 2, samples, block, samples)
+        yield from _blocks(pieces, 2, samples or 0, block, samples or sys.maxsize)
 
 
 def read_track(

@@ -6,13 +6,12 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import av
-from av.container import InputContainer
 from av.stream import Stream
 
 from vbgm.errors import InputError
 from vbgm.export.video.containers import Wrapping, choose_wrapping, open_output
 from vbgm.export.video.encoding import encoded_picture, encoding_for
-from vbgm.export.video.extras import carry_labels, copied_extras, extra_streams, left_out
+from vbgm.export.video.extras import carry_labels, copied_extras, extra_streams, left_out, lost_tags
 from vbgm.export.video.soundtrack import Soundtrack, describe_sound
 from vbgm.media.copying import copied_packets
 from vbgm.media.file import MediaFile
@@ -48,7 +47,8 @@ def write_video(
     for wrapping in filter(None, (copying, encoding)):
         path = stem.with_name(f"{stem.name}.{wrapping.extension}")
         try:
-            return path, [*notes, *_mux(wrapping, sound, groups, path, progress)]
+            _mux(wrapping, sound, groups, path, progress)
+            return path, [*notes, *_changes(video, path, wrapping)]
         except (av.FFmpegError, ValueError) as error:
             if isinstance(error, InputError | OSError):
                 raise
@@ -66,7 +66,7 @@ def _mux(
     groups: Sequence[Programme],
     path: Path,
     progress: Progress,
-) -> list[str]:
+) -> None:
     video, origin, duration = sound.video, sound.origin_seconds, sound.duration_seconds
     with ExitStack() as stack:
         source = stack.enter_context(open_media(video))
@@ -87,12 +87,13 @@ def _mux(
         for packet in heapq.merge(*feeds, key=_seconds):
             progress("Writing video", min(max(_seconds(packet) / duration, 0.0), 1.0))
             output.mux(packet)
-        return _changes(source, picture.index, wrapping)
 
 
-def _changes(source: InputContainer, picture_index: int, wrapping: Wrapping) -> list[str]:
-    lost = [s for s in extra_streams(source, picture_index) if s.index not in wrapping.extras]
-    return [*filter(None, [wrapping.note]), *left_out(lost)]
+def _changes(video: MediaFile, scored: Path, wrapping: Wrapping) -> list[str]:
+    with open_media(video) as source, open_media(MediaFile(scored, "the scored video")) as result:
+        others = extra_streams(source, picture_stream(source, video.name).index)
+        streams = [stream for stream in others if stream.index not in wrapping.extras]
+        return [*filter(None, [wrapping.note]), *left_out(streams, lost_tags(source, result))]
 
 
 def _into(stream: Stream, packets: Iterator["av.Packet[Stream]"]) -> Iterator["av.Packet[Stream]"]:

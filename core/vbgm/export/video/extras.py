@@ -15,7 +15,7 @@ from vbgm.media.source import open_media, picture_stream, read_header
 # These describe the old file's making, and would be false of the new one.
 _STALE_TAGS = (
     *("major_brand", "minor_version", "compatible_brands", "encoder", "vendor_id", "duration"),
-    *("bps", "number_of_", "_statistics"),
+    *("bps", "number_of_", "_statistics", "file_package_umid"),
 )
 # MP4 and QuickTime have a box for each of these. Others need the newer list of keys, which fewer
 # players read, and FFmpeg writes one form or the other.
@@ -23,6 +23,8 @@ _USUAL_TAGS = {
     *("title", "artist", "album", "comment", "description", "copyright", "genre", "date"),
     *("creation_time", "timecode", "location", "location-eng"),
 }
+# Muxers add these unasked.
+_HOUSEKEEPING_TAGS = {"handler_name", "language", "variant_bitrate"}
 
 
 def tags_of(holder: InputContainer | Stream) -> dict[str, str]:
@@ -128,8 +130,18 @@ def _retime(packet: "av.Packet[Stream]", origin_seconds: float) -> bool:
     return True
 
 
-def left_out(streams: Sequence[Stream]) -> list[str]:
-    """A line that names the streams, if there are any."""
+def lost_tags(source: InputContainer, scored: InputContainer) -> list[str]:
+    """The tags that the new container had no place for."""
+
+    def names(container: InputContainer) -> set[str]:
+        holders = (container, picture_stream(container, "the video"))
+        return {key.lower() for holder in holders for key in tags_of(holder)}
+
+    return sorted(names(source) - names(scored) - _HOUSEKEEPING_TAGS)
+
+
+def left_out(streams: Sequence[Stream], tags: Sequence[str]) -> list[str]:
+    """A line that names the streams and tags, if there are any."""
 
     def kind(stream: Stream) -> str:
         if stream.disposition & Disposition.attached_pic:
@@ -138,4 +150,6 @@ def left_out(streams: Sequence[Stream]) -> list[str]:
         return " ".join(filter(None, [name, stream.type, "track"]))
 
     kinds = [name + f" ({n})" * (n > 1) for name, n in Counter(map(kind, streams)).items()]
+    if tags:
+        kinds.append(f"the tag{'s' * (len(tags) > 1)} {', '.join(tags)}")
     return [f"Not in the scored video: {', '.join(kinds)}"] if kinds else []

@@ -101,7 +101,7 @@ def describe_sound(
             notes.append(f"Audio track {numbers} stays a track of its own, {how}")
         room = _layout(group).nb_channels
         notes += [
-            f"The {len(track.channels)} channels of audio track {track.number} are mixed into {room}"
+            f"Audio track {track.number} has {len(track.channels)} channels, now mixed into {room}"
             for track in group.tracks
             if len(track.channels) > room
         ]
