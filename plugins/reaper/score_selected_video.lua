@@ -2,9 +2,11 @@
 -- @author vbgm
 -- @version 0.2.0
 -- @about
---   Composes music for the selected video item, with project markers as hit points, and inserts it
---   as MIDI and audio. `vbgm install reaper` writes this script. It needs no extension.
+--   Composes music for the selected video item, with project markers as hit points and regions as
+--   scenes, and inserts it as MIDI and audio. `vbgm install reaper` writes this script. It needs no
+--   extension.
 
+local material = require("vbgm.material")
 local options = require("vbgm.options")
 local picture = require("vbgm.picture")
 local scoring = require("vbgm.scoring")
@@ -14,7 +16,7 @@ local user = require("vbgm.user")
 user.defer(function()
   local project = reaper.EnumProjects(-1)
   local video = picture.selected(project)
-  local choices = options.ask()
+  local choices = options.ask_to_score(material.offers(project, video))
   if choices then
     scoring.start(project, video, choices)
   end

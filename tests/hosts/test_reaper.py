@@ -8,7 +8,7 @@ from lupa.lua54 import LuaRuntime
 
 from vbgm.cli.main import main
 from vbgm.errors import InputError
-from vbgm.hosts.reaper import ACTION, SELF_TEST, install
+from vbgm.hosts.reaper import ACTION, REVISE, SELF_TEST, install
 
 
 def settings_in(script):
@@ -29,12 +29,12 @@ def home(tmp_path, monkeypatch):
 def test_the_command_writes_the_scripts_where_it_is_told(tmp_path, capsys):
     assert main(["install", "reaper", "--to", str(tmp_path / "new"), "--server", "[::1]:7"]) == 0
     assert str(tmp_path / "new" / ACTION) in capsys.readouterr().out
-    assert {path.name for path in (tmp_path / "new").iterdir()} == {ACTION, SELF_TEST}
+    assert {path.name for path in (tmp_path / "new").iterdir()} == {ACTION, REVISE, SELF_TEST}
     for script in (tmp_path / "new").iterdir():
         assert settings_in(script) == {"python": sys.executable, "server": "[::1]:7"}
 
 
-@pytest.mark.parametrize("name", [ACTION, SELF_TEST])
+@pytest.mark.parametrize("name", [ACTION, REVISE, SELF_TEST])
 def test_each_script_starts_with_a_reapack_header(tmp_path, name):
     install(tmp_path, None)
     header = (tmp_path / name).read_text(encoding="utf-8").partition("\n\n")[0]
@@ -64,7 +64,7 @@ def test_it_installs_into_reapers_own_folder(home, monkeypatch, platform, parent
     assert "action list" in install(None, None)
     assert Path(settings_in(resources / "Scripts" / "vbgm" / ACTION)["python"]).name == python
     listed = re.findall(r'"([^"]+)"$', (resources / "reaper-kb.ini").read_text(), re.MULTILINE)
-    assert [(resources / "Scripts" / path).is_file() for path in listed] == [True, True]
+    assert [(resources / "Scripts" / path).is_file() for path in listed] == [True] * 3
 
 
 def test_the_users_shortcuts_survive_and_the_action_is_listed_once(home):
@@ -78,7 +78,7 @@ def test_the_users_shortcuts_survive_and_the_action_is_listed_once(home):
     assert [line[:3] for line in keymap.read_bytes().splitlines()] == [
         b"SCR",
         b"KEY",
-        *[b"SCR"] * 2,
+        *[b"SCR"] * 3,
     ]
     assert settings_in(keymap.parent / "Scripts" / "vbgm" / ACTION)["server"] == "127.0.0.1:7"
 

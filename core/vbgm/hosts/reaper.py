@@ -1,17 +1,33 @@
 """Writing the REAPER scripts, each as one file that knows where vbgm and its server are."""
 
+import json
 import os
 import sys
 from importlib.resources import files
 from pathlib import Path
 
 from vbgm import wire
+from vbgm.cue.options import OPTIONS, Option
 from vbgm.errors import InputError
 
 ACTION = "Score selected video.lua"
+REVISE = "Revise score.lua"
 SELF_TEST = "vbgm self-test.lua"
-_SOURCES = {ACTION: "score_selected_video.lua", SELF_TEST: "self_test.lua"}
-_LOAD = 'Actions > Show action list > New action > Load ReaScript, and choose "{}"'
+_SOURCES = {
+    ACTION: "score_selected_video.lua",
+    REVISE: "revise_score.lua",
+    SELF_TEST: "self_test.lua",
+}
+
+# The options of the first dialog, in order. The others are in the second.
+_FIRST = ("model", "genre", "mood", "instruments", "intensity", "seed")
+# The project's markers and items give some; the others act on a file's timecode or sound.
+_NOT_IN_DIALOGS = {
+    *("hit", "hits", "scene", "tune", "like"),
+    *("start_timecode", "replace_audio", "audio_track"),
+}
+_TITLES = {"control": "Sync control", "duck": "Duck for speech", "sound": "Sounds"}
+_HINTS = {"model": "band/nes", "seed": "blank: new take", "sound": "part=name"}
 
 
 def install(to: Path | None, server: str | None) -> str:
@@ -20,7 +36,7 @@ def install(to: Path | None, server: str | None) -> str:
         wire.split_address(server)
     if to:
         _write_scripts(to, server)
-        return f"Wrote the scripts. In REAPER, open {_LOAD.format(to.absolute() / ACTION)}."
+        return f"Wrote the scripts. In REAPER, open {_how_to_load(to.absolute())}."
     resources = _resource_folder()
     if not resources.is_dir():
         raise InputError(
@@ -32,7 +48,14 @@ def install(to: Path | None, server: str | None) -> str:
     _list_actions(resources / "reaper-kb.ini")
     return (
         f'Installed. Start REAPER, select a video item, and run "Script: {ACTION}" from the action'
-        f" list.\nIf REAPER is running now, first open {_LOAD.format(folder / ACTION)}."
+        f" list.\nIf REAPER is running now, first open {_how_to_load(folder)}."
+    )
+
+
+def _how_to_load(folder: Path) -> str:
+    return (
+        "Actions > Show action list > New action > Load ReaScript, and choose"
+        f' "{folder / ACTION}" and "{REVISE}" beside it'
     )
 
 
@@ -47,7 +70,7 @@ def _resource_folder() -> Path:
 def _write_scripts(folder: Path, server: str | None) -> None:
     """Put the settings and modules between each script's ReaPack header and its body."""
     plugin = files("vbgm.plugins") / "reaper"
-    modules = {"settings": _settings(server)} | {
+    modules = {"settings": _settings(server), "fields": _fields()} | {
         module.name.removesuffix(".lua"): module.read_text(encoding="utf-8")
         for module in (plugin / "vbgm").iterdir()
         if module.name.endswith(".lua")
@@ -68,6 +91,50 @@ def _settings(server: str | None) -> str:
     python = {"win32": python.with_name("pythonw.exe")}.get(sys.platform, python)
     address = _lua_string(server) if server else "nil"
     return f"return {{ python = {_lua_string(str(python))}, server = {address} }}\n"
+
+
+def _fields() -> str:
+    """The dialogs' fields: every option that a cue remembers. A cue keeps its model."""
+    shown = {o.name: o for o in OPTIONS if o.field and o.name not in _NOT_IN_DIALOGS}
+    first = [shown.pop(name) for name in _FIRST]
+    pages = {"first": first, "more": list(shown.values())}
+    dialogs = {
+        "score": {page: [_field(o) for o in options] for page, options in pages.items()},
+        "revise": {
+            page: [_revising_field(o) for o in options if o.name != "model"]
+            for page, options in pages.items()
+        },
+    }
+    return f'return require("vbgm.json").decode({_lua_string(json.dumps(dialogs))})\n'
+
+
+def _field(option: Option) -> dict[str, str]:
+    match option.default:
+        case bool(flag):
+            default = "yes" if flag else "no"
+        case float(number):
+            default = f"{number:g}"
+        case other:
+            default = str(other or "")
+    return {
+        "option": option.name,
+        "key": option.field,
+        "kind": option.kind,
+        "title": _TITLES.get(option.name, option.title),
+        "hint": _HINTS.get(option.name) or _hint(option) or "blank: auto",
+        "default": default,
+    }
+
+
+def _revising_field(option: Option) -> dict[str, str]:
+    return _field(option) | {"hint": _hint(option) or "blank: as it is", "default": ""}
+
+
+def _hint(option: Option) -> str | None:
+    """A caption is short, and can hold no comma."""
+    if option.kind == "number":
+        return "{:g} to {:g}".format(*option.bounds) + " dB" * (option.metavar == "DB")
+    return {"flag": "yes/no", "time": "into the video"}.get(option.kind)
 
 
 def _lua_string(text: str) -> str:

@@ -46,6 +46,19 @@ local function clear(folder)
   os.remove(folder)
 end
 
+-- The helper's advice names options of the command line.
+local ADVICE = {
+  ["give --unlock first"] = 'run "Revise score" with the Selection set to unlock first',
+  ["give that span music first, with --scene"] = "change that scene's region first",
+  ["revise the whole cue for that"] = "set the Selection to ignore for that",
+}
+
+local function in_our_terms(message)
+  return (message:gsub("; ([^;]*)$", function(advice)
+    return "; " .. (ADVICE[advice] or advice)
+  end))
+end
+
 local function watch(folder, on_progress, on_done)
   local latest, polled_at, silent_seconds = nil, reaper.time_precise(), 0
   local function poll()
@@ -60,13 +73,14 @@ local function watch(folder, on_progress, on_done)
       latest, silent_seconds = text, 0
       local status = json.decode(text)
       if status.state == "done" then
+        clear(folder)
         return on_done(status)
       elseif status.state ~= "running" then
-        user.stop("No music was added: %s", status.message or "the job was cancelled")
+        user.stop("Nothing was changed: %s", in_our_terms(status.message or "the job was cancelled"))
       end
       on_progress(status.stage, status.fraction)
     elseif silent_seconds > SILENCE_SECONDS then
-      user.stop("No music was added: vbgm does not answer. %s", REINSTALL)
+      user.stop("Nothing was changed: vbgm does not answer. %s", REINSTALL)
     end
     user.defer(poll)
   end
@@ -88,9 +102,8 @@ function helper.run(job, on_progress, on_done)
   reaper.RecursiveCreateDirectory(folder, 0)
   job.server = settings.server
   write_file(path, json.encode(job))
-  if not reaper.ExecProcess(command, NO_WAIT) then
-    user.stop("REAPER could not start %s. %s", settings.python, REINSTALL)
-  end
+  -- What this returns without waiting is not documented, so only silence tells of a failure.
+  reaper.ExecProcess(command, NO_WAIT)
   watch(folder, on_progress, on_done)
 end
 

@@ -1,20 +1,13 @@
--- Putting a take in the project: a folder of MIDI parts and the rendered audio, in one undo step.
+-- Putting a take in the project: a folder of MIDI parts and the rendered audio.
 
+local midi = require("vbgm.midi")
+local takes = require("vbgm.takes")
 local tempo = require("vbgm.tempo")
 local user = require("vbgm.user")
 
 local insertion = {}
 
-insertion.UNDO_NAME = "Score selected video"
-
-local FAILED_UNDO_NAME = "Score selected video (failed)"
-local UNDO_EVERYTHING = -1
-local BUILD_MISSING_PEAKS = 40047
-local PROGRAM_CHANGE = 0xC0
-local DRUM_CHANNEL = 9
-
-local function add_track(project, name, folder_depth)
-  local index = reaper.CountTracks(project)
+function insertion.add_track(project, index, name, folder_depth)
   -- Without the user's defaults, whose effects or record arming would not suit these tracks.
   reaper.InsertTrackAtIndex(index, false)
   local track = reaper.GetTrack(project, index)
@@ -23,91 +16,58 @@ local function add_track(project, name, folder_depth)
   return track
 end
 
-local function pin_to_picture(item, video, name)
+function insertion.pin_to_picture(item, video)
   reaper.SetMediaItemInfo_Value(item, "C_BEATATTACHMODE", tempo.TIME_TIMEBASE)
   reaper.SetMediaItemInfo_Value(item, "B_LOOPSRC", 0)
   reaper.SetMediaItemInfo_Value(item, "D_POSITION", video.start_seconds)
   reaper.SetMediaItemInfo_Value(item, "D_LENGTH", video.seconds)
+end
+
+local function name_take(item, name)
   reaper.GetSetMediaItemTakeInfo_String(reaper.GetActiveTake(item), "P_NAME", name, true)
 end
 
--- A MIDI item with a steady tempo of its own, so that its notes ignore the project's.
-local function add_midi_item(project, track, video)
-  local first, last = video.start_seconds, video.start_seconds + video.seconds
-  local item = reaper.CreateNewMIDIItemInProj(track, first, last, false)
-  -- At the project's mean tempo, the beats that the new source holds just fill the item.
-  local beats = reaper.TimeMap2_timeToQN(project, last) - reaper.TimeMap2_timeToQN(project, first)
-  local own_tempo = ("IGNTEMPO 1 %.8f 4 4"):format(60 * beats / video.seconds)
-  local _, chunk = reaper.GetItemStateChunk(item, "", false)
-  local changed, count = chunk:gsub("IGNTEMPO [^\n]*", own_tempo)
-  if count == 0 then
-    changed = chunk:gsub("<SOURCE MIDI[^\n]*\n", "%0" .. own_tempo .. "\n")
-  end
-  reaper.SetItemStateChunk(item, changed, false)
+function insertion.add_part(project, track, video, part)
+  local item = midi.add_item(project, track, video)
+  insertion.pin_to_picture(item, video)
+  name_take(item, part.title)
+  midi.write(item, part)
   return item
 end
 
-local function add_part(project, video, part, channel)
-  local name = part.title
-  local item = add_midi_item(project, add_track(project, name, 0), video)
-  pin_to_picture(item, video, name)
-  local take = reaper.GetActiveTake(item)
-  local function pulses(seconds)
-    return math.floor(reaper.MIDI_GetPPQPosFromProjTime(take, video.start_seconds + seconds) + 0.5)
-  end
-  reaper.MIDI_InsertCC(take, false, false, pulses(0), PROGRAM_CHANGE, channel, part.program, 0)
-  for _, note in ipairs(part.notes) do
-    local onset, pitch, velocity = pulses(note[1]), note[3], note[4]
-    local release = math.max(pulses(note[2]), onset + 1)
-    reaper.MIDI_InsertNote(take, false, false, onset, release, channel, pitch, velocity, true)
-  end
-  reaper.MIDI_Sort(take)
+function insertion.open_audio(answer)
+  local path = answer.files[".wav"]
+  return reaper.PCM_Source_CreateFromFile(path)
+    or user.stop("Nothing was changed: REAPER cannot open %s. Try again.", path)
 end
 
-local function add_audio(project, video, source)
-  local item = reaper.AddMediaItemToTrack(add_track(project, "Rendered audio", -1))
-  reaper.SetMediaItemTake_Source(reaper.AddTakeToMediaItem(item), source)
-  pin_to_picture(item, video, video.name .. " music")
+local function add_audio(track, video, answer)
+  local item = reaper.AddMediaItemToTrack(track)
+  reaper.SetMediaItemTake_Source(reaper.AddTakeToMediaItem(item), insertion.open_audio(answer))
+  insertion.pin_to_picture(item, video)
+  name_take(item, video.name .. " music")
   -- The default fade would blunt a first note on the first frame.
   reaper.SetMediaItemInfo_Value(item, "D_FADEINLEN", 0)
+  return item
 end
 
-local function add_everything(project, video, take, source, with_tempo_map)
-  add_track(project, ("vbgm: %s (seed %d)"):format(video.name, take.seed), 1)
-  if with_tempo_map then
-    tempo.write(project, video, take.bars)
+-- `answer` is the helper's take.
+function insertion.insert(project, video, answer, record)
+  local function add_track(name, folder_depth, role)
+    local track = insertion.add_track(project, reaper.CountTracks(project), name, folder_depth)
+    takes.mark_track(track, record, role)
+    return track
   end
-  -- Channels as in the MIDI file.
-  local melodic = 0
-  for _, part in ipairs(take.tracks) do
-    local channel = melodic < DRUM_CHANNEL and melodic or melodic + 1
-    add_part(project, video, part, part.percussive and DRUM_CHANNEL or channel)
-    melodic = melodic + (part.percussive and 0 or 1)
+  add_track(("vbgm: %s (seed %d)"):format(video.name, answer.seed), 1, takes.FOLDER)
+  if record.tempo_map then
+    tempo.write(project, video, answer.bars)
   end
-  add_audio(project, video, source)
-end
-
--- `take` is the helper's last status. If any step fails, the project goes back to what it was.
-function insertion.insert(project, video, take, with_tempo_map)
-  local source = reaper.PCM_Source_CreateFromFile(take.files[".wav"])
-  if not source then
-    user.stop("No music was added: REAPER cannot open %s. Try again.", take.files[".wav"])
+  for _, part in ipairs(answer.tracks) do
+    local item = insertion.add_part(project, add_track(part.title, 0, part.name), video, part)
+    takes.mark_item(item, record, part.name)
   end
-  reaper.Undo_BeginBlock2(project)
-  reaper.PreventUIRefresh(1)
-  local ok, problem = pcall(add_everything, project, video, take, source, with_tempo_map)
-  reaper.PreventUIRefresh(-1)
-  reaper.Undo_EndBlock2(project, ok and insertion.UNDO_NAME or FAILED_UNDO_NAME, UNDO_EVERYTHING)
-  if not ok then
-    -- A block that changed nothing leaves no undo point, and the one before it is the user's.
-    if reaper.Undo_CanUndo2(project) == FAILED_UNDO_NAME then
-      reaper.Undo_DoUndo2(project)
-    end
-    error(problem, 0)
-  end
-  reaper.TrackList_AdjustWindows(false)
-  reaper.UpdateArrange()
-  reaper.Main_OnCommand(BUILD_MISSING_PEAKS, 0)
+  local audio = add_audio(add_track("Rendered audio", -1, takes.AUDIO), video, answer)
+  takes.mark_item(audio, record, takes.AUDIO)
 end
 
 return insertion

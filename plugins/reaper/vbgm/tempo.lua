@@ -3,14 +3,21 @@
 -- In the beats timebase, which most projects use, items, envelopes and markers keep their beat
 -- when the tempo changes, and so move against the picture.
 
+local items = require("vbgm.items")
+
 local tempo = {}
 
 tempo.TIME_TIMEBASE = 0
 
 local NEW_MARKER, UNUSED = -1, -1
-local STARTS_BAR, AFTER_PARTIAL_BAR = 1, 4
+local STARTS_BAR, AFTER_PARTIAL_BAR, SETS_PATTERN = 1, 4, 8
 -- Times closer than this are one place.
 local SAME_SECONDS = 1e-6
+
+-- The metronome's clicks in a bar, as the pattern editor shows them.
+local function pattern_at(project, seconds)
+  return (select(2, reaper.TimeMap_GetMetronomePattern(project, seconds + SAME_SECONDS, "EXTENDED")))
+end
 
 local function tempo_markers(project)
   local markers = {}
@@ -24,6 +31,7 @@ local function tempo_markers(project)
       denominator = math.max(denominator, 0),
       ramps = ramps,
       flags = reaper.GetSetTempoTimeSigMarkerFlag(project, index, 0, false),
+      pattern = pattern_at(project, seconds),
     }
   end
   return markers
@@ -33,7 +41,7 @@ local function follows_tempo(item)
   for index = 0, reaper.CountTakes(item) - 1 do
     local take = reaper.GetTake(item, index)
     if take and reaper.TakeIsMIDI(take) then
-      local _, chunk = reaper.GetItemStateChunk(item, "", false)
+      local chunk = items.chunk(item)
       return chunk:find("\n%s*IGNTEMPO 0") or not chunk:find("\n%s*IGNTEMPO 1")
     end
   end
@@ -52,8 +60,7 @@ function tempo.obstacle(project, start_seconds)
   end
   for index = 0, reaper.CountMediaItems(project) - 1 do
     local item = reaper.GetMediaItem(project, index)
-    local end_seconds = reaper.GetMediaItemInfo_Value(item, "D_POSITION")
-      + reaper.GetMediaItemInfo_Value(item, "D_LENGTH")
+    local _, end_seconds = items.span(item)
     if end_seconds > start_seconds + SAME_SECONDS and follows_tempo(item) then
       return "it would retime your MIDI items."
         .. ' Turn on "Ignore project tempo" in their source properties first.'
@@ -124,6 +131,11 @@ local function append(project, marker)
     -- Until it could follow a partial bar, the time signature may have been pulled to a bar line.
     set(index)
   end
+  -- A marker that is made again has lost its pattern.
+  if marker.numerator > 0 and marker.pattern and marker.pattern ~= pattern_at(project, marker.seconds) then
+    reaper.GetSetTempoTimeSigMarkerFlag(project, index, flags | SETS_PATTERN, true)
+    reaper.TimeMap_GetMetronomePattern(project, marker.seconds + SAME_SECONDS, "SET:" .. marker.pattern)
+  end
 end
 
 -- One marker for each bar that changes the tempo or the metre.
@@ -144,28 +156,47 @@ local function changes(bars, start_seconds)
   return markers
 end
 
--- Replace the tempo map over the video with `bars`. Before and after it, the tempo stays as it was.
-function tempo.write(project, video, bars)
-  local end_seconds = video.start_seconds + video.seconds
-  local old, new = tempo_markers(project), changes(bars, video.start_seconds)
+-- A marker at `seconds` that brings in whatever holds at `from_seconds`.
+local function resuming(project, seconds, from_seconds)
   local numerator, denominator, bpm =
-    reaper.TimeMap_GetTimeSigAtTime(project, end_seconds + SAME_SECONDS)
-  new[#new + 1] =
-    { seconds = end_seconds, bpm = bpm, numerator = numerator, denominator = denominator }
+    reaper.TimeMap_GetTimeSigAtTime(project, from_seconds + SAME_SECONDS)
+  return {
+    seconds = seconds,
+    bpm = bpm,
+    numerator = numerator,
+    denominator = denominator,
+    pattern = pattern_at(project, from_seconds),
+  }
+end
+
+-- Replace the markers from the first of `new` to `end_seconds`, which is included.
+local function replace(project, new, end_seconds)
+  local old = tempo_markers(project)
   for _, marker in ipairs(old) do
     new[#new + 1] = marker.seconds > end_seconds + SAME_SECONDS and marker or nil
   end
-
-  local let_go, put_markers_back = hold_in_time(project), remember_markers(project)
   -- Later tempo markers would move too, so they come out and go back in, in order of time.
   for index = #old, 1, -1 do
-    if old[index].seconds > video.start_seconds - SAME_SECONDS then
+    if old[index].seconds > new[1].seconds - SAME_SECONDS then
       reaper.DeleteTempoTimeSigMarker(project, index - 1)
     end
   end
   for _, marker in ipairs(new) do
     append(project, marker)
   end
+end
+
+-- Replace the tempo map over the video with `bars`. Before and after it, the tempo stays as it was.
+-- `earlier`, if given, is the span of a map of ours that this one takes the place of.
+function tempo.write(project, video, bars, earlier)
+  local let_go, put_markers_back = hold_in_time(project), remember_markers(project)
+  if earlier then
+    local ended = earlier.start_seconds + earlier.seconds
+    replace(project, { resuming(project, earlier.start_seconds, ended) }, ended)
+  end
+  local new, end_seconds = changes(bars, video.start_seconds), video.start_seconds + video.seconds
+  new[#new + 1] = resuming(project, end_seconds, end_seconds)
+  replace(project, new, end_seconds)
   reaper.UpdateTimeline()
   put_markers_back()
   let_go()

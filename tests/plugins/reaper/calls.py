@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import struct
 import subprocess
 import wave
 from copy import deepcopy
@@ -9,15 +10,28 @@ from pathlib import Path
 
 import av
 
-from .project import PULSES_PER_BEAT, Item, Marker, Source, Take, Tempo, Track
+from .project import (
+    PULSES_PER_BEAT,
+    SETS_PATTERN,
+    Event,
+    Item,
+    Marker,
+    Note,
+    Source,
+    Take,
+    Tempo,
+    Track,
+)
 from .signatures import C_API
 
 NEW_PROJECT_TAB, BUILD_MISSING_PEAKS = 41929, 40047
+ALL_NOTES_OFF = bytes([0xB0, 123, 0])
+_HEADER = struct.Struct("<iBI")
 
 
 def calls(host):
     """The functions, by name, that act on a `Reaper`."""
-    return _application(host) | _media(host) | _midi(host) | _timeline() | _undo()
+    return _application(host) | _media(host) | _tracks(host) | _midi(host) | _timeline() | _undo()
 
 
 def _nth(members, index):
@@ -34,7 +48,15 @@ def _set(owner, name, value):
     return True
 
 
-def _name(owner, attribute, text, setting):
+def _text(owner, attribute, text, setting):
+    if attribute == "GUID":
+        assert not setting
+        return True, owner.guid
+    if attribute.startswith("P_EXT:"):
+        if setting:
+            assert not re.search(r"[\s\"'`]", text), "a project file might not keep this"
+            owner.stored[attribute] = text
+        return bool(owner.stored.get(attribute)), owner.stored.get(attribute, "")
     assert attribute == "P_NAME"
     owner.name = text if setting else owner.name
     return True, owner.name
@@ -46,18 +68,24 @@ def _application(host):
         # No shell, no PATH search, and no escapes within quotation marks.
         words = [word.strip('"') for word in shlex.split(command, posix=False)]
         assert Path(words[0]).is_absolute()
+        # Nothing is returned: what REAPER returns here is not documented.
         host.processes.append(subprocess.Popen(words, env=host.environment))
-        return "259\n"
 
     def ask(title, count, captions, values):
         *fields, width, separator = captions.split(",")
         assert (len(fields), width[:11], separator[:10]) == (count, "extrawidth=", "separator=")
+        assert count <= 16
         names = [field.partition(" (")[0] for field in fields]
-        host.dialog = dict(zip(names, values.split(separator[10:]), strict=True))
-        if host.typed is None:
+        shown = dict(zip(names, values.split(separator[10:]), strict=True))
+        host.dialog |= shown
+        host.titles.append(title)
+        if host.typed is None or None in (host.typed.get(name, "") for name in names):
             return False, values
-        assert set(host.typed) <= set(names)
-        return True, separator[10:].join((host.dialog | host.typed).values())
+        # The user asks for the second dialog if they have something to type in it.
+        left = host.typed.keys() - host.dialog.keys()
+        assert not left or "More options" in names, f"there is no field for {left}"
+        typed = ({"More options": "yes"} if left else {}) | host.typed
+        return True, separator[10:].join(typed.get(name, text) for name, text in shown.items())
 
     def keep(section, key, value, persist):
         assert "\n" not in value
@@ -119,7 +147,18 @@ def _media(host):
         return item.take
 
     def set_source(take, source):
+        assert not any(item.take.source is source for item in host.project.content.items)
+        host.loose_sources += [take.source] * bool(take.source)
         take.source = source
+        return True
+
+    def destroy(source):
+        assert not any(item.take.source is source for item in host.project.content.items)
+        host.loose_sources[:] = [each for each in host.loose_sources if each is not source]
+
+    def delete(track, item):
+        assert host.project.content.track_of(item) is track
+        host.project.content.remove(item)
         return True
 
     def open_source(path):
@@ -137,10 +176,10 @@ def _media(host):
         "AddTakeToMediaItem": add_take,
         "CountMediaItems": lambda project: len(project.content.items),
         "CountSelectedMediaItems": lambda project: len(selected(project)),
-        "CountTakes": lambda item: int(item.take is not None),
-        "CountTracks": lambda project: len(project.content.tracks),
+        "CountTakeEnvelopes": lambda take: take.envelopes,
+        "CountTakes": lambda item: int(item.take is not None) + len(item.other_takes),
+        "DeleteTrackMediaItem": delete,
         "GetActiveTake": lambda item: item.take,
-        "GetMasterTrack": lambda project: project.content.master,
         "GetMediaItem": lambda project, index: _nth(project.content.items, index),
         "GetMediaItemInfo_Value": _get,
         "GetMediaItemTakeInfo_Value": _get,
@@ -149,16 +188,13 @@ def _media(host):
         "GetMediaSourceLength": lambda source: (float(source.seconds), source.kind == "MIDI"),
         "GetMediaSourceParent": lambda source: source.parent,
         "GetMediaSourceType": lambda source: source.kind,
-        "GetMediaTrackInfo_Value": _get,
         "GetSelectedMediaItem": lambda project, index: _nth(selected(project), index),
-        "GetSetMediaItemTakeInfo_String": _name,
-        "GetSetMediaTrackInfo_String": _name,
-        "GetTake": lambda item, index: _nth([item.take], index),
+        "GetSetMediaItemInfo_String": _text,
+        "GetSetMediaItemTakeInfo_String": _text,
+        "GetTake": lambda item, index: _nth([item.take, *item.other_takes], index),
         "GetTakeNumStretchMarkers": lambda take: take.stretch_markers,
-        "GetTrack": lambda project, index: _nth(project.content.tracks, index),
-        "GetTrackMediaItem": lambda track, index: _nth(track.items, index),
-        "InsertTrackAtIndex": lambda index, _: host.project.content.tracks.insert(index, Track()),
         "PCM_Source_CreateFromFile": open_source,
+        "PCM_Source_Destroy": destroy,
         "PCM_Source_GetSectionInfo": lambda source: (
             source.kind == "SECTION",
             float(source.offset),
@@ -168,9 +204,78 @@ def _media(host):
         "SetMediaItemInfo_Value": _set,
         "SetMediaItemTakeInfo_Value": _set,
         "SetMediaItemTake_Source": set_source,
-        "SetMediaTrackInfo_Value": _set,
+        "SplitMediaItem": lambda item, seconds: host.project.content.split(item, seconds),
+        "TakeFX_GetCount": lambda take: len(take.effects),
         "TakeIsMIDI": lambda take: take.source.kind == "MIDI",
     }
+
+
+def _tracks(host):
+    def content_of(track):
+        contents = (project.content for project in host.projects)
+        return next(c for c in contents if any(t is track for t in (c.master, *c.tracks)))
+
+    def get(track, name):
+        if name == "IP_TRACKNUMBER":
+            return content_of(track).index_of(track) + 1.0
+        return _get(track, name)
+
+    def select_only(track):
+        for each in content_of(track).tracks:
+            each.selected = each is track
+
+    def add_effect(track, name, for_recording, instantiate):
+        assert (for_recording, instantiate) == (False, -1)
+        track.effects.append(name)
+        return len(track.effects) - 1
+
+    return {
+        "CountTrackMediaItems": lambda track: len(track.items),
+        "CountTracks": lambda project: len(project.content.tracks),
+        "GetMasterTrack": lambda project: project.content.master,
+        "GetMediaItem_Track": lambda item: host.project.content.track_of(item),
+        "GetMediaTrackInfo_Value": get,
+        "GetParentTrack": lambda track: content_of(track).parent_of(track),
+        "GetSetMediaTrackInfo_String": _text,
+        "GetTrack": lambda project, index: _nth(project.content.tracks, index),
+        "GetTrackMediaItem": lambda track, index: _nth(track.items, index),
+        "InsertTrackAtIndex": lambda index, _: host.project.content.tracks.insert(index, Track()),
+        "IsTrackSelected": lambda track: track.selected,
+        "SetMediaTrackInfo_Value": _set,
+        "SetOnlyTrackSelected": select_only,
+        "TrackFX_AddByName": add_effect,
+        "TrackFX_GetCount": lambda track: len(track.effects),
+    }
+
+
+def _packed(take):
+    """Notes and other events in order, and the event that ends the source."""
+    events = list(take.events)
+    for note in take.notes:
+        on = bytes([0x90 | note.channel, note.pitch, note.velocity])
+        off = bytes([0x80 | note.channel, note.pitch, 0])
+        events += [Event(note.start, on, 2 * note.muted), Event(note.end, off, 2 * note.muted)]
+    events.sort(key=lambda event: event.pulses)
+    events.append(Event(round(take.source.seconds * PULSES_PER_BEAT), ALL_NOTES_OFF))
+    packed, now = b"", 0
+    for pulses, message, flags in events:
+        packed += _HEADER.pack(pulses - now, flags, len(message)) + message
+        now = pulses
+    return True, packed
+
+
+def _unpack(take, packed):
+    events, now = [], 0
+    while packed:
+        gap, flags, size = _HEADER.unpack_from(packed)
+        message, packed = packed[_HEADER.size :][:size], packed[_HEADER.size + size :]
+        assert gap >= 0, "the events are out of order"
+        assert message[0] >= 0xA0, "the stand-in takes notes only one at a time"
+        now += gap
+        events.append(Event(now, message, flags))
+    assert events.pop().message == ALL_NOTES_OFF, "the source has lost its end"
+    take.notes, take.events, take.source.seconds = [], events, now / PULSES_PER_BEAT
+    return True
 
 
 def _midi(host):
@@ -183,6 +288,10 @@ def _midi(host):
         return item
 
     def get_chunk(item, _, undo):
+        if item.take.source.kind != "MIDI":
+            file = item.take.source.parent or item.take.source
+            off = "VIDEO_DISABLED\n" * file.picture_off
+            return True, f'<ITEM\n<SOURCE {file.kind}\n{off}FILE "{file.path}"\n>\n>\n'
         bpm = item.take.own_bpm
         tempo = f"IGNTEMPO {int(bool(bpm))} {bpm or 120} 4 4"
         source = f"HASDATA 1 {PULSES_PER_BEAT} QN\n{tempo}\nSRCCOLOR 1"
@@ -201,22 +310,23 @@ def _midi(host):
     def insert_note(take, selected, muted, start, end, channel, pitch, velocity, unsorted):
         assert 0 <= start < end <= take.source.seconds * PULSES_PER_BEAT + 1
         assert (channel & 15, pitch & 127, velocity & 127) == (channel, pitch, velocity)
-        take.notes.append((start, end, channel, pitch, velocity))
+        take.notes.append(Note(round(start), round(end), channel, pitch, velocity, muted))
         return True
 
     def get_note(take, index):
-        start, end, *numbers = take.notes[index]
-        return True, False, False, float(start), float(end), *numbers
+        start, end, *numbers, muted = take.notes[index]
+        return True, False, muted, float(start), float(end), *numbers
 
     return {
         "CreateNewMIDIItemInProj": create,
         "GetItemStateChunk": get_chunk,
         "MIDI_CountEvts": lambda take: (1, len(take.notes), len(take.events), 0),
+        "MIDI_GetAllEvts": _packed,
         "MIDI_GetNote": get_note,
         "MIDI_GetPPQPosFromProjTime": lambda *at: host.project.content.pulses_in(*at),
         "MIDI_GetProjTimeFromPPQPos": lambda *at: host.project.content.seconds_in(*at),
-        "MIDI_InsertCC": lambda take, _, __, *event: take.events.append(event) or True,
         "MIDI_InsertNote": insert_note,
+        "MIDI_SetAllEvts": _unpack,
         "MIDI_Sort": lambda take: take.notes.sort(),
         "SetItemStateChunk": set_chunk,
     }
@@ -266,18 +376,41 @@ def _timeline():
         beats = float(project.content.beats_at(seconds))
         return quarters * denominator / 4, bar, numerator, beats, denominator
 
+    def pattern(project, seconds, request):
+        marker = project.content.metre_marker_at(seconds)
+        if request.startswith("SET:"):
+            assert len(request[4:]) % marker.numerator == 0
+            marker.pattern, marker.flags = request[4:], marker.flags | SETS_PATTERN
+        else:
+            assert request == "EXTENDED"
+        return marker.denominator, marker.pattern or "A".ljust(marker.numerator, "B")
+
+    def bar_around(project, beats):
+        seconds = project.content.seconds_at(beats)
+        bar, into = project.content.bar_at(seconds)
+        numerator, denominator, _ = project.content.tempo_at(seconds)
+        return bar + 1, float(beats - into), beats - into + 4 * numerator / denominator
+
+    def time_selection(project, setting, is_loop, start, end, seek):
+        assert not is_loop
+        project.time_selection = (start, end) if setting else project.time_selection
+        return tuple(map(float, project.time_selection))
+
     return {
         "AddProjectMarker2": add_marker,
         "CountTempoTimeSigMarkers": lambda project: len(project.content.tempos),
         "DeleteTempoTimeSigMarker": lambda project, i: project.content.edit_tempo(i, None) or True,
         "EnumProjectMarkers2": get_marker,
         "GetSetTempoTimeSigMarkerFlag": tempo_flags,
+        "GetSet_LoopTimeRange2": time_selection,
         "GetTempoTimeSigMarker": get_tempo,
         "SetProjectMarkerByIndex2": set_marker,
         "SetTempoTimeSigMarker": set_tempo,
         "TimeMap2_timeToBeats": beats_in_bar,
         "TimeMap2_timeToQN": lambda project, seconds: float(project.content.beats_at(seconds)),
+        "TimeMap_GetMetronomePattern": pattern,
         "TimeMap_GetTimeSigAtTime": lambda project, seconds: project.content.tempo_at(seconds),
+        "TimeMap_QNToMeasures": bar_around,
     }
 
 

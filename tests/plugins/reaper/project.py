@@ -6,11 +6,32 @@ Where REAPER's documentation is silent, this takes the behaviour that would do m
 import math
 from copy import deepcopy
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import count, pairwise
+from typing import NamedTuple
 
 # Not REAPER's default, which a script must not assume.
 PULSES_PER_BEAT = 720
-AFTER_PARTIAL_BAR = 4
+AFTER_PARTIAL_BAR, SETS_PATTERN = 4, 8
+_GUIDS = count()
+
+
+def new_guid():
+    return f"{{{next(_GUIDS):08X}-0000-0000-0000-000000000000}}"
+
+
+class Note(NamedTuple):
+    start: int
+    end: int
+    channel: int
+    pitch: int
+    velocity: int
+    muted: bool = False
+
+
+class Event(NamedTuple):
+    pulses: int
+    message: bytes
+    flags: int = 0
 
 
 @dataclass
@@ -21,18 +42,27 @@ class Source:
     parent: "Source | None" = None
     offset: float = 0.0
     reverse: bool = False
+    picture_off: bool = False
 
 
 @dataclass
 class Take:
     source: Source | None = None
     name: str = ""
-    values: dict = field(default_factory=lambda: {"D_STARTOFFS": 0.0, "D_PLAYRATE": 1.0})
+    values: dict = field(
+        default_factory=lambda: {
+            "D_STARTOFFS": 0.0,
+            "D_PLAYRATE": 1.0,
+            "D_PITCH": 0.0,
+            "B_PPITCH": 1.0,
+        }
+    )
     stretch_markers: int = 0
     own_bpm: float | None = None
-    # (start pulses, end pulses, channel, pitch, velocity), and (pulses, status, channel, a, b).
     notes: list = field(default_factory=list)
     events: list = field(default_factory=list)
+    effects: list = field(default_factory=list)
+    envelopes: int = 0
 
 
 @dataclass
@@ -45,9 +75,21 @@ class Item:
             "D_FADEINLEN": 0.01,
             "B_LOOPSRC": 1.0,
             "B_UISEL": 0.0,
+            "B_MUTE": 0.0,
             "C_BEATATTACHMODE": -1.0,
+            "C_LOCK": 0.0,
+            "D_VOL": 1.0,
+            "I_CUSTOMCOLOR": 0.0,
+            "I_GROUPID": 0.0,
         }
     )
+    other_takes: list = field(default_factory=list)
+    stored: dict = field(default_factory=dict)
+    guid: str = field(default_factory=new_guid, compare=False)
+
+    @property
+    def span(self):
+        return self.values["D_POSITION"], self.values["D_POSITION"] + self.values["D_LENGTH"]
 
 
 @dataclass
@@ -56,6 +98,10 @@ class Track:
     items: list = field(default_factory=list)
     envelope_seconds: list = field(default_factory=list)
     values: dict = field(default_factory=lambda: {"I_FOLDERDEPTH": 0.0, "C_BEATATTACHMODE": -1.0})
+    effects: list = field(default_factory=list)
+    selected: bool = False
+    stored: dict = field(default_factory=dict)
+    guid: str = field(default_factory=new_guid, compare=False)
 
 
 @dataclass
@@ -75,6 +121,7 @@ class Tempo:
     denominator: int = 0
     ramps: bool = False
     flags: int = 0
+    pattern: str | None = None
 
 
 @dataclass
@@ -89,6 +136,65 @@ class Content:
     @property
     def items(self):
         return [item for track in self.tracks for item in track.items]
+
+    def track_of(self, item):
+        return next(track for track in self.tracks if any(each is item for each in track.items))
+
+    def index_of(self, track):
+        return next(index for index, each in enumerate(self.tracks) if each is track)
+
+    def parent_of(self, track):
+        folders = []
+        for earlier in self.tracks[: self.index_of(track)]:
+            depth = int(earlier.values["I_FOLDERDEPTH"])
+            folders = [*folders, earlier] if depth > 0 else folders[: len(folders) + depth]
+        return folders[-1] if folders else None
+
+    def remove(self, item):
+        track = self.track_of(item)
+        track.items = [each for each in track.items if each is not item]
+
+    def split(self, item, seconds, *, trim=True):
+        """With `trim`, a preference of REAPER's, each MIDI piece keeps only its own events."""
+        (start, end), right = item.span, deepcopy(item)
+        right.guid = new_guid()
+        if trim and item.take.source.kind == "MIDI":
+            cut, take = round(self.pulses_in(item.take, seconds)), item.take
+            right.take.notes = [
+                n._replace(start=max(n.start - cut, 0), end=n.end - cut)
+                for n in take.notes
+                if n.end > cut
+            ]
+            right.take.events = [
+                e._replace(pulses=e.pulses - cut) for e in take.events if e.pulses >= cut
+            ]
+            right.take.source.seconds -= cut / PULSES_PER_BEAT
+            # What is left of a tick.
+            right.take.values["D_STARTOFFS"] = seconds - self.seconds_in(take, cut)
+            take.notes = [n._replace(end=min(n.end, cut)) for n in take.notes if n.start < cut]
+            take.events = [event for event in take.events if event.pulses < cut]
+        else:
+            right.take.values["D_STARTOFFS"] += (seconds - start) * item.take.values["D_PLAYRATE"]
+        item.values["D_LENGTH"] = seconds - start
+        right.values.update(D_POSITION=seconds, D_LENGTH=end - seconds)
+        self.track_of(item).items.append(right)
+        self.track_of(item).items.sort(key=lambda each: each.span)
+        return right
+
+    def ripple_delete(self, start, end, *, trim=True):
+        """On all tracks."""
+        for edge in (start, end):
+            for item in self.items:
+                if item.span[0] < edge < item.span[1]:
+                    self.split(item, edge, trim=trim)
+        for item in self.items:
+            if item.span[0] >= end:
+                item.values["D_POSITION"] -= end - start
+            elif item.span[0] >= start:
+                self.remove(item)
+
+    def metre_marker_at(self, seconds):
+        return [t for start, _, t in self._spans() if t.numerator and start <= seconds][-1]
 
     def _spans(self):
         """Each stretch of steady tempo: its start, its end, and its marker."""
@@ -164,16 +270,18 @@ class Content:
                     _stretch(item, moved)
 
     def _start_of(self, take):
-        return next(item for item in self.items if item.take is take).values["D_POSITION"]
+        """Where its source starts."""
+        position = next(item for item in self.items if item.take is take).values["D_POSITION"]
+        return position - take.values["D_STARTOFFS"] / take.values["D_PLAYRATE"]
 
     def pulses_in(self, take, seconds):
-        start = self._start_of(take)
+        start, pulses = self._start_of(take), PULSES_PER_BEAT * take.values["D_PLAYRATE"]
         if take.own_bpm:
-            return (seconds - start) * take.own_bpm / 60 * PULSES_PER_BEAT
-        return (self.beats_at(seconds) - self.beats_at(start)) * PULSES_PER_BEAT
+            return (seconds - start) * take.own_bpm / 60 * pulses
+        return (self.beats_at(seconds) - self.beats_at(start)) * pulses
 
     def seconds_in(self, take, pulses):
-        start, beats = self._start_of(take), pulses / PULSES_PER_BEAT
+        start, beats = self._start_of(take), pulses / PULSES_PER_BEAT / take.values["D_PLAYRATE"]
         if take.own_bpm:
             return start + beats * 60 / take.own_bpm
         return self.seconds_at(self.beats_at(start) + beats)
@@ -191,6 +299,7 @@ class Project:
         self.content = Content()
         self.undo_steps = []
         self.before_block = None
+        self.time_selection = (0.0, 0.0)
 
     def undo(self):
         self.content = self.undo_steps.pop()[1]

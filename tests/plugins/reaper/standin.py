@@ -13,6 +13,7 @@ from .signatures import SIGNATURES
 CYCLE_SECONDS = 0.05
 # This only stops a test that would hang.
 MAX_CYCLES = 6000
+PACKED_EVENTS = ("MIDI_SetAllEvts",)
 
 _REAPER_TABLE = """
 local find = ...
@@ -21,6 +22,16 @@ reaper = setmetatable({}, { __index = function(_, name)
   return function(...) return call(...) end
 end })
 """
+
+
+def _from_lua(value, binary):
+    if not isinstance(value, str):
+        return value
+    return value.encode("latin-1") if binary else value.encode("latin-1").decode()
+
+
+def _to_lua(value):
+    return value.encode() if isinstance(value, str) else value
 
 
 class WrongCallError(Exception):
@@ -34,8 +45,8 @@ class Reaper:
         self.environment = dict(os.environ)
         self.projects = []
         self.new_tab()
-        # What the user changes in the dialog (None: cancels), and what the dialog first showed.
-        self.typed, self.dialog = {}, None
+        # What the user changes in the dialogs (None: cancels), and what those first showed.
+        self.typed, self.dialog, self.titles = {}, {}, []
         self.alerts, self.console, self.statuses, self.kept = [], [], [], {}
         self.deferred, self.at_exit, self.processes, self.loose_sources = [], [], [], []
         self.lacks, self.refresh_locks, self.clock_seconds = set(), 0, 0.0
@@ -48,7 +59,14 @@ class Reaper:
 
     def start(self, script):
         """Run a script's main chunk. Each run has a Lua state of its own."""
-        lua = LuaRuntime(unpack_returned_tuples=True, register_eval=False)
+        self.dialog = {}
+        # Lua's strings are bytes. Latin-1 passes any through, and `_checked_call` reads the text.
+        lua = LuaRuntime(
+            encoding="latin-1",
+            source_encoding="utf-8",
+            unpack_returned_tuples=True,
+            register_eval=False,
+        )
         lua.execute(_REAPER_TABLE, lambda name: partial(self._call, name))
         self._run(lambda: lua.execute(script.read_text(encoding="utf-8")))
 
@@ -113,6 +131,8 @@ class Reaper:
         for kind, argument in zip(takes, arguments, strict=True):
             if not self._is_a(kind, argument):
                 raise WrongCallError(f"{argument!r} is no {kind}")
+        binary = name in PACKED_EVENTS
+        arguments = [_from_lua(each, binary) for each in arguments]
         # The project 0 is the one in front.
         result = self.calls[name](
             *(
@@ -123,13 +143,13 @@ class Reaper:
         results = result if isinstance(result, tuple) else (result,) * bool(gives)
         for kind, value in zip(gives, results, strict=True):
             assert value is None or self._is_a(kind, value), f"{value!r} is no {kind}"
-        return results
+        return tuple(_to_lua(value) for value in results)
 
     def _is_a(self, kind, value):
         """Nothing is coerced, and a pointer must be to something that still exists."""
         match kind:
             case "bool" | "string":
-                return type(value) is {"bool": bool, "string": str}[kind]
+                return type(value) in {"bool": [bool], "string": [str, bytes]}[kind]
             case "double":
                 return type(value) in (int, float)
             case "int":

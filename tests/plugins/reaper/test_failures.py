@@ -10,22 +10,8 @@ import pytest
 from processes import free_port, running_server, wait_until
 from vbgm.hosts.reaper import ACTION, install
 
+from .checks import message_after, message_from
 from .project import Item, Source, Track
-
-
-def message_after(reaper, finish):
-    """The one message shown by the time `finish` returns, having checked that nothing changed."""
-    project = reaper.project
-    before = deepcopy(project.content)
-    finish()
-    assert (project.content, project.undo_steps) == (before, [])
-    assert not list(reaper.resources.rglob("job-*"))
-    (alert,) = reaper.alerts
-    return alert
-
-
-def message_from(reaper, script):
-    return message_after(reaper, lambda: reaper.run(script))
 
 
 def test_nothing_selected(reaper, action, video):
@@ -74,7 +60,8 @@ def test_a_reversed_or_stretched_item(reaper, action, video, reverse):
     ("field", "text", "advice"),
     [
         ("Intensity", "loud", "Intensity must be a number"),
-        ("Tempo", "1e999", "Tempo must be a number"),
+        ("Gain", "1e999", "Gain must be a number"),
+        ("Tempo", "1e999", "tempo must be from 40 to 240"),
         ("Seed", "-1", "Seed must be a whole number"),
         ("Seed", "4294967296", "Seed must be a whole number"),
         ("Write tempo map", "100%s", 'yes or no, not "100%s"'),

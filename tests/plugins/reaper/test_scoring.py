@@ -1,15 +1,14 @@
 """The installed action, with the real helper and server."""
 
-import json
 from copy import deepcopy
 from pathlib import Path
 
-import mido
 import pytest
 
 from vbgm.cue.files import read_cue
 from vbgm.hosts.reaper import ACTION, SELF_TEST, install
 
+from .checks import assert_notes_on_picture, job_of
 from .project import Marker, Source, Tempo, Track
 
 FRAME_SECONDS = 1 / 24
@@ -22,40 +21,6 @@ def cue_of(reaper):
 
 def hard_cuts(cue):
     return [cut.seconds for cut in cue.rhythm.cuts if not cut.gradual]
-
-
-def job_of(reaper, action):
-    """The job that the action hands to the helper."""
-    reaper.calls["ExecProcess"] = lambda command, timeout: ""
-    reaper.start(action)
-    reaper.cycle()
-    (path,) = reaper.resources.rglob("job.json")
-    return json.loads(path.read_bytes())
-
-
-def notes_in_file(path):
-    """Each channel's onsets in seconds, pitches and velocities, as another reader sees them."""
-    now, notes = 0, {}
-    for message in mido.MidiFile(path, charset="utf-8"):
-        now += message.time
-        if message.type == "note_on":
-            notes.setdefault(message.channel, []).append((now, message.note, message.velocity))
-    return notes
-
-
-def assert_notes_on_picture(content, tracks, midi_path, start_seconds):
-    expected = notes_in_file(midi_path)
-    assert expected
-    for track in tracks:
-        take = track.items[0].take
-        ((_, _, channel, _, _),) = take.events
-        inserted = sorted(
-            (pitch, content.seconds_in(take, onset) - start_seconds, velocity, on)
-            for onset, _, on, pitch, velocity in take.notes
-        )
-        written = sorted((p, seconds, v, channel) for seconds, p, v in expected.pop(channel, []))
-        assert inserted == [pytest.approx(note, abs=0.001) for note in written]
-    assert not expected
 
 
 def test_the_music_lands_on_picture_in_one_undo_step(reaper, action, video):
@@ -88,7 +53,9 @@ def test_the_music_lands_on_picture_in_one_undo_step(reaper, action, video):
     assert [track.name for track in ours] == names
     assert [track.values["I_FOLDERDEPTH"] for track in ours] == [1, 0, 0, 0, -1]
     assert [track.items[0].take.name for track in parts] == names[1:4]
-    assert [t.items[0].take.events[0][3] for t in parts] == [t.program for t in cue.score.tracks]
+    assert [t.items[0].take.events[0].message[1] for t in parts] == [
+        t.program for t in cue.score.tracks
+    ]
     wav = project.folder / "vbgm" / f"{stem}.wav"
     assert audio.items[0].take.source == Source("WAVE", str(wav), pytest.approx(4))
     assert_notes_on_picture(project.content, parts, wav.with_suffix(".mid"), 10.3)
@@ -147,27 +114,26 @@ def test_options_are_remembered(reaper, action, video):
     reaper.project.add_item(video, 6)
     typed = {"Mood": "calm", "Instruments": "bass, piano", "Intensity": "0,8", "Key": "F#m"}
     reaper.typed = typed | {"Sync control": "1", "Tempo": "96", "Duck for speech": "No"}
-    brief = job_of(reaper, action)["brief"]
+    brief = job_of(reaper, action)["options"]
     assert brief == {
-        "model": "band",
-        "loop": False,
         "mood": "calm",
-        "instruments": ["bass", "piano"],
+        "instruments": "bass, piano",
         "intensity": 0.8,
         "control": 1,
         "key": "F#m",
-        "tempo_bpm": 96,
+        "tempo": "96",
         "duck": False,
     }
     reaper.end_script()
-    first, reaper.typed = reaper.dialog | reaper.typed, {}
-    assert job_of(reaper, action)["brief"] == brief
+    first, reaper.typed = reaper.dialog | reaper.typed | {"More options": "yes"}, {}
+    assert job_of(reaper, action)["options"] == brief
     assert reaper.dialog == first
 
 
 def test_the_tempo_map_is_written_without_moving_anything(reaper, action, video):
     project, content = reaper.project, reaper.project.content
     content.tempos += [Tempo(0, 100, 4, 4), Tempo(5, 80), Tempo(14, 140), Tempo(20, 70, 3, 4)]
+    content.tempos[0].pattern, content.tempos[-1].pattern = "ACBC", "ABA"
     project.add_item(video, 6, at=3.3)
     project.add_item(Source("WAVE", "later.wav", 2), 2, at=15).values["C_BEATATTACHMODE"] = 1
     project.add_item(Source("MIDI", seconds=4), 2, at=1, selected=False)
@@ -188,6 +154,7 @@ def test_the_tempo_map_is_written_without_moving_anything(reaper, action, video)
         assert content.tempo_at(seconds) == (*bar.metre, bar.bpm)
     for seconds in (0, 3.29, 9.31, 13.99, 14, 19.99, 20):
         assert content.tempo_at(seconds) == before.tempo_at(seconds)
+    assert [content.metre_marker_at(at).pattern for at in (3.2, 9.4, 20)] == ["ACBC", "ACBC", "ABA"]
     (midi,) = project.folder.rglob("*.mid")
     assert_notes_on_picture(content, content.tracks[4:6], midi, 3.3)
     project.undo()
@@ -256,7 +223,7 @@ def test_the_self_test_passes_and_leaves_the_users_project_alone(reaper, action,
     project.add_item(video, 6)
     before = deepcopy(project.content)
     reaper.run(action.with_name(SELF_TEST))
-    assert [line[:4] for line in reaper.console[2:]] == ["PASS"] * 9
+    assert [line[:4] for line in reaper.console if line[:4] in ("PASS", "FAIL")] == ["PASS"] * 19
     assert reaper.alerts == ["The self-test passed. Close its project tab without saving."]
     assert project.content == before
 

@@ -21,8 +21,10 @@ def lua_signature(function):
         c_type, _, name = parameter.rpartition(" ")
         if name.endswith("_sz"):
             continue
-        returned = name.endswith(("Out", "OutOptional"))
-        takes += [] if returned else [lua_type_of(c_type)]
+        returned = name.endswith(("Out", "OutOptional", "OutNeedBig"))
+        # A call that can set a range takes its ends too.
+        given = not returned or "bool isSet" in function["params"]
+        takes += [lua_type_of(c_type)] if given else []
         gives += [lua_type_of(c_type)] if returned or c_type == "char*" else []
     return takes, gives
 

@@ -19,6 +19,8 @@ from vbgm.revision.following import Recut
 
 # An event on a bar line, or a note that has moved with its shot, may be this far off.
 _SLACK_SECONDS = 0.002
+# The pedal must be let go before the item ends, or it stays down.
+_LAST_EVENT_SECONDS = 0.01
 # REAPER's event that gives the curve of the controller before it: "\xff\x0fCCBZ ".
 _CURVE = "ff0f4343425a20"
 _CONTROLLER, _SYSTEM = "b", "f"
@@ -28,7 +30,8 @@ def own_events(cue: Cue, track: Track, channel: int) -> list[Event]:
     """The part's programs, levels, pedal and swells, as in the MIDI file."""
     at = cue.sheet.tempo_map.seconds_at
     settings = sorted(setting_events(track, channel), key=lambda event: event[0])
-    return [Event(at(pulses), bytes(message.bytes()).hex()) for pulses, message in settings]
+    last = max(cue.rhythm.duration_seconds - _LAST_EVENT_SECONDS, 0.0)
+    return [Event(min(at(pulses), last), bytes(each.bytes()).hex()) for pulses, each in settings]
 
 
 def usual_channel(items: Sequence[Item], otherwise: int) -> int:
