@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -21,7 +22,7 @@ def as_items(cue, track, origin, step, cuts=(), notes=None):
     ]
     edges = [0, *sorted(cuts), cue.rhythm.duration_seconds]
     items = []
-    for number, (start, end) in enumerate(zip(edges, edges[1:], strict=False), 1):
+    for number, (start, end) in enumerate(pairwise(edges), 1):
         inside = [
             n._replace(
                 start_seconds=max(n.start_seconds, start), end_seconds=min(n.end_seconds, end)

@@ -108,7 +108,7 @@ def test_a_selected_audio_item_is_the_temp_track_as_it_plays(
     reaper.project.add_item(write_two_songs(tmp_path / "temp.wav"), **placing).take.values |= values
     reaper.run(action)
     heard = cue_of(reaper).brief.like
-    assert (heard.tempo_bpm, heard.key) == (pytest.approx(bpm, rel=0.02), key)
+    assert (heard.tempo_bpm, heard.key) == (pytest.approx(bpm, rel=0.02), f"{key} major")
 
 
 @pytest.mark.parametrize("sound", ["split off", "grouped", "aligned"])
@@ -191,11 +191,12 @@ def test_the_metre_programs_pedal_and_swells_arrive(reaper, action, video, metre
         assert content.bar_at(1.7 + seconds + 1e-6)[1] == pytest.approx(0, abs=1e-4)
     (midi,) = reaper.project.folder.rglob("*.mid")
     written = messages_in_file(midi, "program_change", "control_change")
-    for channel, track in enumerate(content.tracks[2:4]):
+    assert len(written) == len(content.tracks[2:-1])
+    for track, in_file in zip(content.tracks[2:-1], written.values(), strict=True):
         take = track.items[0].take
         assert [(content.seconds_in(take, e.pulses) - 1.7, *e[1:]) for e in take.events] == [
             (pytest.approx(min(at, 11.99), abs=0.001), bytes(message.bytes()), 0)
-            for at, message in written[channel]
+            for at, message in in_file
         ]
     messages = [message for each in written.values() for _, message in each]
     assert {11, 64} <= {each.control for each in messages if each.is_cc()}

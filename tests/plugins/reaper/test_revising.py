@@ -400,3 +400,25 @@ def test_a_cancel_in_the_dialog_or_at_work_changes_nothing(session):
     wait_until(lambda: reaper.processes[0].poll() is not None)
     assert (session.content, session.project.undo_steps, reaper.alerts) == (before, [], [])
     assert not list(reaper.folder.rglob("*.wav"))
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        {"Model": "nes", "Loop": "yes"},
+        {"Genre": "jazz", "Start": "0.8", "End": "0:09"},
+        {"Genre": "cinematic", "Metre": "6/8", "Write tempo map": "yes"},
+    ],
+)
+def test_a_take_that_nobody_touched_comes_back_as_it_is(reaper, action, video, typed):
+    reaper.project.add_item(video, 10, at=1 / 3)
+    reaper.project.content.markers.append(Marker(5, "door"))
+    reaper.typed = typed | {"Seed": "4"}
+    reaper.run(action)
+    takes = deepcopy([item.take for item in reaper.project.content.items[:-1]])
+    reaper.typed = {}
+    reaper.run(action.with_name(REVISE))
+    assert reaper.alerts == []
+    assert "No note changed" in reaper.console[-1]
+    assert "locked" not in reaper.console[-1]
+    assert [item.take for item in reaper.project.content.items[:-1]] == takes
