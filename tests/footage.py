@@ -6,6 +6,8 @@ import av
 import cv2
 import numpy as np
 
+from vbgm.vision.watcher import Watcher
+
 
 def scene(seed, size=(320, 180)):
     """A textured picture that is unlike any other seed's."""
@@ -76,3 +78,11 @@ def write_video(
             output.mux(audio.encode(block))
             output.mux(audio.encode(None))
     return path
+
+
+def watch(frames, fps=24, known_cuts=()):
+    """The rhythm of RGB frames."""
+    watcher = Watcher()
+    for index, picture in enumerate(frames):
+        watcher.see(index / fps, av.VideoFrame.from_ndarray(picture, format="rgb24"))
+    return watcher.finish((index + 1) / fps, fps, known_cuts)

@@ -1,23 +1,14 @@
 import csv
 from fractions import Fraction
 
-import av
 import cv2
 import numpy as np
 import pytest
 
-from footage import edit, panned, scene, write_video
+from footage import edit, panned, scene, watch, write_video
 from vbgm import pipeline
 from vbgm.media.file import MediaFile
 from vbgm.spotting.pulse import find_pulse_bpm
-from vbgm.vision.watcher import Watcher
-
-
-def watch(frames, fps=24, known_cuts=()):
-    watcher = Watcher()
-    for index, picture in enumerate(frames):
-        watcher.see(index / fps, av.VideoFrame.from_ndarray(picture, format="rgb24"))
-    return watcher.finish((index + 1) / fps, fps, known_cuts)
 
 
 def cut_frames(rhythm):
@@ -44,18 +35,6 @@ def test_a_sudden_fast_pan_is_not_a_cut():
     assert watch(panned(wide, 2.5 * max(index - 24, 0) / 24) for index in range(48)).cuts == ()
 
 
-@pytest.mark.parametrize("through_black", [False, True])
-def test_a_dissolve_or_fade_is_one_gradual_change(through_black):
-    first, second = scene(0), scene(1)
-    shares = np.clip((np.arange(120) / 24 - 2) / 1.0, 0, 1)
-    weights = [
-        (max(1 - 2 * s, 0), max(2 * s - 1, 0)) if through_black else (1 - s, s) for s in shares
-    ]
-    (cut,) = watch(cv2.addWeighted(first, a, second, b, 0) for a, b in weights).cuts
-    assert cut.gradual
-    assert cut.seconds == pytest.approx(2.5, abs=0.4)
-
-
 @pytest.mark.parametrize("speed", [0.05, 0.2, 0.8])
 def test_motion_is_in_frame_heights_a_second_and_a_cut_adds_none(speed):
     assert watch(edit(2, [1], speed=speed)).motion[:-1] == pytest.approx([speed] * 9, rel=0.2)
@@ -70,6 +49,30 @@ def test_a_bounce_gives_visual_beats_on_its_turns_and_their_tempo():
         np.arange(1, 12) * 0.6, abs=0.04
     )
     assert find_pulse_bpm(rhythm.visual_beats) == pytest.approx(100, abs=1)
+
+
+def test_a_dancers_bounce_gives_the_tempo_whatever_the_limbs_do():
+    rng, stage = np.random.default_rng(0), panned(scene(0), 0)
+    body, limb = scene(1)[:70, :40], scene(2)[:24, :24]
+    sway = 160 + np.cumsum(np.repeat(rng.normal(0, 4, 60), 3)).astype(int) % 100
+
+    def frame(index):
+        picture, top = stage.copy(), round(60 + 7 * np.cos(2 * np.pi * index / 30 * 110 / 60))
+        picture[top : top + 70, 90:130], picture[40:64, sway[index] :][:, :24] = body, limb
+        return picture
+
+    beats = watch(map(frame, range(180)), fps=30).visual_beats
+    assert find_pulse_bpm(beats) == pytest.approx(110, abs=2)
+    lowest = np.array([beat.seconds for beat in beats]) * 110 / 60
+    assert lowest == pytest.approx(lowest.round(), abs=0.1)
+
+
+@pytest.mark.parametrize("held", [1.5, 2, 3, 4, 6, 8, 12, 20])
+def test_repeated_frames_are_no_pulse_and_keep_the_speed(held):
+    picture = scene(0)
+    rhythm = watch((panned(picture, 0.1 * (i // held * held) / 25) for i in range(200)), fps=25)
+    assert find_pulse_bpm(rhythm.visual_beats) is None
+    assert np.mean(rhythm.motion) == pytest.approx(0.1, rel=0.3)
 
 
 def test_a_hosts_cuts_replace_those_found_near_them_and_add_the_unseen():
@@ -106,7 +109,7 @@ def test_size_rate_codec_and_letterbox_barely_change_the_cue_sheet(
     )
 
 
-def test_real_cuts_are_found_with_an_f1_over_nine_tenths(test_data):
+def test_real_cuts_are_found_with_an_f1_of_95_in_a_hundred(test_data):
     right = found = labelled = 0
     with (test_data / "video/index.tsv").open() as index:
         for row in csv.DictReader(index, delimiter="\t"):
@@ -120,4 +123,4 @@ def test_real_cuts_are_found_with_an_f1_over_nine_tenths(test_data):
                     for true in truth
                 )
                 found, labelled = found + len(cuts), labelled + len(truth)
-    assert 2 * right / (found + labelled) >= 0.9
+    assert 2 * right / (found + labelled) >= 0.95

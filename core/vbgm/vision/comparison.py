@@ -8,6 +8,8 @@ from vbgm.vision.pictures import ActiveArea, Image, Picture
 
 # Added to a picture's variance, so that noise in a flat one does not count as structure.
 _FLAT_VARIANCE = 30.0
+# An overlay changes by less than the first. Its text's contrast counts for no more than the second.
+_STILL_LEVELS, _DETAIL_LEVELS = 12, 20
 
 
 def look_change(first: Image, second: Image) -> float:
@@ -27,14 +29,22 @@ class Comparer:
     def __init__(self, area: ActiveArea) -> None:
         self._area, self._flow = area, FlowEstimator()
 
-    def mismatch(self, first: Picture, second: Picture) -> float:
-        """0 for one scene, moved or lit differently; about 1 for unrelated ones."""
+    def mismatch(self, first: Picture, second: Picture, *, overlaid: bool = False) -> float:
+        """0 for one scene, moved or lit differently; about 1 for unrelated ones.
+
+        With `overlaid`, what has not changed at all, such as a caption or a logo, is left out.
+        """
         active = (self._area.rows, self._area.columns)
         aligned = self._flow.aligned(first.grey, second.grey)
         details = []
         for grey in (first.grey, aligned):
             values = grey[active].astype(np.float32)
             details.append(cv2.blur(values, (2, 2)) - cv2.blur(values, (15, 15)))
+        if overlaid:
+            moved = cv2.blur(cv2.absdiff(first.grey, second.grey)[active], (5, 5)) > _STILL_LEVELS
+            # Where most of the picture is still, it is the overlay that has come or gone.
+            counted = moved if moved.mean() > 0.5 else 1
+            details = [each.clip(-_DETAIL_LEVELS, _DETAIL_LEVELS) * counted for each in details]
         variances = [float(np.mean(detail**2)) for detail in details]
         shared = float(np.mean(details[0] * details[1]))
         structure = 1 - (shared + 1) / ((variances[0] + 1) * (variances[1] + 1)) ** 0.5

@@ -9,19 +9,24 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from vbgm.arrays import Floats
 from vbgm.cue.rhythm import MOTION_RATE_HZ, VisualBeat
+from vbgm.vision.bounce import with_bounces
 from vbgm.vision.flow import FlowEstimator
-from vbgm.vision.pictures import ActiveArea, Picture
+from vbgm.vision.pictures import ActiveArea, Image, Picture
 
-# Flow is taken across at least this long: 12 to 16 times a second. Animation drawn on twos, and
-# frames repeated by a rate conversion, would otherwise read as stopping and starting.
+# Flow is taken across at least this long: 12 to 16 times a second.
 MIN_STEP_SECONDS = 0.061
 # A longer gap is a held frame, and what changes after it changes at once.
 MAX_STEP_SECONDS = 0.5
 # Where grey levels change by less than this, there is only noise for the flow to follow.
 MIN_CHANGE_LEVELS = 1.5
+# A repeated frame differs by less than this share of the change before it, as a codec refines it.
+MAX_REPEAT_SHARE = 0.2
+# Longer steps cannot time a beat: its times would follow the frames, and pass for a pulse.
+MAX_BEAT_STEP_SECONDS = 0.14
 DIRECTIONS = 12
 # A visual beat is the greatest saliency this far either way, and this many times the local mean.
 BEAT_WINDOW_SECONDS = 0.16
@@ -38,7 +43,9 @@ class MotionMeter:
     def __init__(self, area: ActiveArea) -> None:
         self._area, self._flow = area, FlowEstimator()
         self._previous: Picture | None = None
-        self._keyframes = array("d")
+        self._distinct: Picture | None = None
+        self._last_change, self._new_pictures = 0.0, 0
+        self._keyframes, self._falls, self._picture_rates = array("d"), array("d"), array("d")
         self._starts, self._ends, self._directions = array("d"), array("d"), array("d")
 
     def see(self, picture: Picture) -> None:
@@ -46,17 +53,17 @@ class MotionMeter:
         previous = self._previous
         if picture.keyframe:
             self._keyframes.append(picture.seconds)
-        if previous is not None and picture.seconds - previous.seconds < MIN_STEP_SECONDS:
+        # Flow is taken between new pictures, or slowed footage would read as stopping and starting.
+        wait = MAX_STEP_SECONDS if self._repeats(picture) else MIN_STEP_SECONDS
+        if previous is not None and picture.seconds - previous.seconds < wait:
             return
-        self._previous = picture
+        self._previous, new_pictures, self._new_pictures = picture, self._new_pictures, 0
         self._area.see(picture)
         if previous is None:
             return
         active = (self._area.rows, self._area.columns)
         flow = self._flow.between(previous.grey, picture.grey)[active]
-        change = cv2.blur(cv2.absdiff(previous.grey, picture.grey).astype(np.float32), (7, 7))[
-            active
-        ]
+        change = _change(previous, picture)[active]
         pixels, angles = cv2.cartToPolar(flow[::2, ::2, 0], flow[::2, ::2, 1])
         pixels *= change[::2, ::2] > MIN_CHANGE_LEVELS
         # Each vector is shared between two directions, or a pan along a bin's edge would flicker.
@@ -67,10 +74,27 @@ class MotionMeter:
         by_direction += np.bincount((lower + 1) % DIRECTIONS, upper_share, DIRECTIONS)
 
         start = max(previous.seconds, picture.seconds - MAX_STEP_SECONDS)
-        height = 0.75 * change.size**0.5
+        per_second = 1 / (0.75 * change.size**0.5) / (picture.seconds - start)
         self._starts.append(start)
         self._ends.append(picture.seconds)
-        self._directions.extend(by_direction / pixels.size / height / (picture.seconds - start))
+        self._directions.extend(by_direction / pixels.size * per_second)
+        self._picture_rates.append(max(new_pictures, 1) / (picture.seconds - start))
+        # What most of the picture does is the camera's doing.
+        down = (flow[::2, ::2, 1] * (pixels > 0)).ravel()
+        camera = np.partition(down, len(down) // 2)[len(down) // 2]
+        self._falls.append((down.mean() - camera) * per_second)
+
+    def _repeats(self, picture: Picture) -> bool:
+        """Whether the picture is the last distinct one again. If not, it becomes that."""
+        if self._distinct is not None:
+            change = float(_change(self._distinct, picture).max())
+            if change <= max(MIN_CHANGE_LEVELS, MAX_REPEAT_SHARE * self._last_change):
+                self._last_change *= 0.9
+                return True
+            self._last_change = change
+        self._distinct = picture
+        self._new_pictures += 1
+        return False
 
     def finish(
         self, duration_seconds: float, cut_seconds: Sequence[float]
@@ -100,9 +124,31 @@ class MotionMeter:
         )
         if refreshed.mean() < 0.5:
             whole &= ~refreshed
-        saliency = np.diff(directions, axis=0).clip(0).sum(axis=1) * (whole[1:] & whole[:-1])
-        saliency *= saliency > MIN_SHARE_OF_SPEED * speeds[1:]
-        return tuple(motion.round(4).tolist()), find_visual_beats(starts[1:], saliency)
+        brief = ends - starts < MAX_BEAT_STEP_SECONDS
+        saliency = _growth(directions, np.array(self._picture_rates), brief)
+        saliency *= (saliency > MIN_SHARE_OF_SPEED * speeds[1:]) & whole[1:] & whole[:-1]
+        saliency *= brief[1:] & (brief[:-1] | np.append(brief[2:], False))
+        beats = find_visual_beats(starts[1:], saliency)
+        usable = whole & brief
+        middles, falls = (starts + ends)[usable] / 2, np.array(self._falls)[usable]
+        return tuple(motion.round(4).tolist()), with_bounces(beats, middles, falls, speeds[usable])
+
+
+def _growth(directions: Floats, picture_rates: Floats, brief: NDArray[np.bool_]) -> Floats:
+    """How much faster each step is than the one before, summed over directions.
+
+    A change of frame rate repeats frames unevenly, so the growth has to show from one new picture
+    to the next as well as in time.
+    """
+    speed_ups = np.where(brief[:-1], picture_rates[1:] / picture_rates[:-1], 1)[:, None]
+    growths = [(directions[1:] - scale * directions[:-1]).clip(0) for scale in (1, speed_ups)]
+    least: Floats = np.min(np.sum(growths, axis=2), axis=0)
+    return least
+
+
+def _change(first: Picture, second: Picture) -> Image:
+    """The difference in grey levels around each pixel."""
+    return cv2.boxFilter(cv2.absdiff(first.grey, second.grey), cv2.CV_32F, (7, 7))
 
 
 def find_visual_beats(seconds: Floats, saliency: Floats) -> tuple[VisualBeat, ...]:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import replace
 
 import cv2
 from av.video.frame import VideoFrame
@@ -10,9 +9,9 @@ from av.video.frame import VideoFrame
 from vbgm.cue.rhythm import Cut, Rhythm
 from vbgm.vision.appearance import AppearanceMeter
 from vbgm.vision.cuts import CutDetector
-from vbgm.vision.dissolves import DissolveDetector
 from vbgm.vision.motion import MotionMeter
 from vbgm.vision.pictures import ActiveArea, Image, Reducer
+from vbgm.vision.transitions import CUT_REACH_SECONDS, TransitionDetector
 
 # Thumbnails are kept at an even spacing that doubles whenever there would be more than this.
 MAX_THUMBNAILS = 96
@@ -28,7 +27,7 @@ class Watcher:
         cv2.setNumThreads(1)
         self._reducer, self._area = Reducer(pixel_aspect), ActiveArea()
         self._motion = MotionMeter(self._area)
-        self._cuts, self._dissolves = CutDetector(self._area), DissolveDetector(self._area)
+        self._cuts, self._transitions = CutDetector(self._area), TransitionDetector(self._area)
         self._appearance = AppearanceMeter(self._area)
         self._thumbnail_seconds = 0.25
         self._thumbnails: dict[int, tuple[float, Image]] = {}
@@ -43,7 +42,7 @@ class Watcher:
         picture = self._reducer.reduce(seconds, frame)
         self._motion.see(picture)
         self._cuts.see(picture)
-        self._dissolves.see(picture)
+        self._transitions.see(picture)
         self._appearance.see(picture)
         slot = int(seconds / self._thumbnail_seconds)
         if slot not in self._thumbnails:
@@ -55,20 +54,20 @@ class Watcher:
     def finish(
         self, duration_seconds: float, frame_rate: float, known_cuts: Sequence[float] = ()
     ) -> Rhythm:
-        """The rhythm. `known_cuts` are exact, and replace any cut found within 0.2 s of them."""
-        hard = self._cuts.finish()
+        """The rhythm. `known_cuts` are exact, and replace any cut found near them."""
+        found = self._transitions.finish(duration_seconds, self._cuts.finish())
         exact = sorted({cut for cut in known_cuts if 0 < cut < duration_seconds})
         by_time = {seconds: Cut(seconds, UNSEEN_CUT_CONTRAST) for seconds in exact}
-        for cut in hard:
-            after = bisect_left(exact, cut.seconds - 0.2)
-            near = [seconds for seconds in exact[after : after + 1] if seconds < cut.seconds + 0.2]
+        for cut in found:
+            reach = CUT_REACH_SECONDS if cut.gradual else 0.2
+            after = bisect_left(exact, cut.seconds - reach)
+            near = [at for at in exact[after : after + 1] if at < cut.seconds + reach]
             seconds = near[0] if near else cut.seconds
-            by_time[seconds] = replace(cut, seconds=seconds)
-        hard = [by_time[seconds] for seconds in sorted(by_time)]
+            by_time[seconds] = Cut(seconds, cut.contrast, cut.gradual and not near)
+        cuts = [by_time[seconds] for seconds in sorted(by_time)]
+        hard = [cut.seconds for cut in cuts if not cut.gradual]
 
-        motion, beats = self._motion.finish(duration_seconds, [cut.seconds for cut in hard])
-        cuts = [*hard, *self._dissolves.finish(duration_seconds, hard)]
-        cuts.sort(key=lambda cut: cut.seconds)
+        motion, beats = self._motion.finish(duration_seconds, hard)
         (overall,) = self._appearance.looks(duration_seconds, [])
         return Rhythm(
             duration_seconds=duration_seconds,
@@ -80,5 +79,5 @@ class Watcher:
             colourfulness=overall.colourfulness,
             warmth=overall.warmth,
             looks=self._appearance.looks(duration_seconds, [cut.seconds for cut in cuts]),
-            fingerprint=self._appearance.fingerprint(duration_seconds, [c.seconds for c in hard]),
+            fingerprint=self._appearance.fingerprint(duration_seconds, hard),
         )
