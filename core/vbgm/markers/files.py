@@ -28,6 +28,8 @@ _XML_READERS = {
     "StreamItems": read_avid_xml,
 }
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*[{\]])')
+# Lines that only frame a list: Markdown's fences and rules, and Excel's hint of its delimiter.
+_FRAMING = re.compile(r"^(```\w*|[|: ]*---[-|: ]*|sep=.)$", re.MULTILINE)
 # What a reader meets in a timeline whose fields are missing or of another type.
 _DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
@@ -68,6 +70,7 @@ def _parse(path: Path, text: str, clock: Clock) -> Markers:
             raise
         except _DAMAGE as error:
             raise InputError(f"it is damaged, or is no timeline ({str(error)[:80]})") from error
+    text = _FRAMING.sub("", text)
     readers = (read_pro_tools, read_edl, read_avid, read_premiere, read_sheet)
     return next(filter(None, (read(text, clock) for read in readers)), None) or read_list(
         text, clock

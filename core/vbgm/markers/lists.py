@@ -20,7 +20,7 @@ COMMENT = re.compile(r"//|#(?!N/A|[A-Z/0]+[!?]|##+$|\d)")
 _SECONDS = r"(?:\s*s(?:ec(?:ond)?s?)?(?![^\s=,;|]))?"
 _DASH = r"[-\u2013\u2014]"
 _LINE = re.compile(
-    rf"(?P<time>{TIME}){_SECONDS}(?:\s*{_DASH}\s*(?P<end>{TIME}){_SECONDS})?"
+    rf"(?:[-*\u2022]\s+)?(?P<time>{TIME}){_SECONDS}(?:\s*{_DASH}\s*(?P<end>{TIME}){_SECONDS})?"
     rf"(?:$|(?P<gap>(?:[\s=,;|]|{_DASH}\s|:\s)+)(?P<rest>.*))"
 )
 _UNIT = re.compile(
@@ -70,7 +70,8 @@ def _ranges(text: str) -> tuple[str, list[Entry]] | None:
         if (
             _are_ranges(cells, TIME)
             and not all(each[0].isdigit() for each in cells)
-            and all(len(each) == 3 and not re.fullmatch(TIME, each[2]) for each in cells)
+            and all(len(each) > 2 and not any(each[3:]) for each in cells)
+            and not any(re.fullmatch(TIME, each[2]) for each in cells)
         ):
             entries = [Entry(row.line, row.cell(0), row.cell(2), end=row.cell(1)) for row in table]
             return "list of start, end and name", entries
@@ -89,7 +90,7 @@ def _below_titles(text: str) -> tuple[list[Line], tuple[str, ...]]:
     cleaned = [raw.replace('"', "").strip().strip(",;|\t ") for raw in text.split("\n")]
     lines = [(n, line) for n, line in enumerate(cleaned, 1) if line and not COMMENT.match(line)]
     first = next(
-        (at for at, (_, line) in enumerate(lines) if re.search(r"\d[.,:]\d|^\W?\d|^#", line)),
+        (at for at, (_, line) in enumerate(lines) if re.search(r"\d[.,:]\d|^\W?\s*\d|^#", line)),
         len(lines),
     )
     set_apart = 0 < first < len(lines) and not all(cleaned[lines[first - 1][0] : lines[first][0]])
@@ -119,7 +120,7 @@ def _chapters(lines: list[Line]) -> list[Entry]:
 
 def _refuse_numbering(lines: list[Line]) -> None:
     """Lines that count 1, 2, 3 and each hold another number may have their times in that one."""
-    leads = [re.match(r"(\d{1,6})(?![\d:]|\.\d).*\d", line) for _, line in lines]
+    leads = [re.match(r"\W*(\d{1,6})(?![\d:]|\.\d).*\d", line) for _, line in lines]
     counts = [int(lead[1]) for lead in leads if lead]
     counting = all(later == earlier + 1 for earlier, later in pairwise(counts))
     if len(counts) == len(lines) > 1 and counts[0] <= 1 and counting:
@@ -140,7 +141,13 @@ def _entry(number: int, line: str) -> Entry:
     follows = numbers and not numbers[0].start() and (numbers[0][1] or ":" not in time)
     alone = follows and (numbers[0][1] or not re.match(r"\d+ +[^\W\d]", rest) or time.isdigit())
     halved = "," in time and gap.startswith(",")
-    if alone or halved or (time.isdigit() and (any(each[1] for each in numbers) or ":" in end)):
+    # Such as "0:04 door, 0:12 glass", whose second hit would be lost.
+    run_on = any(
+        each[1] and (":" in each[1]) == (":" in time) and re.search(r"\w", rest[each.end() :])
+        for each in numbers
+    )
+    numbered = time.isdigit() and (any(each[1] for each in numbers) or ":" in end)
+    if alone or halved or run_on or numbered:
         raise _two_numbers(number)
     if typed := _KIND_FIRST.fullmatch(rest):
         return Entry(number, time, typed[2] or "", typed[1], end)
