@@ -8,6 +8,7 @@ from vbgm.files import read_bytes, read_start
 from vbgm.material.musescore import convert, find_musescore
 from vbgm.music.midi import MidiPiece
 from vbgm.music.musicxml import MAX_SCORE_BYTES, read_musicxml
+from vbgm.scratch import scratch_folder
 
 MUSESCORE_SUFFIXES = (".mscz", ".mscx")
 
@@ -17,8 +18,8 @@ def read_music(path: Path, musescore: Path | None = None) -> MidiPiece:
     start = read_start(path, 4096)
     if path.suffix.lower() in MUSESCORE_SUFFIXES:
         advice = f"or export {path.name} from it as MusicXML"
-        with tempfile.TemporaryDirectory(prefix="vbgm-") as folder:
-            score = Path(folder, "score.musicxml")
+        with scratch_folder(Path(tempfile.gettempdir()), "vbgm-", private=True) as folder:
+            score = folder / "score.musicxml"
             convert(musescore or find_musescore(None, advice), path, score, advice)
             return read_musicxml(read_bytes(score, MAX_SCORE_BYTES), path)
     if b"MThd" in start[:256] and not start.startswith(b"PK"):

@@ -46,7 +46,7 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
     if len(sheet.bars) != len(old.sheet.bars):
         lines.append(f"There are now {len(sheet.bars)} bars, where there were {len(before)}")
     gone = [f"Gone with its shots: {loss}" for loss in revision.losses]
-    return [*(lines or ["No note changed"]), *gone]
+    return [*(lines or ["Nothing was composed again"]), *gone]
 
 
 def _was_silent(cue: Cue, seconds: float) -> bool:

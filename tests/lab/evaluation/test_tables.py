@@ -35,7 +35,7 @@ def test_a_cues_midi_file_measures_as_the_cue_does(cue, model, tmp_path, capsys)
     assert [float(cell) for cell in row.split()[:4]] == pytest.approx(
         [own.in_key, own.repeat, own.groove, own.clash], abs=0.02
     )
-    assert mean.endswith("mean of 1")
+    assert mean.endswith("mean of 1, with 1 left out")
 
 
 def test_the_ablation_trains_ranks_and_plots(

@@ -32,7 +32,8 @@ def midi_table(paths: Sequence[Path], folder: Path) -> Iterator[str]:
             yield f"{cells(result)}  {path.relative_to(folder)}"
     if not measured:
         raise InputError(f"no MIDI file in {folder} can be read")
-    yield f"{cells(np.mean(measured, axis=0))}  mean of {len(measured)}"
+    left_out = f", with {len(paths) - len(measured)} left out" * (len(measured) < len(paths))
+    yield f"{cells(np.mean(measured, axis=0))}  mean of {len(measured)}{left_out}"
 
 
 def _measured(path: Path) -> tuple[float, ...] | InputError:
