@@ -256,7 +256,7 @@ def test_the_music_and_its_tempo_map_go_to_a_video_that_has_moved(session):
     notes = session.notes("Bass")
     session.video.values["D_POSITION"] = START + 30
     session.content.split(session.video, START + 35).values["B_UISEL"] = 0
-    assert "No note changed" in session.revise()
+    assert "Nothing was composed again" in session.revise()
     assert session.reaper.titles[-1] == "Revise score"
     session.assert_items_hold_the_cue(START + 30)
     assert session.notes("Bass") == same([(p, at + 30, v) for p, at, v in notes])
@@ -419,6 +419,6 @@ def test_a_take_that_nobody_touched_comes_back_as_it_is(reaper, action, video, t
     reaper.typed = {}
     reaper.run(action.with_name(REVISE))
     assert reaper.alerts == []
-    assert "No note changed" in reaper.console[-1]
+    assert "Nothing was composed again" in reaper.console[-1]
     assert "locked" not in reaper.console[-1]
     assert [item.take for item in reaper.project.content.items[:-1]] == takes
