@@ -29,7 +29,7 @@ def parse_scene(words: str, start_seconds: float, end_seconds: float | None = No
     A word that is nothing else is taken for a genre, since only the model knows all of those.
     """
     text = re.sub(r"\s*[:=]\s*", ":", words.replace("\u2212", "-"))
-    text = re.sub(r"(?i)(?<=\d)\s*(db|bpm)\b|(?<=\w)\s+(?=(major|minor)\b)", "", text)
+    text = re.sub(r"(?i)(?<=\d)\s*(db|bpm)\b|(?<=[\w#♯♭])\s+(?=(major|minor)\b)", "", text)
     text = re.sub(r"(?i)\bsolo\s+piano", "solo-piano", text)
     found: dict[str, Any] = {}
     parts = []
