@@ -198,7 +198,8 @@ local function check_revision(project, take)
   local bass, piano_locked, bass_locked = reaper.GetTrack(project, BASS), false, false
   for _, lock in ipairs(take.locks) do
     local parts = table.concat(lock.parts, " ")
-    piano_locked, bass_locked = piano_locked or parts:find("piano"), bass_locked or parts:find("bass")
+    piano_locked = piano_locked or parts:find("piano")
+    bass_locked = bass_locked or parts:find("bass")
   end
   check("an added note is kept and locked", piano_locked and has_edit(project))
   check("a split is not taken for an edit", not bass_locked)
@@ -215,7 +216,8 @@ local function check_revision(project, take)
   reaper.Undo_DoUndo2(project)
   check(
     "one undo takes the revision away",
-    revising.plan(project).recut and reaper.CountTrackMediaItems(reaper.GetTrack(project, BASS)) == 2
+    revising.plan(project).recut
+      and reaper.CountTrackMediaItems(reaper.GetTrack(project, BASS)) == 2
   )
 end
 

@@ -76,7 +76,8 @@ local function watch(folder, on_progress, on_done)
         clear(folder)
         return on_done(status)
       elseif status.state ~= "running" then
-        user.stop("Nothing was changed: %s", in_our_terms(status.message or "the job was cancelled"))
+        local message = status.message or "the job was cancelled"
+        user.stop("Nothing was changed: %s", in_our_terms(message))
       end
       on_progress(status.stage, status.fraction)
     elseif silent_seconds > SILENCE_SECONDS then

@@ -67,11 +67,12 @@ local function read_temp_track(_, item)
   }
 end
 
--- Selecting a video often selects its dialogue too, which is no temp track.
-local function is_sound_of(video, item)
+-- Selecting a video often selects its dialogue too, which is no temp track. Nor is a lost file.
+local function is_doubtful(video, item)
   local group = reaper.GetMediaItemInfo_Value(item, "I_GROUPID")
   local first, last = items.span(item)
   return items.path(item) == video.path
+    or not reaper.file_exists(items.path(item))
     or group ~= 0 and group == reaper.GetMediaItemInfo_Value(video.pieces[1], "I_GROUPID")
     or math.abs(first - video.start_seconds) < ALIGNED_SECONDS
       and math.abs(last - video.start_seconds - video.seconds) < ALIGNED_SECONDS
@@ -85,11 +86,11 @@ local KINDS = {
     noun = "audio",
     is = items.is_audio,
     read = read_temp_track,
-    doubt = is_sound_of,
+    doubt = is_doubtful,
   },
 }
 
--- For each kind that is selected: its `name` in the job, its `title` and `noun`, whether it is
+-- For each kind that is selected: its `name` in the job, its `title` in a dialog, whether it is
 -- `likely` to be meant, and a function to `read` it. Music that vbgm made is not offered.
 function material.offers(project, video)
   local offers = {}
@@ -109,9 +110,9 @@ function material.offers(project, video)
       end
       return kind.read(project, meant[1])
     end
-    offers[#offers + 1] = #meant > 0
-        and { name = kind.name, title = kind.title, noun = kind.noun, likely = #likely == 1, read = read }
-      or nil
+    local caption = ("%s from %s item"):format(kind.title, kind.noun)
+    local offer = { name = kind.name, title = caption, likely = #likely == 1, read = read }
+    offers[#offers + 1] = #meant > 0 and offer or nil
   end
   return offers
 end

@@ -31,7 +31,7 @@ end
 local function ask(title, pages, own, offers, keep)
   local first = table.move(pages.first, 1, #pages.first, 1, {})
   for _, offer in ipairs(offers) do
-    offer.field = flag(("%s from %s item"):format(offer.title, offer.noun), offer.likely)
+    offer.field = flag(offer.title, offer.likely)
     first[#first + 1] = offer.field
   end
   table.move(own, 1, #own, #first + 1, first)

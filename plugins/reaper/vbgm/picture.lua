@@ -74,7 +74,8 @@ local function digest_of(path, segments)
   file:seek("set", size // 2)
   local texts = { size, file:read(SAMPLE_BYTES) or "" }
   for _, each in ipairs(segments) do
-    texts[#texts + 1] = ("%.4f %.4f %.6f"):format(each.source_start_seconds, each.seconds, each.rate)
+    local start = each.source_start_seconds
+    texts[#texts + 1] = ("%.4f %.4f %.6f"):format(start, each.seconds, each.rate)
   end
   return digest(table.concat(texts, " "))
 end

@@ -7,7 +7,8 @@ local tempo = require("vbgm.tempo")
 
 local replacement = {}
 
-local CARRIED_VALUES = { "B_MUTE", "B_UISEL", "C_LOCK", "D_VOL", "I_CUSTOMCOLOR", "I_GROUPID" }
+local CARRIED_VALUES =
+  { "B_MUTE", "B_UISEL", "C_LOCK", "D_VOL", "I_CUSTOMCOLOR", "I_FIXEDLANE", "I_GROUPID" }
 
 -- An item with other takes, effects or envelopes holds work that a new one cannot take over.
 local function remove(item, set_aside)

@@ -60,7 +60,8 @@ function scoring.land(project, video, job, answer, map_from, undo_name, change)
   local result = undo.step(project, undo_name, function()
     return change(record)
   end)
-  user.log(answer.summary .. "\nWrote " .. answer.files[".wav"] .. ", with its MIDI and cue files\n")
+  local wrote = ("Wrote %s, with its MIDI and cue files"):format(answer.files[".wav"])
+  user.log(answer.summary .. "\n" .. wrote .. "\n")
   if obstacle then
     user.alert("The music is on picture, but the tempo map was not written: " .. obstacle)
   end

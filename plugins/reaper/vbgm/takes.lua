@@ -19,6 +19,7 @@ takes.FOLDER, takes.AUDIO = "folder", "audio"
 
 local KEY = "P_EXT:vbgm"
 local SET_ASIDE = "set-aside"
+local FIXED_LANES = 2
 
 -- A project file has no escape for quotation marks, so the text is stored as one plain word.
 local function escaped(text)
@@ -113,19 +114,26 @@ local function in_project(project)
   return found
 end
 
-local function unmuted_if_any(found)
-  local unmuted = {}
+local function heard_if_any(found)
+  local heard = {}
   for _, item in ipairs(found) do
-    unmuted[#unmuted + 1] = reaper.GetMediaItemInfo_Value(item, "B_MUTE") == 0 and item or nil
+    heard[#heard + 1] = reaper.GetMediaItemInfo_Value(item, "B_MUTE") == 0 and item or nil
   end
-  return #unmuted > 0 and unmuted or found
+  return #heard > 0 and heard or found
+end
+
+-- Lanes that do not play hold the user's other performances.
+local function on_idle_lane(item)
+  local plays = reaper.GetMediaItemInfo_Value(item, "C_LANEPLAYS")
+  local mode = reaper.GetMediaTrackInfo_Value(reaper.GetMediaItem_Track(item), "I_FREEMODE")
+  return plays < 0 or plays == 0 and mode == FIXED_LANES
 end
 
 -- A role's items: those on its track, or if that has none, ours that were moved to the user's.
 local function items_of(project, take, role, is_of_kind)
   local track, label = take.track_of[role], label_for(take.record, role)
   local found = items.on_track(track, function(item)
-    return is_of_kind(item) and label_of(item) ~= SET_ASIDE
+    return is_of_kind(item) and label_of(item) ~= SET_ASIDE and not on_idle_lane(item)
   end)
   return #found > 0 and found or items.in_project(project, function(item)
     return label_of(item) == label
@@ -144,7 +152,7 @@ local function with_items(project, take)
         return items.file_name(items.path(item)) == take.record.wav
       end)
     elseif role ~= takes.FOLDER then
-      take.parts[role] = unmuted_if_any(items_of(project, take, role, items.is_midi))
+      take.parts[role] = heard_if_any(items_of(project, take, role, items.is_midi))
     end
   end
   return take

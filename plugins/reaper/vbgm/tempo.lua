@@ -16,7 +16,8 @@ local SAME_SECONDS = 1e-6
 
 -- The metronome's clicks in a bar, as the pattern editor shows them.
 local function pattern_at(project, seconds)
-  return (select(2, reaper.TimeMap_GetMetronomePattern(project, seconds + SAME_SECONDS, "EXTENDED")))
+  local _, pattern = reaper.TimeMap_GetMetronomePattern(project, seconds + SAME_SECONDS, "EXTENDED")
+  return pattern
 end
 
 local function tempo_markers(project)
@@ -132,9 +133,10 @@ local function append(project, marker)
     set(index)
   end
   -- A marker that is made again has lost its pattern.
-  if marker.numerator > 0 and marker.pattern and marker.pattern ~= pattern_at(project, marker.seconds) then
+  local pattern = marker.numerator > 0 and marker.pattern
+  if pattern and pattern ~= pattern_at(project, marker.seconds) then
     reaper.GetSetTempoTimeSigMarkerFlag(project, index, flags | SETS_PATTERN, true)
-    reaper.TimeMap_GetMetronomePattern(project, marker.seconds + SAME_SECONDS, "SET:" .. marker.pattern)
+    reaper.TimeMap_GetMetronomePattern(project, marker.seconds + SAME_SECONDS, "SET:" .. pattern)
   end
 end
 

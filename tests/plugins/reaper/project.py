@@ -77,9 +77,11 @@ class Item:
             "B_UISEL": 0.0,
             "B_MUTE": 0.0,
             "C_BEATATTACHMODE": -1.0,
+            "C_LANEPLAYS": 0.0,
             "C_LOCK": 0.0,
             "D_VOL": 1.0,
             "I_CUSTOMCOLOR": 0.0,
+            "I_FIXEDLANE": 0.0,
             "I_GROUPID": 0.0,
         }
     )
@@ -97,7 +99,9 @@ class Track:
     name: str = ""
     items: list = field(default_factory=list)
     envelope_seconds: list = field(default_factory=list)
-    values: dict = field(default_factory=lambda: {"I_FOLDERDEPTH": 0.0, "C_BEATATTACHMODE": -1.0})
+    values: dict = field(
+        default_factory=lambda: {"I_FOLDERDEPTH": 0.0, "I_FREEMODE": 0.0, "C_BEATATTACHMODE": -1.0}
+    )
     effects: list = field(default_factory=list)
     selected: bool = False
     stored: dict = field(default_factory=dict)

@@ -112,22 +112,27 @@ def test_a_selected_audio_item_is_the_temp_track_as_it_plays(
 
 
 @pytest.mark.parametrize("sound", ["split off", "grouped", "aligned"])
-def test_the_videos_own_sound_is_no_second_video_and_no_temp_track(reaper, action, video, sound):
+def test_the_videos_own_sound_is_no_second_video_and_no_temp_track(
+    reaper, action, video, clip, sound
+):
     picture = reaper.project.add_item(video, 6)
     if sound == "split off":
         reaper.project.add_item(Source("VIDEO", video.path, 6, picture_off=True), 5)
     else:
-        item = reaper.project.add_item(Source("WAVE", "a.wav", 9), 6 if sound == "aligned" else 9)
+        item = reaper.project.add_item(Source("WAVE", str(clip), 9), 6 if sound == "aligned" else 9)
         item.values["I_GROUPID"] = picture.values["I_GROUPID"] = 3 * (sound == "grouped")
     assert "like_item" not in job_of(reaper, action)
     assert reaper.dialog["Temp track from audio item"] == "no"
 
 
-def test_an_m4a_file_is_a_temp_track_beside_the_videos_own_sound(reaper, action, video):
+def test_an_m4a_file_is_a_temp_track_beside_the_videos_own_sound(reaper, action, video, tmp_path):
+    song, dialogue = tmp_path / "Song.M4A", tmp_path / "dialogue.wav"
+    song.touch()
+    dialogue.touch()
     reaper.project.add_item(video, 6)
-    reaper.project.add_item(Source("WAVE", "dialogue.wav", 6), 6)
-    reaper.project.add_item(Source("VIDEO", "Song.M4A", 90), 90)
-    assert job_of(reaper, action)["like_item"]["path"] == "Song.M4A"
+    reaper.project.add_item(Source("WAVE", str(dialogue), 6), 6)
+    reaper.project.add_item(Source("VIDEO", str(song), 90), 90)
+    assert job_of(reaper, action)["like_item"]["path"] == str(song)
 
 
 @pytest.mark.parametrize(
@@ -142,7 +147,8 @@ def test_material_that_cannot_be_used(reaper, action, video, sources, advice):
     reaper.project.add_item(video, 6)
     for source in sources:
         reaper.project.add_item(source, 2)
-    reaper.typed = {"Tune from MIDI item": "yes"} if len(sources) > 1 else {}
+    is_midi = sources[0].kind == "MIDI"
+    reaper.typed = {"Tune from MIDI item" if is_midi else "Temp track from audio item": "yes"}
     assert advice in message_from(reaper, action)
 
 

@@ -307,6 +307,19 @@ def test_items_that_were_moved_glued_or_given_effects(session):
     assert session.cue().brief.locks == ()
 
 
+def test_a_lane_that_does_not_play_is_left_alone(session):
+    bass = session.track("Bass")
+    idle, bass.values["I_FREEMODE"] = deepcopy(bass.items[0]), 2
+    idle.take.notes = [note._replace(pitch=ODD_PITCH) for note in idle.take.notes]
+    bass.items[0].values |= {"C_LANEPLAYS": 1, "I_FIXEDLANE": 1}
+    bass.items.insert(0, idle)
+    before = deepcopy(idle)
+    session.select("Bass")
+    session.revise()
+    assert (bass.items[0], bass.items[1].values["I_FIXEDLANE"]) == (before, 1)
+    assert session.cue().brief.locks == ()
+
+
 def test_a_duplicated_folder_is_another_take(session):
     copies = deepcopy(session.content.tracks[1:])
     for number, track in enumerate(copies):
