@@ -15,12 +15,11 @@ from pathlib import Path
 from typing import Any
 
 import av
-import joblib
 import numpy as np
-import platformdirs
 import torch
 from av.audio.frame import AudioFrame
 
+from benchmarks.clips import read_stereo, rhythms_of
 from vbgm import pipeline
 from vbgm.arrays import Floats
 from vbgm.audio.cue_plan import plan_of
@@ -28,7 +27,6 @@ from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.audio.rendering import render
 from vbgm.cue.brief import Brief
 from vbgm.cue.rhythm import Rhythm
-from vbgm.media.file import MediaFile
 from vbgm.media.sound import Samples
 from vbgm.styles.style import genres
 
@@ -62,30 +60,14 @@ def ratings(sound: Samples, windows: Sequence[int] = range(WINDOWS)) -> Floats:
     return np.asarray(np.average(rows, axis=0, weights=[len(part) for part in heard]))
 
 
-def read_stereo(path: Path) -> Samples:
-    """A file's first sound track at 48 kHz."""
-    with av.open(f"file:{path}") as file:
-        resampler = av.AudioResampler("fltp", "stereo", SAMPLE_RATE)
-        pieces = [piece for frame in file.decode(audio=0) for piece in resampler.resample(frame)]
-    return np.hstack([piece.to_ndarray() for piece in pieces]).astype(np.float32)
-
-
-def _analysis(path: Path, size_bytes: int) -> Rhythm:
-    return pipeline.analyse(MediaFile.at(path))
-
-
 def long_clips(folder: Path, *, fresh: bool = False) -> dict[str, Rhythm]:
-    """The rhythm of each clip of `MIN_CLIP_SECONDS` or more. Analyses are kept between runs."""
-    memory = joblib.Memory(platformdirs.user_cache_path("vbgm-judge"), verbose=0)
-    if fresh:
-        memory.clear(warn=False)
-    rhythms = {}
-    for path in sorted(folder.resolve().iterdir()):
+    """The rhythm of each clip of `MIN_CLIP_SECONDS` or more."""
+    paths = []
+    for path in sorted(folder.iterdir()):
         with av.open(f"file:{path}") as file:
-            seconds = (file.duration or 0) / av.time_base
-        if seconds >= MIN_CLIP_SECONDS:
-            rhythms[path.name] = memory.cache(_analysis)(path, path.stat().st_size)
-    return rhythms
+            if (file.duration or 0) / av.time_base >= MIN_CLIP_SECONDS:
+                paths.append(path)
+    return rhythms_of(paths, fresh=fresh)
 
 
 def table(rhythms: dict[str, Rhythm], names: Sequence[str], clips_a_genre: int) -> Iterator[str]:

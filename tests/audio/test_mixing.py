@@ -17,6 +17,7 @@ from vbgm.audio.files import write_audio
 from vbgm.audio.plan import PlayedNote, pedalled
 from vbgm.audio.rendering import render
 from vbgm.audio.room import reverberation
+from vbgm.audio.voices import variants_of
 from vbgm.cli.main import main
 from vbgm.cue.score import SoundChange
 from vbgm.cue.sheet import Rest
@@ -200,6 +201,15 @@ def test_a_loop_has_no_seam_though_its_room_compressor_and_limiter_are_at_work(s
     bends = np.abs(np.diff(joined, 2)).max(axis=0)
     assert level_db(sound, 0, 0.002) > -35
     assert bends[2397:2401].max() < 2 * np.quantile(bends, 0.99)
+
+
+def test_a_repeated_note_is_never_the_take_before_it_and_later_notes_do_not_depend_on_it():
+    notes = [PlayedNote(at / 4, 0.2, pitch, 90) for at in range(40) for pitch in (48, 55)]
+    later = PlayedNote(12.0, 0.2, 48, 90)
+    *variants, last = variants_of([*notes, later])
+    for takes in (2, 3):
+        assert (np.diff(np.reshape(variants, (-1, 2)) % takes, axis=0) != 0).all()
+    assert [last] == list(variants_of([later]))
 
 
 def test_the_sounds_command_lists_every_sound(capsys):

@@ -4,6 +4,7 @@ import zlib
 from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from math import inf
 from typing import Protocol
 
 import numpy as np
@@ -15,6 +16,8 @@ from vbgm.media.sound import Samples
 
 # Each player keeps up to 20 MB of tones. A band has five pitched sounds, and most songs under ten.
 _KEPT_PLAYERS = 10
+# A note this soon after another of its pitch would be heard as a copy of it.
+REPEAT_SECONDS = 1.5
 
 
 class Voices(Protocol):
@@ -36,18 +39,19 @@ class OwnVoices:
         self, channel: Channel, notes: Sequence[PlayedNote], blocks: Sequence[range]
     ) -> Iterator[Samples | None]:
         """See `Voices`."""
-        waiting = deque(_with_rings(notes) if channel.percussive else notes)
+        played = _with_rings(notes) if channel.percussive else notes
+        waiting = deque(zip(played, variants_of(notes), strict=True))
         player_of = kit_player if channel.percussive else self._note_player
         sounding: list[tuple[int, Samples]] = []
         for block in blocks:
             out, earlier, sounding = None, sounding, []
-            while earlier or (waiting and sample_at(waiting[0].onset_seconds) < block.stop):
+            while earlier or (waiting and sample_at(waiting[0][0].onset_seconds) < block.stop):
                 if earlier:
                     start, sound = earlier.pop()
                 else:
-                    onset, held, pitch, velocity = waiting.popleft()
+                    (onset, held, pitch, velocity), variant = waiting.popleft()
                     start = sample_at(onset)
-                    sound = player_of(channel.sound).play(pitch, velocity, held, _variant(start))
+                    sound = player_of(channel.sound).play(pitch, velocity, held, variant)
                 if out is None:
                     out = np.zeros((len(sound), len(block)), np.float32)
                 piece = sound[:, max(block.start - start, 0) : block.stop - start]
@@ -64,6 +68,15 @@ def _with_rings(hits: Sequence[PlayedNote]) -> list[PlayedNote]:
     return [hit._replace(held_seconds=ring) for hit, ring in zip(hits, rings, strict=True)]
 
 
-def _variant(start_sample: int) -> int:
-    """It depends on the note's time alone, so that a revision leaves other notes as they were."""
-    return zlib.crc32(str(start_sample).encode())
+def variants_of(notes: Sequence[PlayedNote]) -> Iterator[int]:
+    """A repeated note has the variant after the last one's, so it is always another take.
+
+    Any other note's depends on its time alone, so that a revision leaves it as it was.
+    """
+    latest: dict[int, tuple[float, int]] = {}
+    for onset, _, pitch, _ in notes:
+        seconds, variant = latest.get(pitch, (-inf, 0))
+        repeated = onset - seconds <= REPEAT_SECONDS
+        variant = variant + 1 if repeated else zlib.crc32(str(sample_at(onset)).encode())
+        latest[pitch] = onset, variant
+        yield variant

@@ -14,6 +14,7 @@ from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.audio.rendering import render
 from vbgm.cue.score import Cue
 from vbgm.errors import InputError
+from vbgm.media.sound import Samples
 
 RATE, HOP = 22_050, 128
 ONSETS_PER_SECOND, WINDOW_SECONDS, CUTS_APART_SECONDS = 2, 0.05, 1.0
@@ -52,8 +53,13 @@ def strong_onset_seconds(sound: NDArray[np.float32]) -> Floats:
 
 
 def cuts_heard(cue: Cue, cut_seconds: Sequence[float], soundfont: Path | None = None) -> list[bool]:
+    """`cuts_heard_in` a cue's own audio."""
+    return cuts_heard_in(render(plan_of(cue), soundfont), cut_seconds)
+
+
+def cuts_heard_in(sound: Samples, cut_seconds: Sequence[float]) -> list[bool]:
     """For each cut, once they are thinned to a second apart, whether a strong onset is on it."""
-    mono = render(plan_of(cue), soundfont).mean(axis=0)
+    mono = sound.mean(axis=0)
     onsets = strong_onset_seconds(librosa.resample(mono, orig_sr=SAMPLE_RATE, target_sr=RATE))
     thinned: list[float] = []
     for cut in cut_seconds:

@@ -60,6 +60,9 @@ def _play(song: Excerpt, soundfont: Path) -> bytes:
             key, onset = (channel, int(track.pitches[note])), track.onset_seconds[note]
             events.append((onset, 2, (*key, int(track.velocities[note]))))
             events.append((max(track.end_seconds[note], onset + 0.01), 1, key))
+    # Of a controller's moves before the excerpt only the last counts. All would flood a queue.
+    earlier = {event[2][:2]: event for event in sorted(events) if event[0] < start}
+    events = [*earlier.values(), *(event for event in events if event[0] >= start)]
     pieces, played = [], 0
     for seconds, action, arguments in [*sorted(e for e in events if e[0] < end), (end, 1, (0, 0))]:
         if (count := round((seconds - start) * SAMPLE_RATE) - played) > 0:
