@@ -78,3 +78,9 @@ def test_the_five_dissolves_of_a_real_news_clip_are_found(test_data):
     rhythm = pipeline.analyse(MediaFile.at(test_data / "video/clips/edit_climate_news.mp4"))
     found = [cut.seconds for cut in rhythm.cuts if cut.gradual]
     assert found == pytest.approx([15.5, 18.6, 20.8, 22.8, 26.2], abs=0.3)
+
+
+def test_a_slow_fade_in_and_out_are_no_change():
+    shot = scene(0)
+    shown = np.interp(np.arange(200), (10, 90, 110, 190), (0, 1, 1, 0))
+    assert watch(cv2.convertScaleAbs(shot, None, share) for share in shown).cuts == ()

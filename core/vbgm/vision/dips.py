@@ -18,7 +18,7 @@ MAX_BLANK_DEPTH, MAX_BLANK_SHARE = 24.0, 0.25
 MIN_SHOT_DEPTH = 10.0
 # A blank that lasts longer is a shot of its own, with a change at each end.
 MAX_BLANK_SECONDS = 1.5
-MAX_FADE_SECONDS = 2.0
+MAX_FADE_SECONDS = 5.0
 # A fade is over once the depth gains less than this share of itself in this long.
 MIN_GAIN, GAIN_SECONDS = 0.06, 0.25
 # One step that makes this much of a fade is a cut.
@@ -32,7 +32,7 @@ class Dip:
     start_seconds: float
     end_seconds: float
     cut: Cut | None
-    """None if either side is sudden: then that hard cut is the change, or it was a flash."""
+    """None if the video opens or closes with it, or if a side is sudden, as a cut or a flash is."""
 
 
 class DipDetector:
@@ -57,11 +57,13 @@ def _dips(seconds: Floats, depths: Floats) -> Iterator[Dip]:
     for run in np.split(low, np.flatnonzero(np.diff(low) > 1) + 1) if len(low) else ():
         floor = depths[run].min()
         blank = run[depths[run] < floor + 2]
-        if seconds[blank[-1]] - seconds[blank[0]] > MAX_BLANK_SECONDS:
-            continue
         fades = [_fade(seconds, depths, blank[0], -1), _fade(seconds, depths, blank[-1], 1)]
+        start, end = (float(seconds[fade[-1]]) for fade in fades)
         shots = [depths[fade[-1]] for fade in fades]
-        if min(shots) < max(MIN_SHOT_DEPTH, floor / MAX_BLANK_SHARE):
+        least = max(MIN_SHOT_DEPTH, floor / MAX_BLANK_SHARE)
+        if (blank[0] == 0 or blank[-1] == len(depths) - 1) and max(shots) >= least:
+            yield Dip(start, end, None)
+        if min(shots) < least or seconds[blank[-1]] - seconds[blank[0]] > MAX_BLANK_SECONDS:
             continue
         halves, gradual = [], True
         for fade, shot in zip(fades, shots, strict=True):
@@ -69,7 +71,6 @@ def _dips(seconds: Floats, depths: Floats) -> Iterator[Dip]:
             halves.append(np.interp((floor + shot) / 2, risen, seconds[fade]))
             gradual &= np.diff(risen).max() < MAX_STEP_SHARE * (shot - floor)
         cut = Cut(round(float(np.mean(halves)), 6), contrast_of(float(max(shots))), gradual=True)
-        start, end = (float(seconds[fade[-1]]) for fade in fades)
         yield Dip(start, end, cut if gradual else None)
 
 

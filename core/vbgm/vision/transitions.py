@@ -27,6 +27,8 @@ SAME_LAYOUT = 0.9
 MIN_JUMP, MIN_JUMP_STANDING = 15.0, 2.0
 # The share of the picture that a wipe switches, and the most of that in one step, or it is a cut.
 MIN_SWITCHED, MAX_AT_ONCE = 0.4, 0.5
+# The share of the picture that may change twice by as much as a typical switch.
+MAX_CHANGED_TWICE = 0.25
 # How well the place tells the time of its switch: 0.9 for most wipes, 0.7 for a clock's hand, and
 # up to 0.5 for motion.
 MIN_SWEEP_FIT = 0.58
@@ -135,6 +137,8 @@ def _wipe_middle(steps: Image, seconds: Sequence[float]) -> float | None:
     others = (steps * (np.abs(np.arange(len(steps))[:, None, None] - when) > 1)).max(axis=0)
     switched = jumps > np.maximum(MIN_JUMP, MIN_JUMP_STANDING * others)
     if switched.mean() < MIN_SWITCHED:
+        return None
+    if np.mean(others > 0.8 * np.median(jumps[switched])) > MAX_CHANGED_TWICE:
         return None
     shares = np.bincount(when[switched], minlength=len(steps)) / switched.sum()
     done = np.append(0, np.cumsum(shares))
