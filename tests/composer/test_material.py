@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 """The user's own tune, chords and lengths."""
 
 import mido
@@ -31,9 +33,7 @@ def tune(tmp_path_factory):
 
 def statements(notes, semitones=0):
     wanted = [(pitch + semitones, round(960 * beats)) for pitch, beats in TUNE]
-    steps = [
-        (a.pitch, b.onset_pulses - a.onset_pulses) for a, b in zip(notes, notes[1:], strict=False)
-    ]
+    steps = [(a.pitch, b.onset_pulses - a.onset_pulses) for a, b in pairwise(notes)]
     return sum(
         steps[at : at + len(TUNE) - 1] == wanted[:-1]
         and notes[at + len(TUNE) - 1].pitch == wanted[-1][0]
@@ -77,9 +77,22 @@ def test_the_music_follows_the_users_chords_sevenths_and_bass_notes_included():
 
 @pytest.mark.parametrize(
     ("typed", "usual"),
-    [("CM7", "Cmaj7"), ("C-7", "Cm7"), ("Cmin", "Cm"), ("Cø", "Cm7b5"), ("C°7", "Cdim7"), ("B♭sus", "Bbsus4"),
-     ("CΔ", "Cmaj7"), ("Cmaj", "C"), ("C7(b9)", "C7b9"), ("C6/9", "C69"), ("c+", "Caug"), ("Am(maj7)", "Ammaj7"), ("Cmadd9", "Cm(add2)")],
-)  # fmt: skip
+    [
+        ("CM7", "Cmaj7"),
+        ("C-7", "Cm7"),
+        ("Cmin", "Cm"),
+        ("Cø", "Cm7b5"),
+        ("C°7", "Cdim7"),
+        ("B♭sus", "Bbsus4"),
+        ("CΔ", "Cmaj7"),
+        ("Cmaj", "C"),
+        ("C7(b9)", "C7b9"),
+        ("C6/9", "C69"),
+        ("c+", "Caug"),
+        ("Am(maj7)", "Ammaj7"),
+        ("Cmadd9", "Cm(add2)"),
+    ],
+)
 def test_a_chord_is_read_however_it_is_written(typed, usual):
     assert Chord.parse(typed) == Chord.parse(usual)
 
@@ -92,8 +105,13 @@ def test_a_chords_symbol_reads_back(root, quality, bass):
 
 @pytest.mark.parametrize(
     ("chart", "key"),
-    [("F#m D A E", "F# minor"), ("C G Am F", "C major"), ("Dm7, G7, Cmaj7", "C major"), ("Am Dm E7 Am", "A minor")],
-)  # fmt: skip
+    [
+        ("F#m D A E", "F# minor"),
+        ("C G Am F", "C major"),
+        ("Dm7, G7, Cmaj7", "C major"),
+        ("Am Dm E7 Am", "A minor"),
+    ],
+)
 def test_chords_set_the_key(chart, key):
     assert str(key_of_chart(parse_chart(chart))) == key
 

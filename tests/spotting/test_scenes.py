@@ -146,3 +146,28 @@ def test_a_scenes_words_are_read_as_people_type_them_and_written_back():
 def test_a_scene_that_cannot_be_played_says_why(scene, cause):
     with pytest.raises(InputError, match=cause):
         vbgm.score(duration=10, scene=scene)
+
+
+def test_a_quiet_genre_gets_its_drums_where_the_music_drives_unless_the_user_chose(model):
+    scenes = (Scene(0, mood="calm"), Scene(15, mood="energetic"))
+    brief = Brief(genre="acoustic", scenes=scenes)
+    sheet = spot(Rhythm(30), brief, model, seed=0)
+    assert ["drums" in scene.instruments for scene in sheet.scenes] == [False, True]
+    chosen = spot(Rhythm(30), replace(brief, instruments=("guitar", "bass")), model, seed=0)
+    assert "drums" not in chosen.instruments
+
+
+def test_the_chosen_genre_can_play_every_scenes_mood(model):
+    still = Rhythm(40, 25, (0.003,) * 200, brightness=0.3, colourfulness=0.3)
+    assert spot(still, Brief(), model, seed=0).genre == "ambient"
+    scenes = (Scene(0, mood="sad"), Scene(20, mood="energetic"))
+    assert spot(still, Brief(scenes=scenes), model, seed=0).genre == "cinematic"
+
+
+def test_speech_thins_the_music_under_it(model):
+    picture = Rhythm(20, 25, (0.03,) * 100, brightness=0.5, speech=(Speech(0, 20, -20),))
+    ducked, plain = (
+        spot(picture, Brief(genre="pop", duck=duck), model, seed=0).bars[2:-1]
+        for duck in (True, False)
+    )
+    assert max(bar.density for bar in ducked) < min(bar.density for bar in plain)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from vbgm.cue.fit import IN_SILENCE
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import ANY_GENRE, HitFit
 from vbgm.music.metre import COMMON_TIME
@@ -91,12 +92,12 @@ def summary(cue: Cue) -> str:
     if brief.minds_speech and cue.rhythm.speech:
         talked = sum(span.end_seconds - span.start_seconds for span in cue.rhythm.speech)
         lines.append(f"Ducked under {talked:.1f} s of speech")
-    if sheet.hits:
-        met = sum(not hit.problem for hit in sheet.hits)
-        lines.append(f"Fit: {met} of {len(sheet.hits)} hits and cuts met")
-    cuts = [hit for hit in sheet.hits if hit.detected]
-    unlisted = set(cuts[MAX_LISTED_CUTS:])
-    lines += [_fit_line(hit, cue) for hit in sheet.hits if hit not in unlisted]
+    hits = [hit for hit in sheet.hits if not (hit.detected and hit.problem == IN_SILENCE)]
+    if hits:
+        met = sum(not hit.problem for hit in hits)
+        lines.append(f"Fit: {met} of {len(hits)} hits and cuts met")
+    unlisted = set([hit for hit in hits if hit.detected][MAX_LISTED_CUTS:])
+    lines += [_fit_line(hit, cue) for hit in hits if hit not in unlisted]
     if unlisted:
         lines.append(f"  and {len(unlisted)} more cuts, in the cue file")
     return "\n".join(lines)

@@ -23,6 +23,8 @@ SPEECH_CALM = 0.3
 MIN_SHARED_TEMPOS = 1.15
 # What counts in choosing a genre, against a difference in energy.
 _BRIGHTNESS_WEIGHT, _COLOUR_WEIGHT, _SPEECH_WEIGHT, _INSTRUMENTS_WEIGHT = 0.8, 0.5, 0.3, 0.6
+# A genre loses this much for each mood that was asked for and with which it shares too few tempos.
+_PACE_WEIGHT, _MIN_GENRE_TEMPOS = 0.5, 1.06
 # Keys within three semitones of home, so that parts stay near the range that the model knows.
 _SEMITONES_FROM_HOME = (-3, -2, 0, 2, 3)
 
@@ -148,7 +150,7 @@ def _shared(first: tuple[float, ...], second: tuple[float, ...]) -> tuple[float,
 
 
 def _misfit(style: Style, picture: Suits, brief: Brief, tempos_bpm: tuple[float, ...]) -> float:
-    """How badly a genre would suit the picture, and the instruments and pace that were asked."""
+    """How badly a genre would suit the picture, and the instruments and moods asked for."""
     if (suits := style.suits) is None:
         return np.inf
     misfit = (
@@ -164,7 +166,8 @@ def _misfit(style: Style, picture: Suits, brief: Brief, tempos_bpm: tuple[float,
         misfit += _INSTRUMENTS_WEIGHT * (
             len(own ^ asked) / len(own | asked) + ("drums" in own ^ asked)
         )
-    if tempos_bpm:
-        slowest, fastest = _shared(style.tempo_bpm, tempos_bpm)
-        misfit += 0.5 * (fastest / slowest < min(1.05, tempos_bpm[1] / tempos_bpm[0]))
+    moods = {scene.mood for scene in brief.scenes if scene.mood and not scene.genre}
+    for paces in filter(None, [tempos_bpm, *(MOODS[mood].tempo_range_bpm for mood in moods)]):
+        slowest, fastest = _shared(style.tempo_bpm, paces)
+        misfit += _PACE_WEIGHT * (fastest / slowest < min(_MIN_GENRE_TEMPOS, paces[1] / paces[0]))
     return misfit

@@ -16,6 +16,8 @@ from vbgm.styles.style import style_of
 
 # Edges closer than this are one edge, as where two regions were drawn to meet by hand.
 MIN_SCENE_SECONDS = 0.25
+# Moods with at least these dynamics drive: happy, tense, epic and energetic.
+DRIVING = 0.6
 
 
 def resolve_scenes(
@@ -36,6 +38,7 @@ def resolve_scenes(
             plan = _as_found(plan, scene, brief)
         for scene in _covering(given, first, last):
             plan = _as_directed(plan, scene, brief, part_names)
+        plan = _reinforced(plan, part_names)
         if plan.silent:
             plan = replace(whole, start_seconds=first, end_seconds=last, silent=True, name="silent")
         if plans and replace(plans[-1], start_seconds=first, end_seconds=last) == plan:
@@ -110,6 +113,14 @@ def _in_mood(plan: ScenePlan, mood: str, brief: Brief) -> ScenePlan:
     tempos = plan.tempo_range_bpm if asked_tempos(brief) or plan.held else tempos_for(mood, style)
     key = plan.key.in_mode(minor=MOODS[mood].minor)
     return replace(plan, mood=mood, key=key, tempo_range_bpm=tempos)
+
+
+def _reinforced(plan: ScenePlan, part_names: tuple[str, ...]) -> ScenePlan:
+    """Quiet genres bring in more players where the music drives, unless the user chose them."""
+    if "instruments" in plan.asked or not (plan.build or MOODS[plan.mood].dynamics >= DRIVING):
+        return plan
+    joining = style_of(plan.genre, chip=is_chip(part_names)).driving_instruments
+    return replace(plan, instruments=_in_order([*plan.instruments, *joining], part_names))
 
 
 def _in_order(names: Sequence[str], part_names: tuple[str, ...]) -> tuple[str, ...]:

@@ -13,6 +13,8 @@ from vbgm.cue.rhythm import Rhythm
 NO_PICTURE_ENERGY = 0.55
 # Dancers fill little of the frame, so their motion speed understates them.
 MIN_PULSE_ENERGY = 0.55
+# Shots of this length or less make a montage, which feels livelier by this much than its motion.
+MONTAGE_SHOT_SECONDS, MONTAGE_ENERGY = 2.0, 0.12
 # How far the ends of --intensity move energy, and how far a named mood draws it to its own.
 INTENSITY_REACH, MOOD_PULL = 0.7, 0.55
 # A temp track within this share of the picture's length was cut to it, and leads by the second.
@@ -60,6 +62,12 @@ class EnergyScale:
         return energy
 
     def overall(self, start_seconds: float, end_seconds: float) -> float:
-        """The mean energy of a long stretch, which one burst of motion cannot dominate."""
+        """How lively a long stretch feels: its mean energy, and the pace at which it is cut.
+
+        One burst of motion cannot dominate it.
+        """
         edges = np.linspace(start_seconds, end_seconds, int((end_seconds - start_seconds) / 2) + 2)
-        return float(np.mean([self.between(*pair) for pair in pairwise(edges)]))
+        mean = float(np.mean([self.between(*pair) for pair in pairwise(edges)]))
+        cuts = sum(start_seconds < cut.seconds < end_seconds for cut in self.rhythm.cuts)
+        pace = cuts * MONTAGE_SHOT_SECONDS / (end_seconds - start_seconds)
+        return min(mean + MONTAGE_ENERGY * min(pace, 1), 1.0)

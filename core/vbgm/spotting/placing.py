@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from vbgm.cue.fit import IN_SILENCE
 from vbgm.cue.plan import MAJOR_WEIGHT
 from vbgm.cue.sheet import HitFit, Rest
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
@@ -104,7 +105,7 @@ def _out_of_reach(moment: Moment, stretch: Stretch, timeline: Timeline) -> str:
     if closing is not None and moment.seconds > closing + slack:
         return "after the ending"
     if stretch.scene.silent and moment.seconds < stretch.scene.end_seconds:
-        return "in a silent scene"
+        return IN_SILENCE
     if moment.seconds >= timeline.end_seconds - MIN_AUDIBLE_SECONDS:
         return "at or past the end"
     return "a loop has no ending" if moment.kind == "end" and closing is None else ""

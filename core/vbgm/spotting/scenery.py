@@ -34,7 +34,7 @@ _WEIGHTS = np.array([1.0, 0.9, 0.5, 0.8])
 _TALK_SECONDS = 5
 _CUT_REACH_SECONDS = 4.0
 # A scene that is spoken over for this share of its time is an interview, and gets this intensity.
-SPOKEN_SHARE, SPOKEN_INTENSITY = 0.4, 0.35
+SPOKEN_SHARE, SPOKEN_INTENSITY = 0.4, 0.42
 # A scene leaves the cue's mode only if its look is this far on the other side of dark.
 _MODE_MARGIN = 0.08
 

@@ -15,7 +15,7 @@ from vbgm.cue.sheet import ScenePlan
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import home_tonic
 from vbgm.music.metre import TICKS_PER_BAR
-from vbgm.spotting.character import strikes_cuts
+from vbgm.spotting.character import SPEECH_CALM, strikes_cuts
 from vbgm.spotting.energy import EnergyScale, directed
 from vbgm.spotting.form import Section
 from vbgm.spotting.moments import speech_share
@@ -203,6 +203,8 @@ class _Levels:
 
     def _in(self, scene: ScenePlan, start: float, end: float, lift: float) -> tuple[float, float]:
         mood = scene.mood if "mood" in scene.asked else None
+        speech = self.energy.rhythm.speech if self.energy.brief.minds_speech else ()
+        lift -= SPEECH_CALM * speech_share(speech, start, end)
         level = directed(self.energy.between(start, end) + lift, mood, scene.intensity)
         own = directed(MOODS[scene.mood].dynamics, None, (scene.intensity + 0.5) / 2)
         return level, level + MOOD_DYNAMICS_SHARE * (own - level)

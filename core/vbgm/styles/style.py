@@ -98,6 +98,8 @@ class Style:
     """The spread of the players' timing."""
     parts: dict[str, ChannelStrip]
     mix: Mix
+    driving_instruments: tuple[str, ...] = ()
+    """Parts that join the others in a mood that drives, and in a build."""
     suits: Suits | None = None
     """A genre without this is played only when it is asked for."""
 
