@@ -74,7 +74,7 @@ EXPORTS = [
     (
         "Avid marker list",
         "Ann Lee\t01:00:03:00\tV1\tred\tstop: door\t1\n"
-        'Ann Lee\t01:00:09:05\tTC1\tGreen\t"ok\t70\tscene: sad\tGreen\n',
+        'Ann Lee\t01:00:09:05\tTC1\tGrün\t"ok\t70\tscene: sad\tGreen\n',
     ),
     (
         "Avid marker XML",

@@ -8,7 +8,7 @@ from vbgm.markers.entries import Entry, placed
 from vbgm.markers.marker import Markers, telling_name
 from vbgm.markers.times import TIMECODE, Clock, is_timecode
 
-_AVID = re.compile(rf"[^\t]*\t({TIMECODE}|\d+)\t(?:[VAD]|TC|EC)\d*\t[A-Za-z ]+(\t|$)")
+_AVID = re.compile(rf"[^\t]*\t({TIMECODE}|\d+)\t(?:[VAD]|TC|EC)\d*\t[^\t]*(\t|$)")
 # Its titles are in the program's language, and a description may run over several lines.
 _PREMIERE = re.compile(
     rf"([^\t\n]*)\t([^\t]*)\t({TIMECODE})\t({TIMECODE})\t{TIMECODE}\t[^\d\n]*(?:\n|$)"

@@ -189,7 +189,7 @@ class _StaffWriter:
         if first and glyph.bracket:
             add(notations, "tuplet", type=glyph.bracket)
         struck = glyph.stroke.start if glyph.stroke and not glyph.tied_from else None
-        if struck in self._frame.accents and struck not in self._accented:
+        if struck is not None and struck in self._frame.accents and struck not in self._accented:
             self._accented.add(struck)
             add(notations, "articulations/accent")
         if len(notations):
