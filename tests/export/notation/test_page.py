@@ -198,7 +198,7 @@ def test_a_tunes_triplets_are_triplets(page):
 def test_scenes_have_their_names_and_keys_and_a_silent_one_nothing_else(page):
     scenes = tuple(
         ScenePlan(2 * at, 2 * at + 2, "pop", "sad", Key.parse(key), ("lead",), name=name)
-        for at, (key, name) in enumerate([("D", ""), ("Ab", "silent"), ("Gm", "sad <3")])
+        for at, (key, name) in enumerate([("D", ""), ("Ab", "silent"), ("Gm", "sad <3, key:Gm")])
     )
     cue = make_cue({"lead": [(0, BEAT, 66), (8 * BEAT, BEAT, 70)]}, [(16, 120)] * 3)
     silent = replace(cue.sheet.bars[1], scene=1, parts=(), starts_section=True)

@@ -73,10 +73,11 @@ def swing_marks(sheet: CueSheet) -> Iterator[Mark]:
 
 
 def scene_names(sheet: CueSheet) -> Iterator[Mark]:
-    """Over the first bar of each scene that has a name."""
+    """Over each scene's first bar. Settings such as ``key:Bb`` have marks of their own."""
     last = None
     for bar, plan in enumerate(sheet.bars):
-        if plan.scene != last and (name := plain_text(sheet.scene_of(bar).name)):
+        said = plain_text(sheet.scene_of(bar).name).split(", ")
+        if plan.scene != last and (name := ", ".join(word for word in said if ":" not in word)):
             words = direction("words", _label(name), font_style="italic", font_weight="bold")
             yield sheet.tempo_map.played_pulses[bar], words
         last = plan.scene
