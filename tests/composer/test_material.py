@@ -1,6 +1,6 @@
-from itertools import pairwise
-
 """The user's own tune, chords and lengths."""
+
+from itertools import pairwise
 
 import mido
 import pytest

@@ -1,5 +1,6 @@
 """Re-cuts, cut-downs and longer versions."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -10,6 +11,7 @@ from vbgm import Hit, InputError, Scene, pipeline
 from vbgm.cue.brief import Brief
 from vbgm.cue.checks import check_cue
 from vbgm.cue.retiming import Segment, retime
+from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.scenes import span_of
 
 
@@ -114,3 +116,11 @@ def test_a_new_take_is_written_around_a_lock_until_it_is_unlocked(spot):
     with pytest.raises(InputError, match="locked"):
         vbgm.revise(take, bars=3)
     assert vbgm.revise(take, unlock="all") == replace(take, brief=replace(take.brief, locks=()))
+
+
+def test_the_summary_says_where_a_cut_downs_bars_come_from(spot):
+    short, lines = pipeline.revise(spot, spot.brief, rhythm=Rhythm(15))
+    assert lines[0].startswith("Moved: ")
+    assert re.search(
+        rf"\b{len(short.sheet.bars)} from bars? (\d+-)?{len(spot.sheet.bars)}$", lines[0]
+    )

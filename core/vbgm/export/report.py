@@ -118,9 +118,8 @@ def _scene_lines(cue: Cue) -> list[str]:
         if bars:
             first, last = (sheet.tempo_map.lead_in_bars + bars[at] + 1 for at in (0, -1))
             tempos = _tempos([sheet.tempo_map.played[at] for at in bars])
-            line += (
-                f": bars {first}-{last}, {scene.mood} {scene.genre} in {scene.key}, {tempos} BPM"
-            )
+            genre = f" {scene.genre}" * (scene.genre != ANY_GENRE)
+            line += f": bars {first}-{last}, {scene.mood}{genre} in {scene.key}, {tempos} BPM"
         lines.append(line)
     start, end = scenes[0].start_seconds, scenes[-1].end_seconds
     return lines + [

@@ -1,5 +1,8 @@
 """What a revision changed, read from the finished notes, in the user's words."""
 
+from collections.abc import Collection, Sequence
+from itertools import groupby
+
 from vbgm.cue.score import Cue
 from vbgm.models.tokens.scores import notes_by_bar
 from vbgm.revision.policy import Revision
@@ -33,7 +36,7 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
             lengths = old.sheet.tempo_map.played[source], new.sheet.tempo_map.played[index]
             retimed += [index] * (abs(lengths[0].seconds - lengths[1].seconds) > _SAME_SECONDS)
 
-    sheet, lines = new.sheet, []
+    sheet, lines = new.sheet, _edits(old, new, revision.sources, composed)
     if composed:
         parts = set().union(*composed.values())
         some = "" if parts >= set(sheet.instruments) else f" ({', '.join(sorted(parts))})"
@@ -47,6 +50,24 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
         lines.append(f"There are now {len(sheet.bars)} bars, where there were {len(before)}")
     gone = [f"Gone with its shots: {loss}" for loss in revision.losses]
     return [*(lines or ["Nothing was composed again"]), *gone]
+
+
+def _edits(
+    old: Cue, new: Cue, sources: Sequence[int | None], composed: Collection[int]
+) -> list[str]:
+    """A line that says which bars now play others of the old take, if any do."""
+    renumbered = old.sheet.tempo_map.lead_in_bars - new.sheet.tempo_map.lead_in_bars
+    shifts = [
+        None if source is None or index in composed else source - index
+        for index, source in enumerate(sources)
+    ]
+    moves = []
+    for shift, run in groupby(range(len(shifts)), key=shifts.__getitem__):
+        if shift is not None and shift + renumbered:
+            bars = list(run)
+            then = bar_numbers(old.sheet, (bar + shift for bar in bars))
+            moves.append(f"{bar_numbers(new.sheet, bars)} from {then}")
+    return [f"Moved: {'; '.join(moves)}"] if moves else []
 
 
 def _was_silent(cue: Cue, seconds: float) -> bool:

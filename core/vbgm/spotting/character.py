@@ -112,7 +112,9 @@ def choose_character(
     if not (chip or brief.genre or kept.genre):
         seen = bool(rhythm.motion) and is_dark(rhythm) == minor
         brightness = rhythm.brightness if seen else 0.25 if minor else 0.55
-        picture = Suits(level, brightness, rhythm.colourfulness if rhythm.motion else 0.35, talk)
+        # The genre has to rise to the liveliest scene that the user asks for.
+        peak = max([level, *(directed(level, s.mood, 0.5) for s in brief.scenes if not s.genre)])
+        picture = Suits(peak, brightness, rhythm.colourfulness if rhythm.motion else 0.35, talk)
         paces = tempos or (MOODS[mood].tempo_range_bpm if mood else ())
         genre = min(genres(), key=lambda name: _misfit(style_of(name), picture, brief, paces))
     style = style_of(genre, chip=chip)
