@@ -16,7 +16,7 @@ from vbgm.lab.corpus.analysis import find_downbeat
 from vbgm.lab.corpus.gridding import find_grid
 from vbgm.lab.corpus.parts import assign_parts
 from vbgm.lab.corpus.song import ONSET, UnusableSongError
-from vbgm.lab.corpus.sources import SourceTrack, quantised, read_source
+from vbgm.lab.corpus.sources import SourceTrack, quantised, read_passages
 from vbgm.music.metre import TICKS_PER_BAR, TICKS_PER_BEAT
 from vbgm.music.midi import MidiPiece
 
@@ -26,7 +26,8 @@ EXCERPT_SECONDS, FRAMES_PER_SECOND = 45.0, 60.0
 def outcomes(path: Path) -> list[str]:
     """What was recovered rightly; nothing for a song that has no known grid."""
     try:
-        read_source(path)
+        if any(each.swing_ticks or each.metre != "4/4" for each in read_passages(path)):
+            return []
     except UnusableSongError:
         return []
     midi = MidiPiece.read(path)
@@ -61,7 +62,7 @@ def outcomes(path: Path) -> list[str]:
             for t, notes in voices
         ]
     )
-    downbeat = find_downbeat(tracks, TICKS_PER_BEAT) if tracks else 0
+    downbeat = find_downbeat(tracks, TICKS_PER_BAR, TICKS_PER_BEAT) if tracks else 0
     true_tick = round((start + grid.first_tick_seconds) / grid.tick_seconds) + downbeat
     found += ["    and beats right"] * (true_tick % TICKS_PER_BEAT == 0)
     return found + ["    and bar lines right"] * (true_tick % TICKS_PER_BAR == 0)

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from vbgm import pipeline
 from vbgm.composer.compose import compose
-from vbgm.composer.sampling import BAND_SAMPLING
 from vbgm.cue.brief import Brief
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Score
@@ -21,6 +20,7 @@ from vbgm.lab.evaluation.survey import PAPER_GENRES, long_clips
 from vbgm.lab.evaluation.tables import row
 from vbgm.media.file import MediaFile
 from vbgm.models.model import load_model
+from vbgm.models.sampling import BAND_SAMPLING
 from vbgm.spotting.spot import spot
 
 SAMPLINGS = {

@@ -27,11 +27,11 @@ from vbgm.cue.brief import Brief
 from vbgm.cue.retiming import Segment, retime
 from vbgm.job import Job
 from vbgm.lab.evaluation.pieces import cue_piece
-from vbgm.lab.network.attention import CHUNK_TOKENS
 from vbgm.lab.network.network import MusicTransformer
 from vbgm.lab.training.checkpoints import load_weights
 from vbgm.media.file import MediaFile
 from vbgm.models.model import load_model
+from vbgm.models.tokens.columns import CHUNK_TOKENS
 from vbgm.models.tokens.stream import encode
 from vbgm.models.tokens.vocabulary import Style
 from vbgm.spotting.spot import spot

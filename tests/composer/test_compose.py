@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from listening import onset_seconds
 from vbgm import pipeline
-from vbgm.composer.sampling import Sampling, draw
 from vbgm.cue.brief import HIT_KINDS, Brief, Hit
 from vbgm.cue.checks import check_cue
 from vbgm.cue.rhythm import Cut, Rhythm
 from vbgm.lab.evaluation.control import control_errors
 from vbgm.lab.evaluation.measures import measure
 from vbgm.lab.evaluation.pieces import cue_piece
+from vbgm.models.sampling import Sampling, draw
 from vbgm.models.tokens.vocabulary import BAND
 
 PARTS = {part.name: part for part in BAND}

@@ -1,13 +1,15 @@
 import random
+from dataclasses import replace
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vbgm.cue.plan import BarPlan
+from vbgm.cue.plan import BarPlan, Closeness, PartPlan
 from vbgm.models.tokens.columns import COLUMN, EMBEDDED, NAMES
 from vbgm.models.tokens.grammar import may_close, next_places
 from vbgm.models.tokens.stream import Stream, density_of, encode
 from vbgm.models.tokens.vocabulary import BAND, GridNote, Kind, Style, Vocabulary
+from vbgm.music.chords import Chord
 
 VOCABULARY, STYLE = Vocabulary(BAND, ("pop",)), Style("pop", 120, minor=False)
 bars = st.lists(
@@ -97,3 +99,40 @@ def test_any_walk_through_the_grammar_meets_every_demand_exactly():
         assert density_of(stream.notes(0)) == density
         assert required <= played
         assert {part for _, part in played - required} <= set(free) <= {part for _, part in played}
+
+
+def test_each_part_echoes_its_own_bar_and_counts_down_its_onsets():
+    bass, lead = (
+        [GridNote(t, p, base + t, 1, 2) for t in (0, 4)] for p, base in ((1, 40), (5, 70))
+    )
+    others = [note._replace(pitch=55) for note in bass + lead]
+    piece = [sorted(bass + others[2:]), sorted(others[:2] + lead), sorted(bass + lead)]
+    own = (PartPlan("bass", 2, 0, Closeness.EXACT), PartPlan("lead", 2, 1, Closeness.NEARLY))
+    plans = [*map(plan_for, piece[:2]), replace(plan_for(piece[2]), part_plans=own)]
+    beats = rows_of(plans, piece)[-9:-1:2]
+    assert column(beats, "echo4_pitch") == [note.pitch + 1 for note in piece[2]]
+    assert column(beats, "closeness") == [Closeness.EXACT, Closeness.NEARLY] * 2
+    assert column(beats, "own_left") == [2, 2, 1, 1]
+
+
+def test_a_gap_hears_the_bar_after_it_and_the_parts_that_are_given():
+    bass, lead = GridNote(0, 1, 43, 1, 2), GridNote(0, 5, 72, 1, 2)
+    piece = [[bass, lead, lead._replace(tick=3)], [bass._replace(pitch=45)]]
+    plans = [plan_for(bar) for bar in piece]
+    rows = encode(VOCABULARY, STYLE, plans, piece, given_parts=[1 << 5, 0], known={1: piece[1]})
+    beat = dict(zip(NAMES, next(row for row in rows if row[0] == Kind.BEAT), strict=True))
+    assert beat["echo5_pitch"] - 1 == 45
+    assert (beat["is_given"], beat["sounding_low"], beat["given_soon"]) == (0, 1, 0b100)
+    assert (beat["given_tick"] - 1, beat["given_part"] - 1) == (0, 5)
+
+
+def test_in_six_eight_the_second_chord_comes_on_the_second_beat_with_its_quality_and_bass():
+    notes = [GridNote(tick, 1, 43, 1, 2) for tick in (4, 6)]
+    harmony = (Chord.parse("C"), Chord.parse("G7/B"))
+    rows = rows_of([BarPlan(12, 2, (), ("bass",), harmony=harmony, metre="6/8")], [notes])
+    beats = [row for row in rows if row[0] == Kind.BEAT]
+    assert [column(beats, name) for name in ("chord", "quality", "bass_degree")] == [
+        [0, 7],
+        [0, 2],
+        [0, 4],
+    ]

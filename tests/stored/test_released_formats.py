@@ -1,6 +1,9 @@
 """Files that release 0.1.0 wrote: a very small model with its weights."""
 
+import gzip
 from pathlib import Path
+
+import torch
 
 import vbgm
 from vbgm.cli.main import main
@@ -15,6 +18,18 @@ def test_a_released_model_scores():
 
 
 def test_training_goes_on_from_released_weights(song_folder, tmp_path):
-    weights = ["--from", str(STORED / "weights.safetensors"), "--tokens", "5120"]
+    weights = ["--from", str(STORED / "weights.safetensors"), "--tokens", "1024"]
     assert main(["train", str(song_folder), "--preset", "tiny", *weights, "-o", str(tmp_path)]) == 0
     assert load_weights(tmp_path / "weights.safetensors").tokens_seen == 5120
+
+
+def test_a_run_that_release_0_2_paused_resumes(song_folder, tmp_path):
+    stored = gzip.decompress((STORED / "checkpoint.pt.gz").read_bytes())
+    (tmp_path / "checkpoint.pt").write_bytes(stored)
+    before = torch.load(tmp_path / "checkpoint.pt", weights_only=True)["network"]
+    weights = ["--from", str(STORED / "weights.safetensors"), "--tokens", "2048", "--bars", "0"]
+    assert main(["train", str(song_folder), "--preset", "tiny", *weights, "-o", str(tmp_path)]) == 0
+    after = load_weights(tmp_path / "weights.safetensors")
+    assert after.tokens_seen == 6144
+    for name, tensor in before.items():
+        torch.testing.assert_close(after.tensors[name][: len(tensor)], tensor, atol=0.06, rtol=0)

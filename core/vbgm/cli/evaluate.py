@@ -14,7 +14,7 @@ from vbgm.media.folders import VIDEO_SUFFIXES, files_under
 from vbgm.music.midi import MIDI_SUFFIXES
 
 USUAL_TABLES = ("music", "control", "sync")
-TABLES = (*USUAL_TABLES, "ablation")
+TABLES = (*USUAL_TABLES, "told-apart", "tunes", "ablation")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,14 +36,22 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--corpus", type=Path, metavar="FOLDER", help="the model's songs, to compare with"
     )
     clips.add_argument("--labels", type=Path, metavar="CSV", help="the corpus's labels")
+    clips.add_argument("--recipe", type=Path, metavar="TOML", help="or its recipe, as in training")
+    clips.add_argument(
+        "--cache", type=Path, metavar="DIR", help="keeps the songs as read; a run's folder has them"
+    )
     clips.add_argument(
         "--tables",
         type=names,
         default=USUAL_TABLES,
         metavar="A,B",
-        help=f"{', '.join(USUAL_TABLES)} (the default), and ablation, which trains 16 small models",
+        help=f"{', '.join(USUAL_TABLES)} (the default), told-apart, tunes, and ablation,"
+        " which trains 16 small models",
     )
     clips.add_argument("--seeds", type=int, default=3, metavar="N", help="takes of each clip (3)")
+    clips.add_argument(
+        "--pieces", type=int, default=150, metavar="N", help="for told-apart and tunes (150)"
+    )
     clips.add_argument("--model", default=Brief.model, metavar="NAME|PATH")
     clips.add_argument("--soundfont", type=Path, metavar="FILE")
     ablation = parser.add_argument_group("for the ablation")
@@ -84,13 +92,18 @@ def _clip_tables(videos: list[Path], options: Namespace) -> Iterator[str]:
     from vbgm import pipeline
     from vbgm.audio.soundfonts import find_soundfont
     from vbgm.lab.corpus.corpus import load_corpus
+    from vbgm.lab.evaluation.accompaniment import accompaniment_table
     from vbgm.lab.evaluation.fit_tables import control_table, sync_table
-    from vbgm.lab.evaluation.survey import music_table
+    from vbgm.lab.evaluation.survey import long_clips, music_table
     from vbgm.lab.evaluation.sync import read_cut_labels
+    from vbgm.lab.evaluation.told_apart import told_apart_table
 
     wanted = [choose("table", name, TABLES) for name in options.tables]
     check_range("--seeds", options.seeds, 1, 1000)
     check_range("--tokens", options.tokens, 1, 1e13)
+    check_range("--pieces", options.pieces, 10, 100_000)
+    if {"told-apart", "tunes"} & set(wanted) and not options.corpus:
+        raise InputError("told-apart and tunes need a --corpus of real songs")
     if "ablation" in wanted:
         need_extra("train", "torch", "onnx", "matplotlib", "safetensors")
         if not options.corpus:
@@ -109,8 +122,15 @@ def _clip_tables(videos: list[Path], options: Namespace) -> Iterator[str]:
         name: labels.get(Path(name).name, []) if labels else rhythm.hard_cut_seconds
         for name, rhythm in rhythms.items()
     }
-    compared = options.corpus and not {"music", "ablation"}.isdisjoint(wanted)
-    corpus = load_corpus(options.corpus, options.labels, model.vocabulary) if compared else None
+    corpus = None
+    if options.corpus and not {"control", "sync"}.issuperset(wanted):
+        corpus = load_corpus(
+            options.corpus,
+            options.labels,
+            model.vocabulary,
+            recipe_file=options.recipe,
+            cache_folder=options.cache,
+        )
 
     for name in wanted:
         if name == "music":
@@ -119,6 +139,10 @@ def _clip_tables(videos: list[Path], options: Namespace) -> Iterator[str]:
             yield from control_table(rhythms, labels, brief, soundfont)
         elif name == "sync":
             yield from sync_table(rhythms, labels, brief, soundfont, options.seeds)
+        elif corpus and name == "told-apart":
+            yield from told_apart_table(long_clips(rhythms.values()), brief, corpus, options.pieces)
+        elif corpus and name == "tunes":
+            yield from accompaniment_table(brief, corpus, options.pieces)
         elif corpus:
             from vbgm.lab.papers.ablation import ablation_table
 

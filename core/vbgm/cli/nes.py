@@ -40,6 +40,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     evaluate.add_argument("--corpus", type=Path, required=True, metavar="MIDI")
     evaluate.add_argument("--labels", type=Path, metavar="CSV", help="without it, no classifier")
+    evaluate.add_argument(
+        "--cache", type=Path, metavar="DIR", help="keeps the songs as read; a run's folder has them"
+    )
     evaluate.add_argument("--genre", help="that of the clips' games, for the classifier to name")
     evaluate.add_argument("--pieces", type=int, default=140, metavar="N", help="for each row (140)")
     evaluate.add_argument("--model", default="nes", metavar="NAME|PATH")
@@ -113,7 +116,9 @@ def _evaluate(options: Namespace) -> int:
     check_range("--pieces", options.pieces, 1, 100_000)
     brief, model = pipeline.settle(Brief(model=options.model, genre=options.genre))
     rhythms = [pipeline.analyse(MediaFile.at(path)) for path in _videos(options.videos)]
-    corpus = load_corpus(options.corpus, options.labels, model.vocabulary)
+    corpus = load_corpus(
+        options.corpus, options.labels, model.vocabulary, cache_folder=options.cache
+    )
     for line in nes_tables(rhythms, brief, corpus, options.pieces):
         print(line, flush=True)
     return 0

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vbgm.cli.extras import need_extra
 from vbgm.cue.brief import MAX_SEED, Brief
@@ -10,11 +11,17 @@ from vbgm.errors import InputError, check_range
 from vbgm.lab.network.presets import PRESETS
 from vbgm.models.tokens.vocabulary import Vocabulary
 
+if TYPE_CHECKING:
+    from vbgm.lab.corpus.corpus import Corpus
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Describe the options."""
     parser.add_argument("corpus", type=Path, metavar="FOLDER")
     parser.add_argument("--labels", type=Path, metavar="CSV", help="columns path, genre and group")
+    parser.add_argument(
+        "--recipe", type=Path, metavar="TOML", help="subfolders to read, and rules for their genres"
+    )
     parser.add_argument(
         "-o",
         "--output",
@@ -28,7 +35,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--tokens",
         type=float,
         metavar="N",
-        help="train until the model has seen this many, such as 40e6",
+        help="how many this run trains on, such as 40e6; 0 trains only the arranger",
+    )
+    parser.add_argument(
+        "--bars", type=float, metavar="N", help="how many the arranger trains on; 0 for none"
+    )
+    parser.add_argument(
+        "--new-arranger", action="store_true", help="start the arranger afresh, even with --from"
     )
     parser.add_argument("--stop-after", type=float, metavar="N", help="pause at this many tokens")
     parser.add_argument(
@@ -64,7 +77,10 @@ def run(options: Namespace) -> None:
     from vbgm.lab.training.loop import Run, Trainer
     from vbgm.models.model import load_model
 
-    check_range("--tokens", options.tokens, 1, 1e13)
+    check_range("--tokens", options.tokens, 0, 1e13)
+    check_range("--bars", options.bars, 0, 1e7)
+    if options.tokens is not None and options.tokens < 1 and not options.start_from:
+        raise InputError("--tokens 0 needs weights to keep; give them with --from")
     check_range("--stop-after", options.stop_after, 1, 1e13)
     check_range("--batch", options.batch, 1, 4096)
     check_range("--learning-rate", options.learning_rate, 1e-7, 1)
@@ -74,21 +90,24 @@ def run(options: Namespace) -> None:
     preset = replace(
         preset,
         architecture=start_from.architecture if start_from else preset.architecture,
-        tokens=int(options.tokens or preset.tokens),
+        tokens=preset.tokens if options.tokens is None else int(options.tokens),
+        arranger_bars=preset.arranger_bars if options.bars is None else int(options.bars),
         sequences_per_step=options.batch or preset.sequences_per_step,
         learning_rate=options.learning_rate or preset.learning_rate,
     )
-    if start_from and preset.tokens <= start_from.tokens_seen:
-        raise InputError(
-            f"those weights have seen {start_from.tokens_seen:,} tokens; --tokens must be more"
-        )
     motion = (
         measure_motion_quantiles(options.clips)
         if options.clips
         else load_model(Brief.model).statistics.motion_quantiles
     )
     known = start_from.vocabulary if start_from else Vocabulary(preset.parts, ())
-    corpus = load_corpus(options.corpus, options.labels, known)
+    corpus = load_corpus(
+        options.corpus,
+        options.labels,
+        known,
+        recipe_file=options.recipe,
+        cache_folder=options.output,
+    )
     pause = int(options.stop_after) if options.stop_after else None
     trainer = Trainer(
         corpus, Run(options.output, preset, options.seed, start_from, options.attention, pause)
@@ -98,7 +117,28 @@ def run(options: Namespace) -> None:
     weights = trainer.train()
     if trainer.rank == 0:
         export_model(weights, corpus_statistics(corpus, motion), options.output)
+        _add_arranger(corpus, preset.arranger_bars, options)
         print(
             f"Trained on {weights.tokens_seen:,} tokens."
             f" Use it with: vbgm score VIDEO --model {options.output}"
         )
+
+
+def _add_arranger(corpus: "Corpus", bars: int, options: Namespace) -> None:
+    """With ``--from``, go on from the arranger beside those weights, or else the shipped one."""
+    from vbgm.lab.training.arranger import train_arranger
+    from vbgm.models.arranger.network import ARRANGER_FILE, Arranger
+    from vbgm.models.model import shipped_arranger
+
+    if not bars or (options.output / ARRANGER_FILE).exists():
+        return
+    start = None
+    if options.start_from and not options.new_arranger:
+        beside = options.start_from.with_name(ARRANGER_FILE)
+        start = (
+            Arranger.load(beside) if beside.exists() else shipped_arranger(corpus.vocabulary.parts)
+        )
+    arranger, losses = train_arranger(corpus, bars, seed=options.seed, start_from=start)
+    arranger.save(options.output / ARRANGER_FILE)
+    each = ", ".join(f"{question} {loss:.3f}" for question, loss in losses.items())
+    print(f"Arranger, {arranger.bars_seen:,} bars: validation loss in nats a question ({each})")

@@ -7,16 +7,16 @@ import numpy as np
 
 from vbgm.composer.merging import merge_notes
 from vbgm.composer.performance import Performer
-from vbgm.composer.sampling import BAND_SAMPLING, CHIP_SAMPLING, Sampling
-from vbgm.composer.search import write_bars
 from vbgm.composer.tracks import choose_sounds, finished_track
 from vbgm.composer.tune import tune_notes
 from vbgm.composer.voicing import on_its_chords
+from vbgm.composer.writing import write_bars
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import casting
 from vbgm.cue.score import Score, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.model import Model
+from vbgm.models.sampling import BAND_SAMPLING, CHIP_SAMPLING, Sampling
 from vbgm.models.tokens.scores import grid_notes
 from vbgm.models.tokens.vocabulary import NES, GridNote
 from vbgm.music.notes import Note

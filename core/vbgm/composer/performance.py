@@ -9,10 +9,9 @@ from statistics import median
 
 import numpy as np
 
-from vbgm.composer.demands import is_calm
 from vbgm.composer.striking import find_marks, struck
 from vbgm.cue.parts import CHIP_ROLES, role_of
-from vbgm.cue.plan import CUT_WEIGHT
+from vbgm.cue.plan import CUT_WEIGHT, BarPlan
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.vocabulary import (
     DURATION_TICKS,
@@ -36,6 +35,8 @@ VELOCITY_JITTER = 2.5
 # Where one instrument plays several of the model's parts, its player brings out the tune.
 _SHARED_VELOCITY = {"lead": 14, "bass": -2}
 _ACCOMPANIMENT_VELOCITY = -7
+# Up to this share of its ticks, a bar is calm; with no drums to fill the gaps, up to the second.
+CALM_SHARE, DRUMLESS_CALM_SHARE = 6 / 16, 8 / 16
 # What sounds before a cut is let go this early, so that the cut's attack is heard.
 BREATH_PULSES = PULSES_PER_TICK // 4
 # A strum crosses a string in this time. With the players' looseness it stays within this share of
@@ -162,7 +163,7 @@ class Performer:
             return int(sheet.tempo_map.pulses_at(self._closings[bar][1]))
         end = note.tick + (1 if part.percussive else DURATION_TICKS[note.duration])
         fits = note.pitch % 12 in plan.harmony_at(note.tick).tones
-        if is_calm(plan) and not part.percussive and (fits or part.monophonic):
+        if _is_calm(plan) and not part.percussive and (fits or part.monophonic):
             later = bisect_right(onsets, note.tick)
             end = max(end, min([plan.ticks, *onsets[later : later + 1]]))
         start, key = self._starts[bar], sheet.scene_of(bar).key.semitones_from_home
@@ -185,3 +186,7 @@ class Performer:
 
 def _velocity(value: float) -> int:
     return min(max(round(value), 20), 127)
+
+
+def _is_calm(plan: BarPlan) -> bool:
+    return plan.density <= plan.ticks * (CALM_SHARE if plan.has("drums") else DRUMLESS_CALM_SHARE)

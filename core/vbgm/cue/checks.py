@@ -3,7 +3,7 @@
 from vbgm.cue.fingerprint import PRINT_BYTES, sample_count
 from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import PART_NAMES
-from vbgm.cue.plan import BarPlan
+from vbgm.cue.plan import BarPlan, Closeness
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import ScenePlan
@@ -92,13 +92,18 @@ def _check_plan(plan: BarPlan, index: int, scene_count: int) -> None:
     chords = [(chord.root, chord.bass) for chord in plan.harmony if chord.quality in QUALITIES]
     if len(chords) != 2 or len(plan.harmony) != 2 or max(map(max, chords)) > 11:
         raise InputError(f"bar {index + 1} needs two known chords")
-    named = {*plan.parts, *plan.restated, *(accent.part for accent in plan.accents)}
+    named = {*plan.parts, *(accent.part for accent in plan.accents)}
+    named |= {own.name for own in plan.part_plans}
     if not named <= set(PART_NAMES) or len(plan.likeness.lags) not in (0, 4):
         raise InputError(f"the plan of bar {index + 1} is wrong")
     choose("metre", plan.metre, METRES)
     check_range("a bar's scene", plan.scene, 0, scene_count - 1)
     check_range("a bar's density", plan.density, bool(plan.parts), plan.ticks)
     check_range("a bar's reprise", plan.reprise, 0, index - 1)
+    for own in plan.part_plans:
+        check_range("a part's density", own.density, 0, TICKS_PER_BAR)
+        check_range("a part's source", own.source, 0, index - 1)
+        check_range("a part's closeness", own.closeness, 0, max(Closeness))
     check_range("a bar's dynamics", plan.dynamics, 0, 1)
     for accent in plan.accents:
         check_range("an accent's tick", accent.tick, 0, plan.ticks - 1)

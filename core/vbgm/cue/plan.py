@@ -1,10 +1,11 @@
 """A bar's plan: what training reads off a song, and what spotting writes for a picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntEnum
 
 from vbgm.cue.parts import role_of
 from vbgm.music.chords import Chord
-from vbgm.music.metre import COMMON_TIME, METRES
+from vbgm.music.metre import COMMON_TIME, METRES, TICKS_PER_BAR
 
 # Accents weigh at least this much when they mark a cut gently, when they strike one, and when they
 # mark a major hit.
@@ -31,7 +32,7 @@ class Accent:
 
 @dataclass(frozen=True)
 class Likeness:
-    """How closely a bar follows earlier ones, as Jaccard overlaps. None leaves it to the model."""
+    """How closely a bar of a format 1 cue follows earlier ones, as Jaccard overlaps."""
 
     lags: tuple[float, ...] = ()
     """Of its notes with those 1, 2, 4 and 8 bars back; all four or none."""
@@ -41,6 +42,34 @@ class Likeness:
     """Of its lead alone with the lead of the bar that it reprises."""
     groove: float | None = None
     """Of its rhythm with the bar before."""
+
+
+class Closeness(IntEnum):
+    """How closely a part follows an earlier bar. "Half" is a Jaccard overlap of 0.5 or more."""
+
+    OPEN = 0
+    """It is left to the model."""
+    FREE = 1
+    LOOSE = 2
+    """Half of its onsets are the same."""
+    VARIED = 3
+    """Half of its notes are."""
+    SAME_RHYTHM = 4
+    NEARLY = 5
+    """The same rhythm, and half of the notes."""
+    EXACT = 6
+
+
+@dataclass(frozen=True)
+class PartPlan:
+    """What one part does in a bar."""
+
+    name: str
+    density: int = 0
+    """The number of ticks on which it starts a note; 0 leaves that to the model."""
+    source: int | None = None
+    """The index of the earlier bar that it follows."""
+    closeness: int = Closeness.OPEN
 
 
 @dataclass(frozen=True)
@@ -70,10 +99,9 @@ class BarPlan:
     metre: str = COMMON_TIME
     scene: int = 0
     """An index into the sheet's scenes."""
-    restated: tuple[str, ...] = ()
-    """The parts that play the `reprise` bar's notes again, moved to this bar's mode."""
     tune_bars: tuple[int, ...] = ()
     """The bar of the user's tune that is played here, and its pickup if that is here too."""
+    part_plans: tuple[PartPlan, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.harmony:
@@ -86,6 +114,19 @@ class BarPlan:
         changes = self.harmony[0] != self.harmony_at(self.ticks - 1)
         return (0, METRES[self.metre].second_chord_tick) if changes else (0,)
 
+    def plan_of(self, part: str) -> PartPlan:
+        """A part's own plan. With none, it follows `reprise` as the whole bar does."""
+        for each in self.part_plans:
+            if each.name == part:
+                return each
+        closeness = Closeness.VARIED if (self.likeness.reprise or 0) >= 0.5 else Closeness.OPEN
+        return PartPlan(part, 0, self.reprise, closeness)
+
+    def with_part(self, own: PartPlan) -> "BarPlan":
+        """The plan, with `own` in place of that part's."""
+        others = (each for each in self.part_plans if each.name != own.name)
+        return replace(self, part_plans=(*others, own))
+
     def has(self, role: str) -> bool:
         """Whether a part with that role, such as ``lead``, plays in this bar."""
         return role in map(role_of, self.parts)
@@ -97,3 +138,8 @@ class BarPlan:
     def harmony_at(self, tick: int) -> Chord:
         """The chord, in full, that governs a tick of this bar."""
         return self.harmony[tick >= METRES[self.metre].second_chord_tick]
+
+
+def density_slack(control: float) -> int:
+    """How many ticks a bar's density may be from the picture's: 3 at the default control degree."""
+    return round(float(TICKS_PER_BAR * (1 - control) ** 1.5))

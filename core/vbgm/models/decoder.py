@@ -1,6 +1,4 @@
-"""The model as a recurrent network: one token in, logits out, at a constant cost."""
-
-from dataclasses import dataclass, field
+"""The model as a recurrent network: tokens in, logits out, at a constant cost."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,42 +8,39 @@ from vbgm.models.tokens.columns import ATTRIBUTES, Row
 
 Vector = NDArray[np.float32]
 
+# Of a longer run of known tokens, only this many are read: the longest that a head remembers.
+MEMORY_TOKENS = 512
 # The choices that later heads depend on.
 _CONDITIONS = ("kind", "tick", "part", "pitch")
 
 
-@dataclass(frozen=True)
 class Decoder:
-    """The network after some tokens. Its state never changes, so candidates can branch from it."""
+    """The network, part of the way through a piece.
 
-    model: Model
-    state: dict[str, Vector]
-    outputs: dict[str, Vector]
-    row: NDArray[np.int64]
-    _chained: dict[tuple[int, ...], dict[str, Vector]] = field(default_factory=dict)
+    Tokens wait until logits are asked for, so a run of known notes costs one call of the graph.
+    """
 
-    @classmethod
-    def start(cls, model: Model) -> "Decoder":
-        """The network before any token."""
+    def __init__(self, model: Model) -> None:
+        self.model = model
         carried = [node for node in model.step.get_inputs() if node.name != "row"]
-        state = {node.name: np.zeros(node.shape, np.float32) for node in carried}
-        return cls(model, state, {}, np.zeros(0, np.int64))
+        self._state = {node.name: np.zeros(node.shape, np.float32) for node in carried}
+        self._waiting: list[Row] = []
+        self._outputs: dict[str, Vector] = {}
+        self._chained: dict[tuple[int, ...], dict[str, Vector]] = {}
 
-    def after(self, row: Row) -> "Decoder":
-        """The network after one more token."""
-        token = np.array([row], np.int64)
-        values = self.model.step.run(None, {"row": token, **self.state})
-        outputs = dict(zip(self.model.step_outputs, values, strict=True))
-        state = {name: outputs[f"next_{name}"] for name in self.state}
-        return Decoder(self.model, state, outputs, token)
+    def feed(self, row: Row) -> None:
+        """Add a token."""
+        self._waiting.append(row)
 
     def logits(self, attribute: str, chosen: dict[str, int]) -> Vector:
         """Logits for an attribute of the next token, given the attributes chosen for it so far.
 
         An attribute that the model does not predict gets its middle value.
         """
-        if attribute in self.outputs:
-            first: Vector = self.outputs[attribute][0]
+        if self._waiting:
+            self._catch_up()
+        if attribute in self._outputs:
+            first: Vector = self._outputs[attribute][0]
             return first
         if attribute not in self.model.chain_outputs:
             size = ATTRIBUTES[attribute]
@@ -54,10 +49,19 @@ class Decoder:
         key = tuple(chosen.get(name, 0) for name in _CONDITIONS)
         if key not in self._chained:
             row = np.array([[chosen.get(name, 0) for name in ATTRIBUTES]], np.int64)
-            inputs = {"hidden": self.outputs["hidden"], "row": self.row, "chosen": row}
+            inputs = {"hidden": self._outputs["hidden"], "row": self._row, "chosen": row}
             values = self.model.chain.run(
                 None, {name: inputs[name] for name in self.model.chain_inputs}
             )
             self._chained[key] = dict(zip(self.model.chain_outputs, values, strict=True))
         chained: Vector = self._chained[key][attribute][0]
         return chained
+
+    def _catch_up(self) -> None:
+        model = self.model
+        rows = np.array(self._waiting[-MEMORY_TOKENS:], np.int64)[:, : len(model.layout)]
+        for first in range(0, len(rows), model.step_tokens):
+            inputs = {"row": rows[first : first + model.step_tokens], **self._state}
+            self._outputs = dict(zip(model.step_outputs, model.step.run(None, inputs), strict=True))
+            self._state = {name: self._outputs[f"next_{name}"] for name in self._state}
+        self._row, self._waiting, self._chained = rows[-1:], [], {}

@@ -1,4 +1,4 @@
-"""A trained model: a folder with ``model.json``, ``step.onnx`` and ``chain.onnx``."""
+"""A trained model: a folder with ``model.json``, the note model's two graphs, and an arranger."""
 
 import hashlib
 import json
@@ -9,34 +9,19 @@ from pathlib import Path
 import onnxruntime
 
 from vbgm.errors import InputError
+from vbgm.models.arranger.network import ARRANGER_FILE, Arranger
 from vbgm.models.sessions import SHIPPED, open_session
-from vbgm.models.tokens.vocabulary import Vocabulary
+from vbgm.models.tokens.columns import CHUNK_TOKENS, FORMAT_1_LAYOUT, Layout, is_known
+from vbgm.models.tokens.vocabulary import NES, Part, Vocabulary
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 DESCRIPTION_FILE, STEP_FILE, CHAIN_FILE = "model.json", "step.onnx", "chain.onnx"
-
-Counted = list[tuple[list[int], int]]
-"""Chord sequences, each with the number of artists who use it."""
-
-
-@dataclass(frozen=True)
-class GenreStatistics:
-    """What a genre's songs have in common. Chords are keyed by "major" and "minor"."""
-
-    tempo_bpm: float
-    part_shares: dict[str, float]
-    progressions: dict[str, Counted]
-    """Four bars, two chords a bar."""
-    cadences: dict[str, Counted]
-    """The bar before an arrival on the tonic."""
 
 
 @dataclass(frozen=True)
 class Statistics:
     """What spotting needs to know about the corpus, and about real footage."""
 
-    genres: dict[str, GenreStatistics]
-    """With an entry for `ANY_GENRE`."""
     density_quantiles: list[float]
     motion_quantiles: list[float]
     """Evenly spaced quantiles, like those of density, in frame heights a second."""
@@ -48,6 +33,8 @@ class Model:
 
     hash: str
     vocabulary: Vocabulary
+    layout: Layout
+    folder: Path
     statistics: Statistics
     paper: bool
     """It has the paper's architecture, and is controlled by the paper's coin flips."""
@@ -56,9 +43,20 @@ class Model:
     chain: onnxruntime.InferenceSession
 
     @cached_property
+    def arranger(self) -> Arranger:
+        """The model that plans the bars."""
+        own = self.folder / ARRANGER_FILE
+        return Arranger.load(own) if own.exists() else shipped_arranger(self.vocabulary.parts)
+
+    @cached_property
     def step_outputs(self) -> list[str]:
         """The names of the step graph's outputs, in order."""
         return [node.name for node in self.step.get_outputs()]
+
+    @cached_property
+    def step_tokens(self) -> int:
+        """The most tokens that the step graph reads in one run. Format 1's reads one."""
+        return 1 if self.step.get_inputs()[0].shape[0] == 1 else CHUNK_TOKENS
 
     @cached_property
     def chain_inputs(self) -> list[str]:
@@ -89,6 +87,12 @@ def load_model(name: str) -> Model:
 
 
 @cache
+def shipped_arranger(parts: tuple[Part, ...]) -> Arranger:
+    """The package's arranger for these parts. A model folder that has none of its own uses it."""
+    return Arranger.load(SHIPPED / ("nes" if parts == NES else "band") / ARRANGER_FILE)
+
+
+@cache
 def _load_shipped(name: str) -> Model:
     return _load(SHIPPED / name)
 
@@ -99,16 +103,18 @@ def _load(folder: Path) -> Model:
             (folder / name).read_bytes() for name in (DESCRIPTION_FILE, STEP_FILE, CHAIN_FILE)
         )
         description = json.loads(described)
-        if description["format"] > MODEL_FORMAT:
+        layout = description.get("columns", FORMAT_1_LAYOUT)
+        if description["format"] > MODEL_FORMAT or not is_known(layout):
             raise InputError(f"the model in {folder} is from a newer vbgm; upgrade to use it")
         if hashlib.sha256(step + chain).hexdigest() != description["hash"]:
             raise InputError(f"the model in {folder} is damaged: its files do not match their hash")
         statistics = description["statistics"]
-        genres = {name: GenreStatistics(**each) for name, each in statistics["genres"].items()}
         return Model(
             hash=description["hash"],
             vocabulary=Vocabulary.from_dict(description["vocabulary"]),
-            statistics=Statistics(**statistics | {"genres": genres}),
+            layout=layout,
+            folder=folder,
+            statistics=Statistics(statistics["density_quantiles"], statistics["motion_quantiles"]),
             paper=description["architecture"]["paper"],
             tokens_seen=description["tokens_seen"],
             step=open_session(step),

@@ -67,10 +67,14 @@ class Comparer:
         arrives = slot.leads_to in (None, self._old_arrival(source))
         same_chords = bool(staying - {self._drums}) or (arrives and not self._new_material)
 
+        fresh = {role for role, name in casting(now.instruments).items() if name in (redone or ())}
+        slot = replace(slot, fresh=self._in_order(fresh))
         parts = self._parts(plan, slot, source, was, now, frozen)
         same_plan = whole and same_chords and parts and self._same_music(plan, slot, was, now)
         if same_plan or frozen >= self._instruments:
-            slot = replace(slot, kept=self._moved(plan, slot, index, parts, fresh=bool(redone)))
+            fresh |= {*parts} - {*plan.parts}
+            moved = self._moved(plan, slot, index, parts)
+            slot = replace(slot, kept=moved, fresh=self._in_order(fresh))
             written = {r for r in parts if players.get(r) and players[r] not in (redone or ())}
             changed = {players[role] for role in players if role not in parts}
             played = {players[role] for role in written} - changed
@@ -160,19 +164,21 @@ class Comparer:
             parts |= {role} if plays else set()
         return self._in_order(parts)
 
-    def _moved(
-        self, plan: BarPlan, slot: BarSlot, index: int, parts: tuple[str, ...], *, fresh: bool
-    ) -> BarPlan:
-        """An old plan in its new place. Notes that are to be `fresh` restate no others."""
-        reprise = None if plan.reprise is None else self._first_use.get(plan.reprise)
-        reprise = reprise if reprise is not None and reprise < index else None
+    def _moved(self, plan: BarPlan, slot: BarSlot, index: int, parts: tuple[str, ...]) -> BarPlan:
+        """An old plan in its new place."""
+
+        def moved(bar: int | None) -> int | None:
+            now = None if bar is None else self._first_use.get(bar)
+            return now if now is not None and now < index else None
+
+        part_plans = [replace(own, source=moved(own.source)) for own in plan.part_plans]
         return replace(
             plan,
             ticks=slot.ticks,
             density=min(plan.density, slot.ticks),
             parts=plan.parts if set(parts) == set(plan.parts) else parts,
-            reprise=reprise,
-            restated=() if fresh or reprise is None else plan.restated,
+            reprise=moved(plan.reprise),
+            part_plans=tuple(own for own in part_plans if own.name in parts),
             tune_bars=plan.tune_bars if self._lead in parts else (),
             scene=slot.scene,
         )

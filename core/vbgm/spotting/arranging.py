@@ -1,112 +1,203 @@
-"""The arrangement: each bar's chords, who plays, and which earlier bar it follows."""
+"""The arrangement: each bar's chords, who plays, how densely, and which earlier bar each follows.
 
+The arranger decides all of it. This module only narrows its choices to what the slots demand.
+"""
+
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from vbgm.cue.parts import role_of
-from vbgm.cue.plan import BarPlan
-from vbgm.cue.sheet import ANY_GENRE, Theme
+from vbgm.cue.plan import BarPlan, Closeness, PartPlan, density_slack
+from vbgm.models.arranger.adviser import Adviser
+from vbgm.models.arranger.questions import NEW, RESTS, Arrangement
 from vbgm.models.model import Model
-from vbgm.music.chords import Chord
-from vbgm.music.metre import METRES
-from vbgm.spotting.harmony import draw_cadence, draw_themes
-from vbgm.spotting.reprises import with_reprises
+from vbgm.models.tokens.vocabulary import Style
+from vbgm.spotting.harmony import Harmony, choose_harmony
+from vbgm.spotting.reprises import ThemeRole, theme_roles
 from vbgm.spotting.slots import BarSlot
 
-# Under this energy the drums rest, unless the user asked for them; over the second they play from
-# the first beat.
-DRUMS_ENERGY, DRIVING_ENERGY = 0.25, 0.6
-FILL_TICKS = 2
+# An instrument that the user named has come in after this many bars of its scene, or half of them.
+ENTRY_BARS = 4
+# All who played in this many bars before a closing chord play it.
+CLOSING_BARS = 4
+# Under this control degree, the arranger is not told the picture's density.
+MIN_HEEDED_CONTROL = 0.25
 
 
-def arrange(slots: Sequence[BarSlot], model: Model, rng: np.random.Generator) -> list[BarPlan]:
-    """A plan for each slot, with no accents yet. A slot's `kept` plan is returned as it is.
+def arrange(
+    slots: Sequence[BarSlot], model: Model, rng: np.random.Generator, *, control: float = 1.0
+) -> list[BarPlan]:
+    """A plan for each slot, with no accents yet. A `kept` one changes only in `fresh` parts."""
+    return _Planner(slots, model, rng, control).plan()
 
-    A theme has the same chords each time that it comes, moved to the bar's mode. Where it comes
-    back in the other mode, the lead is `restated` from its first statement.
-    """
-    themes = {
-        (slot.theme, slot.theme_bar): (slot.kept.harmony, slot.minor)
-        for slot in reversed(slots)
-        if slot.kept and slot.roles and not slot.final and not slot.leads_to
-    }
-    drawn: list[Theme] = []
-    plans: list[BarPlan] = []
-    for index, slot in enumerate(slots):
-        statistics = model.statistics.genres.get(slot.genre) or model.statistics.genres[ANY_GENRE]
-        if slot.roles and not slot.harmony and (slot.theme, slot.theme_bar) not in themes:
-            drawn = list(draw_themes(statistics, len(drawn) + 1, drawn, rng, minor=slot.minor))
-            for bar in range(4):
-                chords = tuple(map(Chord.of_triad, drawn[-1].chords[2 * bar : 2 * bar + 2]))
-                themes.setdefault((slot.theme, bar), (chords, slot.minor))
-        harmony, minor = themes.get((slot.theme, slot.theme_bar), ((Chord(0, "", 0),) * 2, False))
-        if minor != slot.minor:
-            harmony = tuple(chord.in_other_mode(to_minor=slot.minor) for chord in harmony)
-        if slot.leads_to:
-            to_minor = slot.leads_to.quality == "m"
-            shift = slot.leads_to.root - 9 * to_minor
-            first, second = (
-                Chord.of_triad(triad).moved(shift)
-                for triad in draw_cadence(statistics, rng, minor=to_minor)
-            )
-            brief = slot.ticks <= METRES[slot.metre].second_chord_tick
-            harmony = (second if brief else first if index else harmony[0], second)
-        following = slots[index + 1 : index + 2]
-        fills = any(each.starts_section or each.final for each in following)
-        density = slot.density + FILL_TICKS * (fills and slot.energy >= DRUMS_ENERGY)
-        closes = slot.final and index and plans[-1].parts and not slot.starts_section
-        earlier = [name for name in plans[-1].parts if name in slot.roles] if closes else []
-        plans.append(
-            slot.kept
-            or BarPlan(
-                ticks=slot.ticks,
-                density=slot.density if slot.final else min(density, slot.ticks),
-                chords=(),
-                harmony=slot.harmony or harmony,
-                parts=tuple(earlier) or _parts(slot),
-                starts_section=slot.starts_section,
-                final=slot.final,
-                dynamics=slot.dynamics,
-                theme=slot.theme,
-                theme_bar=slot.theme_bar,
-                metre=slot.metre,
-                scene=slot.scene,
-                tune_bars=slot.tune_bars,
-            )
+
+class _Planner:
+    def __init__(
+        self, slots: Sequence[BarSlot], model: Model, rng: np.random.Generator, control: float
+    ) -> None:
+        self._slots, self._roles = slots, theme_roles(slots)
+        self._adviser, self._slack = Adviser(model.arranger, rng), density_slack(control)
+        self._part_names = model.vocabulary.part_names
+        self._outlines = [
+            _outline(slot, role) for slot, role in zip(slots, self._roles, strict=True)
+        ]
+        heeded = control >= MIN_HEEDED_CONTROL
+        self._arrangement = Arrangement(
+            model.arranger.vocabulary,
+            [Style(slot.genre, slot.tempo_bpm, slot.minor) for slot in slots],
+            [replace(each, density=each.density * heeded) for each in self._outlines],
         )
-    planned = _with_quotations(with_reprises(_with_every_part(plans, slots)), slots)
-    return [slot.kept or plan for slot, plan in zip(slots, planned, strict=True)]
+        self._plans = self._arrangement.plans
+
+    def plan(self) -> list[BarPlan]:
+        scene_bars, passed = Counter(slot.scene for slot in self._slots), Counter[int]()
+        heard: set[tuple[int, str]] = set()
+        for slot, outline in zip(self._slots, self._outlines, strict=True):
+            passed[slot.scene] += 1
+            unheard = {name for name in slot.named if (slot.scene, name) not in heard}
+            is_due = passed[slot.scene] > min(ENTRY_BARS, scene_bars[slot.scene] // 2 - 1)
+            # In a scene's last two bars even a tune that speech has kept out comes in.
+            is_last = passed[slot.scene] > scene_bars[slot.scene] - 2
+            due = {name for name in unheard if is_last or (is_due and name in slot.roles)}
+            if slot.kept:
+                plan = self._refreshed(slot, slot.kept)
+            elif not slot.roles:
+                plan = outline
+            elif slot.final:
+                plan = self._closing(slot, outline, {*slot.required, *unheard})
+            else:
+                plan = self._bar(slot, outline, {*slot.required, *due})
+            heard |= {(slot.scene, name) for name in plan.parts}
+            self._arrangement.add(plan)
+        return self._plans
+
+    def _closing(self, slot: BarSlot, outline: BarPlan, required: set[str]) -> BarPlan:
+        recent = [plan for plan in self._plans[-CLOSING_BARS:] if plan.scene == slot.scene]
+        playing = {name for plan in recent for name in plan.parts if name in slot.roles}
+        names = required | (playing or set(slot.roles))
+        return replace(outline, parts=tuple(name for name in self._part_names if name in names))
+
+    def _refreshed(self, slot: BarSlot, kept: BarPlan) -> BarPlan:
+        fresh = [name for name in kept.parts if name in slot.fresh and not kept.final]
+        parts = [own for own in kept.part_plans if own.name not in fresh]
+        for name in fresh:
+            earlier = self._part_names[: self._part_names.index(name)]
+            others = [own for own in parts if own.name in earlier]
+            parts += self._part(name, kept.harmony, others, may_rest=False)
+        return replace(kept, part_plans=tuple(parts))
+
+    def _bar(self, slot: BarSlot, outline: BarPlan, required: set[str]) -> BarPlan:
+        harmony = choose_harmony(
+            self._arrangement, self._adviser, self._slots, self._sources(), self._theme_harmony()
+        )
+        names = [name for name in self._part_names if name in {*slot.roles, *required}]
+        # Somebody carries the harmony: the last who can, if nobody has yet.
+        carriers = [name for name in names if role_of(name) not in ("drums", "lead")] or names
+        parts: list[PartPlan] = []
+        for name in names:
+            is_lead = role_of(name) == "lead"
+            carried = any(each.name in carriers for each in parts)
+            must = name in required or (name == carriers[-1] and not carried)
+            if must or not (is_lead and slot.opening):
+                must = must or (is_lead and self._roles[len(self._plans)].states)
+                parts += self._part(name, harmony, parts, may_rest=not must)
+        playing = tuple(each.name for each in parts)
+        return replace(outline, harmony=harmony, parts=playing, part_plans=tuple(parts))
+
+    def _sources(self) -> dict[int, int]:
+        """The earlier bars that the next may follow, by the answer that stands for each."""
+        manner, sources = _manner(self._slots[len(self._plans)]), self._arrangement.sources
+        return {
+            answer: bar for answer, bar in sources.items() if _manner(self._slots[bar]) == manner
+        }
+
+    def _theme_harmony(self) -> Harmony:
+        """The chords that the next bar brings back, in its own mode, if it brings any back."""
+        slot, source = self._slots[len(self._plans)], self._roles[len(self._plans)].source
+        if source is None:
+            return ()
+        harmony = self._plans[source].harmony
+        if self._slots[source].minor == slot.minor:
+            return harmony
+        return tuple(chord.in_other_mode(to_minor=slot.minor) for chord in harmony)
+
+    def _may_restate(self, name: str, source: int) -> bool:
+        return name not in self._slots[len(self._plans)].fresh or name in self._slots[source].fresh
+
+    def _theme_plan(self, name: str, harmony: Harmony) -> PartPlan | None:
+        """The lead's plan where it has the user's tune, or brings back the theme's."""
+        index = len(self._plans)
+        if self._slots[index].tune_bars:
+            return PartPlan(name)
+        source, theme = self._roles[index].source, self._theme_harmony()
+        if source is None or name not in self._plans[source].parts or harmony[0] != theme[0]:
+            return None
+        closeness = Closeness.EXACT if harmony == theme else Closeness.SAME_RHYTHM
+        plan = PartPlan(name, self._plans[source].plan_of(name).density, source, closeness)
+        return plan if self._may_restate(name, source) else None
+
+    def _part(
+        self, name: str, harmony: Harmony, others: Sequence[PartPlan], *, may_rest: bool
+    ) -> list[PartPlan]:
+        """The part's plan, or none if it rests."""
+        if role_of(name) == "lead" and (themed := self._theme_plan(name, harmony)):
+            return [themed]
+        arrangement, slot, sources = (
+            self._arrangement,
+            self._slots[len(self._plans)],
+            self._sources(),
+        )
+        plan = PartPlan(name, closeness=Closeness.FREE)
+        facts = arrangement.part_facts(name, harmony, others)
+
+        def ask(question: str, allowed: Sequence[int]) -> int:
+            asked = arrangement.part_question(question, facts, harmony, plan)
+            return self._adviser.answer(asked, allowed)
+
+        offered = [answer for answer, bar in sources.items() if name in self._plans[bar].parts]
+        answer = ask("source", [RESTS] * may_rest + (offered or [NEW]))
+        if answer == RESTS:
+            return []
+        most = min(slot.density + self._slack, slot.ticks)
+        if answer != NEW:
+            source = self._plans[sources[answer]]
+            density = source.plan_of(name).density
+            closest = Closeness.EXACT
+            if not self._may_restate(name, sources[answer]):
+                closest = Closeness.LOOSE
+            elif not 0 < density <= most or source.ticks < slot.ticks:
+                closest = Closeness.VARIED
+            elif source.harmony != harmony and role_of(name) != "drums":
+                closest = Closeness.NEARLY
+            plan = PartPlan(name, source=sources[answer])
+            plan = replace(plan, closeness=ask("closeness", range(Closeness.FREE, closest + 1)))
+            if plan.closeness >= Closeness.SAME_RHYTHM:
+                return [replace(plan, density=density)]
+        return [replace(plan, density=ask("density", range(1, max(most, 1) + 1)))]
 
 
-def _parts(slot: BarSlot) -> tuple[str, ...]:
-    resting = {"lead"} if slot.opening else set()
-    if slot.energy < (DRIVING_ENERGY if slot.opening else 0 if slot.named else DRUMS_ENERGY):
-        resting.add("drums")
-    playing = [n for n in slot.roles if role_of(n) not in resting or n in slot.required]
-    return tuple(playing) or slot.roles
+def _manner(slot: BarSlot) -> tuple[str, bool, str]:
+    """Bars follow only those that are alike in this, the theme apart."""
+    return slot.genre, slot.minor, slot.metre
 
 
-def _with_every_part(plans: list[BarPlan], slots: Sequence[BarSlot]) -> list[BarPlan]:
-    """Bring in, for a scene's last two bars, any instrument that was named and has not played."""
-    for scene in {slot.scene for slot in slots}:
-        bars = [index for index, slot in enumerate(slots) if slot.scene == scene]
-        unheard = [n for n in slots[bars[0]].named if not any(n in plans[i].parts for i in bars)]
-        for index in bars[-2:]:
-            plans[index] = replace(plans[index], parts=(*plans[index].parts, *unheard))
-    return plans
-
-
-def _with_quotations(plans: list[BarPlan], slots: Sequence[BarSlot]) -> list[BarPlan]:
-    """A theme's first phrases in the other mode play its tune note for note."""
-    statements: dict[tuple[int, int, bool], int] = {}
-    for index, (plan, slot) in enumerate(zip(plans, slots, strict=True)):
-        lead = [name for name in plan.parts if role_of(name) == "lead"]
-        full = plan.ticks == METRES[plan.metre].ticks
-        if lead and full and not (plan.final or slot.leads_to or plan.tune_bars):
-            source = statements.get((plan.theme, plan.theme_bar, not slot.minor))
-            first = statements.setdefault((plan.theme, plan.theme_bar, slot.minor), index) == index
-            if source is not None and first and not slot.harmony:
-                plans[index] = replace(plan, reprise=source, restated=tuple(lead))
-    return plans
+def _outline(slot: BarSlot, role: ThemeRole) -> BarPlan:
+    return BarPlan(
+        ticks=slot.ticks,
+        density=slot.density if slot.roles else 0,
+        chords=(0, 0),
+        harmony=slot.harmony,
+        parts=slot.roles,
+        starts_section=slot.starts_section,
+        reprise=role.source,
+        final=slot.final,
+        dynamics=slot.dynamics,
+        theme=slot.theme,
+        theme_bar=slot.theme_bar,
+        metre=slot.metre,
+        scene=slot.scene,
+        tune_bars=slot.tune_bars,
+    )

@@ -72,6 +72,8 @@ class BarSlot:
     tune_bars: tuple[int, ...] = ()
     kept: BarPlan | None = None
     """The whole plan, where a revision keeps it."""
+    fresh: tuple[str, ...] = ()
+    """The parts whose notes a revision wants new, so that they restate none that it keeps."""
 
 
 def density_for(energy: float, quantiles: list[float]) -> float:

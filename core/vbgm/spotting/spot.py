@@ -142,7 +142,7 @@ def plan_bars(layout: Layout, model: Model, *, seed: int) -> CueSheet:
         for bar, at in enumerate(tempo_map.played_seconds)
         if speech_share(speech, at - 0.1, at + 0.3)
     }
-    plans = arrange(layout.slots, model, np.random.default_rng([seed, 3]))
+    plans = arrange(layout.slots, model, np.random.default_rng([seed, 3]), control=brief.control)
     plans = with_accents(plans, layout.placing.placements, scenes, model.vocabulary, talked_over)
     playing = {
         casting(scenes[plan.scene].instruments).get(role, role)

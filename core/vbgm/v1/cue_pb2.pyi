@@ -335,7 +335,7 @@ class Theme(_message.Message):
     def __init__(self, chords: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class BarPlan(_message.Message):
-    __slots__ = ("ticks", "density", "chords", "parts", "starts_section", "reprise", "likeness", "accents", "final", "dynamics", "theme", "theme_bar", "harmony", "metre", "scene", "restated", "tune_bars")
+    __slots__ = ("ticks", "density", "chords", "parts", "starts_section", "reprise", "likeness", "accents", "final", "dynamics", "theme", "theme_bar", "harmony", "metre", "scene", "tune_bars", "part_plans")
     TICKS_FIELD_NUMBER: _ClassVar[int]
     DENSITY_FIELD_NUMBER: _ClassVar[int]
     CHORDS_FIELD_NUMBER: _ClassVar[int]
@@ -351,8 +351,8 @@ class BarPlan(_message.Message):
     HARMONY_FIELD_NUMBER: _ClassVar[int]
     METRE_FIELD_NUMBER: _ClassVar[int]
     SCENE_FIELD_NUMBER: _ClassVar[int]
-    RESTATED_FIELD_NUMBER: _ClassVar[int]
     TUNE_BARS_FIELD_NUMBER: _ClassVar[int]
+    PART_PLANS_FIELD_NUMBER: _ClassVar[int]
     ticks: int
     density: int
     chords: _containers.RepeatedScalarFieldContainer[int]
@@ -368,9 +368,21 @@ class BarPlan(_message.Message):
     harmony: _containers.RepeatedCompositeFieldContainer[Chord]
     metre: str
     scene: int
-    restated: _containers.RepeatedScalarFieldContainer[str]
     tune_bars: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, ticks: _Optional[int] = ..., density: _Optional[int] = ..., chords: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., starts_section: _Optional[bool] = ..., reprise: _Optional[int] = ..., likeness: _Optional[_Union[Likeness, _Mapping]] = ..., accents: _Optional[_Iterable[_Union[Accent, _Mapping]]] = ..., final: _Optional[bool] = ..., dynamics: _Optional[float] = ..., theme: _Optional[int] = ..., theme_bar: _Optional[int] = ..., harmony: _Optional[_Iterable[_Union[Chord, _Mapping]]] = ..., metre: _Optional[str] = ..., scene: _Optional[int] = ..., restated: _Optional[_Iterable[str]] = ..., tune_bars: _Optional[_Iterable[int]] = ...) -> None: ...
+    part_plans: _containers.RepeatedCompositeFieldContainer[PartPlan]
+    def __init__(self, ticks: _Optional[int] = ..., density: _Optional[int] = ..., chords: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., starts_section: _Optional[bool] = ..., reprise: _Optional[int] = ..., likeness: _Optional[_Union[Likeness, _Mapping]] = ..., accents: _Optional[_Iterable[_Union[Accent, _Mapping]]] = ..., final: _Optional[bool] = ..., dynamics: _Optional[float] = ..., theme: _Optional[int] = ..., theme_bar: _Optional[int] = ..., harmony: _Optional[_Iterable[_Union[Chord, _Mapping]]] = ..., metre: _Optional[str] = ..., scene: _Optional[int] = ..., tune_bars: _Optional[_Iterable[int]] = ..., part_plans: _Optional[_Iterable[_Union[PartPlan, _Mapping]]] = ...) -> None: ...
+
+class PartPlan(_message.Message):
+    __slots__ = ("name", "density", "source", "closeness")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DENSITY_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    CLOSENESS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    density: int
+    source: int
+    closeness: int
+    def __init__(self, name: _Optional[str] = ..., density: _Optional[int] = ..., source: _Optional[int] = ..., closeness: _Optional[int] = ...) -> None: ...
 
 class Chord(_message.Message):
     __slots__ = ("root", "quality", "bass")

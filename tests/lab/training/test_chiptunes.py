@@ -7,9 +7,8 @@ import vbgm
 from chiptunes import piece_voices, write_nesmdb
 from vbgm.cli.main import main
 from vbgm.lab.corpus.chiptunes import struck_notes
-from vbgm.lab.corpus.corpus import read_song
+from vbgm.lab.corpus.corpus import read_songs
 from vbgm.lab.corpus.crops import draw_crop
-from vbgm.lab.corpus.labels import Label
 from vbgm.lab.corpus.song import ONSET, PITCH, UnusableSongError
 from vbgm.media.nesmdb import read_nesmdb
 from vbgm.models.tokens.vocabulary import NES
@@ -17,7 +16,7 @@ from vbgm.models.tokens.vocabulary import NES
 
 def read(folder, voices):
     path = write_nesmdb(folder / "007_Game_00_01Tune.mid", voices)
-    return read_song(path, path.name, Label(), NES)
+    return read_songs(path, path.name, NES)[0]
 
 
 @given(st.floats(5.4, 10.5), st.integers(0, 200), st.integers(0, 20))

@@ -92,7 +92,7 @@ def test_train_learns_plots_goes_on_from_weights_and_makes_a_model_that_scores(
         [
             *command,
             "--tokens",
-            "24576",
+            "4096",
             "--from",
             str(tmp_path / "a" / "weights.safetensors"),
             "-o",

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,15 +19,19 @@ from vbgm.models.tokens.vocabulary import Kind
 
 def logits_both_ways(network, model, rows):
     """For each attribute that the network predicts: PyTorch's logits and ONNX Runtime's."""
+    # Runs of tokens are fed without a look at the logits, as known notes are.
+    asked = [index for index in range(len(rows) - 1) if index % 100 < 50 and index % 5 < 2]
     with torch.no_grad():
         expected = {
-            name: values[0, :-1].numpy() for name, values in network.eval()(rows[None]).items()
+            name: values[0, asked].numpy() for name, values in network.eval()(rows[None]).items()
         }
     stepped = {name: [] for name in expected}
-    for row, following in zip(rows[:-1].tolist(), rows[1:].tolist(), strict=True):
+    for index, (row, following) in enumerate(pairwise(rows.tolist())):
         if row[COLUMN["kind"]] == Kind.GENRE:
-            decoder = Decoder.start(model)
-        decoder = decoder.after(tuple(row))
+            decoder = Decoder(model)
+        decoder.feed(tuple(row))
+        if index not in asked:
+            continue
         for name, values in stepped.items():
             values.append(
                 decoder.logits(name, {each: following[COLUMN[each]] for each in ATTRIBUTES})
@@ -54,12 +59,17 @@ def test_the_recurrent_export_gives_pytorchs_logits_over_several_pieces(
         np.testing.assert_allclose(stepped, expected, atol=2e-3)
 
 
-@pytest.mark.parametrize("name", ["band", "nes"])
-def test_the_shipped_int8_model_is_the_export_of_the_weights_in_the_repository(
-    name, corpus, nes_corpus
-):
-    model, songs = load_model(name), (corpus if name == "band" else nes_corpus).training
-    weights = load_weights(Path(__file__).parents[3] / f"weights/{name}.safetensors")
+@pytest.mark.parametrize("name", ["band", "nes", "released"])
+def test_a_shipped_or_released_model_is_the_export_of_its_weights(name, corpus, nes_corpus):
+    root = Path(__file__).parents[3]
+    stored = root / "tests/stored/format1"
+    model = load_model(str(stored) if name == "released" else name)
+    songs = (nes_corpus if name == "nes" else corpus).training
+    weights = load_weights(
+        stored / "weights.safetensors"
+        if name == "released"
+        else root / f"weights/{name}.safetensors"
+    )
     assert (weights.tokens_seen, weights.vocabulary) == (model.tokens_seen, model.vocabulary)
     network = MusicTransformer(weights.architecture)
     network.load_state_dict(weights.tensors)

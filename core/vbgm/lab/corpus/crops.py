@@ -1,25 +1,27 @@
 """Cue-like excerpts of songs, with the plan that each turns out to follow."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from vbgm.cue.plan import BarPlan, Likeness
+from vbgm.cue.plan import BarPlan, Closeness, PartPlan
 from vbgm.lab.corpus.idioms import IDIOMS
+from vbgm.lab.corpus.restatement import read_part_plans
 from vbgm.lab.corpus.song import ONSET, PITCH, NoteTable, Song
-from vbgm.models.tokens.overlap import jaccard, note_set, rhythm_set
-from vbgm.models.tokens.stream import density_of
+from vbgm.models.tokens.columns import Row
+from vbgm.models.tokens.stream import density_of, encode
 from vbgm.models.tokens.vocabulary import (
     DURATION_TICKS,
-    ECHO_LAGS_BARS,
     GridNote,
     Style,
     Vocabulary,
     duration_class,
     velocity_class,
 )
-from vbgm.music.harmony import MAJOR_SCALE, chord_tones, home_tonic
-from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.music.chords import Chord
+from vbgm.music.harmony import MAJOR_SCALE, home_tonic
+from vbgm.music.metre import METRES
 
 # Most cues last 5 to 60 s, and a short crop shows more songs for the same cost.
 CROP_BARS = (2, 3, 4, 6, 8, 12, 16, 24, 32)
@@ -27,12 +29,15 @@ CROP_WEIGHTS = np.array([2, 2, 3, 3, 6, 6, 6, 2, 1]) / 31
 # The shares below are judgement: often enough to be learned, rare enough to keep songs typical.
 ENDING_SHARE = 0.6
 ON_SECTION_SHARE = 0.75
-SHORT_BAR_SHARE = 0.025
-SHORT_BAR_BEFORE_ARRIVAL_SHARE = 0.2
+SHORT_BAR_SHARE = 0.015
+SHORT_BAR_BEFORE_ARRIVAL_SHARE = 0.12
 GENRE_DROP_SHARE = 0.12
-OPEN_LIKENESS_SHARE = 0.3
+OPEN_PLAN_SHARE = 0.08
+LOCKED_PART_SHARE = 0.2
+GAP_SHARE = 0.25
+MAX_EMPTY_SHARE = 0.25
 HAND_PERCUSSION_SHARE = 0.35
-PART_DROP_SHARES = (0.0, 0.15, 0.15, 0.5)
+PART_DROP_SHARES = (0.0, 0.0, 0.15, 0.15, 0.4)
 
 _FIRST_HAND_PERCUSSION = 54
 _DURATION_CLASS = [duration_class(ticks) for ticks in range(65)]
@@ -46,58 +51,93 @@ class Crop:
     style: Style
     plans: list[BarPlan]
     bars: list[list[GridNote]]
+    locked_parts: int = 0
+    """A mask of the parts that the model is given, and plays around."""
+    foreseen: frozenset[int] = frozenset()
+    """The bars that earlier ones may echo, as those of a gap do the bars after it."""
+
+    def rows(self, vocabulary: Vocabulary) -> Iterator[Row]:
+        """Its tokens. Parts that restate a bar exactly are given, as the sampler copies them."""
+        exact = (
+            tuple(each.name for each in plan.part_plans if each.closeness == Closeness.EXACT)
+            for plan in self.plans
+        )
+        given = [self.locked_parts | vocabulary.part_mask(names) for names in exact]
+        known = {index: self.bars[index] for index in self.foreseen}
+        return encode(vocabulary, self.style, self.plans, self.bars, given_parts=given, known=known)
 
 
-def draw_crop(song: Song, vocabulary: Vocabulary, rng: np.random.Generator) -> Crop | None:
-    """A random excerpt with a random arrangement; None if it is out of key or has a silent bar."""
-    start, end, closes = _draw_span(song, rng)
+def draw_crop(
+    song: Song, vocabulary: Vocabulary, rng: np.random.Generator, bar_count: int | None = None
+) -> Crop | None:
+    """A random excerpt with a random arrangement; None if it is out of key or largely silent."""
+    start, end, closes = _draw_span(song, rng, bar_count or rng.choice(CROP_BARS, p=CROP_WEIGHTS))
     bars = arrange(
         song, vocabulary, range(start, end), rng, drop_share=rng.choice(PART_DROP_SHARES)
     )
-    chords = [(first, second) for first, second in song.chords[start:end].tolist()]
+    harmony = [song.harmony[2 * bar : 2 * bar + 2] for bar in range(start, end)]
     sections = [index == 0 or start + index in song.section_starts for index in range(len(bars))]
     if closes:
-        chords[-1] = (chords[-1][0],) * 2
-        bars[-1] = _closing_chord(bars[-1], vocabulary, chords[-1][0])
+        harmony[-1] = (harmony[-1][0],) * 2
+        bars[-1] = _closing_chord(bars[-1], vocabulary, harmony[-1][0], song.bar_ticks)
         sections[-1] = False
 
-    lengths = [TICKS_PER_BAR] * len(bars)
+    lengths, beat = [song.bar_ticks] * len(bars), METRES[song.metre].beat_ticks
     for index in range(len(bars) - 1):
         arrives = sections[index + 1] or (closes and index == len(bars) - 2)
         if rng.random() < (SHORT_BAR_BEFORE_ARRIVAL_SHARE if arrives else SHORT_BAR_SHARE):
-            lengths[index] = int(rng.choice((4, 8, 8, 12, 12)))
+            lengths[index] = min(beat * int(rng.choice((1, 2, 2, 3, 3))), song.bar_ticks - beat)
             bars[index] = _cut_short(bars[index], lengths[index])
 
     pitches = [n.pitch for bar in bars for n in bar if not vocabulary.parts[n.part].percussive]
     in_key = sum(pitch % 12 in MAJOR_SCALE for pitch in pitches)
     idiom = IDIOMS[vocabulary.parts]
-    if not all(bars) or in_key < idiom.min_in_key * len(pitches):
+    if bars.count([]) > MAX_EMPTY_SHARE * len(bars) or in_key < idiom.min_in_key * len(pitches):
+        return None
+    if not bars[0] or not bars[-1]:
         return None
 
-    likenesses = read_likeness(bars, vocabulary)
-    lags_open, rest_open = rng.random(2) < (OPEN_LIKENESS_SHARE, OPEN_LIKENESS_SHARE / 2)
-    plans = []
-    for index, (reprise, likeness) in enumerate(likenesses):
-        plans.append(
-            BarPlan(
-                ticks=lengths[index],
-                density=density_of(bars[index]),
-                chords=chords[index],
-                parts=tuple(vocabulary.part_names[p] for p in {n.part for n in bars[index]}),
-                starts_section=sections[index],
-                reprise=reprise,
-                likeness=Likeness(
-                    lags=() if lags_open else likeness.lags,
-                    reprise=likeness.reprise,
-                    tune=None if rest_open else likeness.tune,
-                    groove=None if rest_open else likeness.groove,
-                ),
-                final=closes and index == len(bars) - 1,
-            )
+    part_plans = read_part_plans(bars, harmony, vocabulary)
+    if not bar_count and rng.random() < OPEN_PLAN_SHARE:
+        part_plans = [tuple(PartPlan(p.name, source=p.source) for p in bar) for bar in part_plans]
+    plans = [
+        BarPlan(
+            ticks=lengths[index],
+            density=density_of(bars[index]),
+            chords=(),
+            harmony=harmony[index],
+            parts=tuple(each.name for each in part_plans[index]),
+            part_plans=part_plans[index],
+            starts_section=sections[index],
+            final=closes and index == len(bars) - 1,
+            metre=song.metre,
         )
+        for index in range(len(bars))
+    ]
     genre = None if rng.random() < GENRE_DROP_SHARE else song.genre
     stretch = float(rng.choice(idiom.tempo_stretches)) if idiom.tempo_stretches else 1.0
-    return Crop(Style(genre, song.tempo_bpm * stretch, song.minor), plans, bars)
+    style = Style(genre, song.tempo_bpm * stretch, song.minor, song.swing_ticks)
+    return Crop(style, plans, bars, _draw_locked(bars, vocabulary, rng), _draw_foreseen(bars, rng))
+
+
+def _draw_locked(
+    bars: Sequence[list[GridNote]], vocabulary: Vocabulary, rng: np.random.Generator
+) -> int:
+    """Most often the tune, as that is what users bring."""
+    playing = sorted({note.part for bar in bars for note in bar})
+    if len(playing) < 2 or rng.random() > LOCKED_PART_SHARE:
+        return 0
+    if vocabulary.lead in playing and rng.random() < 0.5:
+        return 1 << vocabulary.lead
+    return sum(1 << int(p) for p in rng.permutation(playing)[: rng.integers(1, len(playing))])
+
+
+def _draw_foreseen(bars: Sequence[list[GridNote]], rng: np.random.Generator) -> frozenset[int]:
+    """Runs of bars, with gaps as long between them."""
+    if rng.random() > GAP_SHARE:
+        return frozenset()
+    run, phase = int(rng.choice((1, 2, 4, 4))), int(rng.integers(8))
+    return frozenset(index for index in range(len(bars)) if (index + phase) // run % 2)
 
 
 def arrange(
@@ -105,53 +145,34 @@ def arrange(
 ) -> list[list[GridNote]]:
     """The bars of `span` with one source track for each part. Merged tracks give mush."""
     bars: list[list[GridNote]] = [[] for _ in span]
-    edges = (span.start * TICKS_PER_BAR, span.stop * TICKS_PER_BAR)
+    bar_ticks = song.bar_ticks
+    edges = (span.start * bar_ticks, span.stop * bar_ticks)
     for index, part in enumerate(vocabulary.parts):
         choices: list[NoteTable] = [
             track.notes[slice(*np.searchsorted(track.notes[:, ONSET], edges))]
             for track in song.tracks
             if track.part == index
         ]
-        weights = np.array([len(set(n[:, ONSET] // TICKS_PER_BAR)) ** 2 for n in choices], float)
+        weights = np.array([len(set(n[:, ONSET] // bar_ticks)) ** 2 for n in choices], float)
         if not weights.any() or rng.random() < drop_share:
             continue
         notes = choices[rng.choice(len(choices), p=weights / weights.sum())]
         if part.percussive and rng.random() > HAND_PERCUSSION_SHARE:
             notes = notes[notes[:, PITCH] < _FIRST_HAND_PERCUSSION]
         for onset, ticks, pitch, velocity in notes.tolist():
-            bar, tick = divmod(onset - edges[0], TICKS_PER_BAR)
+            bar, tick = divmod(onset - edges[0], bar_ticks)
             classes = (_DURATION_CLASS[ticks], _VELOCITY_CLASS[velocity])
             bars[bar].append(GridNote(tick, index, pitch + part.offset, *classes))
     return bars
 
 
-def read_likeness(
-    bars: list[list[GridNote]], vocabulary: Vocabulary
-) -> list[tuple[int | None, Likeness]]:
-    """For each bar, the earlier bar that it is most like, and its overlaps with earlier bars."""
-    notes = [note_set(bar) for bar in bars]
-    tunes = [{note for note in bar if note[1] == vocabulary.lead} for bar in notes]
-    rhythms = [rhythm_set(bar) for bar in bars]
-    found: list[tuple[int | None, Likeness]] = [(None, Likeness())]
-    for index in range(1, len(bars)):
-        overlaps = [jaccard(notes[index], earlier) for earlier in notes[:index]]
-        best = max(reversed(range(index)), key=overlaps.__getitem__)
-        likeness = Likeness(
-            lags=tuple(overlaps[-lag] if lag <= index else 0.0 for lag in ECHO_LAGS_BARS),
-            reprise=overlaps[best],
-            tune=jaccard(tunes[index], tunes[best]),
-            groove=jaccard(rhythms[index], rhythms[index - 1]),
-        )
-        found.append((best, likeness))
-    return found
-
-
-def _draw_span(song: Song, rng: np.random.Generator) -> tuple[int, int, bool]:
+def _draw_span(song: Song, rng: np.random.Generator, length: int) -> tuple[int, int, bool]:
     """The first bar, the bar after the last, and whether the last is an arrival on the tonic."""
-    length = min(int(rng.choice(CROP_BARS, p=CROP_WEIGHTS)), song.bar_count)
+    length = min(int(length), song.bar_count)
     sections = sorted(song.section_starts)
     tonic = home_tonic(minor=song.minor)
-    arrivals = np.flatnonzero((song.chords[1:, 0] == tonic) & (song.chords[:-1, 1] != tonic)) + 1
+    home = np.array([chord.triad == tonic for chord in song.harmony])
+    arrivals = np.flatnonzero(home[2::2] & ~home[1:-1:2]) + 1
     arrivals = arrivals[arrivals >= length - 1]
     if len(arrivals) and rng.random() < ENDING_SHARE:
         weights = 1 + 4.0 * np.isin(arrivals, sections)
@@ -165,14 +186,16 @@ def _draw_span(song: Song, rng: np.random.Generator) -> tuple[int, int, bool]:
     return start, start + length, False
 
 
-def _closing_chord(notes: list[GridNote], vocabulary: Vocabulary, chord: int) -> list[GridNote]:
+def _closing_chord(
+    notes: list[GridNote], vocabulary: Vocabulary, chord: Chord, ticks: int
+) -> list[GridNote]:
     """The downbeat's chord tones, held for the bar, and its drums."""
-    held = duration_class(TICKS_PER_BAR)
+    held = duration_class(ticks)
     return [
         note if vocabulary.parts[note.part].percussive else note._replace(duration=held)
         for note in notes
         if note.tick == 0
-        and (vocabulary.parts[note.part].percussive or note.pitch % 12 in chord_tones(chord))
+        and (vocabulary.parts[note.part].percussive or note.pitch % 12 in chord.tones)
     ]
 
 

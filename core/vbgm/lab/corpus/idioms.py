@@ -14,8 +14,6 @@ class Idiom:
     """A rarer genre is trained on as unlabelled."""
     min_in_key: float
     """Under this, an excerpt has left the key, and its chords would teach the wrong degrees."""
-    max_foreign_chords: int
-    """Of the eight in a progression that spotting may draw."""
     thinning_share: float
     """Cues are thinner than songs, so densities are read with parts dropped this often."""
     tempo_stretches: tuple[float, ...] = ()
@@ -24,7 +22,7 @@ class Idiom:
 
 IDIOMS: dict[tuple[Part, ...], Idiom] = {
     # In Lakh, this share of songs keeps Country and Jazz, and no smaller genre.
-    BAND: Idiom(8, 0.015, 0.86, 2, 0.5),
+    BAND: Idiom(8, 0.015, 0.86, 0.5),
     # Game music is brief, and far more chromatic. It is the foreground, so it is hardly thinned.
-    NES: Idiom(4, 0.0, 0.65, 4, 0.15, (0.9, 1.0, 1.1)),
+    NES: Idiom(4, 0.0, 0.65, 0.15, (0.9, 1.0, 1.1)),
 }

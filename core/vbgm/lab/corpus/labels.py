@@ -22,6 +22,9 @@ class Label:
 
     genre: str | None = None
     group: str | None = None
+    style: str | None = None
+    tags: str | None = None
+    """Free text, as `style` is, for a recipe's rules."""
 
 
 def read_labels(path: Path) -> dict[str, Label]:
@@ -68,7 +71,7 @@ def _labels(text: str) -> dict[str, Label]:
         raise InputError(f"it has two columns named {twice[0]}")
     columns = [
         next((titles.index(name) for name in names if name in titles), None)
-        for names in (("genre",), ("group", "artist"))
+        for names in (("genre",), ("group", "artist"), ("style",), ("tags",))
     ]
     labels: dict[str, Label] = {}
     for row in rows(text, delimiter):

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from vbgm.lab.corpus.lines import split_bass, split_tune, thinned
 from vbgm.lab.corpus.song import DURATION, ONSET, PITCH, VELOCITY, NoteTable, Track
 from vbgm.lab.corpus.sources import SourceTrack
 from vbgm.models.tokens.vocabulary import BAND, MAX_STRENGTH, Part
@@ -11,7 +12,11 @@ from vbgm.models.tokens.vocabulary import BAND, MAX_STRENGTH, Part
 DRUMS, BASS, PIANO, GUITAR, STRINGS, LEAD = range(len(BAND))
 
 MIN_TRACK_NOTES = 12
-_LEAD_NAME = re.compile(r"melod|vocal|voice|vox|lyric|sing|canto|chant|gesang", re.IGNORECASE)
+# The middle of a tune is moved up by octaves to this pitch, so that it lies above the chords.
+LOWEST_TUNE_MEDIAN = 65
+_LEAD_NAME = re.compile(
+    r"melod|vocal|voice|voix|voce|vox|lyric|sing|canto|chant|gesang|stimme", re.IGNORECASE
+)
 _BACKING_NAME = re.compile(r"back|harm|choir|chor|bgv", re.IGNORECASE)
 # General MIDI has two of several drums, and files choose between them at random.
 _SAME_DRUM = {35: 36, 40: 38, 57: 49, 52: 49, 55: 49, 59: 51}
@@ -28,6 +33,8 @@ def assign_parts(sources: list[SourceTrack]) -> list[Track]:
         and source.program not in _EFFECTS
         and len(source.notes) >= MIN_TRACK_NOTES
     ]
+    if pitched and not any(s.is_drum or 32 <= s.program < 40 for s in sources):
+        return _scored_parts(pitched)
     tunes = [_tunefulness(source) for source in pitched]
     best_tune = max(tunes, default=0.0)
     tracks = []
@@ -47,7 +54,12 @@ def playable(notes: NoteTable, part: Part) -> NoteTable:
     """The notes as `part` plays them: in range, each once, and with relative velocities."""
     notes = notes.copy()
     pitches = notes[:, PITCH]
-    if not part.percussive:
+    if part == BAND[LEAD]:
+        middle = int(np.median(pitches))
+        pitches += 12 * (
+            max(-((middle - LOWEST_TUNE_MEDIAN) // 12), 0) - (middle > part.highest - 6)
+        )
+    elif not part.percussive:
         pitches += max(
             (0, 12, -12, 24, -24),
             key=lambda shift: (
@@ -55,6 +67,7 @@ def playable(notes: NoteTable, part: Part) -> NoteTable:
                 - 0.004 * abs(shift)
             ),
         )
+    if not part.percussive:
         pitches[pitches < part.lowest] += 12
         pitches[pitches > part.highest] -= 12
     notes = notes[(pitches >= part.lowest) & (pitches <= part.highest)]
@@ -69,6 +82,39 @@ def playable(notes: NoteTable, part: Part) -> NoteTable:
         notes[:-1, DURATION] = np.minimum(notes[:-1, DURATION], np.diff(notes[:, ONSET]))
     notes[:, VELOCITY] -= int(np.median(notes[:, VELOCITY]))
     return notes
+
+
+def _scored_parts(sources: list[SourceTrack]) -> list[Track]:
+    """A piece with no rhythm section, such as a piano's, as a tune, a bass line and the rest."""
+    singers = [source for source in sources if _is_named_lead(source)]
+    # POP909's second line is neither tune nor accompaniment.
+    players = [s for s in sources if not _is_named_lead(s) and s.name != "BRIDGE"]
+    tracks = [Track(LEAD, singer.program, singer.notes) for singer in singers[:1]]
+    if not players:
+        return tracks
+    # A fifth column remembers each note's part while the lines are taken out.
+    notes = np.concatenate(
+        [np.insert(each.notes, 4, _family(each.program), axis=1) for each in players]
+    )
+    notes = notes[np.lexsort((notes[:, PITCH], notes[:, ONSET]))]
+    if not singers:
+        tune, notes = split_tune(notes)
+        tracks.append(Track(LEAD, 0, tune[:, :4]))
+    bass, notes = split_bass(notes, legato=_family(players[-1].program) != STRINGS)
+    tracks.append(Track(BASS, 0, bass[:, :4]))
+    for part in (PIANO, GUITAR, STRINGS):
+        tracks.append(Track(part, 0, thinned(notes[notes[:, 4] == part, :4])))
+    return [track for track in tracks if len(track.notes) >= MIN_TRACK_NOTES]
+
+
+def _family(program: int) -> int:
+    if 24 <= program < 32 or 104 <= program < 108:
+        return GUITAR
+    return PIANO if program < 24 or program in (45, 46, 108) else STRINGS
+
+
+def _is_named_lead(source: SourceTrack) -> bool:
+    return bool(_LEAD_NAME.search(source.name) and not _BACKING_NAME.search(source.name))
 
 
 def _top_line(notes: NoteTable) -> NoteTable:
@@ -87,7 +133,7 @@ def _tunefulness(source: SourceTrack) -> float:
     single = len(line) / len(source.notes)
     by_step = np.mean(leaps <= 4) * min(1.0, np.mean((leaps == 1) | (leaps == 2)) / 0.25)
     pace = np.interp(len(line) / bars, (1.3, 2.8, 7.5, 12), (0, 1, 1, 0.2))
-    named = _LEAD_NAME.search(source.name) and not _BACKING_NAME.search(source.name)
+    named = _is_named_lead(source)
     return float(single**1.5 * by_step * pace * min(1.0, bars / 40) ** 0.7 * (1.5 if named else 1))
 
 
@@ -97,10 +143,8 @@ def _accompanying_part(source: SourceTrack) -> int | None:
     sustained = np.median(notes[:, DURATION]) >= 4
     if 32 <= program < 40 or (single and program >= 40 and np.median(notes[:, PITCH]) < 45):
         return BASS
-    if 24 <= program < 32 or 104 <= program < 108:
-        return GUITAR
-    if program < 24 or program in (45, 46, 108):
-        return PIANO
+    if _family(program) != STRINGS:
+        return _family(program)
     if 56 <= program < 80:
         return None if single else STRINGS
     if program >= 80:

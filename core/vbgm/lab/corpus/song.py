@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from vbgm.music.chords import Chord
+from vbgm.music.metre import COMMON_TIME, METRES
+
 NoteTable = NDArray[np.int32]
 """One row a note, sorted by onset, with the columns below. Times are ticks."""
 ONSET, DURATION, PITCH, VELOCITY = range(4)
@@ -34,11 +37,21 @@ class Song:
     tempo_bpm: float
     minor: bool
     tracks: tuple[Track, ...]
-    chords: NDArray[np.int64]
-    """Shape (bars, 2)."""
+    harmony: tuple[Chord, ...]
+    """Two chords a bar."""
     section_starts: frozenset[int]
+    metre: str = COMMON_TIME
+    swing_ticks: int = 0
+    """The notes that were swung before they were straightened: 1, 2 for eighths, or 0 for none."""
+    weight: float = 1.0
+    """How often it is drawn, beside the others of its genre."""
 
     @property
     def bar_count(self) -> int:
         """The song's length."""
-        return len(self.chords)
+        return len(self.harmony) // 2
+
+    @property
+    def bar_ticks(self) -> int:
+        """The length of each bar."""
+        return METRES[self.metre].ticks

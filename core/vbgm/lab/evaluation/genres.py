@@ -13,7 +13,7 @@ from vbgm.lab.corpus.song import Song
 from vbgm.lab.evaluation.measures import MEASURED_BARS
 from vbgm.lab.evaluation.pieces import Piece, song_piece
 from vbgm.models.tokens.vocabulary import DRUM_OFFSET, MAX_PARTS, PITCH_COUNT
-from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.music.metre import COMMON_TIME, TICKS_PER_BAR
 
 _KIT = [pitch + DRUM_OFFSET for pitch in (36, 38, 42, 46)]
 _DURATION_EDGES, _PITCH_EDGES = (1, 2, 4, 8), (40, 48, 56, 64, 72)
@@ -67,7 +67,8 @@ def genre_lines(cues: Mapping[str, Sequence[Piece]], corpus: Corpus) -> Iterator
     rng = np.random.default_rng(1)
 
     def excerpts(songs: Sequence[Song], count: int) -> tuple[list[Piece], list[str]]:
-        by_genre = {genre: [song for song in songs if song.genre == genre] for genre in cues}
+        # Cues are in 4/4 unless asked, so another metre would only give a song's genre away.
+        by_genre = {g: [s for s in songs if (s.genre, s.metre) == (g, COMMON_TIME)] for g in cues}
         drawn = [
             (song_piece(own[i % len(own)], corpus.vocabulary, MEASURED_BARS, rng), genre)
             for genre, own in by_genre.items()

@@ -18,9 +18,12 @@ from vbgm.models.tokens.vocabulary import (
     duration_class,
     velocity_class,
 )
-from vbgm.music.metre import TICKS_PER_BAR, TICKS_PER_BEAT
+from vbgm.music.metre import TICKS_PER_BEAT
 from vbgm.music.midi import MidiPiece
 from vbgm.music.tempo import PULSES_PER_TICK
+
+# Its tune, accompaniment and bass line are all played by the piano.
+SOLO_GENRE = "solo-piano"
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,10 @@ def song_piece(song: Song, vocabulary: Vocabulary, bars: int, rng: np.random.Gen
     notes = arrange(
         song, vocabulary, range(start, min(start + bars, song.bar_count)), rng, drop_share=0
     )
-    return Piece(vocabulary, notes, [TICKS_PER_BAR] * len(notes), song.tempo_bpm)
+    if song.genre == SOLO_GENRE:
+        piano = vocabulary.part_names.index("piano")
+        notes = [sorted({(n[0], n[2]): n._replace(part=piano) for n in b}.values()) for b in notes]
+    return Piece(vocabulary, notes, [song.bar_ticks] * len(notes), song.tempo_bpm)
 
 
 def midi_piece(midi: MidiPiece) -> Piece:

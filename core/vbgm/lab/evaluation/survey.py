@@ -20,6 +20,7 @@ from vbgm.lab.evaluation.originality import TuneIndex, originality_lines
 from vbgm.lab.evaluation.pieces import cue_piece, song_piece
 from vbgm.lab.evaluation.tables import means, row
 from vbgm.models.tokens.vocabulary import Vocabulary
+from vbgm.styles.style import genres as styled_genres
 
 PAPER_GENRES = ("country", "dance", "electronic", "metal", "pop", "rock")
 MIN_MUSIC_SECONDS = 20.0
@@ -44,7 +45,7 @@ def music_table(
 ) -> Iterator[str]:
     """The measures of each genre's cues, beside songs by unseen artists if there is a corpus."""
     vocabulary = pipeline.settle(brief)[1].vocabulary
-    genres = paper_genres(vocabulary)
+    genres = [genre for genre in vocabulary.genres if genre in styled_genres()]
     try:
         long = long_clips(rhythms)
     except InputError as reason:

@@ -2,7 +2,7 @@
 
     out[t] = sum over s <= t of decay**(t - s) (q[t] . k[s]) v[s], over the same sum for v = 1
 
-`attend` computes it a chunk at a time for training, and `attend_step` a token at a time for
+`attend` computes it a chunk at a time for training, and `attend_step` a few tokens at a time for
 composing. Queries and keys go through `feature_map` first.
 """
 
@@ -13,8 +13,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from vbgm.errors import InputError
+from vbgm.models.tokens.columns import CHUNK_TOKENS
 
-CHUNK_TOKENS = 32
 EPSILON = 1e-6
 
 Attention = Callable[[Tensor, Tensor, Tensor], Tensor]
@@ -88,16 +88,23 @@ def attend(
     return attended.reshape(batch, heads, tokens, -1).transpose(1, 2)
 
 
-def attend_step(projected: Tensor, log_decay: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
-    """Attend from one more token of one piece. Returns shape (1, heads, 1, size), and a new memory.
+def attend_step(projected: Tensor, scales: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+    """Attend from up to a chunk more of one piece. Returns shape (tokens, width), and a new memory.
 
-    `memory` has shape (1, heads, size, size + 1); its last column is the divisor's. At this size an
-    operation costs its call and little more, so the shapes are those that need the fewest.
+    `scales` is from `step_scales`. `memory` has shape (heads, size, size + 1); its last column is
+    the divisor's. At this size an operation costs its call and little more, so the shapes are those
+    that need the fewest.
     """
-    heads, size = map(int, memory.shape[1:3])
-    features, value = projected.view(3, heads, 1, size).split([2, 1])
-    query, key = feature_map(features).split([1, 1])
-    written = key.view(1, heads, size, 1) @ functional.pad(value, (0, 1), value=1.0)
-    memory = memory * log_decay.exp().view(-1, 1, 1) + written
-    attended, total = (query @ memory).split([size, 1], dim=-1)
-    return attended / (total + EPSILON), memory
+    heads, size = map(int, memory.shape[:2])
+    features, value = projected.view(-1, 3 * heads, size).transpose(0, 1).split([2 * heads, heads])
+    query, key = (feature_map(features) * scales).split([heads, heads])
+    key, value = key.transpose(1, 2), functional.pad(value, (0, 1), value=1.0)
+    attended, total = ((query @ key).tril() @ value + query @ memory).split([size, 1], dim=-1)
+    memory = (memory + key @ value) * scales[:heads, -1:]
+    return (attended / (total + EPSILON)).transpose(0, 1).reshape(-1, heads * size), memory
+
+
+def step_scales(log_decay: Tensor, tokens: int) -> Tensor:
+    """The decay's factors on each head's queries, then on its keys; shape (2 heads, tokens, 1)."""
+    ramp = torch.cat([log_decay, -log_decay]).view(-1, 1) * torch.arange(1, CHUNK_TOKENS + 1)
+    return ramp.exp().unsqueeze(-1)[:, :tokens]

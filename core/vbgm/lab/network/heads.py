@@ -4,16 +4,23 @@ Both kinds of heads work in two calls. `first` predicts what needs no earlier ch
 predicts the rest from `chosen`, the next token's attributes as far as they are known.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from vbgm.models.tokens.columns import ATTRIBUTES, COLUMN, echo_columns
+from vbgm.models.tokens.vocabulary import MAX_PARTS
+from vbgm.music.metre import TICKS_PER_BAR
 
 Logits = dict[str, Tensor]
 
 # Melodic intervals are told apart up to this many semitones either way.
 MAX_INTERVAL = 24
+# A bare logit has one weight to move where a hidden vector has hundreds, so it takes longer steps.
+PACE_SCALE = 8.0
+_COUNTS = TICKS_PER_BAR + 2
 
 
 class CopyingHead(nn.Module):
@@ -21,9 +28,11 @@ class CopyingHead(nn.Module):
 
     pointers: Tensor
 
-    def __init__(self, width: int, name: str, also: tuple[int, ...] = ()) -> None:
+    def __init__(self, width: int, name: str, also: Sequence[int], added: Sequence[int]) -> None:
         super().__init__()
-        pointers = [*echo_columns(name), *also]
+        # Format 2's pointers come last, so that format 1's weights only need rows of zeros.
+        *earlier, later = echo_columns(name)
+        pointers = [*earlier, *also, later, *added]
         self.register_buffer("pointers", torch.tensor(pointers), persistent=False)
         self.sizes = [ATTRIBUTES[name], len(pointers)]
         self.output = nn.Linear(width, sum(self.sizes))
@@ -47,14 +56,19 @@ class ChainedHeads(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         also = {
-            "pitch": (*echo_columns("moved_pitch"), COLUMN["last_pitch"]),
+            "pitch": (*echo_columns("moved_pitch")[:-1], COLUMN["last_pitch"]),
             "duration": (COLUMN["last_duration"], COLUMN["duration"]),
             "velocity": (COLUMN["last_velocity"], COLUMN["velocity"]),
         }
+        added = {
+            "pitch": echo_columns("moved_pitch")[-1:],
+            "tick": [COLUMN["given_tick"]],
+            "part": [COLUMN["given_part"]],
+        }
         self.heads = nn.ModuleDict(
-            {name: CopyingHead(width, name, also.get(name, ())) for name in ATTRIBUTES}
+            {n: CopyingHead(width, n, also.get(n, ()), added.get(n, ())) for n in ATTRIBUTES}
         )
-        self.relations = nn.Linear(width, 12 + 2 + 2 * MAX_INTERVAL + 1)
+        self.relations = nn.Linear(width, 12 + 2 + 2 * MAX_INTERVAL + 1 + 2)
         nn.init.zeros_(self.relations.weight)
         self.mix = nn.Linear(width, width)
         self.given = nn.ModuleDict(
@@ -63,6 +77,9 @@ class ChainedHeads(nn.Module):
         self.advance = nn.Embedding(ATTRIBUTES["tick"], width)
         for table in (*self.given.values(), self.advance):
             nn.init.normal_(table.get_parameter("weight"), std=0.3)
+        # A part's logit, by the onsets that it has still to play and the ticks that remain.
+        self.pace = nn.Embedding(_COUNTS * _COUNTS, 1)
+        nn.init.zeros_(self.pace.weight)
         self.register_buffer("pitches", torch.arange(ATTRIBUTES["pitch"]) - 1, persistent=False)
         bits = (torch.arange(64).view(-1, 1) >> torch.arange(6) & 1).float()
         self.register_buffer("bits", bits, persistent=False)
@@ -83,27 +100,37 @@ class ChainedHeads(nn.Module):
         at_pitch = functional.relu(mixed + self.given["pitch"](pitch))
         same_tick = rows[..., echo_columns("tick")] == tick.unsqueeze(-1)
         same_place = same_tick & (rows[..., echo_columns("part")] == part.unsqueeze(-1))
+        on_given = (rows[..., COLUMN["given_tick"]] == tick).unsqueeze(-1)
+        parts = self.heads["part"](at_tick.relu(), rows, torch.cat([same_tick, on_given], -1))
+        remaining = (rows[..., COLUMN["bar_ticks"]] - tick).clamp(min=0).unsqueeze(-1)
+        left = rows[..., COLUMN["left0"] : COLUMN["left0"] + MAX_PARTS]
+        pace = PACE_SCALE * self.pace(left * _COUNTS + remaining).squeeze(-1)
         return {
-            "part": self.heads["part"](functional.relu(at_tick), rows, same_tick),
+            "part": parts + functional.pad(pace, (1, 0)),
             "strength": self.heads["strength"](at_part, rows, same_place),
             "duration": self.heads["duration"](at_pitch, rows),
             "velocity": self.heads["velocity"](at_pitch, rows),
         }
 
     def _relations(self, hidden: Tensor, rows: Tensor) -> Tensor:
-        """Each pitch scored against the chord's root, what is sounding, and the note before.
+        """Each pitch scored against the chord, what is sounding, and the note before.
 
         So what is learned over one chord, or from one note, holds for all the others.
         """
         scores: Tensor = self.relations(hidden).float()
         degrees, doubles, clashes = scores[..., :12], scores[..., 12:13], scores[..., 13:14]
         root = rows[..., COLUMN["chord"], None]
-        sounding = torch.cat(
-            [self.bits[rows[..., COLUMN[name]]] for name in ("sounding_low", "sounding_high")], -1
+        sounding, tones = (
+            torch.cat(
+                [self.bits[rows[..., COLUMN[f"{name}_{six}"]]] for six in ("low", "high")], -1
+            )
+            for name in ("sounding", "tones")
         )
+        is_bass = self.pitches[1:13] == (root + rows[..., COLUMN["bass_degree"], None]) % 12
         by_class = degrees.gather(-1, (self.pitches[1:13] + 24 - root) % 12)
         by_class = by_class + doubles * sounding
         by_class = by_class + clashes * (sounding.roll(1, -1) + sounding.roll(-1, -1))
+        by_class = by_class + scores[..., -2:-1] * tones + scores[..., -1:] * is_bass
         anchor = rows[..., COLUMN["anchor_pitch"], None] - 1
         interval = (self.pitches - anchor).clamp(-MAX_INTERVAL, MAX_INTERVAL) + MAX_INTERVAL
         pitched = torch.cat([by_class] * 11, dim=-1)[..., :128]

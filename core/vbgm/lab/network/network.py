@@ -1,14 +1,14 @@
-"""The Controllable Music Transformer (Di et al., 2021), over sequences or a token at a time."""
+"""The Controllable Music Transformer (Di et al., 2021), over sequences or in steps."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vbgm.lab.network.attention import Attention, attend, attend_step
+from vbgm.lab.network.attention import Attention, attend, attend_step, step_scales
 from vbgm.lab.network.embeddings import PaperEmbedding, PlanEmbedding
 from vbgm.lab.network.heads import ChainedHeads, Logits, PaperHeads
 from vbgm.lab.network.presets import Architecture
-from vbgm.models.tokens.columns import COLUMN, NAMES
+from vbgm.models.tokens.columns import COLUMN, EMBEDDED, NAMES
 from vbgm.models.tokens.vocabulary import Kind
 
 # The heads' memories span a note to some ten bars, evenly in the logarithm.
@@ -50,13 +50,21 @@ class Layer(nn.Module):
         projected = self._projected(normed, before).unflatten(-1, (3, self.heads, -1))
         with torch.autocast(hidden.device.type, enabled=False):
             attended = attention(projected, self.log_decay, starts)
-        return self._finish(hidden, attended)
+        return self._finish(hidden, attended.flatten(-2))
 
-    def step(self, hidden: Tensor, before: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """One token, (1, width). Returns it with the `before` and `memory` for the next."""
+    def step(
+        self, hidden: Tensor, scales: Tensor, before: Tensor, memory: Tensor, *, last: bool
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Some tokens, (tokens, width). Returns them with the `before` and `memory` for the next.
+
+        The `last` layer returns only the last token, as nothing reads the others.
+        """
         normed = hidden if self.paper else self.attention_norm(hidden)
-        attended, memory = attend_step(self._projected(normed, before), self.log_decay, memory)
-        return self._finish(hidden, attended), normed, memory
+        before = torch.cat([before, normed])
+        attended, memory = attend_step(self._projected(normed, before[:-1]), scales, memory)
+        if last:
+            hidden, attended = hidden[-1:], attended[-1:]
+        return self._finish(hidden, attended), before[-1:], memory
 
     def _projected(self, normed: Tensor, before: Tensor) -> Tensor:
         mixed = normed if self.paper else normed + self.shift.type_as(normed) * (before - normed)
@@ -64,7 +72,7 @@ class Layer(nn.Module):
         return projected
 
     def _finish(self, hidden: Tensor, attended: Tensor) -> Tensor:
-        hidden = hidden + self.dropout(self.merge(attended.reshape(*map(int, hidden.shape))))
+        hidden = hidden + self.dropout(self.merge(attended))
         if self.paper:
             hidden = self.attention_norm(hidden)
             inner = self.dropout(functional.gelu(self.expand(hidden)))
@@ -115,14 +123,24 @@ class MusicTransformer(nn.Module):
         logits = self.heads.chained(hidden, self._masked(rows), chosen)
         return {name: each for name, each in logits.items() if name not in self.shape.unseen}
 
-    def step(self, row: Tensor, state: tuple[Tensor, ...]) -> tuple[Tensor, tuple[Tensor, ...]]:
-        """The hidden vector after one token. `state` is each layer's `before` and `memory`."""
-        hidden, carried = self.embed(self._masked(row)), []
+    def step(self, rows: Tensor, state: tuple[Tensor, ...]) -> tuple[Tensor, tuple[Tensor, ...]]:
+        """The hidden vector after some tokens. `state` is each layer's `before` and `memory`."""
+        hidden, carried = self.embed(self._masked(rows)), []
+        scales = step_scales(self.layers[0].get_buffer("log_decay"), rows.shape[0])
         for index, layer in enumerate(self.layers):
             assert isinstance(layer, Layer)
-            hidden, *kept = layer.step(hidden, *state[2 * index : 2 * index + 2])
+            last = index == len(self.layers) - 1
+            hidden, *kept = layer.step(hidden, scales, *state[2 * index : 2 * index + 2], last=last)
             carried += kept
         return self.norm(hidden), tuple(carried)
+
+    @torch.no_grad()
+    def introduce_genres(self, known: int) -> None:
+        """Start every genre after the first `known` as "any genre", in place of random numbers."""
+        if isinstance(self.embed, PlanEmbedding):
+            first = int(self.embed.offsets[list(EMBEDDED).index("genre")])
+            genres = self.embed.table.weight[first : first + EMBEDDED["genre"]]
+            genres[1 + known :] = genres[0]
 
     def _masked(self, rows: Tensor) -> Tensor:
         return rows * self.seen if self.shape.unseen else rows
@@ -137,12 +155,17 @@ PREDICTED_FOR = {
 
 
 def summed_losses(logits: Logits, rows: Tensor) -> dict[str, Tensor]:
-    """Each attribute's cross-entropy in nats, summed over the tokens that have it."""
+    """Each attribute's cross-entropy in nats, summed over the tokens that have it.
+
+    Given notes are never sampled, so they are left out.
+    """
     targets = rows[:, 1:]
     kinds = targets[..., COLUMN["kind"]]
     losses = {}
     for name, values in logits.items():
         wanted = kinds >= Kind.BAR if name == "kind" else kinds == PREDICTED_FOR[name]
+        if PREDICTED_FOR.get(name) == Kind.NOTE:
+            wanted &= targets[..., COLUMN["is_given"]] == 0
         labels = targets[..., COLUMN[name]].where(wanted, -100)
         losses[name] = functional.cross_entropy(
             values[:, :-1].flatten(0, 1).float(), labels.flatten(), reduction="sum"

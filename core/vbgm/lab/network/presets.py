@@ -38,6 +38,7 @@ class Preset:
     decay_share: float = 0.3
     """The rate is constant until this last share of the run, so a run can be extended till then."""
     parts: tuple[Part, ...] = BAND
+    arranger_bars: int = 300_000
 
 
 PRESETS = {
@@ -66,5 +67,6 @@ PRESETS = {
         learning_rate=1e-2,
         sequence_tokens=512,
         sequences_per_step=2,
+        arranger_bars=300,
     ),
 }

@@ -9,11 +9,11 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from vbgm.composer.sampling import BAND_SAMPLING, draw
 from vbgm.cue.sheet import CueSheet
 from vbgm.lab.evaluation.pieces import Piece
 from vbgm.models.decoder import Decoder
 from vbgm.models.model import Model
+from vbgm.models.sampling import BAND_SAMPLING, draw
 from vbgm.models.tokens.columns import ATTRIBUTES, NAMES, TIMING_BINS
 from vbgm.models.tokens.vocabulary import MAX_STRENGTH, GridNote, Kind
 from vbgm.music.metre import TICKS_PER_BAR, TICKS_PER_BEAT
@@ -21,7 +21,7 @@ from vbgm.music.metre import TICKS_PER_BAR, TICKS_PER_BEAT
 
 class _Sampler:
     def __init__(self, model: Model, bars: int, rng: np.random.Generator) -> None:
-        self._decoder, self._rng = Decoder.start(model), rng
+        self._decoder, self._rng = Decoder(model), rng
         self._total_ticks = bars * TICKS_PER_BAR
 
     def choose(self, attribute: str, kind: int, allowed: Sequence[int] = ()) -> int:
@@ -33,7 +33,7 @@ class _Sampler:
     def feed(self, now_ticks: int, **columns: int) -> None:
         columns["timing"] = round(TIMING_BINS * now_ticks / self._total_ticks)
         columns["beat"] = now_ticks // TICKS_PER_BEAT
-        self._decoder = self._decoder.after(tuple(columns.get(name, 0) for name in NAMES))
+        self._decoder.feed(tuple(columns.get(name, 0) for name in NAMES))
 
 
 def paper_piece(
@@ -42,7 +42,7 @@ def paper_piece(
     """As many bars as the sheet has, with its `controlled` density or strength forced."""
     vocabulary, plans = model.vocabulary, sheet.bars
     sampler = _Sampler(model, len(plans), rng)
-    genre = vocabulary.genres.index(sheet.genre) + 1 if sheet.genre in vocabulary.genres else 0
+    genre = vocabulary.genre_value(sheet.genre)
     sampler.feed(0, kind=Kind.GENRE, genre=genre)
     parts = [vocabulary.part_names.index(name) + 1 for name in sheet.instruments]
     for part in parts:

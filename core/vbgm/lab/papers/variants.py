@@ -13,7 +13,7 @@ from vbgm.lab.training.export import export_model
 from vbgm.lab.training.loop import Run, Trainer
 from vbgm.lab.training.validation import Measurement
 from vbgm.models.model import Statistics
-from vbgm.models.tokens.columns import NAMES
+from vbgm.models.tokens.columns import FORMAT_1_LAYOUT, NAMES
 
 _SMALL = Architecture(2, 64, 2, 256)
 _ECHO = tuple(name for name in NAMES if name.startswith("echo"))
@@ -21,6 +21,7 @@ _ECHO = tuple(name for name in NAMES if name.startswith("echo"))
 _PLAN = (
     *("to_section", "to_end", "parts", "next_parts", "groove", "tune", "parts_due"),
     *("section_beat", "chord", "next_chord", "chord_degree"),
+    *NAMES[len(FORMAT_1_LAYOUT) :],
     *(n for n in _ECHO if n.startswith("echo4") or n.endswith(("likeness", "moved_pitch"))),
 )
 

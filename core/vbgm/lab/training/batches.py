@@ -5,7 +5,7 @@ lets any number of machines share it.
 """
 
 import struct
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice, starmap
 
@@ -17,9 +17,7 @@ from vbgm.arrays import Floats
 from vbgm.errors import InputError
 from vbgm.lab.corpus.crops import draw_crop
 from vbgm.lab.corpus.song import Song
-from vbgm.lab.network.attention import CHUNK_TOKENS
-from vbgm.models.tokens.columns import NAMES
-from vbgm.models.tokens.stream import encode
+from vbgm.models.tokens.columns import CHUNK_TOKENS, NAMES
 from vbgm.models.tokens.vocabulary import Vocabulary
 
 # More passes than this over a song and the model starts to memorise it.
@@ -36,9 +34,11 @@ def song_weights(songs: Sequence[Song], total_tokens: int) -> Floats:
     Songs with no genre count as those of the largest one. A run too long for the cap to hold
     draws all songs alike.
     """
-    sizes = Counter(song.genre for song in songs)
+    sizes = defaultdict[str | None, float](float)
+    for song in songs:
+        sizes[song.genre] += song.weight
     sizes[None] = max(sizes.values())
-    weights = np.array([sizes[song.genre] ** -0.5 for song in songs])
+    weights = np.array([song.weight * sizes[song.genre] ** -0.5 for song in songs])
     cap = MAX_PASSES * TOKENS_PER_BAR * np.mean([song.bar_count for song in songs]) / total_tokens
     for _ in range(20):
         weights = np.minimum(weights / weights.sum(), cap)
@@ -67,11 +67,11 @@ class Sequences(Dataset[torch.Tensor]):
         filled = 0
         for song in rng.choice(len(self._songs), _MAX_FAILED_DRAWS, p=self._weights):
             if crop := draw_crop(self._songs[song], self._vocabulary, rng):
-                encoded = encode(self._vocabulary, crop.style, crop.plans, crop.bars)
+                encoded = crop.rows(self._vocabulary)
                 packed = b"".join(starmap(_ROW.pack, islice(encoded, self._tokens - filled)))
                 piece = np.frombuffer(packed, np.int64).reshape(-1, len(NAMES))
                 rows[filled : filled + len(piece)] = piece
                 filled += -(-len(piece) // CHUNK_TOKENS) * CHUNK_TOKENS
             if filled >= self._tokens:
                 return torch.from_numpy(rows)
-        raise InputError("the songs have too few passages that stay in one key, with no silent bar")
+        raise InputError("the songs have too few passages that stay in one key")

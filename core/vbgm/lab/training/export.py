@@ -1,4 +1,4 @@
-"""The PyTorch network as a model folder that ONNX Runtime can run a token at a time."""
+"""The PyTorch network as a model folder that ONNX Runtime can run step by step."""
 
 import hashlib
 import json
@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from vbgm.lab.network.network import MusicTransformer
 from vbgm.lab.training.checkpoints import Weights
 from vbgm.models.model import CHAIN_FILE, DESCRIPTION_FILE, MODEL_FORMAT, STEP_FILE, Statistics
-from vbgm.models.tokens.columns import ATTRIBUTES, NAMES
+from vbgm.models.tokens.columns import ATTRIBUTES, LAYOUT, NAMES
 
 
 class _Step(nn.Module):
@@ -26,7 +26,7 @@ class _Step(nn.Module):
 
     def forward(self, row: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
         hidden, state = self.network.step(row, state)
-        return hidden, *state, *self.network.first(hidden, row).values()
+        return hidden, *state, *self.network.first(hidden, row[-1:]).values()
 
 
 class _Chain(nn.Module):
@@ -51,11 +51,11 @@ def export_model(
     state = {}
     for layer in range(shape.layers):
         state[f"before{layer}"] = torch.zeros(1, shape.width)
-        state[f"memory{layer}"] = torch.zeros(1, shape.heads, size, size + 1)
+        state[f"memory{layer}"] = torch.zeros(shape.heads, size, size + 1)
 
     step = _graph(
         _Step(network),
-        {"row": row, **state},
+        {"row": row.repeat(2, 1), **state},
         ["hidden", *(f"next_{name}" for name in state), *network.first(hidden, row)],
         int8=int8,
     )
@@ -71,6 +71,7 @@ def export_model(
         "tokens_seen": weights.tokens_seen,
         "architecture": asdict(shape),
         "vocabulary": asdict(weights.vocabulary),
+        "columns": LAYOUT,
         "statistics": asdict(statistics),
     }
     folder.mkdir(parents=True, exist_ok=True)
@@ -93,6 +94,7 @@ def _graph(
             path,
             input_names=list(inputs),
             output_names=outputs,
+            dynamic_axes={"row": {0: "tokens"}} if len(inputs["row"]) > 1 else None,
             opset_version=18,
             dynamo=False,
         )

@@ -15,7 +15,7 @@ from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.network.network import MusicTransformer, summed_losses
 from vbgm.lab.network.presets import Architecture, Preset
 from vbgm.lab.training.batches import Sequences, song_weights
-from vbgm.lab.training.checkpoints import Weights, save_weights
+from vbgm.lab.training.checkpoints import Weights, padded, save_weights, widened
 from vbgm.lab.training.hardware import choose_attention, mixed_precision, without_denormals
 from vbgm.lab.training.optimiser import make_optimisers
 from vbgm.lab.training.validation import Measurement, Validator, plot_history
@@ -36,7 +36,7 @@ class Run:
     """``torch`` or ``fast-transformers``; by default, the fastest on the device."""
     stop_after_tokens: int | None = None
     """Pause here, short of the preset's tokens, with the schedule unchanged."""
-    measurements: int = 20
+    measurements: int = 8
     """Of validation loss, spread over the run."""
     quiet: bool = False
 
@@ -75,6 +75,7 @@ class Trainer:
         self.step = self.first_step = self.tokens_seen = 0
         if run.start_from:
             self.network.load_state_dict(run.start_from.tensors)
+            self.network.introduce_genres(len(run.start_from.vocabulary.genres))
             self.tokens_seen = run.start_from.tokens_seen
             self.step = self.first_step = self.tokens_seen // self.step_tokens
         if self._checkpoint.exists():
@@ -85,16 +86,25 @@ class Trainer:
         """Train to the end of the run, or to its pause."""
         run, preset = self.run, self.run.preset
         run.folder.mkdir(parents=True, exist_ok=True)
-        last_step = -(-preset.tokens // self.step_tokens)
-        stop_step = min(last_step, -(-(run.stop_after_tokens or preset.tokens) // self.step_tokens))
+        last_step = self._step_after(preset.tokens)
+        stop_step = min(last_step, self._step_after(run.stop_after_tokens or preset.tokens))
         steps = range(self.step, stop_step)
+        if steps:
+            self._train(steps, last_step)
+        if distributed.is_initialized():
+            distributed.barrier()
+            distributed.destroy_process_group()
+        return self._weights()
+
+    def _train(self, steps: range, last_step: int) -> None:
+        run, preset = self.run, self.run.preset
         validator = Validator(self.corpus, preset.sequence_tokens)
         measure_every = max((last_step - self.first_step) // run.measurements, 1)
         saved_at = time.monotonic()
         with tqdm(
             desc="Training",
-            total=last_step * self.step_tokens,
-            initial=self.step * self.step_tokens,
+            total=(last_step - self.first_step) * self.step_tokens,
+            initial=(self.step - self.first_step) * self.step_tokens,
             unit=" tokens",
             unit_scale=True,
             disable=self.rank != 0 or run.quiet,
@@ -111,13 +121,13 @@ class Trainer:
                     if not run.quiet:
                         progress.write(str(self.history[-1]))
                         plot_history(self.history, run.folder / "loss.png")
-                if self.step == stop_step or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                if self.step == steps.stop or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                     self._save()
                     saved_at = time.monotonic()
-        if distributed.is_initialized():
-            distributed.barrier()
-            distributed.destroy_process_group()
-        return self._weights()
+
+    def _step_after(self, tokens: int) -> int:
+        """Tokens are the run's own, whatever the weights that it started from had seen."""
+        return self.first_step - (-tokens // self.step_tokens)
 
     def _batches(self, steps: range) -> DataLoader[Tensor]:
         preset, songs = self.run.preset, self.corpus.training
@@ -206,8 +216,14 @@ class Trainer:
             if saved_identity[name] != value:
                 raise InputError(f"{self.run.folder} holds a run with another {name}; use a new -o")
         self.step, self.first_step, self.tokens_seen = state["position"]
-        self.network.load_state_dict(state["network"])
+        self.network.load_state_dict(widened(state["network"], self.network.shape))
         for optimiser, saved in zip(self.optimisers, state["optimisers"], strict=True):
+            # An older run has fewer columns, and lacks the last of the network's tensors.
+            weights = [weight for group in optimiser.param_groups for weight in group["params"]]
+            last = saved["param_groups"][-1]
+            last["params"] = list(range(last["params"][0], len(weights)))
+            for index, moments in saved["state"].items():
+                moments |= {k: padded(v, weights[index]) for k, v in moments.items() if v.dim()}
             optimiser.load_state_dict(saved)
         groups = [group for optimiser in self.optimisers for group in optimiser.param_groups]
         self._groups = [(new, rate) for new, (_, rate) in zip(groups, self._groups, strict=True)]

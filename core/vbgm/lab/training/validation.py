@@ -22,7 +22,7 @@ VALIDATION_SEED = 2021
 
 @dataclass(frozen=True)
 class Measurement:
-    """Validation loss in nats a note, at one point of a run."""
+    """Validation loss in nats a sampled note, at one point of a run."""
 
     tokens_seen: int
     by_genre: dict[str, float]
@@ -61,7 +61,8 @@ class Validator:
             with mixed_precision(rows.device):
                 logits = network(rows)
             losses = {name: loss.item() for name, loss in summed_losses(logits, rows).items()}
-            notes = int((rows[..., COLUMN["kind"]] == Kind.NOTE).sum())
+            is_note = rows[..., COLUMN["kind"]] == Kind.NOTE
+            notes = max(int((is_note & (rows[..., COLUMN["is_given"]] == 0)).sum()), 1)
             by_genre[genre] = sum(losses.values()) / notes
             all_notes += notes
             for name, loss in losses.items():

@@ -1,8 +1,10 @@
 """The layout of a token as the model sees it: one row of small ints.
 
 In a column that can be empty, 0 means "none" and every real value is stored plus one.
+A model lists the columns that it reads, so new ones, which go at the end, leave it working.
 """
 
+from vbgm.cue.plan import Closeness
 from vbgm.models.tokens.vocabulary import (
     DURATION_TICKS,
     ECHO_LAGS_BARS,
@@ -14,14 +16,17 @@ from vbgm.models.tokens.vocabulary import (
     VELOCITY_OFFSETS,
     Kind,
 )
+from vbgm.music.finding import FOUND_QUALITIES
 from vbgm.music.harmony import CHORD_COUNT
-from vbgm.music.metre import TICKS_PER_BAR
+from vbgm.music.metre import METRES, TICKS_PER_BAR
 
 TIMING_BINS = 100
+# The network reads this many tokens at once. With more, its fastest decay would lose precision.
+CHUNK_TOKENS = 32
 # Plans count this many bars towards a section or the end; further away is all alike.
 HORIZON_BARS = 8
-# The four lags, then the bar that the plan reprises.
-ECHO_SOURCES = len(ECHO_LAGS_BARS) + 1
+# The four lags, then the bars that the parts' plans follow, then a later bar that is known.
+PLANNED_ECHO, LATER_ECHO = len(ECHO_LAGS_BARS), len(ECHO_LAGS_BARS) + 1
 
 # The paper's seven attributes and velocity: a token proper, and what the model predicts.
 ATTRIBUTES = {
@@ -68,32 +73,57 @@ _ECHO_CONTEXT = {
 _ECHO_POINTERS = (*ATTRIBUTES, "moved_pitch")
 _OTHER_POINTERS = ("last_duration", "last_velocity", "anchor_pitch", "beat")
 
-EMBEDDED = {
+# Those that model format 2 added.
+_ARRANGEMENT_CONTEXT = {
+    "metre": len(METRES),
+    "swing": 3,
+    "given_parts": 1 << MAX_PARTS,
+    "quality": len(FOUND_QUALITIES),
+    "bass_degree": 12,
+    "metre_tick": len(METRES) * TICKS_PER_BAR,
+    "given_soon": 16,
+    "given_later": 16,
+    "closeness": len(Closeness),
+    "is_given": 2,
+    "own_left": TICKS_PER_BAR + 2,
+    **{f"left{part}": TICKS_PER_BAR + 2 for part in range(MAX_PARTS)},
+}
+_ARRANGEMENT_POINTERS = ("tones_low", "tones_high", "given_tick", "given_part")
+
+
+def _echo(source: int) -> dict[str, int]:
+    sizes = _ECHO_CONTEXT | dict.fromkeys(_ECHO_POINTERS, 0)
+    return {f"echo{source}_{name}": size for name, size in sizes.items()}
+
+
+Layout = dict[str, int]
+"""Columns in order, each with its number of values, or 0 if it is not embedded."""
+
+FORMAT_1_LAYOUT: Layout = {
     **ATTRIBUTES,
     **_BAR_CONTEXT,
     **_MOMENT_CONTEXT,
-    **{
-        f"echo{source}_{name}": size
-        for source in range(ECHO_SOURCES)
-        for name, size in _ECHO_CONTEXT.items()
-    },
+    **dict.fromkeys(_OTHER_POINTERS, 0),
+    **{name: size for source in range(LATER_ECHO) for name, size in _echo(source).items()},
 }
-NAMES = (
-    *ATTRIBUTES,
-    *_BAR_CONTEXT,
-    *_MOMENT_CONTEXT,
-    *_OTHER_POINTERS,
-    *(
-        f"echo{source}_{name}"
-        for source in range(ECHO_SOURCES)
-        for name in (*_ECHO_CONTEXT, *_ECHO_POINTERS)
-    ),
-)
+LAYOUT: Layout = {
+    **FORMAT_1_LAYOUT,
+    **_echo(LATER_ECHO),
+    **_ARRANGEMENT_CONTEXT,
+    **dict.fromkeys(_ARRANGEMENT_POINTERS, 0),
+}
+EMBEDDED = {name: size for name, size in LAYOUT.items() if size}
+NAMES = tuple(LAYOUT)
 COLUMN = {name: index for index, name in enumerate(NAMES)}
 
 Row = tuple[int, ...]
 
 
 def echo_columns(name: str) -> list[int]:
-    """Where each echo source keeps its value of `name`."""
-    return [COLUMN[f"echo{source}_{name}"] for source in range(ECHO_SOURCES)]
+    """Where each echo source keeps its value of `name`. The later bar's is the last."""
+    return [COLUMN[f"echo{source}_{name}"] for source in range(LATER_ECHO + 1)]
+
+
+def is_known(layout: Layout) -> bool:
+    """Whether a model's columns are the first of those that this version writes."""
+    return list(layout.items()) == list(LAYOUT.items())[: len(layout)]

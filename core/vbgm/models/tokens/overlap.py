@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Set
 
+from vbgm.cue.plan import Closeness
 from vbgm.models.tokens.vocabulary import GridNote
 
 
@@ -19,3 +20,16 @@ def note_set(notes: Iterable[GridNote]) -> set[tuple[int, int, int]]:
 def rhythm_set(notes: Iterable[GridNote]) -> set[tuple[int, int]]:
     """A bar's (tick, part) set."""
     return {(note.tick, note.part) for note in notes}
+
+
+def closeness_of(first: Set[tuple[int, int]], second: Set[tuple[int, int]]) -> Closeness:
+    """How closely one part's bars follow each other, from their (tick, pitch) sets."""
+    if first == second:
+        return Closeness.EXACT
+    rhythm = jaccard({tick for tick, _ in first}, {tick for tick, _ in second})
+    half_of_the_notes = jaccard(first, second) >= 0.5
+    if rhythm == 1:
+        return Closeness.NEARLY if half_of_the_notes else Closeness.SAME_RHYTHM
+    if half_of_the_notes:
+        return Closeness.VARIED
+    return Closeness.LOOSE if rhythm >= 0.5 else Closeness.FREE

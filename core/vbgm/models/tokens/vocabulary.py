@@ -36,6 +36,8 @@ VELOCITY_OFFSETS = (-26, -12, 0, 12, 26)
 TEMPO_EDGES_BPM = (72, 84, 96, 108, 120, 132, 150)
 LIKENESS_EDGES = (0.15, 0.3, 0.5, 0.7, 0.9)
 ECHO_LAGS_BARS = (1, 2, 4, 8)
+# How far back a part's plan may point by itself, the likelier lags first.
+SOURCE_LAGS_BARS = (1, 2, 4, 8, 16, 12, 3, 6)
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,10 @@ class Vocabulary:
         """The index of the part that has the tune."""
         return [role_of(name) for name in self.part_names].index("lead")
 
+    def genre_value(self, genre: str | None) -> int:
+        """A genre's index plus one, or 0 for one that the model does not know."""
+        return self.genres.index(genre) + 1 if genre in self.genres else 0
+
     def part_mask(self, names: tuple[str, ...]) -> int:
         """A bit for each named part."""
         return sum(1 << index for index, name in enumerate(self.part_names) if name in names)
@@ -101,11 +107,13 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class Style:
-    """What holds for a whole piece."""
+    """What holds for a bar, and most often for a whole piece."""
 
     genre: str | None
     tempo_bpm: float
     minor: bool
+    swing_ticks: int = 0
+    """The notes that will be swung: 1, 2 for eighths, or 0 for none."""
 
 
 class GridNote(NamedTuple):

@@ -1,0 +1,83 @@
+"""A recipe: which folders make up a corpus, and which of their songs stand for which genre."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from vbgm.errors import InputError
+from vbgm.files import read_text
+from vbgm.lab.corpus.labels import MAX_LABELS_BYTES, Label
+from vbgm.lab.corpus.song import Song
+from vbgm.models.tokens.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Source:
+    """A folder of songs, and the CSV file that labels them."""
+
+    folder: Path
+    labels: Path | None = None
+    skip: str = ""
+    """Files whose paths in the folder start with this are not read."""
+
+
+@dataclass(frozen=True)
+class GenreRule:
+    """Songs that meet every condition are of this genre."""
+
+    name: str
+    where: dict[str, str] = field(default_factory=dict)
+    """A regular expression to find in each of these columns of the labels, in lower case."""
+    max_bpm: float = float("inf")
+    needs: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
+    """Parts that the song has, and has not."""
+    swung: bool | None = None
+    weight: float = 1.0
+
+    def holds_for(self, song: Song, label: Label, vocabulary: Vocabulary) -> bool:
+        """Whether a song meets every condition."""
+        parts = {vocabulary.part_names[track.part] for track in song.tracks}
+        return (
+            all(re.search(text, getattr(label, name) or "") for name, text in self.where.items())
+            and song.tempo_bpm <= self.max_bpm
+            and parts.issuperset(self.needs)
+            and parts.isdisjoint(self.lacks)
+            and self.swung in (None, bool(song.swing_ticks))
+        )
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The first rule that a song meets gives its genre. With none, its label's genre stands."""
+
+    sources: tuple[Source, ...]
+    rules: tuple[GenreRule, ...] = ()
+
+    @classmethod
+    def read(cls, path: Path, root: Path) -> "Recipe":
+        """From a TOML file whose paths are relative to `root`."""
+        try:
+            fields = tomllib.loads(read_text(path, MAX_LABELS_BYTES))
+            sources = [Source(**each) for each in fields["source"]]
+            rules = tuple(GenreRule(**each) for each in fields.get("genre", ()))
+            for rule in rules:
+                Label(**{name: re.compile(text).pattern for name, text in rule.where.items()})
+            rooted = [
+                replace(each, folder=root / each.folder, labels=each.labels and root / each.labels)
+                for each in sources
+            ]
+        except (ValueError, KeyError, TypeError, AttributeError, re.error) as error:
+            raise InputError(f"{path} is not a recipe: {error}") from error
+        return cls(tuple(rooted), rules)
+
+    def labelled(self, song: Song, label: Label, vocabulary: Vocabulary) -> Song:
+        """The song with its genre, group and weight."""
+        rule = next((each for each in self.rules if each.holds_for(song, label, vocabulary)), None)
+        return replace(
+            song,
+            genre=rule.name if rule else label.genre,
+            group=label.group or song.group,
+            weight=rule.weight if rule else 1.0,
+        )
