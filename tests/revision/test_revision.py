@@ -6,6 +6,7 @@ from listening import moved_notes, onset_seconds
 from vbgm import InputError, pipeline
 from vbgm.cue.brief import Brief, Hit
 from vbgm.cue.checks import check_cue
+from vbgm.cue.plan import Closeness
 from vbgm.cue.retiming import Segment, retime
 from vbgm.cue.rhythm import Rhythm
 from vbgm.models.tokens.scores import notes_by_bar
@@ -39,7 +40,29 @@ def revise(cue, *, bars=(), parts=(), rhythm=None, **options):
 def test_only_the_chosen_bars_change_and_their_chords_stay(cue):
     new = revise(cue, bars=(5, 6))
     assert {bar for bar, _ in changed(cue, new)} == {5, 6}
-    assert new.sheet == cue.sheet
+    assert without_part_plans(new.sheet) == without_part_plans(cue.sheet)
+
+
+def without_part_plans(sheet):
+    return replace(sheet, bars=tuple(replace(bar, part_plans=()) for bar in sheet.bars))
+
+
+def test_a_part_that_restated_an_earlier_bar_gets_new_notes_too():
+    cue = pipeline.score(Rhythm(40), Brief(genre="dance", seed=0))
+    exact = [
+        (number, own.name)
+        for number, bar in enumerate(cue.sheet.bars, start=1)
+        for own in bar.part_plans
+        if own.closeness == Closeness.EXACT and own.density > 2
+    ]
+    assert len(exact) > 10
+    for number, name in exact[:: len(exact) // 4]:
+        old, new = (
+            {(cue.sheet.tempo_map.nearest_place(n.onset_pulses), n.pitch) for n in notes}
+            for each in (cue, revise(cue, bars=(number,)))
+            for notes in [by_place(each)[number, name]]
+        )
+        assert old != new
 
 
 def test_only_the_chosen_part_changes(cue):

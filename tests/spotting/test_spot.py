@@ -71,7 +71,7 @@ def test_ten_minutes_bring_new_themes_and_keep_returning_to_the_first(model):
     assert len(set(themes)) > 6
     assert max(np.diff(returns)) <= 4
     assert themes[-1] == 0
-    assert any(bar.reprise < 24 for bar in bars[-40:])
+    assert any(bar.reprise in range(24) for bar in bars[-40:])
 
 
 @given(st.floats(3, 60), st.sampled_from(sorted(MOODS)))
