@@ -55,6 +55,7 @@ INSTRUMENTS = {
     "harp": Instrument(_HARP, (28, 100), _PLUCK, 1.4),
     "flute": Instrument(_FLUTE, (60, 96), (0.05, 0.012), 0.18),
     "soft-horn": Instrument(_HORN, (38, 77), (0.06, 0.015), 0.25),
+    "synth-pluck": Instrument(synths.synth_pluck, (48, 96), _PLUCK, 0.45),
     "square-lead": Instrument(synths.square_lead, (48, 96), (0.012, 0.003), 0.25),
     "saw-lead": Instrument(synths.saw_lead, (48, 96), (0.012, 0.003), 0.25),
 }

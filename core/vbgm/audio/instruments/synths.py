@@ -7,7 +7,7 @@ import numpy as np
 
 from vbgm.arrays import Floats
 from vbgm.audio.instruments.modes import Modes
-from vbgm.audio.instruments.tone import Stroke, low_pass
+from vbgm.audio.instruments.tone import Stroke, low_pass, pan_gains
 from vbgm.audio.instruments.waves import Layer, Oscillator, Waves, above_bass, sway
 
 
@@ -77,6 +77,24 @@ def sub_bass(stroke: Stroke) -> Waves:
     overtones = overtones * np.exp(1j * stroke.chance.normal(0, 0.6) * numbers)
     layers = [Layer(1.0 * (numbers == 1), 1, 0.75, 0.5), Layer(overtones, 1.3, 0.55, 0.15)]
     return Waves(stroke.hertz, [Oscillator(layers, stroke.chance.normal(0, 1.5))])
+
+
+def synth_pluck(stroke: Stroke) -> Modes:
+    """Three detuned oscillators whose filter closes, so the higher a harmonic, the sooner it goes."""
+    chance, numbers = stroke.chance, stroke.harmonics(9000)[:24]
+    hertz = numbers * stroke.hertz
+    levels = np.where(numbers % 2, 1, 0.7) / numbers * chance.lognormal(0, 0.12, len(numbers))
+    levels *= low_pass(hertz, (300 + stroke.hertz) * (0.5 + 3 * stroke.force**2), 1.5)
+    decays = 0.9 + 0.55 * (numbers - 1) ** 1.2 + hertz / 1500
+    # The stages: the centre, its brief excess, and an oscillator to each side.
+    cents = np.array([0, 0, -1, 1]) * chance.uniform(5, 8)
+    sides = 0.3 * np.minimum(numbers / 3, 1) * np.exp(2j * np.pi * chance.random((2, len(numbers))))
+    shares = np.column_stack([np.full((len(numbers), 2), (1, 0.8)), *sides])
+    return Modes(
+        hertz[:, None] * 2 ** (cents / 1200),
+        decays[:, None] + np.array([0, 8, 0, 0]),
+        pan_gains(np.array([0, 0, -1.0, 1]))[:, None] * levels[:, None] * shares,
+    )
 
 
 def square_lead(stroke: Stroke) -> Waves:
