@@ -18,7 +18,7 @@ _NYLON = Struck("nylon-guitar", (900, 9000), (0.6, 0.9), tilt=0.6, knock_db=-6, 
 _STEEL = Struck("steel-guitar", (1300, 14_000), (0.5, 0.4), tilt=0.6, knock_db=-6, width=0.5)
 # A pickup hears the same strings through its coil's low-pass, and hardly hears the body.
 _CLEAN = replace(_STEEL, corners_hz=(1100, 4500), corner_order=1.8, knock_db=-16, width=0.3)
-_ELECTRIC_BASS = Struck("electric-bass", (250, 4000), (0.5, 2), knock_db=-4)
+_ELECTRIC_BASS = Struck("electric-bass", (200, 2200), (0.9, 4), knock_db=-7)
 _UPRIGHT = Struck("upright-bass", (200, 4000), (0.9, 4), knock_db=-6)
 _PIZZICATO = Struck("pizzicato", (700, 9000), (2.2, 4), knock_db=-3, width=0.55, players_cents=9)
 _HARP = Struck("harp", (700, 8000), (0.6, 0.8), knock_db=-3, width=0.6)

@@ -31,7 +31,8 @@ class Piece:
 
 
 # Each pitch's measured drum, level against the kick, pan and width, as the audience faces a kit.
-# The levels are the SoundFont's own, with the snare and toms brought up as on a record.
+# The levels are the SoundFont's own, with the snare and toms brought up as on a record, and the
+# cymbals taken down, since their wash covers the band and the consonants of any speech.
 _STAGE = {
     35: ("jazz-kick", 0, 0, 0), 36: ("kick", 0, 0, 0),
     37: ("side-stick", -12, 0.05, 0.3), 38: ("room-snare", -3.5, 0, 0.4),
@@ -39,18 +40,18 @@ _STAGE = {
     41: ("floor-tom", -3, -0.45, 0.3), 43: ("floor-tom", -3, -0.35, 0.3),
     45: ("low-tom", -3.5, -0.18, 0.3), 47: ("low-tom", -4, 0, 0.3),
     48: ("high-tom", -4, 0.18, 0.3), 50: ("high-tom", -4.5, 0.35, 0.3),
-    42: ("closed-hat", -17, 0.28, 0.4), 44: ("pedal-hat", -19, 0.28, 0.4),
-    46: ("open-hat", -15, 0.28, 0.5), 49: ("crash", -11, 0.3, 0.8),
-    57: ("dark-crash", -11, -0.3, 0.8), 52: ("china", -12, -0.45, 0.7),
-    55: ("splash", -13, 0.15, 0.7), 51: ("ride", -17, -0.3, 0.6),
-    53: ("ride-bell", -16, -0.3, 0.6), 59: ("bright-ride", -17, -0.35, 0.6),
-    54: ("tambourine", -15, -0.35, 0.5), 56: ("cowbell", -14, -0.2, 0.3),
+    42: ("closed-hat", -22, 0.28, 0.4), 44: ("pedal-hat", -24, 0.28, 0.4),
+    46: ("open-hat", -20, 0.28, 0.5), 49: ("crash", -14, 0.3, 0.8),
+    57: ("dark-crash", -14, -0.3, 0.8), 52: ("china", -15, -0.45, 0.7),
+    55: ("splash", -16, 0.15, 0.7), 51: ("ride", -22, -0.3, 0.6),
+    53: ("ride-bell", -21, -0.3, 0.6), 59: ("bright-ride", -22, -0.35, 0.6),
+    54: ("tambourine", -18, -0.35, 0.5), 56: ("cowbell", -14, -0.2, 0.3),
     58: ("vibraslap", -16, 0.4, 0.6), 60: ("high-bongo", -11, 0.45, 0.3),
     61: ("low-bongo", -10, 0.35, 0.3), 62: ("muted-conga", -12, -0.3, 0.3),
     63: ("high-conga", -9, -0.3, 0.3), 64: ("low-conga", -8, -0.4, 0.3),
     65: ("high-timbale", -9, 0.25, 0.4), 66: ("low-timbale", -9, 0.15, 0.4),
     67: ("high-agogo", -17, -0.45, 0.3), 68: ("low-agogo", -17, -0.4, 0.3),
-    69: ("", -18, -0.4, 0.5), 70: ("", -19, -0.3, 0.5),
+    69: ("", -21, -0.4, 0.5), 70: ("", -22, -0.3, 0.5),
     71: ("", -20, 0.3, 0.2), 72: ("", -20, 0.3, 0.2),
     73: ("short-guiro", -17, 0.45, 0.3), 74: ("long-guiro", -18, 0.45, 0.3),
     75: ("claves", -15, 0.25, 0.3), 76: ("high-block", -14, 0.4, 0.3),
@@ -158,7 +159,7 @@ def _orchestral() -> Drums:
 _KITS: dict[str, tuple[Callable[[], Drums], float, dict[int, float]]] = {
     "acoustic-kit": (_acoustic, -18, {}),
     "brushed-kit": (_brushed, -17.2, {38: -2, 40: -1, 42: 2, 46: -1} | dict.fromkeys(CRASHES, -3)),
-    "electronic-kit": (_electronic, -16.8, {38: -2, 40: -2} | dict.fromkeys(HATS + RIDES, -2)),
+    "electronic-kit": (_electronic, -16.8, {38: -2, 40: -2} | dict.fromkeys(HATS + RIDES, -1)),
     "dusty-kit": (_dusty, -18, dict.fromkeys(CRASHES, -2)),
     "orchestral-kit": (_orchestral, -17.5, {38: -2, 40: -2} | dict.fromkeys(HATS + RIDES, -3)),
 }
