@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -19,6 +20,7 @@ import av
 import cv2
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from vbgm import pipeline
 from vbgm.client import Client
@@ -92,8 +94,11 @@ def repeated(video: Path, times: int) -> Path:
     return path
 
 
-def cold_score(video: Path) -> tuple[float, float]:
-    """The seconds and the peak megabytes of ``vbgm score`` in a new process."""
+def cold_score(video: Path, *options: str, cache: str = "") -> tuple[float, float]:
+    """The seconds and the peak megabytes of ``vbgm score`` in a new process.
+
+    It starts with an empty cache, unless a folder is given.
+    """
     # A child's peak memory starts from its parent's, so a small process stands between.
     watcher = (
         "import resource, subprocess, sys;"
@@ -103,7 +108,10 @@ def cold_score(video: Path) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         score = [sys.executable, "-m", "vbgm", "score", str(video), "--seed", "0", "-o", folder]
         start = time.perf_counter()
-        kilobytes = subprocess.check_output([sys.executable, "-c", watcher, *score])
+        kilobytes = subprocess.check_output(
+            [sys.executable, "-c", watcher, *score, *options],
+            env=os.environ | {"VBGM_CACHE": cache or folder},
+        )
         return time.perf_counter() - start, int(kilobytes) / 1000
 
 
@@ -129,12 +137,25 @@ def analysis(video: Path) -> None:
 
 
 def score(video: Path) -> None:
-    """The whole command against a bare decode."""
-    decode = timed(lambda: sum(1 for _ in frames_of(video)), 2)
-    ours = min(cold_score(video)[0] for _ in range(2))
-    print(
-        f"vbgm score, cold: {ours / decode:.2f} times a bare decode ({ours:.2f} s, {decode:.2f} s)"
-    )
+    """The whole command against a bare decode: cold, and again with other options."""
+
+    def cost(work: Callable[[], object]) -> NDArray[np.float64]:
+        before = os.times()
+        work()
+        spent = np.subtract(os.times(), before)
+        return np.array([spent[4], spent[:4].sum()])
+
+    decodes, colds, agains = [], [], []
+    for _ in range(2):
+        decodes.append(cost(lambda: sum(1 for _ in frames_of(video))))
+        with tempfile.TemporaryDirectory() as cache:
+            colds.append(cost(partial(cold_score, video, cache=cache)))
+            agains.append(cost(partial(cold_score, video, "--mood", "happy", cache=cache)))
+    decode = np.min(decodes, axis=0)
+    print(f"A bare decode: {decode[0]:.2f} s, and {decode[1]:.2f} s of CPU")
+    for name, costs in (("cold", colds), ("again", agains)):
+        wall, cpu = np.min(costs, axis=0) / decode
+        print(f"vbgm score, {name}: {wall:.2f} times a bare decode, and {cpu:.2f} times its CPU")
 
 
 def composing(video: Path) -> None:

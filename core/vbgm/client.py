@@ -85,7 +85,10 @@ class Client:
 
     def analyse(self, picture: Picture, progress: Progress = no_progress) -> Rhythm:
         """Find a picture's rhythm."""
-        requests = _requests(service_pb2.Job(), picture, None)
+        header = service_pb2.Job()
+        if isinstance(picture, MediaFile):
+            header.brief.audio_tracks.extend(picture.audio_tracks)
+        requests = _requests(header, picture, None)
         (result,) = self._call(self._stub.Analyze, requests, picture, progress)
         return from_message(result.rhythm, Rhythm)
 

@@ -56,5 +56,6 @@ def run(options: Namespace) -> None:
 
         destination = Destination(options.output or Path(), options.video.stem, options.force)
         with progress_bar() as progress:
-            path = render_match(video, ranking.matches[0][0], destination, soundfont, progress)
-        print(f"Wrote {path}", file=sys.stderr if options.json else sys.stdout)
+            best = ranking.matches[0][0]
+            path, changes = render_match(video, best, destination, soundfont, progress)
+        print(*changes, f"Wrote {path}", sep="\n", file=sys.stderr if options.json else sys.stdout)

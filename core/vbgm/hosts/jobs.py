@@ -63,7 +63,8 @@ def do_job(job: Json, client: Client, progress: Progress) -> Json:
         values["hits"], scenes = hits_and_scenes(Marker(**each) for each in job["markers"])
     _check_names(values, scenes, cue.brief if cue else Brief(), client)
 
-    picture = _picture(job, client, progress)
+    tracks = values.get("audio_track", cue.brief.audio_tracks if cue else ())
+    picture = _picture(job, () if isinstance(tracks, Automatic) else tracks, client, progress)
     request = revise_request(cue, values, picture) if cue else score_request(picture, values)
     if marked and (brief := request.job.brief):
         brief = with_markers(brief, brief.hits, scenes)
@@ -85,7 +86,9 @@ def _check_names(values: Values, scenes: Sequence[Scene], earlier: Brief, client
     with_known_names(brief, model.instruments, model.genres)
 
 
-def _picture(job: Json, client: Client, progress: Progress) -> Picture | None:
+def _picture(
+    job: Json, audio_tracks: tuple[int, ...], client: Client, progress: Progress
+) -> Picture | None:
     if "rhythm_of" in job:
         return read_cue(Path(job["rhythm_of"])).rhythm
     if "timeline" in job:
@@ -97,7 +100,8 @@ def _picture(job: Json, client: Client, progress: Progress) -> Picture | None:
     video = MediaFile.at(Path(job["video"]))
     if "segments" not in job:
         return video
-    return retime(client.analyse(video, progress), [Segment(**each) for each in job["segments"]])
+    rhythm = client.analyse(replace(video, audio_tracks=audio_tracks), progress)
+    return retime(rhythm, [Segment(**each) for each in job["segments"]])
 
 
 def _bars_in(cue: Cue, start_seconds: float, end_seconds: float) -> tuple[int, ...]:

@@ -33,16 +33,21 @@ def render_match(
     destination: Destination,
     soundfont: Path | None,
     progress: Progress,
-) -> Path:
-    """Write ``NAME.matched.mp4``, at a cue's loudness, ducked under speech, and faded out."""
+) -> tuple[Path, list[str]]:
+    """Write ``NAME.matched.mp4``, at a cue's loudness, ducked under speech, and faded out.
+
+    Returns its path, and a line about each thing of the video's that is not as it was.
+    """
     piece, rhythm = MidiPiece.read(midi), pipeline.analyse(video, progress)
     plan = piece_plan(piece, rhythm, effects=soundfont is not None)
     with staging(destination) as folder:
         music = folder / "music.wav"
         write_audio(plan, music, (), soundfont, progress)
-        written, _ = write_video(video, music, folder / "video", progress, plan.duration_seconds)
+        written, changes = write_video(
+            video, music, folder / "video", progress, plan.duration_seconds
+        )
         (path,) = place({f".matched{written.suffix}": written}, destination, [video.path]).values()
-    return path
+    return path, changes
 
 
 def piece_plan(piece: MidiPiece, rhythm: Rhythm, *, effects: bool = False) -> MixPlan:

@@ -78,7 +78,8 @@ def receive(
 
     pictures: list[Picture] = []
     if "video" in files:
-        pictures.append(MediaFile(folder / "video", wire.UPLOADED_VIDEO))
+        tracks = tuple(job.brief.audio_tracks)
+        pictures.append(MediaFile(folder / "video", wire.UPLOADED_VIDEO, tracks))
     if timeline:
         sound = MediaFile(folder / "sound", "the uploaded sound") if "sound" in files else None
         pictures.append(

@@ -39,6 +39,8 @@ def watch_video(file: MediaFile, progress: Progress) -> Footage:
         # Broadcast streams have no duration of their own, and FFmpeg's guess can be days out.
         if promised and container.format.name not in ("mpegts", "mpeg"):
             check_duration(promised)
+        # Smoothing a frame that no other is decoded from cannot be seen at the size watched.
+        reader.stream.codec_context.options["skip_loop_filter"] = "noref"
         watcher = Watcher(float(reader.stream.sample_aspect_ratio or 1))
         for seconds, frame in reader:
             watcher.see(seconds, frame)

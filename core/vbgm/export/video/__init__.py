@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -77,9 +78,9 @@ def _mux(
         else:
             copy = wrapping.add_copy(output, picture)
             frames = _into(copy, copied_packets(video, source, picture, origin, duration))
-        feeds = [frames]
+        feeds, encoder = [frames], stack.enter_context(ThreadPoolExecutor(1))
         for group in groups:
-            feeds.append(sound.add_to(output, source, group, main=group is groups[0]))
+            feeds.append(sound.add_to(output, source, group, encoder, main=group is groups[0]))
         if extras := [source.streams[index] for index in wrapping.extras]:
             feeds.append(copied_extras(video, extras, output, origin))
         carry_labels(source, picture, output, copy, origin)
@@ -103,4 +104,4 @@ def _into(stream: Stream, packets: Iterator["av.Packet[Stream]"]) -> Iterator["a
 
 
 def _seconds(packet: "av.Packet[Stream]") -> float:
-    return float((packet.dts or 0) * packet.time_base)
+    return (packet.dts or 0) * float(packet.time_base)

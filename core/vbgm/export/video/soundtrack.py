@@ -1,6 +1,8 @@
 """The scored video's audio tracks: its own sound, with the music added."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -26,7 +28,7 @@ from vbgm.media.sound import Samples, is_readable, read_track
 from vbgm.media.tracks import Programme
 
 _BITS_PER_SECOND, _SURROUND_BITS_PER_CHANNEL = 256_000, 96_000
-_BLOCK_SAMPLES = SAMPLE_RATE // 2
+_BLOCK_SAMPLES, _BLOCKS_AHEAD = SAMPLE_RATE // 2, 4
 # The video's own sound may already be louder than the music's ceiling; it is left as it is.
 _MIX_CEILING = 0.97
 # The layouts that AAC, Opus and every player have in common, smallest first.
@@ -48,9 +50,18 @@ class Soundtrack:
     duration_seconds: float
 
     def add_to(
-        self, output: OutputContainer, source: InputContainer, group: Programme, *, main: bool
+        self,
+        output: OutputContainer,
+        source: InputContainer,
+        group: Programme,
+        encoder: Executor,
+        *,
+        main: bool,
     ) -> Iterator["av.Packet[Any]"]:
-        """Add a track for a programme to `output`, and return its packets."""
+        """Add a track for a programme to `output`, and return its packets.
+
+        `encoder` has one thread, on which they are encoded while the caller copies the picture.
+        """
         layout = _layout(group)
         own = [source.streams.audio[track.number - 1] for track in group.tracks]
         uncompressed = any(each.codec_context.name.startswith("pcm_") for each in own)
@@ -66,7 +77,7 @@ class Soundtrack:
             stream.metadata.update(tags_of(each))
         roles = own[0].disposition & ~Disposition.default if own else Disposition(0)
         stream.disposition = roles | Disposition.default if main else roles
-        return _encoded(stream, _limited(self._summed(group, layout)))
+        return _encoded(stream, _limited(self._summed(group, layout)), encoder)
 
     def _summed(self, group: Programme, layout: AudioLayout) -> Iterator[Samples]:
         read = partial(read_track, self.video, origin_seconds=self.origin_seconds, rate=SAMPLE_RATE)
@@ -152,11 +163,17 @@ def _limited(blocks: Iterator[Samples]) -> Iterator[Samples]:
         behind, peaks, block = peaks, ahead, block if following is None else following
 
 
-def _encoded(stream: AudioStream, blocks: Iterator[Samples]) -> Iterator["av.Packet[Any]"]:
-    written = 0
+def _encoded(
+    stream: AudioStream, blocks: Iterator[Samples], encoder: Executor
+) -> Iterator["av.Packet[Any]"]:
+    written, pending = 0, deque[Future[list[Any]]]()
     for block in blocks:
         frame = AudioFrame.from_ndarray(block.T.reshape(1, -1), "flt", stream.layout.name)
         frame.sample_rate, frame.time_base = SAMPLE_RATE, Fraction(1, SAMPLE_RATE)
         frame.pts, written = written, written + block.shape[1]
-        yield from stream.encode(frame)
-    yield from stream.encode(None)
+        pending.append(encoder.submit(stream.encode, frame))
+        if len(pending) > _BLOCKS_AHEAD:
+            yield from pending.popleft().result()
+    pending.append(encoder.submit(stream.encode, None))
+    for each in pending:
+        yield from each.result()
