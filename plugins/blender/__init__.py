@@ -1,7 +1,12 @@
 """The Blender extension: a panel in the Video Sequencer that scores the edit.
 
-It runs in Blender's Python, so it imports nothing of vbgm. `edit`, `installation`, `jobs`,
-`running` and `takes` do not import bpy either.
+It runs in Blender's Python, so it imports nothing of vbgm. A job goes one way through it:
+
+    reading ─▶ clips ─▶ stretches ─▶ looking ─▶ running, worker ─▶ placing
+    strips     values   what shows   what is    the child          takes on
+               no bpy   when         missing    processes          the timeline
+
+`scoring` joins those for each button, `operators` keeps the window live, and `panels` draws.
 """
 
 

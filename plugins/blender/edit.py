@@ -1,22 +1,14 @@
-"""Frames, shots and channels. A span of frames is a `range`, so its end is not part of it."""
+"""Frames and their times. A span of frames is a `range`, so its end is not part of it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
 from fractions import Fraction
 from math import ceil
 
 # The server asks for 12 to 30 frames a second. At the top of that, it finds the cuts inside a
 # movie to the frame.
 MAX_SENT_FRAME_RATE = 30
-
-
-@dataclass(frozen=True)
-class Layer:
-    """A strip's part in the picture on one frame."""
-
-    name: str
-    title: bool = False
-    hides_below: bool = False
+# The size that the server asks for, on the longer side.
+FRAME_PIXELS = 320
 
 
 def exact_frame_rate(fps: int, fps_base: float) -> Fraction:
@@ -24,9 +16,14 @@ def exact_frame_rate(fps: int, fps_base: float) -> Fraction:
     return fps / Fraction(f"{fps_base:.6g}")
 
 
-def sent_frames(span: range, frame_rate: Fraction) -> range:
-    """The frames that the server gets to see."""
-    return span[:: ceil(frame_rate / MAX_SENT_FRAME_RATE)]
+def frame_step(frame_rate: Fraction) -> int:
+    """The server gets to see one frame in this many."""
+    return ceil(frame_rate / MAX_SENT_FRAME_RATE)
+
+
+def small_percentage(width: int, height: int) -> int:
+    """The resolution percentage at which a picture is about as large as the server asks for."""
+    return min(max(round(100 * FRAME_PIXELS / max(width, height)), 1), 100)
 
 
 def overlap(one: range, other: range) -> range:
@@ -40,23 +37,10 @@ def hull(spans: Iterable[range]) -> range:
     return range(min(edges, default=0), max(edges, default=0))
 
 
-def cut_frames(
-    span: range, boundaries: Iterable[int], layers_at: Callable[[int], Iterable[Layer]]
-) -> list[int]:
-    """The strip boundaries that change what is seen. `layers_at` gives a frame's, from the top."""
-    return [
-        frame
-        for frame in sorted(set(boundaries))
-        if frame in span[1:] and _shot(layers_at(frame - 1)) != _shot(layers_at(frame))
-    ]
-
-
-def _shot(layers: Iterable[Layer]) -> set[str]:
-    """A title is a shot only with no picture under it, or every subtitle would be a cut."""
-    pictures: set[str] = set()
-    titles: set[str] = set()
-    for layer in layers:
-        (titles if layer.title else pictures).add(layer.name)
-        if layer.hides_below:
-            break
-    return pictures or titles
+def runs_of(frames: Iterable[int], step: int) -> list[range]:
+    """Rising frames, as runs that are `step` apart."""
+    runs: list[range] = []
+    for frame in frames:
+        first = runs.pop().start if runs and frame == runs[-1][-1] + step else frame
+        runs.append(range(first, frame + 1, step))
+    return runs

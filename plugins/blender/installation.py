@@ -4,21 +4,22 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 INSTALLATION_FILE = "installation.json"
 
 
 @dataclass(frozen=True)
 class Installation:
-    """Where vbgm is, and the names that it takes."""
+    """Where vbgm is, and the options that it takes."""
 
     python: str
     server: str | None
     """HOST:PORT, or None for a local server that starts when needed."""
-    moods: list[str]
-    genres: dict[str, list[str]]
-    """By model, as the instruments are."""
-    instruments: dict[str, list[str]]
+    remote: bool
+    """The server is on another machine."""
+    options: dict[str, dict[str, Any]]
+    """The table of options, by name, as `vbgm.hosts.panel` gives it."""
 
 
 @cache

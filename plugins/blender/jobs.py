@@ -1,60 +1,27 @@
-"""What the two child processes are asked: Blender for the picture, then vbgm for the music."""
+"""What passes between Blender and the second Blender, in their scratch folder.
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from fractions import Fraction
+The order is a JSON object. Its paths are in the store, and None where nothing is wanted:
+
+    scene               the scene's name
+    span, step          [start, stop] of the frames being scored, and how far apart those sent are
+    frames              [[frame, path], ...] to render
+    sound               where to put the mix of the span
+    temp_track          the name of a strip that is no part of that mix
+    temp_track_sound    where to put that strip's own sound
+
+`vbgm.hosts.jobs` describes what the helper is asked.
+"""
+
 from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
 
-# What passes between Blender and its child, in their scratch folder.
 BLEND_COPY = "edit.blend"
 ORDER_FILE, ANSWER_FILE = "order.json", "answer.json"
-SOUND_FILE = "sound.wav"
 FRAME_PATTERN = "frame-#######"
-
-
-@dataclass(frozen=True)
-class Capture:
-    """A stretch of a scene to render small."""
-
-    scene: str
-    span: range
-    frame_rate: Fraction
-    markers: tuple[tuple[int, str], ...]
-
-    def seconds(self, frame: int) -> float:
-        """The time of a frame, from the start of the stretch."""
-        return float((frame - self.span.start) / self.frame_rate)
 
 
 def frame_file(folder: Path, frame: int) -> Path:
     """Where Blender writes a frame, given `FRAME_PATTERN`."""
     return folder / f"frame-{frame:07}.jpg"
-
-
-def formats(*, stems: bool) -> list[str]:
-    """The files to ask for. The cue always comes."""
-    return ["wav", "mid", *(["stems"] if stems else [])]
-
-
-def picture_fields(capture: Capture, frames: Iterable[int], answer: Json, folder: Path) -> Json:
-    """The part of the helper's job that describes the edit."""
-    return {
-        "timeline": {
-            "duration_seconds": capture.seconds(capture.span.stop),
-            "frame_rate": float(capture.frame_rate),
-            "cut_seconds": [capture.seconds(frame) for frame in answer["cut_frames"]],
-        },
-        "frames": [
-            {"seconds": capture.seconds(frame), "path": str(frame_file(folder, frame))}
-            for frame in frames
-        ],
-        "sound": str(folder / SOUND_FILE) if answer["sound"] else None,
-        "markers": [
-            {"seconds": capture.seconds(frame), "name": name}
-            for frame, name in sorted(capture.markers)
-            if frame in capture.span
-        ],
-    }

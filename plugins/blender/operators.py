@@ -12,7 +12,7 @@ from .errors import ScoringError
 from .running import Progress
 from .versions import edited_scene
 
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.1
 
 
 @dataclass
@@ -74,13 +74,13 @@ class _Scoring:
             self.cancel(context)
             self.report({"INFO"}, "Scoring cancelled")
             return {"CANCELLED"}
-        if event.type != "TIMER" or _user_is_dragging(context):
+        if event.type != "TIMER" or user_is_dragging(context):
             return {"PASS_THROUGH"}
         before = activity.progress
         if outcome := self._advance():
             self.cancel(context)
         elif activity.progress != before:
-            _redraw(context)
+            redraw(context)
         return outcome or {"PASS_THROUGH"}
 
     def cancel(self, context: Any) -> None:
@@ -88,7 +88,7 @@ class _Scoring:
         if activity.steps is self._steps:
             activity.stop()
         context.window_manager.event_timer_remove(self._timer)
-        _redraw(context)
+        redraw(context)
 
     def _advance(self) -> set[str]:
         """Take one step. Returns the operator's result once there is one."""
@@ -122,7 +122,7 @@ class NewTake(_Scoring, bpy.types.Operator):
 
     bl_idname = "vbgm.new_take"
     bl_label = "New Take"
-    bl_description = "Score again with another seed. The earlier take stays, muted"
+    bl_description = "Score again with another seed, around what is locked. The earlier take stays"
 
     def steps(self, scene: Any) -> scoring.Steps:
         """With a seed that the server draws."""
@@ -144,6 +144,72 @@ class RedoRange(_Scoring, bpy.types.Operator):
         return scoring.redo(scene)
 
 
+class Refit(_Scoring, bpy.types.Operator):
+    """Follow a changed edit."""
+
+    bl_idname = "vbgm.refit"
+    bl_label = "Refit"
+    bl_description = "Follow the edit's cuts, markers, scenes and dialogue, and keep the music"
+
+    def steps(self, scene: Any) -> scoring.Steps:
+        """With the take's own options."""
+        return scoring.refit(scene)
+
+
+class ApplyOptions(_Scoring, bpy.types.Operator):
+    """Revise the music for the panel's options."""
+
+    bl_idname = "vbgm.apply_options"
+    bl_label = "Apply Options"
+    bl_description = "Give the music that plays these options, and change no more than they need"
+
+    def steps(self, scene: Any) -> scoring.Steps:
+        """From the cue, with no need to render."""
+        return scoring.apply_options(scene)
+
+
+class LockRange(_Scoring, bpy.types.Operator):
+    """Keep some bars."""
+
+    bl_idname = "vbgm.lock_range"
+    bl_label = "Lock"
+    bl_description = (
+        "Keep the bars in the preview range (P), or else under the selected strips,"
+        " through New Take, Refit and Redo"
+    )
+
+    def steps(self, scene: Any) -> scoring.Steps:
+        """The lock is stored in the cue."""
+        return scoring.lock(scene, "lock")
+
+
+class UnlockRange(_Scoring, bpy.types.Operator):
+    """Free some bars."""
+
+    bl_idname = "vbgm.unlock_range"
+    bl_label = "Unlock"
+    bl_description = "Free the bars in the preview range (P), or else under the selected strips"
+
+    def steps(self, scene: Any) -> scoring.Steps:
+        """No note changes."""
+        return scoring.lock(scene, "unlock")
+
+
+class ForgetTake(bpy.types.Operator):
+    """Shorten the list of takes."""
+
+    bl_idname = "vbgm.forget_take"
+    bl_label = "Remove from List"
+    bl_description = "Take it off the list. Its files and strips stay"
+    bl_options: ClassVar = {"UNDO", "INTERNAL"}
+    index: bpy.props.IntProperty(min=0)  # type: ignore[valid-type]
+
+    def execute(self, context: Any) -> set[str]:
+        """Remove its row."""
+        edited_scene(context).vbgm.take_list.remove(self.index)
+        return {"FINISHED"}
+
+
 class Cancel(bpy.types.Operator):
     """Stop the job."""
 
@@ -157,7 +223,7 @@ class Cancel(bpy.types.Operator):
         return {"FINISHED"}
 
 
-def _user_is_dragging(context: Any) -> bool:
+def user_is_dragging(context: Any) -> bool:
     """An undo step made in the middle of a move would keep half of that move."""
     return any(
         operator.bl_idname.startswith(("TRANSFORM_OT", "SEQUENCER_OT", "MARKER_OT"))
@@ -166,7 +232,8 @@ def _user_is_dragging(context: Any) -> bool:
     )
 
 
-def _redraw(context: Any) -> None:
+def redraw(context: Any) -> None:
+    """Have every sequencer drawn again."""
     for window in context.window_manager.windows:
         for area in window.screen.areas:
             if area.type == "SEQUENCE_EDITOR":

@@ -8,14 +8,13 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .edit import sent_frames
 from .errors import ScoringError
-from .jobs import ANSWER_FILE, ORDER_FILE, Capture, Json, frame_file, picture_fields
+from .jobs import ANSWER_FILE, ORDER_FILE, Json, frame_file
 
 Progress = tuple[str, float]
 """A stage, and how much of it is done."""
 
-Work = Generator[Progress, None, Json]
+Work = Generator[Progress, None, list[Json]]
 """Each step returns at once. Closing it cancels the work."""
 
 _LOG_FILE = "log.txt"
@@ -28,19 +27,20 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
-def capture_picture(command: Sequence[str], capture: Capture, folder: Path) -> Work:
-    """Have a second Blender render the copy in `folder`. Returns fields for the helper's job."""
-    frames = sent_frames(capture.span, capture.frame_rate)
-    order = {"scene": capture.scene, "frames": [frames.start, frames.stop, frames.step]}
+def ask_worker(
+    command: Sequence[str], order: Json, folder: Path
+) -> Generator[Progress, None, None]:
+    """Have a second Blender do an order on the copy in `folder`."""
     (folder / ORDER_FILE).write_text(json.dumps(order))
     # A Blender that is killed leaves its temporary folder behind, so that goes inside ours.
     temporary = dict.fromkeys(("TEMP", "TMP", "TMPDIR"), str(folder))
+    frames = [frame for frame, _ in order["frames"]]
     process, rendered = _start([*command, str(folder)], folder, **temporary), 0
     try:
         while process.poll() is None:
             while rendered < len(frames) and frame_file(folder, frames[rendered]).exists():
                 rendered += 1
-            yield "Reading the edit", rendered / len(frames)
+            yield ("Rendering", rendered / len(frames)) if frames else ("Mixing the sound", 0.0)
     finally:
         process.kill()
         process.wait()
@@ -48,15 +48,14 @@ def capture_picture(command: Sequence[str], capture: Capture, folder: Path) -> W
         raise ScoringError(
             f"Blender could not render the edit; check Render Animation. {_last_words(folder)}"
         )
-    answer = json.loads((folder / ANSWER_FILE).read_bytes())
-    if "problem" in answer:
-        raise ScoringError(answer["problem"])
-    return picture_fields(capture, frames, answer, folder)
+    if problem := json.loads((folder / ANSWER_FILE).read_bytes()):
+        raise ScoringError(problem)
 
 
 def ask_helper(python: str, job: Json, folder: Path) -> Work:
-    """Run ``vbgm host`` on a job. Returns its last status."""
+    """Run ``vbgm host`` on a job. Returns its takes."""
     job_file = folder / "job.json"
+    (folder / "status.json").unlink(missing_ok=True)
     job_file.write_text(json.dumps(job))
     process = _start([python, "-P", "-m", "vbgm", "host", str(job_file)], folder)
     status: Json = {"state": "running"}
@@ -80,7 +79,7 @@ def ask_helper(python: str, job: Json, folder: Path) -> Work:
             "vbgm stopped unexpectedly; try again, or run 'vbgm install blender' again."
             f" {_last_words(folder)}"
         )
-    return dict(status["takes"][0])
+    return list(status["takes"])
 
 
 def _start(command: Sequence[str], folder: Path, **environment: str) -> "subprocess.Popen[bytes]":

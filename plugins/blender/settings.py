@@ -1,117 +1,84 @@
 # mypy: disable-error-code="misc, valid-type"
-"""The panel's options, which are saved with the scene."""
+"""``scene.vbgm``: the panel's options and the takes, which are saved with the scene."""
 
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 
-from .installation import installation
-from .jobs import Json
+from . import options, placing, records, strips
+from .errors import ScoringError
+from .notice import notice, playing_takes
+from .versions import edited_scene
 
-AUTOMATIC = "AUTO"
-_LABELS = {
-    "rnb": "R&B",
-    "rpg": "RPG",
-    "p1": "Pulse 1",
-    "p2": "Pulse 2",
-    "tr": "Triangle",
-    "no": "Noise",
-}
-# Each model has its own, since Blender saves a choice by its place in the list.
-GENRE_PROPERTY = {"band": "genre", "nes": "game_genre"}
-INSTRUMENTS_PROPERTY = {"band": "instruments", "nes": "voices"}
-
-
-def _items(names: list[str]) -> list[tuple[str, str, str]]:
-    return [(name, _LABELS.get(name, name.title()), "") for name in names]
-
-
-def _instruments(model: str) -> Any:
-    return EnumProperty(
-        name="Instruments",
-        description="Shift-click for several. With none, they are chosen for you",
-        items=_items(installation().instruments[model]),
-        options={"ENUM_FLAG"},
-    )
-
-
-_MODELS = [
-    ("band", "Band", "Drums, bass, piano, guitar, strings and a lead"),
-    ("nes", "NES", "Chiptune for gameplay"),
-]
-_FROM_PICTURE = (AUTOMATIC, "Auto", "Choose from the picture")
 _SCOPES = [
     ("RANGE", "Whole Range", "From the scene's start frame to its end frame"),
     ("SELECTED", "Selected Strips", "From the first selected strip to the last"),
 ]
 
 
+def choose_take(scene: Any, index: int) -> None:
+    """Make a take in the list the one that plays."""
+    take = scene.vbgm.take_list[index]
+    if not (cue := records.cue_of_take(take)):
+        raise ScoringError(f"The sound of {take.name} has been deleted from this file")
+    placing.play(scene, cue, {name: getattr(take, name) for name in records.INHERITED})
+    scene.vbgm.summary, scene.vbgm.chosen_family = take.summary, take.family
+
+
+def _playing_index(settings: Any) -> int:
+    """It is read from the strips, so it stays true when the user mutes one or undoes."""
+    scene = settings.id_data
+    playing = filter(None, (records.take_of(scene, strip) for strip in playing_takes(scene)))
+    take = min(playing, key=lambda each: each.family != settings.chosen_family, default=None)
+    return list(settings.take_list).index(take) if take else -1
+
+
+def _choose(settings: Any, index: int) -> None:
+    try:
+        if 0 <= index < len(settings.take_list):
+            choose_take(settings.id_data, index)
+    except ScoringError as error:
+        if bpy.app.background:
+            raise
+        # A property has no way to report.
+        text = str(error)
+        windows = bpy.context.window_manager
+        windows.popup_menu(lambda menu, _: menu.layout.label(text=text), title="vbgm", icon="ERROR")
+
+
+def _sound_strips(_settings: Any, context: Any, _typed: str) -> list[str]:
+    editor = edited_scene(context).sequence_editor
+    found = (strip for strip in (editor.strips if editor else ()) if strip.type == "SOUND")
+    return [strip.name for strip in found if not strips.is_music(strip)]
+
+
 class VbgmSettings(bpy.types.PropertyGroup):
-    """``scene.vbgm``."""
+    """The table's options are added below."""
 
     scope: EnumProperty(name="Score", items=_SCOPES, options=set())
-    model: EnumProperty(name="Model", items=_MODELS, options=set())
-    genre: EnumProperty(
-        name="Genre", items=[_FROM_PICTURE, *_items(installation().genres["band"])], options=set()
-    )
-    game_genre: EnumProperty(
-        name="Game",
-        items=[(AUTOMATIC, "Any", ""), *_items(installation().genres["nes"])],
-        options=set(),
-    )
-    mood: EnumProperty(
-        name="Mood", items=[_FROM_PICTURE, *_items(installation().moods)], options=set()
-    )
-    instruments: _instruments("band")
-    voices: _instruments("nes")
-    intensity: FloatProperty(
-        name="Intensity",
-        description="Calmer or busier than the picture suggests; 0.5 leaves it to the picture",
-        default=0.5,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-        options=set(),
-    )
-    control: FloatProperty(
-        name="Sync (C)",
-        description="How closely the music follows the picture",
-        default=0.7,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-        options=set(),
-    )
-    seed: IntProperty(
-        name="Seed",
-        description="The same edit, options and seed give the same music",
-        default=1,
-        min=0,
-        options=set(),
-    )
-    loop: BoolProperty(
-        name="Loop",
-        description="Whole bars that repeat without a seam, and no ending",
-        options=set(),
-    )
     stems: BoolProperty(
         name="Stems", description="Add a strip for each instrument, not one mix", options=set()
     )
+    takes: IntProperty(
+        name="Takes per Click",
+        description="How many takes Score Edit, New Take and Redo This Range compose",
+        default=1,
+        min=1,
+        soft_max=8,
+        options=set(),
+    )
+    take_list: CollectionProperty(type=records.VbgmTake)
+    take_index: IntProperty(
+        name="Take",
+        description="The take that plays",
+        get=_playing_index,
+        set=_choose,
+        options=set(),
+    )
+    chosen_family: StringProperty(options={"HIDDEN"})
     summary: StringProperty(name="Last Take", options={"HIDDEN"})
+    notice: StringProperty(name="Notice", get=lambda settings: notice(settings.id_data))
 
 
-def brief_of(settings: Any, *, seed: int | None) -> Json:
-    """The options as a Brief in protobuf JSON. What is left out is the server's to choose."""
-    brief = {
-        "model": settings.model,
-        "genre": getattr(settings, GENRE_PROPERTY[settings.model]),
-        "mood": settings.mood,
-        "instruments": sorted(getattr(settings, INSTRUMENTS_PROPERTY[settings.model])),
-        "loop": settings.loop,
-        # Blender holds 0.7 as 0.699999988.
-        "intensity": round(settings.intensity, 4),
-        "control": round(settings.control, 4),
-        "seed": seed,
-    }
-    return {name: value for name, value in brief.items() if value not in (AUTOMATIC, None, "")}
+VbgmSettings.__annotations__.update(options.properties(_sound_strips))

@@ -7,16 +7,16 @@ from typing import Any
 
 import bpy
 
-from .edit import Layer, hull, overlap
+from .clips import PICTURES
+from .edit import hull, overlap
 from .takes import cue_of
 from .versions import frames_of
 
-# A custom property on the strips that we add. Blender copies it when one is split or duplicated.
-MUSIC_TAG = "vbgm"
-
-_PICTURES = {"MOVIE", "IMAGE", "SCENE", "MOVIECLIP", "MASK", "COLOR", "MULTICAM", "TEXT"}
-_TRANSITIONS = {"CROSS", "GAMMA_CROSS", "WIPE"}
-_COVERING_BLENDS = {"REPLACE", "CROSS", "ALPHA_OVER"}
+# Custom properties on the strips that we add. Blender copies them when one is split or duplicated.
+MUSIC_TAG, FAMILY_TAG = "vbgm", "vbgm_family"
+# On a stem that vbgm has muted, because its part is not in the take that plays.
+RESTING_TAG = "vbgm_resting"
+ALL_FRAMES = range(-(2**21), 2**21)
 
 
 def unmuted(stack: Any) -> list[Any]:
@@ -47,12 +47,12 @@ def span_of(strips: Iterable[Any]) -> range:
 
 def has_picture(editor: Any, span: range) -> bool:
     """Whether there is anything to see."""
-    return any(strip.type in _PICTURES for strip in playing_in(editor, span))
+    return any(strip.type in PICTURES for strip in playing_in(editor, span))
 
 
 def file_of(block: Any) -> Path:
     """The file of a sound or a movie clip."""
-    return _absolute(block.filepath, block.library)
+    return absolute(block.filepath, block.library)
 
 
 def is_music(strip: Any) -> bool:
@@ -63,74 +63,42 @@ def is_music(strip: Any) -> bool:
     return MUSIC_TAG in strip or (audio.suffix == ".wav" and cue_of(audio).exists())
 
 
+def music_in(editor: Any, span: range) -> list[Any]:
+    """The strips of vbgm's music that play in a span."""
+    return [strip for strip in playing_in(editor, span) if is_music(strip)]
+
+
+def cue_of_strip(strip: Any) -> Path:
+    """The cue that a music strip was rendered from."""
+    return cue_of(file_of(strip.sound))
+
+
+def files_of(strip: Any) -> tuple[Path, ...]:
+    """The files of a strip's pictures."""
+    if strip.type == "MOVIE":
+        return (absolute(strip.filepath),)
+    if strip.type == "IMAGE":
+        folder = absolute(strip.directory)
+        return tuple(folder / image.filename for image in strip.elements)
+    return (file_of(strip.clip),) if strip.type == "MOVIECLIP" and strip.clip else ()
+
+
 def files_needed(strip: Any, span: range) -> set[Path]:
     """The files that a strip reads to play in a span."""
-    if strip.type == "MOVIE":
-        return {_absolute(strip.filepath)}
     if strip.type == "IMAGE":
         shown = map(strip.strip_elem_from_frame, overlap(frames_of(strip), span))
-        return {_absolute(strip.directory) / image.filename for image in shown if image}
-    if strip.type == "MOVIECLIP" and strip.clip:
-        return {file_of(strip.clip)}
+        return {absolute(strip.directory) / image.filename for image in shown if image}
     if strip.type == "SOUND" and strip.sound and not strip.sound.packed_file:
         return {file_of(strip.sound)}
-    return set()
+    return set(files_of(strip))
 
 
-def layers(stack: Any, frame: int, render: Any) -> Iterator[Layer]:
-    """What makes the picture on a frame, from the top.
-
-    A strip counts once it is half faded in, and a transition is the shot that it is nearer to.
-    That way neither end of a fade or dissolve is a cut.
-    """
-    strips = [strip for strip in unmuted(stack) if frame in frames_of(strip)]
-    transitions = [strip for strip in strips if strip.type in _TRANSITIONS]
-    mixed = {source for each in transitions for source in (each.input_1, each.input_2)}
-    for strip in strips:
-        if strip not in mixed:
-            yield from _layers_of(strip, frame, render)
+def stored_path(path: Path) -> str:
+    """Relative, for a file beside the .blend, so that the project's folder can be moved."""
+    beside = bpy.data.filepath and path.parent == Path(bpy.data.filepath).parent
+    return f"//{path.name}" if beside else str(path)
 
 
-def _layers_of(strip: Any, frame: int, render: Any) -> Iterator[Layer]:
-    if strip.blend_alpha < 0.5:
-        return
-    if strip.type in _TRANSITIONS:
-        span = frames_of(strip)
-        source = strip.input_1 if frame - span.start < len(span) / 2 else strip.input_2
-        shown = frames_of(source)
-        yield from _layers_of(source, min(max(frame, shown.start), shown.stop - 1), render)
-    elif strip.type == "META":
-        solid = _is_solid(strip) and _scale(strip) >= 1
-        for layer in layers(strip, frame, render):
-            yield Layer(layer.name, layer.title, layer.hides_below and solid)
-    elif strip.type in _PICTURES:
-        yield Layer(strip.name, strip.type == "TEXT", _is_solid(strip) and _fills(strip, render))
-
-
-def _is_solid(strip: Any) -> bool:
-    crop, transform = strip.crop, strip.transform
-    gaps = (crop.min_x, crop.max_x, crop.min_y, crop.max_y, transform.offset_x, transform.offset_y)
-    masked = any(modifier.type == "MASK" for modifier in strip.modifiers)
-    return strip.blend_type in _COVERING_BLENDS and not masked and not any(gaps)
-
-
-def _scale(strip: Any) -> float:
-    return float(min(strip.transform.scale_x, strip.transform.scale_y))
-
-
-def _fills(strip: Any, render: Any) -> bool:
-    """Whether it reaches across the frame. Of images, only a JPEG is sure to have no holes."""
-    if strip.type == "COLOR":
-        return _scale(strip) >= 1
-    if strip.type not in ("MOVIE", "IMAGE") or not strip.elements:
-        return False
-    first = strip.elements[0]
-    if strip.type == "IMAGE" and not first.filename.lower().endswith((".jpg", ".jpeg")):
-        return False
-    share = max(first.orig_width / render.resolution_x, first.orig_height / render.resolution_y)
-    return bool(share * _scale(strip) > 0.99)
-
-
-def _absolute(path: str, library: Any = None) -> Path:
-    # Blender resolves ".." by name, not through symbolic links.
+def absolute(path: str, library: Any = None) -> Path:
+    """A path as Blender stores it. It resolves ".." by name, not through symbolic links."""
     return Path(os.path.normpath(bpy.path.abspath(path, library=library)))

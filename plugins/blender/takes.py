@@ -1,9 +1,10 @@
 """The files of a take: ``NAME.cue.json``, ``NAME.wav`` and ``NAME.stem-PART.wav``."""
 
+import glob
 import re
 from pathlib import Path
 
-MIX = ".wav"
+MIX, CUE = ".wav", ".cue.json"
 _AUDIO = re.compile(r"(?:\.stem-([\w-]+))?\.wav$")
 
 
@@ -28,4 +29,17 @@ def part_of(suffix: str) -> str | None:
 
 def cue_of(audio: Path) -> Path:
     """Where the cue that this mix or stem was rendered from would be."""
-    return audio.parent / f"{audio.name.removesuffix(suffix_of(audio))}.cue.json"
+    return audio.parent / f"{audio.name.removesuffix(suffix_of(audio))}{CUE}"
+
+
+def audio_of(cue: Path) -> dict[str, Path]:
+    """The mix and stems that are beside a cue, by their suffixes."""
+    name = cue.name.removesuffix(CUE)
+    found = {path.name[len(name) :]: path for path in cue.parent.glob(f"{glob.escape(name)}.*")}
+    return {suffix: path for suffix, path in sorted(found.items()) if _AUDIO.fullmatch(suffix)}
+
+
+def number_of(cue: Path) -> int:
+    """The take's number, which is in its files' names from the second on."""
+    found = re.search(r"\.take(\d+)$", cue.name.removesuffix(CUE))
+    return int(found[1]) if found else 1

@@ -27,6 +27,31 @@ def content_start(strip: Any) -> float:
     return float(strip.frame_start - strip.animation_offset_start)
 
 
+def content_span(strip: Any) -> tuple[float, int]:
+    """The first frame and length of what a strip can show, wherever its handles are."""
+    if _HAS_HANDLES:
+        return strip.content_start, strip.content_duration
+    return strip.frame_start, strip.frame_duration
+
+
+def content_trims(strip: Any) -> tuple[int, int]:
+    """The frames that a hold split has cut from each end of a strip's file."""
+    name = "content_trim" if _HAS_HANDLES else "animation_offset"
+    return getattr(strip, f"{name}_start", 0), getattr(strip, f"{name}_end", 0)
+
+
+def move(strip: Any, frames: float) -> None:
+    """Move a strip, and its keyframes with it."""
+    name = "content_start" if _HAS_HANDLES else "frame_start"
+    setattr(strip, name, getattr(strip, name) + frames)
+
+
+def measure_again(strip: Any) -> None:
+    """A strip that is given another sound keeps the old one's length, until this is set."""
+    name = "content_trim_end" if _HAS_HANDLES else "animation_offset_end"
+    setattr(strip, name, getattr(strip, name))
+
+
 def trim(strip: Any, span: range) -> None:
     """Put a strip's handles on a span."""
     if _HAS_HANDLES:

@@ -1,8 +1,9 @@
 """Runs in a second Blender, on a copy of the file, so it is free to change any setting."""
 
 import json
+import os
+import shutil
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,15 +11,13 @@ from typing import Any
 import bpy
 
 from . import strips
-from .edit import Layer, cut_frames
+from .edit import runs_of, small_percentage
 from .errors import ScoringError
-from .jobs import ANSWER_FILE, BLEND_COPY, FRAME_PATTERN, ORDER_FILE, SOUND_FILE, Json
-from .versions import frames_of, write_jpegs
+from .jobs import ANSWER_FILE, BLEND_COPY, FRAME_PATTERN, ORDER_FILE, Json, frame_file
+from .versions import frames_of, move, write_jpegs
 
-# The size that the server asks for, on the longer side.
-FRAME_PIXELS = 320
-# The rate that the server listens for speech at.
-SOUND_RATE_HZ = 16_000
+# The rate that the server listens for speech at, and one that keeps a temp track's cymbals.
+SPEECH_RATE_HZ, MUSIC_RATE_HZ = 16_000, 44_100
 # For scene strips. Denoised and this small, a few samples show the motion as well as thousands.
 RENDER_SAMPLES = 4
 # A mixdown writes 8 s of sound at a time; one whose file has not grown for this long has failed.
@@ -26,40 +25,68 @@ STALL_SECONDS = 120
 
 
 def main(folder: Path) -> None:
-    """Do the order in a scratch folder, and leave the frames, the sound and an answer there."""
-    order = json.loads((folder / ORDER_FILE).read_bytes())
-    bpy.ops.wm.open_mainfile(filepath=str(folder / BLEND_COPY), load_ui=False, use_scripts=False)
-    scene = bpy.data.scenes[order["scene"], None]
+    """Do the order in a scratch folder (see `jobs`), and answer with any problem."""
+    order, problem = json.loads((folder / ORDER_FILE).read_bytes()), ""
+    tasks = [_capture] * bool(order["frames"] or order["sound"])
     try:
-        with bpy.context.temp_override(
-            scene=scene, sequencer_scene=scene, view_layer=scene.view_layers[0]
-        ):
-            answer = _capture(scene, range(*order["frames"]), folder)
-    except ScoringError as error:
-        answer = {"problem": str(error)}
-    (folder / ANSWER_FILE).write_text(json.dumps(answer))
+        for task in tasks + [_mix_temp_track] * bool(order["temp_track_sound"]):
+            copy = str(folder / BLEND_COPY)
+            bpy.ops.wm.open_mainfile(filepath=copy, load_ui=False, use_scripts=False)
+            scene = bpy.data.scenes[order["scene"], None]
+            # Inside a meta strip, Blender renders that strip alone.
+            scene.sequence_editor.display_stack(None)
+            with bpy.context.temp_override(
+                scene=scene, sequencer_scene=scene, view_layer=scene.view_layers[0]
+            ):
+                task(scene, order, folder)
+    except (ScoringError, OSError) as error:
+        problem = str(error)
+    (folder / ANSWER_FILE).write_text(json.dumps(problem))
 
 
-def _capture(scene: Any, frames: range, folder: Path) -> Json:
-    span, editor = range(frames.start, frames.stop), scene.sequence_editor
-    # Inside a meta strip, Blender renders that strip alone.
-    editor.display_stack(None)
+def _capture(scene: Any, order: Json, folder: Path) -> None:
+    span, editor = range(*order["span"]), scene.sequence_editor
     _remove_music()
-    playing = list(strips.playing_in(editor, span))
-    _check_media(playing, span)
-    scene.frame_start, scene.frame_end, scene.frame_step = span[0], span[-1], frames.step
-    _render_small(scene)
+    if temp_track := editor.strips.get(order["temp_track"]):
+        editor.strips.remove(temp_track)
+    _check_media(list(strips.playing_in(editor, span)), span)
+    _make_small(scene)
+    targets = dict(order["frames"])
+    for run in runs_of(targets, order["step"]):
+        _set_range(scene, run)
+        bpy.ops.render.render(animation=True, scene=scene.name)
+        for frame in run:
+            _keep(frame_file(folder, frame), Path(targets[frame]))
+    if order["sound"]:
+        _set_range(scene, span)
+        _keep(_mix_down(folder / "sound.wav", SPEECH_RATE_HZ), Path(order["sound"]))
 
-    def layers_at(frame: int) -> Iterator[Layer]:
-        scene.frame_set(frame)
-        return strips.layers(editor, frame, scene.render)
 
-    boundaries = [edge for each in map(frames_of, playing) for edge in (each.start, each.stop)]
-    cuts = cut_frames(span, boundaries, layers_at)
-    heard = any(strip.type in ("SOUND", "SCENE") for strip in playing)
-    if heard:
-        _mix_down(folder / SOUND_FILE)
-    return {"cut_frames": cuts, "sound": heard}
+def _mix_temp_track(scene: Any, order: Json, folder: Path) -> None:
+    """The strip alone, between its handles, whether or not the user has it muted."""
+    editor = scene.sequence_editor
+    scene.animation_data_clear()
+    for each in editor.strips:
+        each.mute = each.name != order["temp_track"]
+    strip = editor.strips[order["temp_track"]]
+    _check_media([strip], frames_of(strip))
+    # Blender mixes nothing before frame 0.
+    move(strip, max(-frames_of(strip).start, 0))
+    editor.channels[strip.channel].mute = False
+    strip.volume = scene.audio_volume = 1
+    _set_range(scene, frames_of(strip))
+    _keep(_mix_down(folder / "temp.wav", MUSIC_RATE_HZ), Path(order["temp_track_sound"]))
+
+
+def _set_range(scene: Any, frames: range) -> None:
+    scene.frame_start, scene.frame_end, scene.frame_step = frames[0], frames[-1], frames.step
+
+
+def _keep(made: Path, target: Path) -> None:
+    """A file in the store is trusted once it is there, so it is never there in part."""
+    partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
+    shutil.copyfile(made, partial)
+    partial.replace(target)
 
 
 def _remove_music() -> None:
@@ -81,12 +108,11 @@ def _check_media(playing: list[Any], span: range) -> None:
                 )
 
 
-def _render_small(scene: Any) -> None:
+def _make_small(scene: Any) -> None:
     for each in bpy.data.scenes:
         render = each.render
         # Changing the resolution itself would crop the edit.
-        longer = max(render.resolution_x, render.resolution_y)
-        render.resolution_percentage = min(max(round(100 * FRAME_PIXELS / longer), 1), 100)
+        render.resolution_percentage = small_percentage(render.resolution_x, render.resolution_y)
         # The compositor's File Output nodes would write small frames over the user's own.
         render.use_compositing = render.use_render_cache = False
         each.eevee.taa_render_samples = RENDER_SAMPLES
@@ -104,10 +130,9 @@ def _render_small(scene: Any) -> None:
     # may have no Standard.
     with suppress(TypeError):
         scene.view_settings.view_transform = "Standard"
-    bpy.ops.render.render(animation=True, scene=scene.name)
 
 
-def _mix_down(path: Path) -> None:
+def _mix_down(path: Path, rate_hz: int) -> Path:
     path.touch()
     bpy.ops.sound.mixdown(
         filepath=str(path),
@@ -116,13 +141,14 @@ def _mix_down(path: Path) -> None:
         codec="PCM",
         format="S16",
         channels="MONO",
-        mixrate=SOUND_RATE_HZ,
+        mixrate=rate_hz,
     )
     # Blender 5.2 returns at once and mixes in a thread, which it would cut short on leaving.
     while not _is_whole_wav(path):
         if time.time() - path.stat().st_mtime > STALL_SECONDS:
             raise ScoringError("Blender could not mix the sound; check Render > Render Audio")
         time.sleep(0.1)
+    return path
 
 
 def _is_whole_wav(path: Path) -> bool:

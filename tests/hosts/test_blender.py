@@ -10,30 +10,26 @@ from pathlib import Path
 
 import pytest
 
-from vbgm.cue.moods import MOODS
+from vbgm.cue.options import OPTIONS
 from vbgm.errors import InputError
 from vbgm.hosts import blender_programs
 from vbgm.hosts.blender import ZIP_NAME, install
-from vbgm.models.model import load_model
 
 needs_scripts = pytest.mark.skipif(os.name == "nt", reason="the stand-in for Blender is a script")
 
 
-def test_the_zip_records_this_python_the_server_and_the_models_names(tmp_path, model):
+def test_the_zip_records_this_python_the_server_and_every_option(tmp_path, model):
     folder = tmp_path / "new é 100% $x"
     command = [sys.executable, "-m", "vbgm", "install", "blender", "--server", "127.0.0.1:7"]
     said = subprocess.check_output([*command, "--to", folder], text=True)
     assert str(folder / ZIP_NAME) in said
     with zipfile.ZipFile(folder / ZIP_NAME) as archive:
-        nes = load_model("nes").vocabulary
-        assert json.loads(archive.read("installation.json")) == {
-            "python": sys.executable,
-            "server": "127.0.0.1:7",
-            "genres": {"band": list(model.vocabulary.genres), "nes": list(nes.genres)},
-            "moods": list(MOODS),
-            "instruments": {"band": list(model.vocabulary.part_names), "nes": list(nes.part_names)},
-        }
+        installation = json.loads(archive.read("installation.json"))
         manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
+    options = installation.pop("options")
+    assert installation == {"python": sys.executable, "server": "127.0.0.1:7", "remote": False}
+    assert list(options) == [option.name for option in OPTIONS]
+    assert options["instruments"]["model_choices"]["band"] == list(model.vocabulary.part_names)
     assert manifest["version"] == version("vbgm")
 
 

@@ -12,10 +12,9 @@ from pathlib import Path
 import platformdirs
 
 from vbgm import wire
-from vbgm.cue.moods import MOODS
 from vbgm.errors import InputError
 from vbgm.hosts.blender_programs import STORE_LAUNCHER, find_blenders
-from vbgm.models.model import load_model, shipped_models
+from vbgm.hosts.panel import panel_options
 from vbgm.scratch import scratch_folder
 
 Release = tuple[int, int]
@@ -71,13 +70,11 @@ def install(to: Path | None, server: str | None) -> str:
 
 def _write_zip(folder: Path, server: str | None) -> Path:
     source = files("vbgm.plugins") / "blender"
-    vocabularies = {name: load_model(name).vocabulary for name in shipped_models()}
     installation = {
         "python": sys.executable,
         "server": server,
-        "genres": {name: each.genres for name, each in vocabularies.items()},
-        "moods": list(MOODS),
-        "instruments": {name: each.part_names for name, each in vocabularies.items()},
+        "remote": bool(server and not wire.is_loopback(wire.split_address(server)[0])),
+        "options": {option["name"]: option for option in panel_options()},
     }
     manifest = (source / _MANIFEST).read_text("utf-8")
     with zipfile.ZipFile(folder / ZIP_NAME, "w", zipfile.ZIP_DEFLATED) as archive:

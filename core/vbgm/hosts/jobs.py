@@ -13,16 +13,21 @@ The job is a JSON object:
     cue              a cue file to revise. With a picture, it is refitted to that
     range_seconds    [start, end]: the cue's bars that overlap it get the `range_action`,
                      which is "redo" (the default), "lock" or "unlock"
+    whole_panel      with a redo: the options are all that a panel shows. Those that can hold for
+                     some bars alone do so, where they differ from the cue's; the rest are ignored
+    new_take         with a cue: compose everything again that is not locked
 
 and its picture is one of:
 
     video            a video file, with `segments` if the host trims, speeds up or loops it:
                      [{"source_start_seconds", "seconds", "rate"}, ...]
     timeline         {"duration_seconds", "frame_rate", "cut_seconds"}, with `frames`,
-                     [{"seconds", "path"}, ...], and a `sound` file if there is one
+                     [{"seconds", "path"}, ...], and a `sound` file if there is one. If those
+                     files are in a `store` (see `vbgm.hosts.store`), they are analysed only once
     rhythm_of        a cue file, whose picture is scored again without another look at it
 
-The answer is {"takes": [take, ...]}; `vbgm.hosts.answers` describes a take.
+The answer is {"takes": [take, ...]}; `vbgm.hosts.answers` describes a take. A job with `movies`
+(see `vbgm.hosts.movies`) only has its options checked and their frames read, and gives no takes.
 """
 
 from collections.abc import Sequence
@@ -33,17 +38,20 @@ from vbgm.client import Client
 from vbgm.cue.brief import Brief, Scene
 from vbgm.cue.files import read_cue
 from vbgm.cue.naming import with_known_names
+from vbgm.cue.options import OPTION_NAMED, OPTIONS
 from vbgm.cue.retiming import Segment, retime
 from vbgm.cue.score import Cue
 from vbgm.errors import InputError, choose
 from vbgm.hosts.answers import Json, described
+from vbgm.hosts.store import stored_rhythm
 from vbgm.job import Picture
 from vbgm.markers.marker import Marker, hits_and_scenes
 from vbgm.media.file import HostFrames, MediaFile, Timeline
 from vbgm.progress import Progress
 from vbgm.requests.briefs import with_markers
-from vbgm.requests.jobs import revise_request, score_request
+from vbgm.requests.jobs import Request, revise_request, score_request
 from vbgm.requests.values import Automatic, Values, read_values
+from vbgm.revision.request import SCENE_OPTIONS
 from vbgm.takes import Destination
 
 # The option of ``vbgm revise`` that each action on a range stands for.
@@ -62,10 +70,20 @@ def do_job(job: Json, client: Client, progress: Progress) -> Json:
     if marked:
         values["hits"], scenes = hits_and_scenes(Marker(**each) for each in job["markers"])
     _check_names(values, scenes, cue.brief if cue else Brief(), client)
+    if "movies" in job:
+        from vbgm.hosts.movies import read_movies
+
+        read_movies(job["movies"], progress)
+        return {"takes": []}
+    if cue and job.get("new_take"):
+        values["parts"] = cue.sheet.instruments
 
     tracks = values.get("audio_track", cue.brief.audio_tracks if cue else ())
     picture = _picture(job, () if isinstance(tracks, Automatic) else tracks, client, progress)
-    request = revise_request(cue, values, picture) if cue else score_request(picture, values)
+    if cue and job.get("whole_panel"):
+        request = _redo_from_panel(cue, values)
+    else:
+        request = revise_request(cue, values, picture) if cue else score_request(picture, values)
     if marked and (brief := request.job.brief):
         brief = with_markers(brief, brief.hits, scenes)
         request = replace(request, job=replace(request.job, brief=brief))
@@ -73,11 +91,33 @@ def do_job(job: Json, client: Client, progress: Progress) -> Json:
     return {"takes": [described(take) for take in request.deliver(client, destination, progress)]}
 
 
+def _redo_from_panel(cue: Cue, values: Values) -> Request:
+    """An option that is as in the cue undoes what an earlier redo set, but no marker's scene."""
+    local = {name: value for name, value in values.items() if not OPTION_NAMED[name].field}
+    for option in OPTIONS:
+        if option.name in values and option.field in SCENE_OPTIONS:
+            value, own = values[option.name], getattr(cue.brief, option.field)
+            if value is Automatic:
+                same = True
+            elif option.kind == "tempo":
+                same = len(set(value)) > 1 or value[0] == own
+            else:
+                same = set(value) == set(own) if option.kind == "names" else value == own
+            local[option.name] = Automatic if same else value
+    local |= {name: values[name] for name in values.keys() & {"control"}}
+    unmarked = with_markers(cue.brief, cue.brief.hits, ())
+    request = revise_request(replace(cue, brief=unmarked), local)
+    assert request.job.brief
+    marked = [scene for scene in cue.brief.scenes if scene.from_marker]
+    brief = with_markers(request.job.brief, cue.brief.hits, marked)
+    return replace(request, job=replace(request.job, cue=cue, brief=brief))
+
+
 def _check_names(values: Values, scenes: Sequence[Scene], earlier: Brief, client: Client) -> None:
     """A typing mistake is found before a long video is analysed, not after."""
     names = {
         name: getattr(Brief, name) if values[name] is Automatic else values[name]
-        for name in ("model", "genre", "mood", "instruments")
+        for name in ("model", "genre", "mood", "instruments", "key", "chords")
         if name in values
     }
     brief = replace(Brief(model=earlier.model, scenes=tuple(scenes)), **names)
@@ -94,7 +134,10 @@ def _picture(
     if "timeline" in job:
         frames = ((frame["seconds"], Path(frame["path"]).read_bytes()) for frame in job["frames"])
         sound = MediaFile.at(Path(job["sound"])) if job.get("sound") else None
-        return HostFrames(Timeline(**job["timeline"]), frames, sound)
+        edit = HostFrames(Timeline(**job["timeline"]), frames, sound)
+        return (
+            stored_rhythm(job, lambda: client.analyse(edit, progress)) if "store" in job else edit
+        )
     if "video" not in job:
         return None
     video = MediaFile.at(Path(job["video"]))

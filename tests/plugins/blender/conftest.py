@@ -28,11 +28,14 @@ def bpy_python(request):
 
 @pytest.fixture(scope="session")
 def media(tmp_path_factory):
-    """A movie that cuts at its frame 24, another that does not, 20 images, and a 1 s tone."""
+    """A movie that cuts at its frame 24, another that does not, a reel of four shots of 200
+    frames, 20 images, and a 1 s tone.
+    """
     folder = tmp_path_factory.mktemp("media") / "rushes é 100% $HOME 'a' \"b\""
     folder.mkdir()
     write_video(folder / "two shots.mp4", edit(4, [1], speed=0, size=SIZE))
     write_video(folder / "one shot.mp4", [scene(5, SIZE)] * 96)
+    write_video(folder / "reel.mp4", edit(80, [20, 40, 60], fps=10, size=SIZE), fps=30)
     for number in range(20):
         PIL.Image.fromarray(scene(7, SIZE)).save(folder / f"still{number:02}.png")
     with wave.open(str(folder / "voice.wav"), "wb") as file:

@@ -2,12 +2,13 @@
 
 import pytest
 
-from processes import free_port, running_server
+from processes import running_server
 
 
 @pytest.fixture(scope="module")
-def mistakes(blender):
-    return blender("mistakes", f"127.0.0.1:{free_port()}")
+def mistakes(blender, tmp_path_factory):
+    with running_server(tmp_path_factory.mktemp("server")) as server:
+        return blender("mistakes", server.address, server.process.pid)
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,11 @@ def mistakes(blender):
         ("all muted", "unmute a strip"),
         ("no range", "Set a preview range"),
         ("no music", "use Score Edit first"),
+        ("nothing to refit", "use Score Edit first"),
+        ("bad key", "H#"),
+        ("bad scene", "sadd"),
+        ("lost temp track", "choose it again"),
+        ("offline", "Allow Online Access"),
         ("no server", "start vbgm-server"),
         ("missing media", "rushes/one shot.mp4. Use File > External Data > Find Missing Files"),
         ("missing image", "lost.png. Use File > External Data"),

@@ -1,6 +1,5 @@
 """The built zip in real Blender, scoring `full_edit` against a real server."""
 
-import json
 import wave
 from fractions import Fraction
 
@@ -33,7 +32,7 @@ def scored(run):
 
 
 def sent_frame(run, frame):
-    return np.asarray(PIL.Image.open(run["home"] / "sent" / f"frame-{frame:07}.jpg"), float)
+    return np.asarray(PIL.Image.open(run["sent"]["frames"][frame - 11]["path"]), float)
 
 
 @pytest.mark.parametrize(("frame", "shot"), [(11, 1), (25, 1), (45, 7), (75, 5), (85, 1)])
@@ -48,8 +47,13 @@ def test_the_server_sees_effects_and_titles(run):
     assert (sent_frame(run, 133).min(axis=2) > 200).sum() > 100
 
 
+def test_blender_renders_only_what_no_movie_holds_and_a_still_picture_once(run):
+    rendered = [*range(41, 81), *range(101, 121), 121, 130]
+    assert run["sent"]["rendered"] == rendered
+
+
 def test_boundaries_that_are_seen_are_exact_cuts(run, scored):
-    timeline = json.loads((run["home"] / "sent" / "job.json").read_text())["timeline"]
+    timeline = run["sent"]["timeline"]
     cuts = [seconds(frame) for frame in (41, 61, 81)]
     assert timeline["cut_seconds"] == cuts
     assert {cut.seconds for cut in scored.rhythm.cuts} >= set(cuts)
@@ -63,7 +67,7 @@ def test_markers_in_range_are_hit_points(scored):
 
 
 def test_the_server_hears_the_dialogue_and_none_of_our_music(run):
-    with wave.open(str(run["home"] / "sent" / "sound.wav")) as file:
+    with wave.open(run["sent"]["sound"]) as file:
         sound = np.frombuffer(file.readframes(file.getnframes()), np.int16)
         rate = file.getframerate()
     loud = np.flatnonzero(np.abs(sound) > 100) / rate

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import bpy
+from bpy_extras.anim_utils import action_get_channelbag_for_slot
 
 HANDLES = (
     ("left_handle", "right_handle")
@@ -53,6 +54,23 @@ def short_edit(media):
     scene = new_scene(1, 150)
     movie(scene.sequence_editor, "first", media / "one shot.mp4", 1, 1, 61)
     movie(scene.sequence_editor, "second", media / "two shots.mp4", 2, 61, 151)
+    return scene
+
+
+def long_edit(media):
+    """Four shots of five seconds, each from the middle of its part of a reel."""
+    scene = new_scene(1, 600)
+    for shot in range(4):
+        start, skipped = 1 + 150 * shot, 25 + 200 * shot
+        movie(
+            scene.sequence_editor,
+            f"shot {shot}",
+            media / "reel.mp4",
+            1,
+            start,
+            start + 150,
+            skipped,
+        )
     return scene
 
 
@@ -129,6 +147,26 @@ def plain_values(block):
     }
 
 
+def keys_of(scene, strip):
+    animation = scene.animation_data
+    if not (animation and animation.action):
+        return []
+    curves = action_get_channelbag_for_slot(animation.action, animation.action_slot).fcurves
+    curve = curves.find(strip.path_from_id("volume"))
+    return [list(key.co) for key in curve.keyframe_points] if curve else []
+
+
+def slide(strip, frames):
+    name = "content_start" if bpy.app.version >= (5, 1) else "frame_start"
+    setattr(strip, name, getattr(strip, name) + frames)
+
+
+def preview(scene, first, last):
+    scene.use_preview_range = True
+    scene.frame_preview_start = 0
+    scene.frame_preview_end, scene.frame_preview_start = last, first
+
+
 def state(scene):
     """All that scoring could disturb."""
     strips = {}
@@ -136,14 +174,29 @@ def state(scene):
         strips[strip.name] = plain_values(strip) | {"span": [getattr(strip, h) for h in HANDLES]}
         if strip.type == "SOUND":
             strips[strip.name]["file"] = strip.sound.filepath
+            strips[strip.name]["modifiers"] = [each.type for each in strip.modifiers]
+            strips[strip.name]["keys"] = keys_of(scene, strip)
     blocks = (scene, scene.render, scene.render.image_settings, scene.view_settings)
-    return {"strips": strips, "settings": [*map(plain_values, blocks), bpy.data.filepath]}
+    return {
+        "strips": strips,
+        "settings": [*map(plain_values, blocks), bpy.data.filepath],
+        "markers": sorted((each.frame, each.name) for each in scene.timeline_markers),
+        "takes": [take.name for take in scene.vbgm.take_list],
+        "chosen": scene.vbgm.take_index,
+        "notice": scene.vbgm.notice,
+    }
 
 
-def press(operator):
+def in_sequencer():
+    area = bpy.context.screen.areas[0]
+    area.type = "SEQUENCE_EDITOR"
+    return bpy.context.temp_override(area=area)
+
+
+def press(operator, **properties):
     """Run a button as an undo step. Returns the error that it shows, if any."""
     try:
-        assert operator("EXEC_DEFAULT", True) == {"FINISHED"}
+        assert operator("EXEC_DEFAULT", True, **properties) == {"FINISHED"}
     except RuntimeError as error:
         return str(error)
     return None

@@ -5,34 +5,18 @@ import os
 import shutil
 import signal
 import sys
-import tempfile
-import time
-from importlib import import_module
 from pathlib import Path
 
 import bpy
+import revising
+import showing
 from editing import full_edit, layered_edit, movie, new_scene, press, save, short_edit, state
-
-EXTENSION = "bl_ext.user_default.vbgm"
+from watching import EXTENSION, advance_until, module, what_is_sent
 
 
 def steps_of(scene):
     """What the modal operator takes from its timer, which never fires in the bpy module."""
-    return import_module(f"{EXTENSION}.scoring").score(scene, new_seed=False)
-
-
-def advance_until(steps, condition):
-    while not condition(next(steps)[0]):
-        time.sleep(0.02)
-
-
-def keep_what_is_sent(scene):
-    """Start to score, copy the rendered edit to "sent", and cancel."""
-    steps = steps_of(scene)
-    advance_until(steps, lambda stage: stage != "Reading the edit")
-    (scratch,) = Path(tempfile.gettempdir()).glob("vbgm-*")
-    shutil.copytree(scratch, "sent", ignore=shutil.ignore_patterns("status.*"))
-    steps.close()
+    return module("scoring").score(scene, new_seed=False)
 
 
 def whole_edit(media):
@@ -55,14 +39,17 @@ def whole_edit(media):
         "by hand", bpy.path.abspath(editor.strips["Music"].sound.filepath), 20, 11
     )
     editor.display_stack(editor.strips["meta"])
+    shutil.rmtree(bpy.utils.extension_path_user(EXTENSION, path="store"))
     result["before cancel"] = state(scene)
-    keep_what_is_sent(scene)
+    result["sent"] = what_is_sent(scene)
     return result | {"after cancel": state(scene)}
 
 
 def layered(media):
-    keep_what_is_sent(layered_edit(media))
-    return {}
+    scene = layered_edit(media)
+    result = {"first": what_is_sent(scene), "again": what_is_sent(scene)}
+    bpy.data.objects["Cube"].location.x += 2
+    return result | {"cube moved": what_is_sent(scene)}
 
 
 def takes(media):
@@ -111,8 +98,8 @@ def chiptune(media):
     return {"error": press(bpy.ops.vbgm.score), "after": state(scene)}
 
 
-def mistakes(media):
-    """No server is at the address."""
+def mistakes(media, process_id):
+    """At the end, the server is gone."""
     results = {}
 
     def attempt(name, scene, operator=bpy.ops.vbgm.score):
@@ -133,27 +120,44 @@ def mistakes(media):
     attempt("all muted", scene)
     first.mute = False
     first.filepath = bpy.path.relpath(first.filepath)
-    attempt("no server", scene)
+    attempt("nothing to refit", scene, bpy.ops.vbgm.refit)
+    scene.vbgm.key = "H#"
+    attempt("bad key", scene)
+    scene.vbgm.key, scene.vbgm.like = "", "renamed"
+    attempt("lost temp track", scene)
+    scene.vbgm.like = ""
+    marker = scene.timeline_markers.new("scene: sadd", frame=2)
+    attempt("bad scene", scene)
+    scene.timeline_markers.remove(marker)
+    # The server is still this test's own, on loopback.
+    installed = module("installation").installation()
+    object.__setattr__(installed, "remote", True)
+    attempt("offline", scene)
+    object.__setattr__(installed, "remote", False)
     Path("rushes/one shot.mp4").unlink()
     attempt("missing media", scene)
     first.mute = True
     images = scene.sequence_editor.strips.new_image("images", str(media / "still00.png"), 3, 1)
     images.elements.append("lost.png")
     attempt("missing image", scene)
+    images.elements.pop(1)
+    os.kill(int(process_id), signal.SIGKILL)
+    attempt("no server", scene)
     return results
 
 
 def server_dies(media, process_id):
     scene = short_edit(media)
     save()
+    what_is_sent(scene)
     before, steps = state(scene), steps_of(scene)
     try:
-        advance_until(steps, lambda stage: stage != "Reading the edit")
+        next(steps)
         os.kill(int(process_id), signal.SIGSTOP)
         advance_until(steps, lambda _: any(Path().glob("*/.vbgm-*")))
         os.kill(int(process_id), signal.SIGKILL)
         advance_until(steps, lambda _: False)
-    except import_module(f"{EXTENSION}.errors").ScoringError as error:
+    except module("errors").ScoringError as error:
         return {"error": str(error), "unchanged": state(scene) == before}
 
 
@@ -162,6 +166,6 @@ if __name__ == "__main__":
     bpy.ops.extensions.package_install_files(
         filepath=archive, repo="user_default", enable_on_install=True
     )
-    result = globals()[scenario](Path(media), *arguments)
+    result = (vars(revising) | vars(showing) | globals())[scenario](Path(media), *arguments)
     bpy.ops.preferences.addon_disable(module=EXTENSION)
     Path("result.json").write_text(json.dumps(result, default=repr))

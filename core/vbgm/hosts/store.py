@@ -1,0 +1,68 @@
+"""A host's store: a folder of small frames and sound, each named after all that decides it.
+
+Since a name always stands for the same content, the same names give the same rhythm, which is kept
+there too. Anything in the store can be made again.
+"""
+
+import json
+import os
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+
+from google.protobuf.message import DecodeError
+
+from vbgm.cue.checks import check_rhythm
+from vbgm.cue.messages import from_message, to_message
+from vbgm.cue.rhythm import Rhythm
+from vbgm.errors import InputError
+from vbgm.hosts.answers import Json
+from vbgm.v1 import cue_pb2
+
+# About an hour of picture.
+MAX_STORE_BYTES = 2 * 10**9
+
+
+def stored_rhythm(job: Json, analyse: Callable[[], Rhythm]) -> Rhythm:
+    """The rhythm of a job's timeline, which is analysed only the first time."""
+    store, inputs = Path(job["store"]), [job.get(name) for name in ("timeline", "frames", "sound")]
+    path = store / f"{sha256(json.dumps([version('vbgm'), inputs]).encode()).hexdigest()}.rhythm"
+    with suppress(OSError, DecodeError, InputError):
+        rhythm = from_message(cue_pb2.Rhythm.FromString(path.read_bytes()), Rhythm)
+        check_rhythm(rhythm)
+        return rhythm
+    files = [job.get("sound"), job.get("options", {}).get("like")]
+    used = {Path(each) for each in (*files, *(f["path"] for f in job["frames"])) if each}
+    rhythm = analyse()
+    write_whole(path, to_message(rhythm, cue_pb2.Rhythm()).SerializeToString())
+    make_room(store, {path, *used}, MAX_STORE_BYTES)
+    return rhythm
+
+
+def make_room(store: Path, used: Collection[Path], limit_bytes: int) -> None:
+    """Remove the files that have gone unused for longest, until the rest are within the limit."""
+    total, others = 0, []
+    for path in store.iterdir():
+        # Another Blender may be clearing the same store.
+        with suppress(FileNotFoundError):
+            status = path.stat()
+            total += status.st_size
+            if path in used:
+                os.utime(path)
+            else:
+                others.append((status.st_mtime, status.st_size, path))
+    for _, size, path in sorted(others):
+        if total <= limit_bytes:
+            break
+        with suppress(OSError):
+            path.unlink()
+        total -= size
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A file in the store is trusted once it is there, so it is never there in part."""
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)
