@@ -168,9 +168,10 @@ def test_a_score_that_musescore_saved_unchanged_changes_nothing(tmp_path, suffix
 
 
 @needs_musescore
-def test_musescores_midi_of_a_swung_legato_score_changes_nothing(tmp_path):
-    plain = in_metre(make_cue({"lead": []}), swing=0.5, swing_ticks=1)
-    places = [plain.sheet.tempo_map.place_pulses(0, tick) for tick in (0, 4, 5, 6, 8, 12, 16)]
+@pytest.mark.parametrize("swing_ticks", [1, 2])
+def test_musescores_midi_of_a_swung_legato_score_changes_nothing(tmp_path, swing_ticks):
+    plain = in_metre(make_cue({"lead": []}), swing=0.5, swing_ticks=swing_ticks)
+    places = [plain.sheet.tempo_map.place_pulses(0, tick) for tick in (0, 2, 4, 5, 6, 7, 8, 12, 16)]
     tune = [Note(a, b - a - 5, 60 + n, 50 + n) for n, (a, b) in enumerate(pairwise(places))]
     cue = with_notes(plain, {"lead": tune})
     write_musicxml(cue, tmp_path / "a.musicxml")

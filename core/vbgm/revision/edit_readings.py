@@ -7,11 +7,12 @@ from enum import Enum, auto
 
 from vbgm.arrays import Floats
 from vbgm.cue.score import Cue, Track
+from vbgm.export.notation.bars import nearest
 from vbgm.export.notation.grid import Grid
 from vbgm.export.notation.musicxml import ORIGIN_PREFIX
 from vbgm.export.notation.names import staff_name
 from vbgm.export.notation.staves import staves_of
-from vbgm.export.notation.values import THIRTY_SECOND
+from vbgm.export.notation.values import SIXTEENTH, THIRTY_SECOND
 from vbgm.material.melody import players_of
 from vbgm.music.midi import MidiPiece
 from vbgm.revision.edit_matching import Exported, Lane, Part, Struck, count_recognised
@@ -81,7 +82,11 @@ def _midi_readings(
         return list(map(tempo_map.pulses_at, piece.tempos.seconds(pulses).tolist()))
 
     def unswung(pulses: Floats) -> list[float]:
-        return list(map(grid.bars.straight, pulses.tolist()))
+        """MuseScore plays the sixteenths among swung eighths straight."""
+        return [
+            at if abs(at - nearest(at, SIXTEENTH)) <= step else grid.bars.straight(at)
+            for at in pulses.tolist()
+        ]
 
     kept = _reading(Route.MIDI, piece, _by_beats, played, step)
     engraved = [_reading(Route.SCORE_AS_MIDI, piece, _by_beats, page, step + 1)]

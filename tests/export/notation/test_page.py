@@ -123,6 +123,14 @@ def test_sections_chords_and_dynamics_are_marked_where_they_change(page):
     assert [mark.tag for mark in root.iterfind(".//dynamics/*")] == ["p", "f"]
 
 
+def test_a_bass_note_is_printed_if_it_is_played_or_is_the_users(page):
+    plans = {0: {"harmony": chords("C/E C/E")}, 1: {"harmony": chords("F/A F/A")}}
+    cue = make_cue({"bass": line(42, 43, step=4 * BEAT)}, key="D", plans=plans)
+    assert (texts(page(cue), "root-step"), texts(page(cue), "bass-step")) == (["D", "G"], ["F"])
+    asked = replace(cue, brief=replace(cue.brief, chords="D/F# G/B"))
+    assert texts(page(asked), "bass-step") == ["F", "B"]
+
+
 def test_a_stop_has_no_chord_symbols(page):
     plans = {0: {"harmony": chords("C F")}, 1: {"harmony": chords("G G")}}
     root = page({"lead": line(60)}, [(16, 120)] * 3, plans=plans, rests=(Rest(0.5, 4.0),))

@@ -3,6 +3,7 @@
 import textwrap
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from string import ascii_uppercase
 from xml.etree.ElementTree import Element
 
@@ -97,8 +98,12 @@ def rehearsal_marks(sheet: CueSheet) -> Iterator[Mark]:
         yield pulses, direction("rehearsal", name, enclosure="rectangle")
 
 
-def chord_symbols(sheet: CueSheet) -> Iterator[Mark]:
-    """A symbol where the chord changes or a section starts, and none during a stop or a silence."""
+def chord_symbols(cue: Cue, grid: Grid) -> Iterator[Mark]:
+    """A symbol where the chord changes or a section starts, and none during a stop or a silence.
+
+    A planned bass note is printed only if the band plays it, or the user asked for it.
+    """
+    sheet, basses = cue.sheet, {} if cue.brief.chords else _lowest_pitches(cue, grid)
     tempo_map, stops, last = sheet.tempo_map, [rest.start_seconds for rest in sheet.rests], None
     for bar, plan in enumerate(sheet.bars):
         half = min(METRES[plan.metre].second_chord_tick, plan.ticks)
@@ -107,12 +112,27 @@ def chord_symbols(sheet: CueSheet) -> Iterator[Mark]:
             stop = bisect_right(stops, tempo_map.seconds_at(pulses - 1)) - 1
             # A symbol stays if the band comes back before the next one.
             stopped = stop >= 0 and tempo_map.seconds_at(later - 1) < sheet.rests[stop].end_seconds
-            chord = plan.harmony_at(tick), sheet.scene_of(bar).key
+            chord, key = plan.harmony_at(tick), sheet.scene_of(bar).key
+            low = [basses[at] for at in range(pulses, later, SIXTEENTH) if at in basses]
+            if low and chord.moved(key.semitones_from_home).bass != min(low) % 12:
+                chord = replace(chord, bass=chord.root)
             if not plan.parts or (stopped and not plan.final):
                 last = None
-            elif tick < until and (chord != last or (plan.starts_section and tick == 0)):
-                last = chord
-                yield pulses, chord_symbol(*chord)
+            elif tick < until and ((chord, key) != last or (plan.starts_section and tick == 0)):
+                last = chord, key
+                yield pulses, chord_symbol(chord, key)
+
+
+def _lowest_pitches(cue: Cue, grid: Grid) -> dict[int, int]:
+    """At each written sixteenth where a pitched note sounds."""
+    notes = [
+        n for track in cue.score.tracks if not track.percussive for n in grid.notes[track.name]
+    ]
+    return {
+        at: note.pitch
+        for note in sorted(notes, key=lambda note: -note.pitch)
+        for at in range(note.start - note.start % SIXTEENTH, note.end, SIXTEENTH)
+    }
 
 
 def hit_points(cue: Cue, grid: Grid) -> Iterator[Mark]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from xml.etree.ElementTree import Element
 
@@ -73,7 +73,11 @@ def add_measures(
                 for pulses, number, mark in marked[bar]
                 if number == index + 1 and mark.find("*/pedal") is not None
             }
-            voices += writer.voices(upper, lower, spacers(pedal, upper + lower, end - start, beat))
+            anchors = spacers(pedal, upper + lower, end - start, beat)
+            if anchors and not lower and not upper[0].value:
+                # MuseScore lifts a bar's rest off its line, unless the next voice has its like.
+                lower = [replace(upper[0], hidden=True)]
+            voices += writer.voices(upper, lower, anchors)
         for number, notes in enumerate(voices):
             if number:
                 add(measure, "backup/duration", end - start)

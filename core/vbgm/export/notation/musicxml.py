@@ -96,7 +96,7 @@ def _system_marks(cue: Cue, grid: Grid) -> list[marks.Mark]:
         *marks.scene_names(cue.sheet),
     ]
     if not all(track.percussive for track in cue.score.tracks):
-        found += marks.chord_symbols(cue.sheet)
+        found += marks.chord_symbols(cue, grid)
     if cue.brief.loop:
         # A repeat sign would make a notation program play the cue twice.
         found.append((grid.bars.lines[-2], small_text("then loop to bar 1")))
