@@ -50,7 +50,8 @@ def test_a_video_with_an_awkward_name_becomes_every_format(run, folder, clip):
 
 @needs_musescore
 def test_a_chiptune_loop_is_engraved_with_its_voices_in_order(run, folder, clip):
-    done = run(clip, "--model", "nes", "--loop", "--seed", "1", "--formats", "mscz,musicxml")
+    music = ["--model", "nes", "--instruments", "no,tr,p2,p1", "--loop", "--seed", "1"]
+    done = run(clip, *music, "--formats", "mscz,musicxml")
     assert done.returncode == 0, done.stderr
     names = [name.text for name in ElementTree.parse(folder / "clip.musicxml").iter("part-name")]
     assert [name[-4:] for name in names] == ["(P1)", "(P2)", "(TR)", "(NO)"]
