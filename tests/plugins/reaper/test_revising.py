@@ -251,6 +251,33 @@ def test_a_refit_a_new_marker_and_a_redo_go_together(session):
     assert len(list(session.project.folder.rglob("*.cue.json"))) == 1
 
 
+def test_a_new_region_and_options_for_a_time_selection_both_last(session):
+    session.content.markers.append(Marker(START + 8, "scene: sad", True, START + 16))
+    opening = session.notes("Piano", 0, 3)
+    session.revise()
+    assert session.notes("Piano", 0, 3) == same(opening)
+    session.select(seconds=(12.2, 15.8))
+    session.revise(Mood="epic")
+    session.select()
+    assert "No note changed" in session.revise(Gain="-2")
+    cue = session.cue()
+    moods = [
+        s.mood for at in (9, 14) for s in cue.sheet.scenes if s.start_seconds <= at < s.end_seconds
+    ]
+    assert (moods, cue.brief.mood, cue.brief.gain_db) == (["sad", "epic"], None, -2)
+    session.assert_items_hold_the_cue()
+
+
+def test_a_selected_midi_item_becomes_the_tune_only_when_asked(session):
+    tune = session.project.add_item(Source("MIDI", seconds=8), 4, loop=False).take
+    tune.notes = [Note(720 * n, 720 * n + 700, 0, 60 + 2 * (n % 3), 90) for n in range(6)]
+    session.track("Piano").items[0].values["B_UISEL"] = 1
+    session.revise()
+    assert session.cue().brief.tune is None
+    session.revise(Tune_from_MIDI_item="yes")
+    assert [note.pitch for note in session.cue().brief.tune.notes] == [60, 62, 64] * 2
+
+
 def test_the_music_and_its_tempo_map_go_to_a_video_that_has_moved(session):
     session.revise(Write_tempo_map="yes")
     notes = session.notes("Bass")
