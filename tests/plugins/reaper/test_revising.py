@@ -39,7 +39,7 @@ class Session:
     def __init__(self, reaper, content, folder):
         self.reaper, self.project, self.script = reaper, reaper.project, folder / REVISE
         self.project.content = deepcopy(content)
-        self.video = self.content.items[0]
+        self.video, reaper.typed = self.content.items[0], {"Seed": "9"}
 
     @property
     def content(self):
@@ -94,6 +94,9 @@ class Session:
 
     def revise(self, **typed):
         self.reaper.typed = {name.replace("_", " "): text for name, text in typed.items()}
+        # A seed beside a lock would ask for a new take.
+        if "Selection" not in typed:
+            self.reaper.typed["Seed"] = str(10 + len(self.reaper.processes))
         self.reaper.run(self.script)
         assert self.reaper.alerts == []
         return self.reaper.console[-1]
@@ -259,7 +262,9 @@ def test_a_new_region_and_options_for_a_time_selection_both_last(session):
     session.select(seconds=(12.2, 15.8))
     session.revise(Mood="epic")
     session.select()
-    assert "No note changed" in session.revise(Gain="-2")
+    notes = session.notes("Piano")
+    session.revise(Gain="-2")
+    assert session.notes("Piano") == same(notes)
     cue = session.cue()
     moods = [
         s.mood for at in (9, 14) for s in cue.sheet.scenes if s.start_seconds <= at < s.end_seconds
