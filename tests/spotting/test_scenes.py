@@ -171,3 +171,8 @@ def test_speech_thins_the_music_under_it(model):
         for duck in (True, False)
     )
     assert max(bar.density for bar in ducked) < min(bar.density for bar in plain)
+
+
+def test_the_users_instruments_hold_in_a_scene_of_another_genre(model):
+    brief = Brief(instruments=("piano", "strings"), scenes=(Scene(10, genre="electronic"),))
+    assert spot(Rhythm(20), brief, model, seed=0).instruments == ("piano", "strings")

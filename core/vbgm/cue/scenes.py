@@ -18,6 +18,8 @@ DIRECTIONS = tuple(
 )
 """The fields in which a scene directs the music."""
 _NUMBERS = {"intensity": "intensity", "gain": "gain_db", "tempo": "tempo_bpm"}
+# Bar lines move by less than this between takes, and what that leaves of a scene is no scene.
+_SLIVER_SECONDS = 0.005
 _SILENT = ("silent", "silence")
 # A decimal comma, as in "intensity:0,2", does not end a word.
 _SEPARATOR = re.compile(r"(?<!\d),|,(?!\d)|[\s;+]+")
@@ -127,6 +129,6 @@ def without(
         kept += [
             replace(piece, start_seconds=first, end_seconds=last)
             for piece, first, last in pieces
-            if first < last and directions_of(piece)
+            if last - first > _SLIVER_SECONDS and directions_of(piece)
         ]
     return tuple(kept)

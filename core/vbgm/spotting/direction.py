@@ -73,7 +73,10 @@ def _as_directed(
     if scene.genre and scene.genre != plan.genre:
         style = style_of(scene.genre, chip=is_chip(part_names))
         plan = replace(plan, genre=scene.genre)
-        if not is_chip(part_names):
+        # The user's own choice of parts holds in any genre that is not one instrument's.
+        if not is_chip(part_names) and (
+            "instruments" not in plan.asked or len(style.instruments) == 1
+        ):
             plan = replace(plan, instruments=_in_order(style.instruments, part_names))
         if brief.swing is None:
             plan = replace(plan, swing=style.swing, swing_ticks=style.swing_ticks)
