@@ -30,10 +30,7 @@ def compose(scene: Any, job: Json, edit: Edit | None, *, stems: bool) -> Work:
     The helper reads what it can of the missing frames from movies' files. A second Blender is
     started only if some are still missing then, or if there is sound to mix.
     """
-    python, store = (
-        _python(),
-        Path(bpy.utils.extension_path_user(__package__, path="store", create=True)),
-    )
+    python, store = _python(), _store()
     folder, name = destination(bpy.data.filepath)
     job = job | {"folder": str(folder), "name": name, "server": installation().server}
     job["formats"] = ["wav", "mid", *["stems"] * stems]
@@ -77,6 +74,13 @@ def _python() -> str:
             " tick Allow Online Access in Preferences > System > Network"
         )
     return installed.python
+
+
+def _store() -> Path:
+    """Blender removes this with the extension. It shows the user's footage, so it is private."""
+    store = Path(bpy.utils.extension_path_user(__package__, create=True), "store")
+    store.mkdir(0o700, exist_ok=True)
+    return store
 
 
 def _temp_track_file(scene: Any, store: Path) -> Path:

@@ -1,23 +1,20 @@
 """A host's store: a folder of small frames and sound, each named after all that decides it.
 
 Since a name always stands for the same content, the same names give the same rhythm, which is kept
-there too. Anything in the store can be made again.
+in vbgm's cache. Anything in the store can be made again.
 """
 
 import json
 import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 
-from google.protobuf.message import DecodeError
+import numpy as np
 
-from vbgm.cue.checks import check_rhythm
+from vbgm import cache
 from vbgm.cue.messages import from_message, to_message
 from vbgm.cue.rhythm import Rhythm
-from vbgm.errors import InputError
 from vbgm.hosts.answers import Json
 from vbgm.v1 import cue_pb2
 
@@ -27,17 +24,20 @@ MAX_STORE_BYTES = 2 * 10**9
 
 def stored_rhythm(job: Json, analyse: Callable[[], Rhythm]) -> Rhythm:
     """The rhythm of a job's timeline, which is analysed only the first time."""
-    store, inputs = Path(job["store"]), [job.get(name) for name in ("timeline", "frames", "sound")]
-    path = store / f"{sha256(json.dumps([version('vbgm'), inputs]).encode()).hexdigest()}.rhythm"
-    with suppress(OSError, DecodeError, InputError):
-        rhythm = from_message(cue_pb2.Rhythm.FromString(path.read_bytes()), Rhythm)
-        check_rhythm(rhythm)
-        return rhythm
-    files = [job.get("sound"), job.get("options", {}).get("like")]
-    used = {Path(each) for each in (*files, *(f["path"] for f in job["frames"])) if each}
+    inputs = json.dumps([job.get(name) for name in ("timeline", "frames", "sound")])
+    store = Path(job["store"])
+    entry = store / cache.digest(inputs)
+    if saved := cache.load(entry):
+        return from_message(cue_pb2.Rhythm.FromString(saved["rhythm"].tobytes()), Rhythm)
     rhythm = analyse()
-    write_whole(path, to_message(rhythm, cue_pb2.Rhythm()).SerializeToString())
-    make_room(store, {path, *used}, MAX_STORE_BYTES)
+    content = to_message(rhythm, cue_pb2.Rhythm()).SerializeToString()
+    cache.save({"rhythm": np.frombuffer(content, np.uint8)}, entry)
+    files = [
+        job.get("sound"),
+        job.get("options", {}).get("like"),
+        *(f["path"] for f in job["frames"]),
+    ]
+    make_room(store, {Path(each) for each in files if each}, MAX_STORE_BYTES)
     return rhythm
 
 
