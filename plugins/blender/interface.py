@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import changes, operators, panels
+from . import changes, operators, overlay, panels
 from .records import VbgmTake
 from .scene_operators import AddScene, EditScene, RemoveScene
 from .settings import VbgmSettings
@@ -14,6 +14,7 @@ _CLASSES = (
     *(operators.ForgetTake, operators.Cancel),
     *panels.PANELS,
 )
+_drawing: list[object] = []
 
 
 def register() -> None:
@@ -23,11 +24,14 @@ def register() -> None:
     bpy.types.Scene.vbgm = bpy.props.PointerProperty(type=VbgmSettings)
     for handlers, function in changes.handlers():
         handlers.append(function)
+    timeline = bpy.types.SpaceSequenceEditor
+    _drawing.append(timeline.draw_handler_add(overlay.draw, (), "WINDOW", "POST_PIXEL"))
 
 
 def unregister() -> None:
     """Stop any job, and take it all away."""
     operators.activity.stop()
+    bpy.types.SpaceSequenceEditor.draw_handler_remove(_drawing.pop(), "WINDOW")
     if bpy.app.timers.is_registered(panels.redraw_later):
         bpy.app.timers.unregister(panels.redraw_later)
     for handlers, function in changes.handlers():

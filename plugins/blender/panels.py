@@ -11,9 +11,8 @@ from . import options, records
 from .jobs import Json
 from .notice import notice, playing_takes
 from .operators import activity, redraw, user_is_dragging
-from .reading import frame_rate_of
 from .scenes import END, words_of
-from .versions import content_start, edited_scene
+from .versions import edited_scene
 
 # A label does not wrap. This is the mean width of a letter, with room for the margins.
 _LETTER_PIXELS = 7
@@ -202,17 +201,13 @@ class LocksPanel(_Section, bpy.types.Panel):
     def draw(self, context: Any) -> None:
         """The buttons, and the locks of the music that plays."""
         layout, scene = self.layout, edited_scene(context)
-        row, rate = layout.row(align=True), frame_rate_of(scene)
+        row = layout.row(align=True)
         row.operator("vbgm.lock_range", icon="LOCKED")
         row.operator("vbgm.unlock_range", icon="UNLOCKED")
         for strip in playing_takes(scene):
-            for lock in records.locks_of(scene, strip):
-                first, stop = (
-                    round(content_start(strip) + lock[edge] * rate)
-                    for edge in ("start_seconds", "end_seconds")
-                )
-                parts = ", ".join(map(options.label_of, lock["parts"])) or "all parts"
-                layout.label(text=f"Frames {first} to {stop - 1}: {parts}", icon="LOCKED")
+            for span, parts in records.locks_of(scene, strip):
+                named = ", ".join(map(options.label_of, parts)) or "all parts"
+                layout.label(text=f"Frames {span.start} to {span.stop - 1}: {named}", icon="LOCKED")
         _parts(layout, scene.vbgm, "parts", "Parts to Lock or Redo", "All")
 
 

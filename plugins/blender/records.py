@@ -11,6 +11,7 @@ import bpy
 from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
 
 from . import strips
+from .reading import frame_rate_of
 from .takes import cue_of, number_of
 from .versions import content_span, content_start, content_trims
 
@@ -32,6 +33,7 @@ class VbgmTake(bpy.types.PropertyGroup):
     locks: StringProperty(default="[]")
 
 
+_EDGES = ("start_seconds", "end_seconds")
 INHERITED = ("family", "start_frame", "frames", "whole_range", "shots", "keys_of_edit")
 
 
@@ -60,10 +62,13 @@ def facts_of(scene: Any, strip: Any) -> dict[str, Any]:
     }
 
 
-def locks_of(scene: Any, strip: Any) -> list[dict[str, Any]]:
-    """Those of the take that a strip plays, as the helper gave them."""
-    take = take_of(scene, strip)
-    return list(json.loads(take.locks)) if take else []
+def locks_of(scene: Any, strip: Any) -> list[tuple[range, list[str]]]:
+    """The locks of the take that a strip plays: their frames, and their parts if not all."""
+    take, start, rate = take_of(scene, strip), content_start(strip), frame_rate_of(scene)
+    return [
+        (range(*(round(start + lock[edge] * rate) for edge in _EDGES)), lock["parts"])
+        for lock in (json.loads(take.locks) if take else ())
+    ]
 
 
 def fill(take: Any, fields: dict[str, Any]) -> Any:

@@ -9,7 +9,7 @@ import bpy
 
 from .clips import PICTURES
 from .edit import hull, overlap
-from .takes import cue_of
+from .takes import MIX, cue_of
 from .versions import frames_of
 
 # Custom properties on the strips that we add. Blender copies them when one is split or duplicated.
@@ -59,8 +59,8 @@ def is_music(strip: Any) -> bool:
     """Whether vbgm made it. A take that the user added by hand still has its cue beside it."""
     if strip.type != "SOUND" or not strip.sound:
         return False
-    audio = file_of(strip.sound)
-    return MUSIC_TAG in strip or (audio.suffix == ".wav" and cue_of(audio).exists())
+    is_wav = strip.sound.filepath.endswith(MIX)
+    return MUSIC_TAG in strip or (is_wav and cue_of_strip(strip).exists())
 
 
 def music_in(editor: Any, span: range) -> list[Any]:
