@@ -101,6 +101,16 @@ def test_drums_have_hands_up_feet_down_and_crosses_for_cymbals(page):
     assert root.find(".//harmony") is None
 
 
+def test_a_busy_shaker_has_a_staff_of_its_own(page):
+    root = page({"drums": [*line(36, 38), *line(*[70] * 16, step=BEAT // 2)]})
+    staves = {
+        (note.find("instrument").get("id")[-2:], note.findtext("staff"))
+        for note in root.iterfind(".//note[instrument]")
+    }
+    assert staves == {("36", "1"), ("38", "1"), ("70", "2")}
+    assert root.findtext(".//words[.='Maracas']/../../staff") == "2"
+
+
 def test_only_tempo_changes_that_a_player_would_notice_are_printed(page):
     bars = [(3, 91), (16, 120), (16, 123), (16, 118), (16, 140), (16, 140)]
     root = page({"lead": [], "bass": []}, bars, lead_in=1)

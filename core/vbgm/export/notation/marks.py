@@ -179,14 +179,20 @@ def _levels(sheet: CueSheet) -> list[int]:
 
 
 def sound_names(track: Track, grid: Grid) -> Iterator[Mark]:
-    """Where a part first plays another instrument, or a drum from outside the usual kit."""
-    changes, sound, named = [change.pulses for change in track.sound_changes], track.sound, set(KIT)
+    """Where a part first plays another instrument."""
+    changes, sound = [change.pulses for change in track.sound_changes], track.sound
     for note in grid.notes[track.name]:
         index = bisect_right(changes, note.start)
         if index and (now := track.sound_changes[index - 1].sound) != sound:
             sound = now
             yield note.start, small_text(SOUNDS[sound].title)
-        if track.percussive and note.pitch not in named:
+
+
+def drum_names(track: Track, grid: Grid) -> Iterator[Mark]:
+    """Where each drum from outside the usual kit first plays."""
+    named = set(KIT)
+    for note in grid.notes[track.name] if track.percussive else ():
+        if note.pitch not in named:
             named.add(note.pitch)
             yield note.start, small_text(drum_of(note.pitch).name)
 

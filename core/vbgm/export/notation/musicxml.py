@@ -54,7 +54,7 @@ def write_musicxml(cue: Cue, path: Path, *, title: str = "") -> None:
         staves = staves_of(track, grid)
         found = [_system_marks(cue, grid) if number == 1 else [], *([] for _ in staves[1:])]
         found[0] += [*marks.dynamic_marks(track, cue.sheet, grid), *marks.sound_names(track, grid)]
-        found[-1] += marks.pedal_marks(track, grid)
+        found[-1] += [*marks.pedal_marks(track, grid), *marks.drum_names(track, grid)]
         add_measures(add(root, "part", id=f"P{number}"), staves, found, frame)
     indent(root)
     path.write_bytes(f"{_HEADER}{tostring(root, encoding='unicode')}\n".encode())

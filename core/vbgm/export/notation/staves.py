@@ -7,7 +7,7 @@ from statistics import median
 
 from vbgm.cue.parts import role_of
 from vbgm.cue.score import Track
-from vbgm.export.notation.drums import FEET
+from vbgm.export.notation.drums import FEET, KIT
 from vbgm.export.notation.grid import Grid, Placed
 from vbgm.export.notation.values import BEAT
 from vbgm.music.notes import Note
@@ -20,6 +20,10 @@ MIDDLE_C, HIGH_A = 60, 81
 LOWEST_TREBLE, HIGHEST_BASS = 53, 67
 # A note gets a voice of its own if it is this long, and outlasts the next onset by a beat.
 HELD_PULSES = 2 * BEAT
+# Of a drum part's notes. A clap on each backbeat of a plain groove is about a seventh.
+OWN_STAFF_SHARE = 0.2
+# A bar of eighths, which is too little to be worth a staff.
+OWN_STAFF_NOTES = 8
 # Instruments that are read on two staves, whatever their range.
 _KEYBOARDS = ("piano", "organ", "harp")
 
@@ -51,9 +55,7 @@ def staves_of(track: Track, grid: Grid) -> list[Staff]:
     """A part's staff, or its two."""
     notes, role = grid.notes[track.name], role_of(track.name)
     if track.percussive:
-        hands = _drum_voice((n for n in notes if n.pitch not in FEET), grid)
-        feet = _drum_voice((n for n in notes if n.pitch in FEET), grid)
-        return [Staff("percussion", (hands, feet))]
+        return _drum_staves(notes, grid)
     chords, pitches = _chords(notes), [note.pitch for note in notes] or [MIDDLE_C]
     # Both are read an octave above their sound, unless that puts most notes on ledger lines.
     if track.sound.endswith("bass") and median(pitches) <= MIDDLE_C - 12:
@@ -86,6 +88,16 @@ def _split(chord: Sequence[Placed]) -> int:
 
 def _stroke(notes: Sequence[Placed], end: int) -> Stroke:
     return Stroke(notes[0].start, end, tuple(placed.note for placed in notes))
+
+
+def _drum_staves(notes: Sequence[Placed], grid: Grid) -> list[Staff]:
+    """Shakers and hand drums that play all the time are another player's, on a second staff."""
+    extras = [note for note in notes if note.pitch not in KIT]
+    apart = max(OWN_STAFF_SHARE * len(notes), OWN_STAFF_NOTES) < len(extras) < len(notes)
+    hands = [n for n in notes if n.pitch not in FEET and (n.pitch in KIT or not apart)]
+    feet = [note for note in notes if note.pitch in FEET]
+    kit = Staff("percussion", (_drum_voice(hands, grid), _drum_voice(feet, grid)))
+    return [kit, Staff("percussion", (_drum_voice(extras, grid), []))] if apart else [kit]
 
 
 def _drum_voice(notes: Iterable[Placed], grid: Grid) -> list[Stroke]:
