@@ -141,6 +141,23 @@ def test_a_bass_note_is_printed_if_it_is_played_or_is_the_users(page):
     assert texts(page(asked), "bass-step") == ["F", "B"]
 
 
+@pytest.mark.parametrize(
+    ("planned", "pitches", "kind"),
+    [
+        ("Asus4", (57, 60, 64), "minor"),
+        ("Asus4", (57, 62, 64), "suspended-fourth"),
+        ("G5", (55, 59, 62), "major"),
+        ("G5", (55, 62), "power"),
+        ("G7", (55, 59, 62), "major"),
+        ("G7", (55, 59, 65), "dominant"),
+    ],
+)
+def test_a_chord_symbol_agrees_with_the_notes(page, planned, pitches, kind):
+    plans = {0: {"harmony": chords(planned) * 2}}
+    root = page({"piano": [(0, BEAT, pitch) for pitch in pitches]}, plans=plans)
+    assert texts(root, "measure[1]/harmony/kind") == [kind]
+
+
 def test_a_stop_has_no_chord_symbols(page):
     plans = {0: {"harmony": chords("C F")}, 1: {"harmony": chords("G G")}}
     root = page({"lead": line(60)}, [(16, 120)] * 3, plans=plans, rests=(Rest(0.5, 4.0),))

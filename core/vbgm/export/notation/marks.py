@@ -1,18 +1,17 @@
-"""What is written round the notes: tempo, swing, scenes, chords, hit points, dynamics and pedal."""
+"""What is written round the notes: tempo, swing, scenes, hit points, dynamics and pedal."""
 
 import textwrap
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import replace
 from string import ascii_uppercase
 from xml.etree.ElementTree import Element
 
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.export.notation.drums import KIT, drum_of
-from vbgm.export.notation.elements import chord_symbol, direction, plain_text, small_text, tempo
+from vbgm.export.notation.elements import direction, plain_text, small_text, tempo
 from vbgm.export.notation.grid import Grid
-from vbgm.export.notation.values import BEAT, EIGHTH, SIXTEENTH, THIRTY_SECOND
+from vbgm.export.notation.values import BEAT, EIGHTH, THIRTY_SECOND
 from vbgm.export.report import clock
 from vbgm.music.metre import METRES
 from vbgm.music.notes import SUSTAIN
@@ -96,43 +95,6 @@ def rehearsal_marks(sheet: CueSheet) -> Iterator[Mark]:
         lap, letter = divmod(index, len(ascii_uppercase))
         name = f"{ascii_uppercase[letter]}{lap + 1 if lap else ''}"
         yield pulses, direction("rehearsal", name, enclosure="rectangle")
-
-
-def chord_symbols(cue: Cue, grid: Grid) -> Iterator[Mark]:
-    """A symbol where the chord changes or a section starts, and none during a stop or a silence.
-
-    A planned bass note is printed only if the band plays it, or the user asked for it.
-    """
-    sheet, basses = cue.sheet, {} if cue.brief.chords else _lowest_pitches(cue, grid)
-    tempo_map, stops, last = sheet.tempo_map, [rest.start_seconds for rest in sheet.rests], None
-    for bar, plan in enumerate(sheet.bars):
-        half = min(METRES[plan.metre].second_chord_tick, plan.ticks)
-        for tick, until in ((0, half), (half, plan.ticks))[: 1 if plan.final else 2]:
-            pulses, later = (tempo_map.played_pulses[bar] + t * SIXTEENTH for t in (tick, until))
-            stop = bisect_right(stops, tempo_map.seconds_at(pulses - 1)) - 1
-            # A symbol stays if the band comes back before the next one.
-            stopped = stop >= 0 and tempo_map.seconds_at(later - 1) < sheet.rests[stop].end_seconds
-            chord, key = plan.harmony_at(tick), sheet.scene_of(bar).key
-            low = [basses[at] for at in range(pulses, later, SIXTEENTH) if at in basses]
-            if low and chord.moved(key.semitones_from_home).bass != min(low) % 12:
-                chord = replace(chord, bass=chord.root)
-            if not plan.parts or (stopped and not plan.final):
-                last = None
-            elif tick < until and ((chord, key) != last or (plan.starts_section and tick == 0)):
-                last = chord, key
-                yield pulses, chord_symbol(chord, key)
-
-
-def _lowest_pitches(cue: Cue, grid: Grid) -> dict[int, int]:
-    """At each written sixteenth where a pitched note sounds."""
-    notes = [
-        n for track in cue.score.tracks if not track.percussive for n in grid.notes[track.name]
-    ]
-    return {
-        at: note.pitch
-        for note in sorted(notes, key=lambda note: -note.pitch)
-        for at in range(note.start - note.start % SIXTEENTH, note.end, SIXTEENTH)
-    }
 
 
 def hit_points(cue: Cue, grid: Grid) -> Iterator[Mark]:

@@ -17,6 +17,7 @@ from vbgm.export.notation.grid import Grid, grid_of
 from vbgm.export.notation.measures import Frame, add_measures
 from vbgm.export.notation.names import short_name, staff_name
 from vbgm.export.notation.staves import staves_of
+from vbgm.export.notation.symbols import chord_symbols
 from vbgm.export.notation.values import SIXTEENTH
 from vbgm.export.report import character, headline
 from vbgm.music.harmony import Key
@@ -96,7 +97,7 @@ def _system_marks(cue: Cue, grid: Grid) -> list[marks.Mark]:
         *marks.scene_names(cue.sheet),
     ]
     if not all(track.percussive for track in cue.score.tracks):
-        found += marks.chord_symbols(cue, grid)
+        found += chord_symbols(cue, grid)
     if cue.brief.loop:
         # A repeat sign would make a notation program play the cue twice.
         found.append((grid.bars.lines[-2], small_text("then loop to bar 1")))
