@@ -30,7 +30,7 @@ def test_the_music_is_as_far_under_the_voice_as_asked_and_the_summary_says_so(vo
         sound = np.hstack([block[0] for block in finished.blocks])
     assert level_db(sound, 4, 8) == pytest.approx(voice_db - under_db, abs=1.2)
     assert 0 < level_db(sound, 0, 3) - level_db(sound, 4, 8) < 18.2
-    assert str(finished.level).endswith(f"LUFS, {under_db} dB under 4.0 s of speech")
+    assert str(finished.level).endswith(f"LUFS, {under_db} dB under the speech")
 
 
 def test_it_stays_down_through_a_short_pause_and_comes_up_in_a_long_one():

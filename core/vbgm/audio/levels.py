@@ -38,15 +38,16 @@ class Level:
     """How loud the finished music is."""
 
     lufs: float
-    speech_seconds: float = 0.0
-    """Of speech that has music under it."""
-    under_speech_db: float = 0.0
+    under_speech_db: float | None = None
+    """None if no speech has music under it."""
 
     def __str__(self) -> str:
         if self.lufs <= SILENT_LUFS:
             return f"Music under {SILENT_LUFS:.0f} LUFS, which is silence"
-        under = f", {self.under_speech_db:.0f} dB under {self.speech_seconds:.1f} s of speech"
-        return f"Music at {self.lufs:.0f} LUFS{under if self.speech_seconds else ''}"
+        under = self.under_speech_db
+        return f"Music at {self.lufs:.0f} LUFS" + (
+            "" if under is None else f", {under:.0f} dB under the speech"
+        )
 
 
 def step_gains(plan: MixPlan, readings: Readings) -> tuple[Floats, Level]:
@@ -85,7 +86,7 @@ def step_gains(plan: MixPlan, readings: Readings) -> tuple[Floats, Level]:
     gains_db += ducking_db(speech, powers, plan.under_speech_db, loop=plan.loop)
     gains_db += scenes_db.clip(max=0) + cut_db
     under = _under_speech(speech, heard * 10 ** (gains_db / 10))
-    return 10 ** (gains_db / 20), Level(_lufs(readings, gains_db), *under)
+    return 10 ** (gains_db / 20), Level(_lufs(readings, gains_db), under)
 
 
 def _by_tenths(values: Floats) -> Floats:
@@ -122,8 +123,8 @@ def _scene_gains_db(plan: MixPlan, steps: int) -> Floats:
     return np.asarray(np.convolve(ahead, np.ones(ramp) / ramp, "valid"), np.float64)
 
 
-def _under_speech(speech: list[Speech], powers: Floats) -> tuple[float, float]:
-    """The seconds of speech with music under it, and the mean distance between the two."""
+def _under_speech(speech: list[Speech], powers: Floats) -> float | None:
+    """The mean distance in dB from the speech down to the music, where there are both."""
     seconds, distances_db = [], []
     for span in speech:
         first, last = (
@@ -133,4 +134,4 @@ def _under_speech(speech: list[Speech], powers: Floats) -> tuple[float, float]:
         if len(sounding := during[during > 0]):
             seconds.append(len(sounding) / STEPS_PER_SECOND)
             distances_db.append(span.level_db - 10 * np.log10(sounding.mean()))
-    return (sum(seconds), float(np.average(distances_db, weights=seconds))) if seconds else (0, 0)
+    return float(np.average(distances_db, weights=seconds)) if seconds else None

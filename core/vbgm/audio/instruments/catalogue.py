@@ -11,7 +11,9 @@ from vbgm.audio.instruments.held import Wind, string_section
 from vbgm.audio.instruments.struck import Struck
 from vbgm.audio.instruments.tone import Instrument
 
-_GRAND = Struck("piano", (1500, 14_000), tilt=0, width=0.7, scatter=0.9, stretch_cents=6)
+_GRAND = Struck(
+    "piano", (1500, 14_000), (0.5, 1.5), tilt=0, width=0.7, scatter=0.9, stretch_cents=6
+)
 # A strip of felt before the hammers takes the top off, and leaves more of their thud.
 _FELT = replace(_GRAND, corners_hz=(400, 2200), corner_order=1.5, tilt=0.3, knock_db=1)
 _NYLON = Struck("nylon-guitar", (900, 9000), (0.6, 0.9), tilt=0.6, knock_db=-6, width=0.4)

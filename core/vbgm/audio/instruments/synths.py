@@ -80,7 +80,7 @@ def sub_bass(stroke: Stroke) -> Waves:
 
 
 def synth_pluck(stroke: Stroke) -> Modes:
-    """Three detuned oscillators under a closing filter: the higher a harmonic, the sooner it goes."""
+    """Three detuned oscillators under a closing filter, so high harmonics go soonest."""
     chance, numbers = stroke.chance, stroke.harmonics(9000)[:24]
     hertz = numbers * stroke.hertz
     levels = np.where(numbers % 2, 1, 0.7) / numbers * chance.lognormal(0, 0.12, len(numbers))
