@@ -9,7 +9,7 @@ from PIL import Image
 import vbgm
 from listening import RATE, level_db, midi_notes, onset_seconds, read_sound
 from vbgm import pipeline
-from vbgm.cue.brief import Hit
+from vbgm.cue.brief import Brief, Hit
 from vbgm.job import Job
 from vbgm.lab.evaluation.sync import cuts_heard
 
@@ -73,8 +73,10 @@ def test_a_hit_stands_out_from_the_beats_around_it(files, cue):
     assert hit > max(before, after) + 3
 
 
-def test_the_examples_cuts_are_heard(cue):
-    assert sum(cuts_heard(cue, cue.rhythm.hard_cut_seconds)) >= 4
+def test_the_examples_cuts_are_heard(rhythm):
+    # With no hit of the user's, which would take the tempo for itself.
+    cue = pipeline.score(rhythm, Brief(genre="pop", seed=1))
+    assert sum(cuts_heard(cue, rhythm.hard_cut_seconds)) >= 4
 
 
 def test_the_picture_shows_each_part_in_its_colour(files):

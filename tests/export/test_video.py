@@ -56,6 +56,9 @@ RECIPES = {
     "anamorphic ffv1.mkv": f"{PICTURE} -aspect 16:9 -c:v ffv1",
     "4444.mov": f"{PICTURE} {tones(300)} -c:v prores_ks -profile:v 4 -pix_fmt yuva444p10le"
     " -c:a pcm_s24le",
+    "timecode.mov": f"{LABELLED} -c:v prores -c:s mov_text -timecode 01:00:00:00",
+    "drop frame.mov": f"{PICTURE} -r 30000/1001 -c:v qtrle -timecode 01:00:00;02",
+    "jpeg2000.mxf": f"{PICTURE} -c:v jpeg2000 -pix_fmt yuv422p10le -timecode 02:00:00:00",
     "v210.mov": f"{PICTURE} -c:v v210",
     "utvideo.avi": f"{PICTURE} {tones(300)} -c:v utvideo -c:a pcm_s16le",
     "huffyuv.avi": f"{PICTURE} -c:v huffyuv",
@@ -258,6 +261,13 @@ def test_surround_keeps_each_channel_and_has_the_music_in_front(tmp_path):
     scored, _ = score(make(tmp_path, "v.mkv", RECIPES["surround.mkv"]), tmp_path)
     front = [{200: 1, 1000: 1}, {300: 1, 1000: 1}]
     assert heard(scored) == [*front, {400: 1}, {60: 1}, {600: 1}, {700: 1}]
+
+
+def test_an_unusual_layout_keeps_its_channels_in_the_next_usual_one_and_is_named(tmp_path):
+    sound = tones(200, 300, 60, layout="2.1")
+    scored, notes = score(make(tmp_path, "v.mov", f"{PICTURE} {sound} -c:a pcm_s16le"), tmp_path)
+    assert heard(scored) == [{200: 1, 1000: 1}, {300: 1, 1000: 1}, {}, {60: 1}, {}, {}]
+    assert notes == ["Audio track 1 has 3 channels, now in 5.1"]
 
 
 def test_sound_that_outlasts_the_picture_is_kept(tmp_path):

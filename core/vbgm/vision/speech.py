@@ -52,9 +52,9 @@ def find_speech(
             if np.sum(chance[run] > SURE_PROBABILITY) * WINDOW_SECONDS >= MIN_SURE_SECONDS:
                 talking[channel, run] = True
     # A mono track plays from both speakers, and any other channel from one.
-    shares = np.array([1.0 if tracks[owner].channels == ("MONO",) else 0.5 for owner in owners])
+    shares = np.array([1.0 if track.channels == ("MONO",) else 0.5 for track in tracks])[owners]
     spans = []
-    for run in _runs(talking.any(axis=0)):
+    for run in _runs(talking.max(axis=0)):
         # Noise on a channel with no voice is no part of the voice's level.
         voices = shares * np.mean(powers[:, run] * talking[:, run], axis=1)
         level_db = 10 * np.log10(np.bincount(owners, voices).max() + 1e-12)

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import IO
 
 import av
@@ -14,7 +15,7 @@ from av.video.stream import VideoStream
 from vbgm.errors import InputError
 from vbgm.export.video.extras import add_extra, extra_streams, has_unusual_tags
 from vbgm.media.file import MediaFile
-from vbgm.media.source import open_media, packets, picture_stream
+from vbgm.media.source import DEFAULT_FRAME_RATE, open_media, packets, picture_stream
 
 # The container that players and editors expect for each codec. Matroska holds nearly all others.
 _EXTENSIONS = {
@@ -50,6 +51,8 @@ class Wrapping:
         copy = output.add_stream_from_template(picture, opaque=True)
         if self.tag:
             copy.codec_context.codec_tag = self.tag
+        # ProRes and others state no rate of their own, and a timecode needs one.
+        copy.codec_context.framerate = picture.guessed_rate or Fraction(DEFAULT_FRAME_RATE)
         if picture.sample_aspect_ratio:
             # The shape may have been in the old container alone.
             copy.codec_context.sample_aspect_ratio = picture.sample_aspect_ratio
@@ -60,9 +63,8 @@ def open_output(target: str | IO[bytes], extension: str, source: InputContainer)
     """A new file, set to take all that `source` has."""
     options = {}
     if extension in ("mp4", "mov"):
-        flags = "+faststart" * isinstance(target, str) + "+use_metadata_tags" * has_unusual_tags(
-            source
-        )
+        flags = "+faststart" * isinstance(target, str)
+        flags += "+use_metadata_tags" * has_unusual_tags(source)
         # FFmpeg counts the Dolby Vision and spherical records as unofficial.
         options = {"movflags": flags or "0", "strict": "unofficial"}
     return av.open(target, "w", _FORMATS[extension], container_options=options)
@@ -79,7 +81,9 @@ def choose_wrapping(
     if alpha := any(key.lower() == "alpha_mode" for key in picture.metadata):
         extensions = ["webm", "mkv"]
     else:
-        extensions = list(dict.fromkeys([_EXTENSIONS.get(codec, "mkv"), "mkv", "mov"]))
+        # What came from an editor goes back in a form that editors open.
+        other = "mov" if source.format.name.startswith(("mov", "mxf")) else "mkv"
+        extensions = list(dict.fromkeys([_EXTENSIONS.get(codec, other), "mkv", "mov"]))
     best = None
     for extension in extensions:
         misshapen = extension in ("mkv", "webm") and _shape_is_in_the_container(picture)
@@ -120,7 +124,7 @@ def _wanted(source: InputContainer, picture: VideoStream) -> list[Stream]:
 def _shape_is_in_the_container(picture: VideoStream) -> bool:
     """PyAV cannot give Matroska a shape, so there the codec's own is all that is left."""
     shown, coded = picture.sample_aspect_ratio, picture.codec_context.sample_aspect_ratio
-    return abs((shown or 1) / (coded or 1) - 1) > _SHAPE_TOLERANCE
+    return abs(float(shown or 1) / float(coded or 1) - 1) > _SHAPE_TOLERANCE
 
 
 def _tags(source: InputContainer, picture: VideoStream, extension: str) -> Iterator[str | None]:
@@ -156,8 +160,11 @@ def _holds(video: MediaFile, source: InputContainer, wrapping: Wrapping) -> bool
                     output.mux(packet)
         trial.seek(0)
         with open_media(video) as again, av.open(trial, "r") as copied:
-            frames = (next(again.decode(again.streams[picture.index])), next(copied.decode()))
-            return np.array_equal(*(each.to_ndarray(format="rgba") for each in frames))  # type: ignore[union-attr, call-arg]
+            old, new = (
+                next(again.decode(picture_stream(again, video.name))),
+                next(copied.decode(video=0)),
+            )
+            return np.array_equal(old.to_ndarray(format="rgba"), new.to_ndarray(format="rgba"))
     except InputError:
         raise
     except (av.FFmpegError, ValueError, StopIteration):

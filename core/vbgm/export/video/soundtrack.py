@@ -110,11 +110,11 @@ def describe_sound(
         elif group is not groups[0]:
             how = "with the music" if group.scored else "with no music: the main one has its sound"
             notes.append(f"Audio track {numbers} stays a track of its own, {how}")
-        room = _layout(group).nb_channels
+        layout = _layout(group)
         notes += [
-            f"Audio track {track.number} has {len(track.channels)} channels, now mixed into {room}"
+            f"Audio track {track.number} has {len(track.channels)} channels, now in {layout.name}"
             for track in group.tracks
-            if len(track.channels) > room
+            if 2 < len(track.channels) != layout.nb_channels
         ]
     kept = {track.number for group in groups for track in group.tracks}
     for number, stream in enumerate(source.streams.audio, 1):
