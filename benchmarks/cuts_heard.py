@@ -20,7 +20,7 @@ from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.audio.plan import sample_at
 from vbgm.cue.brief import Brief
 from vbgm.cue.score import Cue
-from vbgm.export.midi import write_midi
+from vbgm.exporting.midi import write_midi
 from vbgm.lab.evaluation.sync import cuts_heard, cuts_heard_in, read_cut_labels
 from vbgm.media.sound import Samples
 

@@ -15,9 +15,9 @@ from vbgm.cue.parts import is_chip
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue
 from vbgm.errors import InputError
-from vbgm.export.files import write_files
-from vbgm.export.layers import stinger_brief
-from vbgm.export.report import summary
+from vbgm.exporting.files import write_files
+from vbgm.exporting.layers import stinger_brief
+from vbgm.exporting.report import summary
 from vbgm.job import Job, Picture, Take
 from vbgm.limits import MAX_DURATION_DRIFT_SECONDS
 from vbgm.media.file import HostFrames, MediaFile
@@ -48,7 +48,7 @@ def analyse(picture: Picture, progress: Progress = no_progress) -> Rhythm:
     return watch(picture, progress).rhythm
 
 
-def settle(brief: Brief) -> tuple[Brief, Model]:
+def resolve_brief(brief: Brief) -> tuple[Brief, Model]:
     """Load the brief's model, check its names against that, and draw a seed if it has none."""
     model = load_model(brief.model)
     named = with_known_names(brief, model.vocabulary.part_names, model.vocabulary.genres)
@@ -58,7 +58,7 @@ def settle(brief: Brief) -> tuple[Brief, Model]:
 
 def score(rhythm: Rhythm, brief: Brief, progress: Progress = no_progress) -> Cue:
     """Spot and compose."""
-    brief, model = settle(brief)
+    brief, model = resolve_brief(brief)
     sheet = spot(rhythm, brief, model, seed=brief.seed or 0, progress=progress)
     if brief.bar_count:
         rhythm = Rhythm(sheet.scenes[-1].end_seconds)
@@ -85,7 +85,7 @@ def revise(
             f"the model {brief.model} does not have this cue's instruments;"
             f" revise it with {cue.brief.model}, or score the video again"
         )
-    brief, model = settle(brief)
+    brief, model = resolve_brief(brief)
     plan = plan_revision(
         cue,
         brief,
@@ -106,7 +106,7 @@ def revise(
 
 def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Take]:
     """Do a job, watching its picture once for all its takes."""
-    brief = None if job.brief is None else settle(job.brief)[0]
+    brief = None if job.brief is None else resolve_brief(job.brief)[0]
     soundfont = None if _for_chip(job) else find_soundfont(job.soundfont)
     if isinstance(job.picture, MediaFile) and (asked := brief or (job.cue and job.cue.brief)):
         tracks = asked.audio_tracks or job.picture.audio_tracks

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.rhythm import Rhythm
-from vbgm.export.notation.musicxml import write_musicxml
+from vbgm.exporting.notation.musicxml import write_musicxml
 from vbgm.job import Engine, Job, Picture, Take
 from vbgm.material.musescore import convert
 from vbgm.progress import Progress

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from vbgm.cue.score import Cue
-from vbgm.export.notation.marks import swings
+from vbgm.exporting.notation.marks import swings
 from vbgm.files import parse_xml
 
 

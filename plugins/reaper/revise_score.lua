@@ -1,6 +1,6 @@
 -- @description Revise score
 -- @author vbgm
--- @version 0.2.0
+-- @version 0.3.0
 -- @about
 --   Revises music that "Score selected video" inserted: redoes the time selection on the selected
 --   part tracks, keeps your edits, and follows a changed video. `vbgm install reaper` writes this

@@ -1,6 +1,6 @@
 -- @description Score selected video
 -- @author vbgm
--- @version 0.2.0
+-- @version 0.3.0
 -- @about
 --   Composes music for the selected video item, with project markers as hit points and regions as
 --   scenes, and inserts it as MIDI and audio. `vbgm install reaper` writes this script. It needs no

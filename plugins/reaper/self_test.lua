@@ -1,6 +1,6 @@
 -- @description vbgm self-test
 -- @author vbgm
--- @version 0.2.0
+-- @version 0.3.0
 -- @about
 --   Select a short video and run this. It scores and revises the file in a new project tab, and
 --   prints whether REAPER did what vbgm's actions rely on. Your own project is only read.

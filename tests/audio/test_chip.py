@@ -12,7 +12,7 @@ from vbgm.audio.rendering import render
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import NOISE_DRUMS
 from vbgm.cue.rhythm import Rhythm
-from vbgm.export.files import write_files
+from vbgm.exporting.files import write_files
 from vbgm.media.nesmdb import VoiceLog
 from vbgm.progress import no_progress
 

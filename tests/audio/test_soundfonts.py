@@ -13,7 +13,7 @@ from vbgm.audio.rendering import render
 from vbgm.audio.soundfonts import find_soundfont
 from vbgm.cue.brief import Brief
 from vbgm.cue.rhythm import Rhythm
-from vbgm.export.midi import write_midi
+from vbgm.exporting.midi import write_midi
 from vbgm.job import Job
 
 SF2 = Path("/usr/share/sounds/sf2/TimGM6mb.sf2")

@@ -34,7 +34,7 @@ def test_other_files_are_not_taken_for_cues(content):
 
 
 def test_a_cue_with_any_one_value_spoiled_is_refused_or_still_exports(cue, tmp_path):
-    from vbgm.export.midi import write_midi
+    from vbgm.exporting.midi import write_midi
 
     rng, refused = random.Random(0), 0
     for _ in range(60):

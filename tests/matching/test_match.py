@@ -14,7 +14,7 @@ from vbgm import pipeline
 from vbgm.cli.main import main
 from vbgm.cue.brief import Brief
 from vbgm.cue.rhythm import Rhythm
-from vbgm.export.midi import write_midi
+from vbgm.exporting.midi import write_midi
 from vbgm.matching import outlines
 from vbgm.matching.outlines import Outline, outline_of
 from vbgm.matching.scores import Wanted, matching_score

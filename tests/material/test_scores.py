@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from export.notation.playback import converted, needs_musescore
+from exporting.notation.playback import converted, needs_musescore
 from material.scores import note, notes, score
 from vbgm.errors import InputError
 from vbgm.material.files import read_music
@@ -99,7 +99,7 @@ def test_a_compressed_score_is_the_same(read, tmp_path):
 
 @needs_musescore
 def test_musescores_own_file_is_read_through_it(cue, tmp_path):
-    from vbgm.export.notation.musicxml import write_musicxml
+    from vbgm.exporting.notation.musicxml import write_musicxml
 
     write_musicxml(cue, path := tmp_path / "a.musicxml")
     saved = read_music(converted(path, ".mscz"))

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from mido import MetaMessage, MidiFile, merge_tracks
 from vbgm.plugins.musescore.playback import set_playback
 
-from export.notation.cues import BEAT, TICK, band_cue, in_metre, make_cue, tangle, with_notes
-from export.notation.playback import converted, needs_musescore
+from exporting.notation.cues import BEAT, TICK, band_cue, in_metre, make_cue, tangle, with_notes
+from exporting.notation.playback import converted, needs_musescore
 from songs import note_events
 from songs import write_midi as write_events
 from vbgm.errors import InputError
-from vbgm.export.midi import write_midi
-from vbgm.export.notation.musicxml import write_musicxml
+from vbgm.exporting.midi import write_midi
+from vbgm.exporting.notation.musicxml import write_musicxml
 from vbgm.music.notes import Note
 from vbgm.revision.editing import with_edits
 from vbgm.revision.edits import edited_notes

@@ -8,7 +8,7 @@ from pathlib import Path
 from vbgm.cli.options import add_option
 from vbgm.cli.terminal import progress_bar
 from vbgm.cue.rhythm import MOTION_RATE_HZ
-from vbgm.export.report import clock
+from vbgm.exporting.report import clock
 from vbgm.media.file import MediaFile
 from vbgm.requests.jobs import engine_for
 

@@ -29,8 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     """Write the page, rendering the cues that have no audio."""
     from vbgm import pipeline
-    from vbgm.export.audition.page import write_page
-    from vbgm.export.audition.sources import find_video, read_entries
+    from vbgm.exporting.audition.page import write_page
+    from vbgm.exporting.audition.sources import find_video, read_entries
 
     entries = read_entries([path for word in options.takes for path in _expanded(word)])
     if options.blind and len(entries) < 2:

@@ -108,7 +108,7 @@ def _clip_tables(videos: list[Path], options: Namespace) -> Iterator[str]:
         need_extra("train", "torch", "onnx", "matplotlib", "safetensors")
         if not options.corpus:
             raise InputError("the ablation needs a --corpus to train on")
-    brief, model = pipeline.settle(Brief(model=options.model))
+    brief, model = pipeline.resolve_brief(Brief(model=options.model))
     soundfont = find_soundfont(options.soundfont)
     labels = read_cut_labels(options.cuts) if options.cuts else None
     if labels and wanted == ["sync"]:

@@ -114,7 +114,7 @@ def _evaluate(options: Namespace) -> int:
     from vbgm.media.file import MediaFile
 
     check_range("--pieces", options.pieces, 1, 100_000)
-    brief, model = pipeline.settle(Brief(model=options.model, genre=options.genre))
+    brief, model = pipeline.resolve_brief(Brief(model=options.model, genre=options.genre))
     rhythms = [pipeline.analyse(MediaFile.at(path)) for path in _videos(options.videos)]
     corpus = load_corpus(
         options.corpus, options.labels, model.vocabulary, cache_folder=options.cache

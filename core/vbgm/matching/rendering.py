@@ -9,7 +9,7 @@ from vbgm import pipeline
 from vbgm.audio.files import write_audio
 from vbgm.audio.plan import Channel, Curve, MixPlan, Passage, PlayedNote, pedalled
 from vbgm.cue.rhythm import Rhythm
-from vbgm.export.video import write_video
+from vbgm.exporting.video import write_video
 from vbgm.media.file import MediaFile
 from vbgm.music.midi import MidiPiece, MidiTrack
 from vbgm.music.notes import EXPRESSION, PAN, SUSTAIN, VOLUME

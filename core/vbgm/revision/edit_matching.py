@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from vbgm.cue.score import Track
 from vbgm.errors import InputError
-from vbgm.export.midi import DRUM_CHANNEL
-from vbgm.export.notation.names import staff_name
+from vbgm.exporting.midi import DRUM_CHANNEL
+from vbgm.exporting.notation.names import staff_name
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from vbgm.cue.sheet import CueSheet
 from vbgm.errors import InputError
-from vbgm.export.notation.grid import Grid
-from vbgm.export.notation.values import EIGHTH, SIXTEENTH, THIRTY_SECOND
-from vbgm.export.report import clock
+from vbgm.exporting.notation.grid import Grid
+from vbgm.exporting.notation.values import EIGHTH, SIXTEENTH, THIRTY_SECOND
+from vbgm.exporting.report import clock
 from vbgm.music.notes import Note
 from vbgm.revision.edit_matching import Exported, Part, Struck
 from vbgm.revision.edit_readings import GATE_SHARE, Reading, Route

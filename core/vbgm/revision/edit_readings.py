@@ -7,12 +7,12 @@ from enum import Enum, auto
 
 from vbgm.arrays import Floats
 from vbgm.cue.score import Cue, Track
-from vbgm.export.notation.bars import nearest
-from vbgm.export.notation.grid import Grid
-from vbgm.export.notation.musicxml import ORIGIN_PREFIX
-from vbgm.export.notation.names import staff_name
-from vbgm.export.notation.staves import staves_of
-from vbgm.export.notation.values import SIXTEENTH, THIRTY_SECOND
+from vbgm.exporting.notation.bars import nearest
+from vbgm.exporting.notation.grid import Grid
+from vbgm.exporting.notation.musicxml import ORIGIN_PREFIX
+from vbgm.exporting.notation.names import staff_name
+from vbgm.exporting.notation.staves import staves_of
+from vbgm.exporting.notation.values import SIXTEENTH, THIRTY_SECOND
 from vbgm.material.melody import players_of
 from vbgm.music.midi import MidiPiece
 from vbgm.revision.edit_matching import Exported, Lane, Part, Struck, count_recognised

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from vbgm.cue.score import Cue
 from vbgm.errors import InputError
-from vbgm.export.notation.grid import grid_of
-from vbgm.export.notation.musicxml import ORIGIN_PREFIX, origin_of
+from vbgm.exporting.notation.grid import grid_of
+from vbgm.exporting.notation.musicxml import ORIGIN_PREFIX, origin_of
 from vbgm.material.files import read_music
 from vbgm.music.notes import Note
 from vbgm.revision.edit_matching import lanes_by_part, part_named

@@ -155,7 +155,7 @@ class Service(service_pb2_grpc.VbgmServicer):
             if first is None or not first.HasField("job"):
                 raise InputError("the first request must hold the job")
             # A mistyped option is refused now, not after the whole video has been sent.
-            pipeline.settle(self._brief(Brief(), first.job))
+            pipeline.resolve_brief(self._brief(Brief(), first.job))
             known_formats(first.job.formats)
             return first.job, receive(
                 first.job, requests, folder, limit_bytes=self._settings.upload_bytes, heard=heard

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from vbgm.cli.main import main
-from vbgm.export.midi import write_midi
+from vbgm.exporting.midi import write_midi
 from vbgm.lab.evaluation.measures import measure
 from vbgm.lab.evaluation.pieces import cue_piece
 from vbgm.lab.papers import ablation, classifier, variants

@@ -1,7 +1,7 @@
 import pytest
 
 from vbgm.cli.main import main
-from vbgm.export.audition.study import COLUMNS
+from vbgm.exporting.audition.study import COLUMNS
 
 FIRST = """
 s1,yes,a.mp4,a,band,0.7,A,5,4,3,2,2,2,1

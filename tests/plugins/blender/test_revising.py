@@ -224,9 +224,18 @@ def test_a_file_that_release_0_2_0_saved_opens_whole_and_refits(blender, server,
     run = blender("released_file", server.address, project)
     assert run["settings"].pop("summary").startswith("epic rock")
     assert run["settings"] == {
-        "scope": "RANGE", "model": "nes", "genre": "rock", "game_genre": "rpg", "mood": "epic",
-        "instruments": ["bass", "lead"], "voices": ["p1", "tr"], "seed": 42,
-        "intensity": 0.25, "control": 0.5, "loop": True, "stems": True,
+        "scope": "RANGE",
+        "model": "nes",
+        "genre": "rock",
+        "game_genre": "rpg",
+        "mood": "epic",
+        "instruments": ["bass", "lead"],
+        "voices": ["p1", "tr"],
+        "seed": 42,
+        "intensity": 0.25,
+        "control": 0.5,
+        "loop": True,
+        "stems": True,
     }
     assert (run["opened"]["notice"], run["refitted"]["error"]) == ("", None)
     assert run["refitted"]["takes"] == ["Take 1", "Take 2", "Take 3: refit from 2"]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from export.notation.cues import BEAT, make_cue
+from exporting.notation.cues import BEAT, make_cue
 from vbgm.cue.files import cue_to_json
 
 

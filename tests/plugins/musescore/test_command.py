@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from export.notation.playback import assert_plays, converted, needs_musescore
+from exporting.notation.playback import assert_plays, converted, needs_musescore
 from processes import free_port, running_server, wait_until
 from vbgm.cue.files import read_cue
 

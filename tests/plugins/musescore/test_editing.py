@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import numpy as np
 import soundfile
 
-from export.notation.playback import MUSESCORE, converted, needs_musescore
+from exporting.notation.playback import MUSESCORE, converted, needs_musescore
 from vbgm.cue.files import read_cue
 from vbgm.material.musescore import convert
 from vbgm.music.midi import MidiPiece

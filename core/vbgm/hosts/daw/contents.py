@@ -13,7 +13,7 @@ from functools import cached_property
 
 from vbgm.cue.brief import A_DAY_SECONDS
 from vbgm.cue.score import Cue, Track
-from vbgm.export.midi import setting_events
+from vbgm.exporting.midi import setting_events
 from vbgm.hosts.daw.items import Event, Item, Played, played_notes
 from vbgm.revision.following import Recut
 

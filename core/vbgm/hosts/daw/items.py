@@ -13,7 +13,7 @@ from typing import NamedTuple
 from vbgm.cue.parts import title_of
 from vbgm.cue.score import Cue, Track
 from vbgm.errors import InputError
-from vbgm.export.report import clock
+from vbgm.exporting.report import clock
 from vbgm.hosts.answers import Json
 from vbgm.music.notes import Note
 

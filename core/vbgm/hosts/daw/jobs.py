@@ -32,8 +32,8 @@ from vbgm.cue.files import CUE_SUFFIX, cue_to_json, read_cue
 from vbgm.cue.parts import title_of
 from vbgm.cue.score import Cue, Track
 from vbgm.errors import InputError
-from vbgm.export.midi import channels_of
-from vbgm.export.report import summary
+from vbgm.exporting.midi import channels_of
+from vbgm.exporting.report import summary
 from vbgm.hosts.answers import Json
 from vbgm.hosts.daw.contents import Carrier, own_events, usual_channel
 from vbgm.hosts.daw.items import Item, Parts, edited_notes, on_cue_time, played_notes

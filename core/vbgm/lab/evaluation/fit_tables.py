@@ -24,7 +24,7 @@ def control_table(
     rhythms: Rhythms, labels: Labels, brief: Brief, soundfont: Path | None
 ) -> Iterator[str]:
     """At each control degree: the paper's errors, cuts heard, and the longer clips' music."""
-    vocabulary = pipeline.settle(brief)[1].vocabulary
+    vocabulary = pipeline.resolve_brief(brief)[1].vocabulary
     yield row("Control", ("density", "strength", "time", "heard", *MEASURE_TITLES))
     for control in CONTROL_DEGREES:
         cues = {

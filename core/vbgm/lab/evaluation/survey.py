@@ -44,7 +44,7 @@ def music_table(
     rhythms: Iterable[Rhythm], brief: Brief, corpus: Corpus | None, seeds: int
 ) -> Iterator[str]:
     """The measures of each genre's cues, beside songs by unseen artists if there is a corpus."""
-    vocabulary = pipeline.settle(brief)[1].vocabulary
+    vocabulary = pipeline.resolve_brief(brief)[1].vocabulary
     genres = [genre for genre in vocabulary.genres if genre in styled_genres()]
     try:
         long = long_clips(rhythms)

@@ -44,7 +44,9 @@ def ablation_table(
     rhythms: Sequence[Rhythm], brief: Brief, corpus: Corpus, folder: Path, tokens: int
 ) -> Iterator[str]:
     """Train every variant under `folder`, or go on doing so, then measure them all alike."""
-    brief, shipped = pipeline.settle(replace(brief, control=1.0, end_seconds=MAX_PIECE_SECONDS))
+    brief, shipped = pipeline.resolve_brief(
+        replace(brief, control=1.0, end_seconds=MAX_PIECE_SECONDS)
+    )
     pictures = [rhythm for rhythm in long_clips(rhythms) for _ in range(TAKES_PER_CLIP)]
     histories = {
         name: [

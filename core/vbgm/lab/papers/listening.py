@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from statistics import fmean
 
 from vbgm.errors import InputError
-from vbgm.export.audition.study import COLUMNS, HIGHEST_RATING, QUESTIONS
+from vbgm.exporting.audition.study import COLUMNS, HIGHEST_RATING, QUESTIONS
 from vbgm.files import read_text
 from vbgm.tables import find_header, rows
 

@@ -13,7 +13,7 @@ from av.stream import Stream
 from av.video.stream import VideoStream
 
 from vbgm.errors import InputError
-from vbgm.export.video.extras import add_extra, extra_streams, has_unusual_tags
+from vbgm.exporting.video.extras import add_extra, extra_streams, has_unusual_tags
 from vbgm.media.file import MediaFile
 from vbgm.media.source import DEFAULT_FRAME_RATE, open_media, packets, picture_stream
 

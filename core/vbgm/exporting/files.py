@@ -7,10 +7,10 @@ from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.files import write_audio
 from vbgm.cue.files import CUE_SUFFIX, cue_to_json
 from vbgm.cue.score import Cue
-from vbgm.export.layers import STINGER_SUFFIX, layer_plans, layer_suffix, write_layers_json
-from vbgm.export.midi import write_midi
-from vbgm.export.picture import Thumbnails, write_picture
-from vbgm.export.video import write_video
+from vbgm.exporting.layers import STINGER_SUFFIX, layer_plans, layer_suffix, write_layers_json
+from vbgm.exporting.midi import write_midi
+from vbgm.exporting.picture import Thumbnails, write_picture
+from vbgm.exporting.video import write_video
 from vbgm.media.file import MediaFile
 from vbgm.progress import Progress
 
@@ -44,7 +44,7 @@ def write_files(
     if "png" in formats:
         write_picture(cue, thumbnails, path(".png"))
     if "musicxml" in formats:
-        from vbgm.export.notation.musicxml import write_musicxml
+        from vbgm.exporting.notation.musicxml import write_musicxml
 
         write_musicxml(cue, path(".musicxml"))
     if not _AUDIBLE.isdisjoint(formats):

@@ -12,8 +12,8 @@ import pytest
 
 from footage import edit, write_video
 from listening import read_sound
-from vbgm.export.audition.content import shell_word
-from vbgm.export.audition.proxy import browsers_play, write_proxy
+from vbgm.exporting.audition.content import shell_word
+from vbgm.exporting.audition.proxy import browsers_play, write_proxy
 from vbgm.media.file import MediaFile
 from vbgm.progress import no_progress
 

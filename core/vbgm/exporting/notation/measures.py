@@ -7,14 +7,14 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from vbgm.cue.sheet import CueSheet
-from vbgm.export.notation.drums import drum_of
-from vbgm.export.notation.elements import add, add_all
-from vbgm.export.notation.grid import Grid
-from vbgm.export.notation.marks import Mark
-from vbgm.export.notation.spelling import names_in, sharps_of, signature_alter
-from vbgm.export.notation.staves import Staff, Stroke
-from vbgm.export.notation.values import BEAT, PLAIN_VALUES, SIXTEENTH
-from vbgm.export.notation.voices import Glyph, glyphs_of, share_staff, spacers
+from vbgm.exporting.notation.drums import drum_of
+from vbgm.exporting.notation.elements import add, add_all
+from vbgm.exporting.notation.grid import Grid
+from vbgm.exporting.notation.marks import Mark
+from vbgm.exporting.notation.spelling import names_in, sharps_of, signature_alter
+from vbgm.exporting.notation.staves import Staff, Stroke
+from vbgm.exporting.notation.values import BEAT, PLAIN_VALUES, SIXTEENTH
+from vbgm.exporting.notation.voices import Glyph, glyphs_of, share_staff, spacers
 from vbgm.music.harmony import Key
 
 _VOICES_A_STAFF = 4

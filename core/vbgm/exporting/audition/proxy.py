@@ -14,7 +14,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from av.video.stream import VideoStream
 
 from vbgm.audio.loudness import SAMPLE_RATE
-from vbgm.export.audition.sound import blocks
+from vbgm.exporting.audition.sound import blocks
 from vbgm.media.file import MediaFile
 from vbgm.media.frames import FrameReader, first_frame_seconds
 from vbgm.media.source import open_media, picture_stream

@@ -8,11 +8,11 @@ from xml.etree.ElementTree import Element
 
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import CueSheet
-from vbgm.export.notation.drums import KIT, drum_of
-from vbgm.export.notation.elements import direction, plain_text, small_text, tempo
-from vbgm.export.notation.grid import Grid
-from vbgm.export.notation.values import BEAT, EIGHTH, THIRTY_SECOND
-from vbgm.export.report import clock
+from vbgm.exporting.notation.drums import KIT, drum_of
+from vbgm.exporting.notation.elements import direction, plain_text, small_text, tempo
+from vbgm.exporting.notation.grid import Grid
+from vbgm.exporting.notation.values import BEAT, EIGHTH, THIRTY_SECOND
+from vbgm.exporting.report import clock
 from vbgm.music.metre import METRES
 from vbgm.music.notes import SUSTAIN
 from vbgm.music.tempo import TempoBar

@@ -6,8 +6,8 @@ import sys
 from typing import Any
 
 from vbgm.cue.score import Cue
-from vbgm.export.audition.sources import Entry, Video
-from vbgm.export.report import headline, summary
+from vbgm.exporting.audition.sources import Entry, Video
+from vbgm.exporting.report import headline, summary
 
 Json = dict[str, Any]
 

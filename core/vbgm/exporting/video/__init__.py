@@ -10,10 +10,16 @@ import av
 from av.stream import Stream
 
 from vbgm.errors import InputError
-from vbgm.export.video.containers import Wrapping, choose_wrapping, open_output
-from vbgm.export.video.encoding import encoded_picture, encoding_for
-from vbgm.export.video.extras import carry_labels, copied_extras, extra_streams, left_out, lost_tags
-from vbgm.export.video.soundtrack import Soundtrack, describe_sound
+from vbgm.exporting.video.containers import Wrapping, choose_wrapping, open_output
+from vbgm.exporting.video.encoding import encoded_picture, encoding_for
+from vbgm.exporting.video.extras import (
+    carry_labels,
+    copied_extras,
+    extra_streams,
+    left_out,
+    lost_tags,
+)
+from vbgm.exporting.video.soundtrack import Soundtrack, describe_sound
 from vbgm.media.copying import copied_packets
 from vbgm.media.file import MediaFile
 from vbgm.media.frames import first_frame_seconds

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
-from vbgm.export.notation.staves import Stroke
-from vbgm.export.notation.values import BEAT, PLAIN_VALUES, note_values, triplet_values
+from vbgm.exporting.notation.staves import Stroke
+from vbgm.exporting.notation.values import BEAT, PLAIN_VALUES, note_values, triplet_values
 
 
 @dataclass

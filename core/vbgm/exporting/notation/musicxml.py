@@ -9,17 +9,17 @@ from vbgm.cue.parts import role_of
 from vbgm.cue.plan import CUT_WEIGHT
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import CueSheet
-from vbgm.export.midi import DRUM_CHANNEL
-from vbgm.export.notation import marks
-from vbgm.export.notation.drums import KIT, drum_of
-from vbgm.export.notation.elements import add, add_all, plain_text, small_text
-from vbgm.export.notation.grid import Grid, grid_of
-from vbgm.export.notation.measures import Frame, add_measures
-from vbgm.export.notation.names import short_name, staff_name
-from vbgm.export.notation.staves import staves_of
-from vbgm.export.notation.symbols import chord_symbols
-from vbgm.export.notation.values import SIXTEENTH
-from vbgm.export.report import character, headline
+from vbgm.exporting.midi import DRUM_CHANNEL
+from vbgm.exporting.notation import marks
+from vbgm.exporting.notation.drums import KIT, drum_of
+from vbgm.exporting.notation.elements import add, add_all, plain_text, small_text
+from vbgm.exporting.notation.grid import Grid, grid_of
+from vbgm.exporting.notation.measures import Frame, add_measures
+from vbgm.exporting.notation.names import short_name, staff_name
+from vbgm.exporting.notation.staves import staves_of
+from vbgm.exporting.notation.symbols import chord_symbols
+from vbgm.exporting.notation.values import SIXTEENTH
+from vbgm.exporting.report import character, headline
 from vbgm.music.harmony import Key
 from vbgm.styles.sounds import SOUNDS
 

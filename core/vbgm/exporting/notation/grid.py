@@ -16,8 +16,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from vbgm.cue.score import Cue, Track
-from vbgm.export.notation.bars import Bars, nearest
-from vbgm.export.notation.values import BEAT, EIGHTH, PLAIN_VALUES, SIXTEENTH, THIRTY_SECOND
+from vbgm.exporting.notation.bars import Bars, nearest
+from vbgm.exporting.notation.values import BEAT, EIGHTH, PLAIN_VALUES, SIXTEENTH, THIRTY_SECOND
 from vbgm.music.metre import METRES
 from vbgm.music.notes import Note
 

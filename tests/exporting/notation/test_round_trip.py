@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from export.notation.cues import BEAT, TICK, make_cue, tangle
-from export.notation.playback import MUSESCORE, assert_plays, converted, needs_musescore
+from exporting.notation.cues import BEAT, TICK, make_cue, tangle
+from exporting.notation.playback import MUSESCORE, assert_plays, converted, needs_musescore
 from vbgm.cue.sheet import HitFit
-from vbgm.export.notation.musicxml import write_musicxml
+from vbgm.exporting.notation.musicxml import write_musicxml
 
 pytestmark = needs_musescore
 UNEVEN = [(3, 97.3), (16, 121.7), (8, 124.2), (16, 88), (4, 90.5), (12, 171), (16, 168.4)]

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from vbgm.cue.parts import role_of
 from vbgm.cue.rhythm import MOTION_RATE_HZ
 from vbgm.cue.score import Cue
-from vbgm.export.report import clock, frames_late, headline
+from vbgm.exporting.report import clock, frames_late, headline
 from vbgm.music.metre import METRES
 
 Thumbnails = Sequence[tuple[float, NDArray[np.uint8]]]

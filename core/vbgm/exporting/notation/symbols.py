@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from vbgm.cue.score import Cue
-from vbgm.export.notation.elements import chord_symbol
-from vbgm.export.notation.grid import Grid
-from vbgm.export.notation.marks import Mark
-from vbgm.export.notation.values import SIXTEENTH
+from vbgm.exporting.notation.elements import chord_symbol
+from vbgm.exporting.notation.grid import Grid
+from vbgm.exporting.notation.marks import Mark
+from vbgm.exporting.notation.values import SIXTEENTH
 from vbgm.music.chords import Chord
 from vbgm.music.metre import METRES
 

@@ -22,7 +22,7 @@ from vbgm.audio import loudness
 from vbgm.audio.files import read_blocks
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.audio.plan import sample_at
-from vbgm.export.video.extras import tags_of
+from vbgm.exporting.video.extras import tags_of
 from vbgm.media.file import MediaFile
 from vbgm.media.sound import Samples, is_readable, read_track
 from vbgm.media.tracks import Programme

@@ -14,10 +14,10 @@ from string import Template
 from urllib.parse import quote
 
 from vbgm.audio.loudness import SILENT_LUFS
-from vbgm.export.audition import sound, study
-from vbgm.export.audition.content import Json, described
-from vbgm.export.audition.proxy import browsers_play, write_proxy
-from vbgm.export.audition.sources import Entry, Video
+from vbgm.exporting.audition import sound, study
+from vbgm.exporting.audition.content import Json, described
+from vbgm.exporting.audition.proxy import browsers_play, write_proxy
+from vbgm.exporting.audition.sources import Entry, Video
 from vbgm.media.file import MediaFile
 from vbgm.progress import Progress
 

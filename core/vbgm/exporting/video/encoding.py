@@ -12,7 +12,7 @@ from av.video.frame import PictureType, VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, Interpolation
 from av.video.stream import VideoStream
 
-from vbgm.export.video.containers import Wrapping, with_extras
+from vbgm.exporting.video.containers import Wrapping, with_extras
 from vbgm.media.file import MediaFile
 from vbgm.media.frames import FrameReader
 from vbgm.media.source import open_media

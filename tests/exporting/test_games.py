@@ -14,7 +14,7 @@ from listening import RATE, level_db, read_sound
 from vbgm import InputError, pipeline
 from vbgm.cue.brief import Brief
 from vbgm.cue.rhythm import Rhythm
-from vbgm.export.layers import LAYERS, layer_plans, stinger_brief
+from vbgm.exporting.layers import LAYERS, layer_plans, stinger_brief
 from vbgm.job import Job
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.score import Cue
 from vbgm.errors import InputError, LimitError
-from vbgm.export.audition.sound import sound_seconds
+from vbgm.exporting.audition.sound import sound_seconds
 from vbgm.limits import MAX_DURATION_DRIFT_SECONDS, MAX_TAKES
 from vbgm.media.file import MediaFile
 from vbgm.media.folders import VIDEO_SUFFIXES

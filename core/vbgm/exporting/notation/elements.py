@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement
 
-from vbgm.export.notation.spelling import names_in
+from vbgm.exporting.notation.spelling import names_in
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import Key
 

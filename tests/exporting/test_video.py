@@ -13,7 +13,7 @@ import pytest
 
 from listening import RATE
 from vbgm import InputError
-from vbgm.export.video import write_video
+from vbgm.exporting.video import write_video
 from vbgm.media.file import MediaFile
 from vbgm.media.frames import picture_seconds
 from vbgm.progress import no_progress

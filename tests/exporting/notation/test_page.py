@@ -4,13 +4,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from export.notation.cues import BEAT, TICK, band_cue, in_metre, make_cue, tangle, with_hits
+from exporting.notation.cues import BEAT, TICK, band_cue, in_metre, make_cue, tangle, with_hits
 from vbgm.cue.plan import Accent
 from vbgm.cue.score import Score, SoundChange
 from vbgm.cue.sheet import HitFit, Rest, ScenePlan
-from vbgm.export.notation.marks import timecode
-from vbgm.export.notation.musicxml import write_musicxml
-from vbgm.export.notation.values import note_values
+from vbgm.exporting.notation.marks import timecode
+from vbgm.exporting.notation.musicxml import write_musicxml
+from vbgm.exporting.notation.values import note_values
 from vbgm.markers.times import Clock
 from vbgm.music.chords import QUALITIES, Chord
 from vbgm.music.harmony import Key

@@ -7,9 +7,9 @@ from statistics import median
 
 from vbgm.cue.parts import role_of
 from vbgm.cue.score import Track
-from vbgm.export.notation.drums import FEET, KIT
-from vbgm.export.notation.grid import Grid, Placed
-from vbgm.export.notation.values import BEAT
+from vbgm.exporting.notation.drums import FEET, KIT
+from vbgm.exporting.notation.grid import Grid, Placed
+from vbgm.exporting.notation.values import BEAT
 from vbgm.music.notes import Note
 from vbgm.styles.sounds import SOUNDS
 

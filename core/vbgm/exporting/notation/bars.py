@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from vbgm.export.notation.values import SIXTEENTH
+from vbgm.exporting.notation.values import SIXTEENTH
 from vbgm.music.metre import METRES
 from vbgm.music.tempo import TempoMap
 
