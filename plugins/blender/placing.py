@@ -135,11 +135,12 @@ def _move_fade_out(scene: Any, strip: Any, old_stop: int, new_stop: int) -> None
     """Left where it was, it would silence the end of longer music, and miss that of shorter."""
     path = strip.path_from_id("volume")
     for curve in (each for each in curves_of(scene) if each.data_path == path):
-        *earlier, start, end = [None, None, *curve.keyframe_points]
+        keys: list[Any] = [None, None, None, *curve.keyframe_points]
+        earlier, start, end = keys[-3:]
         if not (start and abs(end.co.x - old_stop) <= 1 and end.co.y == 0):
             continue
         # A long ramp, or one with no room before it, is shortened instead of moved.
-        limit = earlier[-1].co.x if earlier[-1] else frames_of(strip).start
+        limit = earlier.co.x if earlier else frames_of(strip).start
         moving = [end, start] if start.co.x + new_stop - old_stop > limit else [end]
         if len(moving) == 2 or start.co.x < new_stop:
             for point in (p for key in moving for p in (key.co, key.handle_left, key.handle_right)):

@@ -57,7 +57,7 @@ def markers_in(edit: Edit) -> list[Json]:
 def sort_words(words: str, known: Mapping[str, Sequence[str]]) -> tuple[dict[str, list[str]], str]:
     """The words that are in each of some lists, and the rest as they were typed."""
     found: dict[str, list[str]] = {name: [] for name in known}
-    rest = []
+    rest: list[str] = []
     # A decimal comma, as in "intensity:0,2", does not end a word.
     for word in filter(None, map(str.strip, re.split(r"(?<!\d),|,(?!\d)", words))):
         name = next((name for name, listed in known.items() if word.lower() in listed), None)

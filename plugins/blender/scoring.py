@@ -28,7 +28,7 @@ def score(scene: Any, *, new_seed: bool) -> Steps:
     settings, span = scene.vbgm, _span_to_score(scene)
     edit = _edit_of(scene, span)
     values = options.values_of(settings) | {"takes": settings.takes}
-    job = {"options": values | {"seed": None if new_seed else settings.seed}}
+    job: dict[str, Any] = {"options": values | {"seed": None if new_seed else settings.seed}}
     playing = strips.music_in(scene.sequence_editor, span)
     locked = [strip for strip in playing if records.locks_of(scene, strip)]
     if new_seed and locked:
