@@ -22,8 +22,9 @@ from vbgm.job import Job, Picture, Take
 from vbgm.limits import MAX_DURATION_DRIFT_SECONDS
 from vbgm.media.file import HostFrames, MediaFile
 from vbgm.models.model import Model, load_model
+from vbgm.models.sampling import usual_sampling
 from vbgm.progress import Progress, no_progress
-from vbgm.revision.changes import describe_changes
+from vbgm.revision.changes import describe_changes, has_new_notes
 from vbgm.revision.policy import plan_revision
 from vbgm.spotting.spot import spot
 from vbgm.vision.footage import Footage, watch_frames
@@ -31,6 +32,9 @@ from vbgm.vision.memory import remembered_footage
 
 # Seeds that are drawn for the user are short enough to type again.
 _DRAWN_SEEDS = 100_000
+# Among steady bars, the model may write a plain beat just as it was. It gets this many tries,
+# each at a temperature this much higher.
+_REDO_ATTEMPTS, _REDO_WARMING = 8, 0.2
 
 
 def watch(picture: Picture, progress: Progress = no_progress) -> Footage:
@@ -86,20 +90,29 @@ def revise(
             f" revise it with {cue.brief.model}, or score the video again"
         )
     brief, model = resolve_brief(brief)
-    plan = plan_revision(
-        cue,
-        brief,
-        rhythm or cue.rhythm,
-        model,
-        bars=bars,
-        parts=parts,
-        markers_placed=markers_placed,
-        progress=progress,
-    )
-    notes = compose(plan.sheet, model, plan.brief, kept=plan.kept, progress=progress)
-    revised = with_true_fit(Cue(model.hash, plan.rhythm, plan.brief, plan.sheet, notes))
+    for attempt in range(_REDO_ATTEMPTS if bars or parts else 1):
+        plan = plan_revision(
+            cue,
+            replace(brief, seed=((brief.seed or 0) + attempt * _DRAWN_SEEDS) % (MAX_SEED + 1)),
+            rhythm or cue.rhythm,
+            model,
+            bars=bars,
+            parts=parts,
+            markers_placed=markers_placed,
+            progress=progress,
+        )
+        sampling = replace(
+            usual_sampling(model.vocabulary), temperature=1 + attempt * _REDO_WARMING
+        )
+        notes = compose(
+            plan.sheet, model, plan.brief, kept=plan.kept, sampling=sampling, progress=progress
+        )
+        asked = replace(plan.brief, seed=brief.seed)
+        revised = with_true_fit(Cue(model.hash, plan.rhythm, asked, plan.sheet, notes))
+        if asked != replace(cue.brief, seed=brief.seed) or has_new_notes(cue, revised):
+            break
     if [track.notes for track in notes.tracks] == [track.notes for track in cue.score.tracks]:
-        same_seed = replace(plan.brief, seed=cue.brief.seed)
+        same_seed = replace(asked, seed=cue.brief.seed)
         revised = replace(revised, model_hash=cue.model_hash, brief=same_seed)
     return revised, describe_changes(cue, revised, plan)
 

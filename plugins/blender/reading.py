@@ -187,6 +187,9 @@ def _settings(struct: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
             for index, item in enumerate(value):
                 name = bpy.utils.escape_identifier(getattr(item, "name", ""))
                 yield from _settings(item, f'{path}["{name}"].' if name else f"{path}[{index}].")
+        elif isinstance(value, bpy.types.ViewLayer):
+            # It is a part of the scene that is shown, and leads back to itself.
+            yield path, value.name
         elif each.type == "POINTER" and value:
             apart = isinstance(value, bpy.types.ID | bpy.types.Strip)
             yield from [(path, value)] if apart else _settings(value, f"{path}.")

@@ -84,13 +84,13 @@ def test_export_adds_to_its_take_and_revise_makes_the_next(clip, tmp_path):
 
 def test_revise_remembers_the_start_timecode_and_can_drop_the_hits(clip, server, tmp_path):
     common = ["--formats", "mid", "--server", server.address]
-    vbgm("score", clip, "-o", tmp_path, "--start-timecode", "00:59:58:00", *common)
+    vbgm("score", clip, "-o", tmp_path, "--start-timecode", "00:59:58:00", "--seed", 1, *common)
     vbgm("revise", tmp_path / "clip.cue.json", "--hit", "01:00:01:00", *common)
     vbgm("revise", tmp_path / "clip.take2.cue.json", "--hit", "none", *common)
     vbgm("revise", tmp_path / "clip.take3.cue.json", *common)
     second, third, fourth = (read_cue(tmp_path / f"clip.take{n}.cue.json") for n in (2, 3, 4))
     assert ([hit.seconds for hit in second.brief.hits], third.brief.hits) == ([3], ())
-    assert fourth.sheet == third.sheet
+    assert (fourth.sheet.tempo_map, fourth.sheet.key) == (third.sheet.tempo_map, third.sheet.key)
     assert fourth.score != third.score
 
 

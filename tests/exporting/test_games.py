@@ -78,8 +78,9 @@ def test_layers_are_of_one_length_and_rise_from_calm_to_intense(game):
 def test_layers_are_in_phase_so_that_a_crossfade_does_not_dip(game):
     for softer, louder in pairwise(game[1]):
         for at in range(0, 8 * RATE, 2 * RATE):
-            pair = [layer[:, at : at + 2 * RATE].ravel() for layer in (softer, louder)]
-            assert np.corrcoef(pair)[0, 1] > 0.4
+            soft, loud = (layer[:, at : at + 2 * RATE] for layer in (softer, louder))
+            # Between unrelated sounds, the middle of the fade would be 0.9 dB under the softer.
+            assert level_db((soft + loud) / 2) > min(level_db(soft), level_db(loud)) - 0.3
 
 
 def test_the_json_describes_the_loop_and_names_files_that_exist(game):

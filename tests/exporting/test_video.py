@@ -1,6 +1,7 @@
 """The scored video is the user's video, plus music, as ffprobe and a decoder see it."""
 
 import json
+import re
 import shutil
 import subprocess
 import wave
@@ -58,7 +59,8 @@ RECIPES = {
     " -c:a pcm_s24le",
     "timecode.mov": f"{LABELLED} -c:v prores -c:s mov_text -timecode 01:00:00:00",
     "drop frame.mov": f"{PICTURE} -r 30000/1001 -c:v qtrle -timecode 01:00:00;02",
-    "jpeg2000.mxf": f"{PICTURE} -c:v jpeg2000 -pix_fmt yuv422p10le -timecode 02:00:00:00",
+    "jpeg2000.mxf": f"{PICTURE} -c:v jpeg2000 -pix_fmt yuv422p10le -timecode 02:00:00:00"
+    " -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv",
     "v210.mov": f"{PICTURE} -c:v v210",
     "utvideo.avi": f"{PICTURE} {tones(300)} -c:v utvideo -c:a pcm_s16le",
     "huffyuv.avi": f"{PICTURE} -c:v huffyuv",
@@ -111,7 +113,9 @@ def view(path):
         for key, value in holder.get("tags", {}).items():
             key = {"name": "title"}.get(key.lower(), key.lower())
             if key not in OWN_TAGS and value not in ("und", "1970-01-01T00:00:00.000000Z"):
-                value = value.replace("-000.0000", "+000.0000")
+                if key.startswith("location"):
+                    # FFmpeg writes the same degrees with another number of digits.
+                    value = [float(each) for each in re.findall(r"[+-][\d.]+", value)]
                 facts["timecode" if key == "timecode" else f"{prefix} {key}"] = value
 
     add_tags("file", seen["format"])
@@ -129,7 +133,8 @@ def view(path):
                 facts[f"{name} channels"] = max(stream["channels"], 2)
                 continue
             for field in (*PICTURE_FIELDS, *COLOUR_FIELDS):
-                if stream.get(field) not in (None, "unknown", "progressive"):
+                # Players take a picture that does not say for progressive, in the TV range.
+                if stream.get(field) not in (None, "unknown", "progressive", "tv"):
                     facts[f"{name} {field}"] = stream[field]
             if "mov" in seen["format"]["format_name"]:
                 facts[f"{name} tag"] = stream["codec_tag_string"]

@@ -56,13 +56,15 @@ def test_a_part_that_restated_an_earlier_bar_gets_new_notes_too():
         if own.closeness == Closeness.EXACT and own.density > 2
     ]
     assert len(exact) > 10
-    for number, name in exact[:: len(exact) // 4]:
+    changed = []
+    for number, name in exact[:: len(exact) // 8]:
         old, new = (
             {(cue.sheet.tempo_map.nearest_place(n.onset_pulses), n.pitch) for n in notes}
-            for each in (cue, revise(cue, bars=(number,)))
+            for each in (cue, revise(cue, bars=(number,), parts=(name,)))
             for notes in [by_place(each)[number, name]]
         )
-        assert old != new
+        changed.append(old != new)
+    assert all(changed)
 
 
 def test_only_the_chosen_part_changes(cue):

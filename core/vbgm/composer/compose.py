@@ -16,9 +16,9 @@ from vbgm.cue.parts import casting
 from vbgm.cue.score import Score, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.model import Model
-from vbgm.models.sampling import BAND_SAMPLING, CHIP_SAMPLING, Sampling
+from vbgm.models.sampling import Sampling, usual_sampling
 from vbgm.models.tokens.scores import grid_notes
-from vbgm.models.tokens.vocabulary import NES, GridNote
+from vbgm.models.tokens.vocabulary import GridNote
 from vbgm.music.notes import Note
 from vbgm.progress import Progress, no_progress
 
@@ -58,7 +58,7 @@ def compose(
 ) -> Score:
     """Write the notes that the sheet plans, around any that are kept, and play them."""
     vocabulary = model.vocabulary
-    sampling = sampling or (CHIP_SAMPLING if vocabulary.parts == NES else BAND_SAMPLING)
+    sampling = sampling or usual_sampling(vocabulary)
     sound_rng, note_rng, touch_rng = np.random.default_rng(brief.seed).spawn(3)
     bars = [kept.bars.get(index, KeptBar()) for index in range(len(sheet.bars))]
     lead = vocabulary.part_names[vocabulary.lead]

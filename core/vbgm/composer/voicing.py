@@ -10,6 +10,9 @@ from vbgm.music.chords import Chord
 from vbgm.music.harmony import MAJOR_SCALE
 from vbgm.music.metre import TICKS_PER_BEAT
 
+# The parts that do not play chords.
+_LINES = ("drums", "bass", "lead")
+
 
 def nearest_tone(pitch: int, tones: Sequence[int]) -> int:
     """The pitch nearest to `pitch` whose pitch class is one of `tones`."""
@@ -38,7 +41,21 @@ def on_its_chords(
         folded = [p + 12 * ((p < part.lowest) - (p > part.highest)) for p in pitches]
         by_pitch = dict(zip(pitches if part.percussive else folded, group, strict=True))
         voiced += [note._replace(pitch=pitch) for pitch, note in sorted(by_pitch.items())]
-    return voiced
+    chordal = {
+        index for index, name in enumerate(vocabulary.part_names) if role_of(name) not in _LINES
+    }
+    # Broken chords and pairs of notes spell their chord between them.
+    for chord in set(plan.harmony):
+        own = [
+            at
+            for at, note in enumerate(voiced)
+            if note.part in chordal and plan.harmony_at(note.tick) == chord
+        ]
+        for at, pitch in zip(own, _coloured([voiced[at].pitch for at in own], chord), strict=True):
+            part = vocabulary.parts[voiced[at].part]
+            if part.lowest <= pitch <= part.highest:
+                voiced[at] = voiced[at]._replace(pitch=pitch)
+    return sorted(voiced)
 
 
 def _voiced(pitches: list[int], chord: Chord, *, passing: bool) -> list[int]:
@@ -46,7 +63,12 @@ def _voiced(pitches: list[int], chord: Chord, *, passing: bool) -> list[int]:
     altered = {(t + step) % 12 for t in chord.tones if t not in MAJOR_SCALE for step in (-1, 1)}
     allowed = {*chord.tones, *(set(MAJOR_SCALE) - altered if passing else ())}
     pitches = [p if p % 12 in allowed else nearest_tone(p, chord.tones) for p in pitches]
-    # A seventh or a suspension takes the place of a doubled note, or else of the root.
+    return _coloured(pitches, chord)
+
+
+def _coloured(pitches: list[int], chord: Chord) -> list[int]:
+    """A missing third, suspension or seventh takes the place of a doubled note, or of the root."""
+    pitches = [*pitches]
     for colour in (chord.tones[1], *chord.tones[3:4]) if len(pitches) > 2 else ():
         classes = [pitch % 12 for pitch in pitches]
         spare = [at for at, each in enumerate(classes) if classes.count(each) > 1]

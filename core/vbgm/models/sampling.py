@@ -8,6 +8,8 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
+from vbgm.models.tokens.vocabulary import NES, Vocabulary
+
 # A value this much less likely than the best is far outside any nucleus.
 _NEGLIGIBLE_NATS = 9.0
 
@@ -23,6 +25,11 @@ class Sampling:
 BAND_SAMPLING = Sampling()
 # Game music is chromatic, and a narrower nucleus loses that.
 CHIP_SAMPLING = Sampling(top_p=0.99)
+
+
+def usual_sampling(vocabulary: Vocabulary) -> Sampling:
+    """For the chip, or for a band."""
+    return CHIP_SAMPLING if vocabulary.parts == NES else BAND_SAMPLING
 
 
 def draw(logits: NDArray[np.float32], sampling: Sampling, rng: np.random.Generator) -> int:

@@ -52,6 +52,19 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
     return [*(lines or ["Nothing was composed again"]), *gone]
 
 
+def has_new_notes(old: Cue, new: Cue) -> bool:
+    """Whether any pitch or rhythm differs, however it is played."""
+    before, after = (
+        {
+            (track.name, cue.sheet.tempo_map.nearest_place(note.onset_pulses), note.pitch)
+            for track in cue.score.tracks
+            for note in track.notes
+        }
+        for cue in (old, new)
+    )
+    return before != after
+
+
 def _edits(
     old: Cue, new: Cue, sources: Sequence[int | None], composed: Collection[int]
 ) -> list[str]:

@@ -128,7 +128,7 @@ def test_later_runs_add_to_the_table(paired, game_folder, tmp_path, capsys):
     mute = write_video(tmp_path / "mute.mp4", frames, times=[0, 14, 31, 45])
     assert pair(paused, mute, midi, "--game", 2, "-o", out, "--jobs", 1) == 1
     errors = capsys.readouterr().err
-    assert "Empty.mid as MIDI" in errors
+    assert "Empty.mid: it is not" in errors
     assert "mute.mp4 has no sound" in errors
     rows = rows_in(out)
     assert rows[:4] == earlier

@@ -1,6 +1,7 @@
 """A movie that is read from its file gives the frames that real Blender renders of it."""
 
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 import PIL.Image
@@ -15,9 +16,16 @@ READ = (
 RENDERED = ("alpha.mov", "old.avi")
 
 
+@cache
 def frames(size=(320, 180)):
     """Each is unlike every other."""
     return [scene(seed, size) for seed in range(70)]
+
+
+def number_of(picture):
+    errors = [np.abs(picture - each).mean() for each in frames(picture.shape[1::-1])]
+    assert min(errors) < 10
+    return int(np.argmin(errors))
 
 
 def tagged(**tags):
@@ -57,4 +65,8 @@ def test_each_frame_is_the_one_that_blender_shows(run, name):
             np.asarray(PIL.Image.open(run[way]["frames"][index]["path"]), float)
             for way in ("read", "rendered")
         )
-        assert np.abs(read - rendered).mean() < 4, index - first
+        if "own speed" in name:
+            # Between two of a movie's frames, Blender 5 shows now one and now the other.
+            assert abs(number_of(read) - number_of(rendered)) <= 1, index - first
+        else:
+            assert np.abs(read - rendered).mean() < 4, index - first

@@ -1,5 +1,6 @@
 """Token rows to vectors."""
 
+from collections.abc import Collection
 from itertools import accumulate
 
 import torch
@@ -15,11 +16,15 @@ class PlanEmbedding(nn.Module):
     columns: Tensor
     offsets: Tensor
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, unseen: Collection[str] = ()) -> None:
         super().__init__()
         offsets = [0, *accumulate(EMBEDDED.values())]
         self.table = nn.Embedding(offsets.pop(), width)
         nn.init.normal_(self.table.weight, std=0.1)
+        # An unseen column is constant, and many such would drown the others in the sum.
+        with torch.no_grad():
+            for name, offset in zip(EMBEDDED, offsets, strict=True):
+                self.table.weight[offset] *= name not in unseen
         columns = [COLUMN[name] for name in EMBEDDED]
         self.register_buffer("columns", torch.tensor(columns), persistent=False)
         self.register_buffer("offsets", torch.tensor(offsets), persistent=False)

@@ -90,7 +90,9 @@ class MusicTransformer(nn.Module):
     def __init__(self, shape: Architecture, attention: Attention = attend) -> None:
         super().__init__()
         self.shape, self.attention = shape, attention
-        self.embed = PaperEmbedding(shape.width) if shape.paper else PlanEmbedding(shape.width)
+        self.embed = (
+            PaperEmbedding(shape.width) if shape.paper else PlanEmbedding(shape.width, shape.unseen)
+        )
         self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
         self.norm = nn.LayerNorm(shape.width)
         self.heads = PaperHeads(shape.width) if shape.paper else ChainedHeads(shape.width)

@@ -49,6 +49,8 @@ def recut(media):
     for frame, music.volume in ((1, 0), (30, 0.4), (571, 0.4), (601, 0)):
         music.keyframe_insert("volume", frame=frame)
     scene.frame_set(100)
+    # Without a window, Blender 5 does not write the keyframes' value back to the strip.
+    music.volume = 0.4
     shots[0].select, shots[1].name = True, "renamed"
     log("mixed")
 
