@@ -14,6 +14,8 @@ PartNotes = Mapping[str, Sequence[GridNote]]
 """Some parts of a bar, with their notes."""
 
 ANY_STRENGTH = range(1, MAX_STRENGTH + 1)
+# In a song, a bar with notes on so few of its ticks is often a pickup, and begins with a rest.
+SPARSE_SHARE = 5 / 16
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,19 @@ class BarConstraints:
 
 
 def constraints_for(
-    plan: BarPlan, vocabulary: Vocabulary, kept: PartNotes, followed: PartNotes, slack: int
+    plan: BarPlan,
+    vocabulary: Vocabulary,
+    kept: PartNotes,
+    followed: PartNotes,
+    slack: int,
+    *,
+    opens: bool = False,
 ) -> BarConstraints:
     """Join a bar's accents, its `kept` notes, and those of the bars that its parts follow.
 
     A part keeps the rhythm of its notes in `followed`, or all of them, where its plan says so and
-    the bar stays within `slack` ticks of the picture's density.
+    the bar stays within `slack` ticks of the picture's density. A bar that `opens` the music, at
+    the start or after a silence, sounds on its first tick, and a sparse bar on each of its chords.
     """
     names = [name for name in vocabulary.part_names if name in plan.parts and name not in kept]
     given = grouped(note for notes in kept.values() for note in notes)
@@ -51,6 +60,12 @@ def constraints_for(
     bound = [n for n in names if rhythms[n] and plan.plan_of(n).closeness >= Closeness.SAME_RHYTHM]
     wanted = {name: plan.plan_of(name).density or len(rhythms[name]) for name in names}
     wanted |= {name: len(rhythms[name]) for name in bound}
+    for tick in plan.chord_ticks if plan.density <= SPARSE_SHARE * plan.ticks else [0] * opens:
+        sounding = {part for at, part in struck if at == tick}
+        sounding |= {vocabulary.part_names.index(name) for name in bound if tick in rhythms[name]}
+        struck |= _chord_place(tick, vocabulary, names, sounding)
+    # Half of a calm picture's few notes would leave holes.
+    thinnest = plan.density - min(slack, plan.density // 3)
 
     def fixed() -> int:
         return len({tick for tick, _ in struck}.union(*(rhythms[name] for name in bound)))
@@ -63,7 +78,7 @@ def constraints_for(
     for name in yielding:
         if name in bound and fixed() > plan.density + slack:
             bound.remove(name)
-    if yielding and not plan.final and (lacking := plan.density - slack - fullest()) > 0:
+    if yielding and not plan.final and (lacking := thinnest - fullest()) > 0:
         bound = [name for name in bound if name != yielding[0]]
         wanted[yielding[0]] += lacking
 
@@ -71,7 +86,7 @@ def constraints_for(
     least = max(fixed(), int(bool(free)))
     most = least if plan.final else max(least, min(fullest(), plan.ticks, plan.density + slack))
     busiest = max((wanted[name] for name in free), default=0)
-    densities = range(min(max(least, busiest, plan.density - slack), most), most + 1)
+    densities = range(min(max(least, busiest, thinnest), most), most + 1)
 
     strengths: dict[Place, range] = {}
     for name in bound:
@@ -90,6 +105,22 @@ def constraints_for(
             plan = plan.with_part(replace(own, density=places[own.name]))
     open_parts = {vocabulary.part_names.index(name): rhythms[name] for name in free}
     return BarConstraints(plan, strengths, given, open_parts, densities)
+
+
+def _chord_place(
+    tick: int, vocabulary: Vocabulary, names: Sequence[str], sounding: set[int]
+) -> dict[Place, range]:
+    """A place for a chord on that tick, unless one of the `sounding` parts gives the harmony."""
+    roles = [role_of(name) for name in vocabulary.part_names]
+    if any(roles[part] not in ("drums", "lead") for part in sounding):
+        return {}
+    free = [vocabulary.part_names.index(name) for name in names]
+    players = [part for part in free if roles[part] not in ("drums", "lead")]
+    players.sort(key=lambda part: roles[part] == "bass")
+    return {
+        (tick, part): range(1, 2) if vocabulary.parts[part].monophonic else ANY_STRENGTH[1:]
+        for part in players[:1]
+    }
 
 
 def _exactly(groups: Groups) -> dict[Place, range]:

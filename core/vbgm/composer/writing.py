@@ -63,7 +63,10 @@ def write_bars(
             # A revision may have given the source other chords since this bar was planned.
             if not (part.percussive or _same_chords(plans[own.source], plan, minors)):
                 plan = plan.with_part(replace(own, closeness=min(own.closeness, Closeness.NEARLY)))
-        bar = constraints_for(plan, vocabulary, kept[index], followed, density_slack(control))
+        opens = not index or not plans[index - 1].parts or plans[index - 1].final
+        bar = constraints_for(
+            plan, vocabulary, kept[index], followed, density_slack(control), opens=opens
+        )
         sampler.write_bar(bar, styles[index], semitones)
         written = stream.notes(index)
         patterns.append(

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -25,6 +25,12 @@ class Statistics:
     density_quantiles: list[float]
     motion_quantiles: list[float]
     """Evenly spaced quantiles, like those of density, in frame heights a second."""
+    genre_density_quantiles: dict[str, list[float]] = field(default_factory=dict)
+    """For the genres that have enough songs."""
+
+    def densities_of(self, genre: str) -> list[float]:
+        """A genre's quantiles of density, or the whole corpus's."""
+        return self.genre_density_quantiles.get(genre, self.density_quantiles)
 
 
 @dataclass(frozen=True)
@@ -114,7 +120,11 @@ def _load(folder: Path) -> Model:
             vocabulary=Vocabulary.from_dict(description["vocabulary"]),
             layout=layout,
             folder=folder,
-            statistics=Statistics(statistics["density_quantiles"], statistics["motion_quantiles"]),
+            statistics=Statistics(
+                statistics["density_quantiles"],
+                statistics["motion_quantiles"],
+                statistics.get("genre_density_quantiles", {}),
+            ),
             paper=description["architecture"]["paper"],
             tokens_seen=description["tokens_seen"],
             step=open_session(step),

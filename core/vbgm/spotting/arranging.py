@@ -12,7 +12,13 @@ import numpy as np
 from vbgm.cue.parts import role_of
 from vbgm.cue.plan import BarPlan, Closeness, PartPlan, density_slack
 from vbgm.models.arranger.adviser import Adviser
-from vbgm.models.arranger.questions import NEW, RESTS, Arrangement
+from vbgm.models.arranger.questions import (
+    NEW,
+    RESTS,
+    STEADINESS_CLASSES,
+    Arrangement,
+    steadiness_question,
+)
 from vbgm.models.model import Model
 from vbgm.models.tokens.vocabulary import Style
 from vbgm.spotting.harmony import Harmony, choose_harmony
@@ -23,8 +29,6 @@ from vbgm.spotting.slots import BarSlot
 ENTRY_BARS = 4
 # All who played in this many bars before a closing chord play it.
 CLOSING_BARS = 4
-# Under this control degree, the arranger is not told the picture's density.
-MIN_HEEDED_CONTROL = 0.25
 
 
 def arrange(
@@ -44,11 +48,18 @@ class _Planner:
         self._outlines = [
             _outline(slot, role) for slot, role in zip(slots, self._roles, strict=True)
         ]
-        heeded = control >= MIN_HEEDED_CONTROL
+        vocabulary = model.arranger.vocabulary
+        styles = [Style(slot.genre, slot.tempo_bpm, slot.minor) for slot in slots]
+        questions = {
+            style.genre: steadiness_question(vocabulary, style, slot.metre)
+            for style, slot in zip(styles, slots, strict=True)
+        }
+        steadiness = {
+            genre: self._adviser.answer(question, range(STEADINESS_CLASSES))
+            for genre, question in questions.items()
+        }
         self._arrangement = Arrangement(
-            model.arranger.vocabulary,
-            [Style(slot.genre, slot.tempo_bpm, slot.minor) for slot in slots],
-            [replace(each, density=each.density * heeded) for each in self._outlines],
+            vocabulary, styles, self._outlines, slack=self._slack, steadiness=steadiness
         )
         self._plans = self._arrangement.plans
 
@@ -94,8 +105,9 @@ class _Planner:
             self._arrangement, self._adviser, self._slots, self._sources(), self._theme_harmony()
         )
         names = [name for name in self._part_names if name in {*slot.roles, *required}]
-        # Somebody carries the harmony: the last who can, if nobody has yet.
-        carriers = [name for name in names if role_of(name) not in ("drums", "lead")] or names
+        # Somebody carries the harmony: the last who can, if nobody has yet. A bass needs drums to.
+        lines = ("drums", "lead") if "drums" in map(role_of, names) else ("bass", "lead")
+        carriers = [name for name in names if role_of(name) not in lines] or names
         parts: list[PartPlan] = []
         for name in names:
             is_lead = role_of(name) == "lead"
@@ -127,8 +139,10 @@ class _Planner:
     def _may_restate(self, name: str, source: int) -> bool:
         return name not in self._slots[len(self._plans)].fresh or name in self._slots[source].fresh
 
-    def _theme_plan(self, name: str, harmony: Harmony) -> PartPlan | None:
-        """The lead's plan where it has the user's tune, or brings back the theme's."""
+    def _theme_plan(
+        self, name: str, harmony: Harmony, others: Sequence[PartPlan]
+    ) -> PartPlan | None:
+        """The lead's plan where it has the user's tune, or answers or brings back the theme's."""
         index = len(self._plans)
         if self._slots[index].tune_bars:
             return PartPlan(name)
@@ -136,6 +150,14 @@ class _Planner:
         if source is None or name not in self._plans[source].parts or harmony[0] != theme[0]:
             return None
         closeness = Closeness.EXACT if harmony == theme else Closeness.SAME_RHYTHM
+        if self._roles[index].answers:
+            # An answer has its statement's rhythm, and the arranger says how many of its notes.
+            facts = self._arrangement.part_facts(name, harmony, others)
+            so_far = PartPlan(name, source=source)
+            question = self._arrangement.part_question("closeness", facts, harmony, so_far)
+            closeness = Closeness(
+                self._adviser.answer(question, range(Closeness.SAME_RHYTHM, closeness + 1))
+            )
         plan = PartPlan(name, self._plans[source].plan_of(name).density, source, closeness)
         return plan if self._may_restate(name, source) else None
 
@@ -143,7 +165,7 @@ class _Planner:
         self, name: str, harmony: Harmony, others: Sequence[PartPlan], *, may_rest: bool
     ) -> list[PartPlan]:
         """The part's plan, or none if it rests."""
-        if role_of(name) == "lead" and (themed := self._theme_plan(name, harmony)):
+        if role_of(name) == "lead" and (themed := self._theme_plan(name, harmony, others)):
             return [themed]
         arrangement, slot, sources = (
             self._arrangement,

@@ -19,6 +19,8 @@ class ThemeRole:
     """The tune must be heard in it."""
     source: int | None = None
     """The earlier bar whose chords and tune it has."""
+    answers: bool = False
+    """That bar is in the phrase before, so the tune may vary it."""
 
 
 def theme_roles(slots: Sequence[BarSlot]) -> list[ThemeRole]:
@@ -47,5 +49,5 @@ def theme_roles(slots: Sequence[BarSlot]) -> list[ThemeRole]:
                 motifs[slot.theme_bar] = index
         states = sings and (stated < MOTIF_BARS or index in motifs.values())
         stated += sings
-        roles.append(ThemeRole(states, source))
+        roles.append(ThemeRole(states, source, source is not None and source >= section_start))
     return roles

@@ -12,6 +12,7 @@ from vbgm.cue.parts import casting, role_of
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.rhythm import Speech
 from vbgm.cue.sheet import ScenePlan
+from vbgm.models.model import Statistics
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import home_tonic
 from vbgm.music.metre import TICKS_PER_BAR
@@ -24,7 +25,7 @@ from vbgm.spotting.timeline import Timeline
 
 # A cue of at least this many bars has an opening of two, in which the band comes in.
 MIN_BARS_FOR_OPENING, OPENING_BARS = 7, 2
-MIN_DENSITY = 2
+MIN_DENSITY = 3
 # The lead rests in a bar of which more than this is talked over.
 MAX_SPEECH_SHARE = 0.1
 # With no picture to follow, other themes lift the music by this much.
@@ -107,7 +108,7 @@ def find_slots(
     placements: Sequence[Placement],
     energy: EnergyScale,
     part_names: Sequence[str],
-    density_quantiles: list[float],
+    statistics: Statistics,
 ) -> list[BarSlot]:
     """A slot for each played bar."""
     slots = _bare_slots(timeline, scenes, energy, part_names)
@@ -118,7 +119,8 @@ def find_slots(
             for bar in phrase:
                 level, dynamics = levels.of(bar, phrase, contrast=bool(section.theme))
                 opening = opens and bar < OPENING_BARS and not section.tune_bars
-                density = density_for(level, density_quantiles) * (0.8 if opening else 1)
+                quantiles = statistics.densities_of(slots[bar].genre)
+                density = density_for(level, quantiles) * (0.8 if opening else 1)
                 ticks = slots[bar].ticks
                 slots[bar] = replace(
                     slots[bar],

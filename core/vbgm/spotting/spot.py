@@ -122,8 +122,8 @@ def lay_out(
     )
     placing = place_moments(direction.moments, timeline)
     sections = find_sections(timeline, placing.placements, energy)
-    parts, densities = vocabulary.part_names, model.statistics.density_quantiles
-    slots = find_slots(timeline, scenes, sections, placing.placements, energy, parts, densities)
+    parts, statistics = vocabulary.part_names, model.statistics
+    slots = find_slots(timeline, scenes, sections, placing.placements, energy, parts, statistics)
     if brief.chords and (key := asked_key(brief)):
         slots = with_chords(slots, sections, scenes, brief.chords, key)
     if brief.tune:

@@ -14,15 +14,13 @@ class Idiom:
     """A rarer genre is trained on as unlabelled."""
     min_in_key: float
     """Under this, an excerpt has left the key, and its chords would teach the wrong degrees."""
-    thinning_share: float
-    """Cues are thinner than songs, so densities are read with parts dropped this often."""
     tempo_stretches: tuple[float, ...] = ()
     """Augmentation. The home key and relative velocities make the NES paper's others needless."""
 
 
 IDIOMS: dict[tuple[Part, ...], Idiom] = {
     # In Lakh, this share of songs keeps Country and Jazz, and no smaller genre.
-    BAND: Idiom(8, 0.015, 0.86, 0.5),
-    # Game music is brief, and far more chromatic. It is the foreground, so it is hardly thinned.
-    NES: Idiom(4, 0.0, 0.65, 0.15, (0.9, 1.0, 1.1)),
+    BAND: Idiom(8, 0.015, 0.86),
+    # Game music is brief, and far more chromatic.
+    NES: Idiom(4, 0.0, 0.65, (0.9, 1.0, 1.1)),
 }

@@ -1,5 +1,6 @@
 """What spotting learns from the corpus, and from real footage."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -7,31 +8,47 @@ import numpy as np
 from vbgm.errors import InputError
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.corpus.crops import arrange
-from vbgm.lab.corpus.idioms import IDIOMS
+from vbgm.lab.corpus.song import Song
 from vbgm.media.file import MediaFile
 from vbgm.media.folders import VIDEO_SUFFIXES, files_under
 from vbgm.models.model import Statistics
 from vbgm.models.tokens.stream import density_of
+from vbgm.models.tokens.vocabulary import Vocabulary
+from vbgm.music.metre import TICKS_PER_BAR
 from vbgm.progress import no_progress
 from vbgm.vision.footage import watch_video
 
 QUANTILES = np.linspace(0, 1, 21)
-_DENSITY_SONGS = 1500
+# Cues are a little thinner than songs, so densities are read with parts dropped this often.
+THINNING_SHARE = 0.15
+_DENSITY_SONGS, _MIN_GENRE_SONGS, _PHRASE_BARS = 600, 20, 4
 
 
 def corpus_statistics(corpus: Corpus, motion_quantiles: list[float]) -> Statistics:
     """Read the statistics off the training songs."""
     songs, vocabulary = corpus.training, corpus.vocabulary
-    idiom, rng = IDIOMS[vocabulary.parts], np.random.default_rng(0)
-    densities = [
-        density_of(bar)
-        for song in songs[:: -(-len(songs) // _DENSITY_SONGS)]
-        for bar in arrange(
-            song, vocabulary, range(min(song.bar_count, 32)), rng, drop_share=idiom.thinning_share
-        )
-        if bar
-    ]
-    return Statistics(np.quantile(densities or [1], QUANTILES).tolist(), motion_quantiles)
+    by_genre = {genre: [s for s in songs if s.genre == genre] for genre in vocabulary.genres}
+    return Statistics(
+        _density_quantiles(songs, vocabulary),
+        motion_quantiles,
+        {
+            genre: _density_quantiles(own, vocabulary)
+            for genre, own in by_genre.items()
+            if len(own) >= _MIN_GENRE_SONGS
+        },
+    )
+
+
+def _density_quantiles(songs: Sequence[Song], vocabulary: Vocabulary) -> list[float]:
+    """Of a phrase's mean density, for a bar of 4/4, since a phrase holds one level."""
+    densities, rng = [], np.random.default_rng(0)
+    for song in songs[:: -(-len(songs) // _DENSITY_SONGS)]:
+        span = range(min(song.bar_count, 32))
+        bars = arrange(song, vocabulary, span, rng, drop_share=THINNING_SHARE)
+        own = [density_of(bar) * TICKS_PER_BAR / song.bar_ticks for bar in bars if bar]
+        densities += [np.mean(own[at:][:_PHRASE_BARS]) for at in range(0, len(own), _PHRASE_BARS)]
+    quantiles: list[float] = np.quantile(densities or [1], QUANTILES).round(2).tolist()
+    return quantiles
 
 
 def measure_motion_quantiles(folder: Path) -> list[float]:

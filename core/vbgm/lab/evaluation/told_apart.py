@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -28,14 +28,17 @@ FOLDS, REPORTED_TRAITS = 5, 8
 def told_apart_table(
     rhythms: Sequence[Rhythm], brief: Brief, corpus: Corpus, count: int
 ) -> Iterator[str]:
-    """Up to `count` unseen songs of each kind, each beside a cue of its genre and length."""
+    """Of each kind, `count` excerpts of unseen songs, each beside a cue of its genre and length.
+
+    Where there are fewer songs than that, some give a second excerpt.
+    """
     rng = np.random.default_rng(0)
     for title, genres in (("Band genres", BAND_GENRES), ("Solo piano", (SOLO_GENRE,))):
         songs = unseen_songs(corpus, genres, count, rng)
         if len({song.group for song in songs}) < FOLDS:
             yield f"{title}: the corpus holds out songs by under {FOLDS} artists"
             continue
-        ours, theirs = [], []
+        ours, theirs, songs = [], [], list(islice(cycle(songs), count))
         for seed, (song, rhythm) in enumerate(zip(songs, cycle(rhythms))):
             cue = pipeline.score(rhythm, replace(brief, genre=song.genre, seed=seed))
             # A real excerpt has no closing chord.

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
+from vbgm.cue.parts import role_of
 from vbgm.cue.plan import BarPlan, Closeness, PartPlan
 from vbgm.errors import InputError
 from vbgm.lab.corpus.corpus import Corpus
@@ -20,12 +21,15 @@ from vbgm.models.arranger.network import FIRST_ANSWER, Arranger, hidden_layers
 from vbgm.models.arranger.questions import (
     ANSWERS,
     FACT_COUNT,
+    MAX_SLACK,
     NEW,
     RESTS,
+    STEADINESS_CLASSES,
     Arrangement,
     Question,
     chord_answer,
     spread_question,
+    steadiness_question,
 )
 from vbgm.models.tokens.vocabulary import Vocabulary
 from vbgm.music.metre import METRES
@@ -36,25 +40,35 @@ LEARNING_RATE, STEP_QUESTIONS = 4e-3, 512
 EPOCHS = 2
 CROP_BARS = (5, 9, 13, 17, 17, 25, 33)
 PHRASE_BARS = 4
-# With a control degree near 0 the picture's density is not told, so this share of crops hides it.
-OPEN_LEVEL_SHARE = 0.1
+# How far the level that it is told may be from the truth, in ticks. The default control gives 3.
+SLACKS = (0, 1, 2, 3, 3, 3, 3, 3, 4, MAX_SLACK, MAX_SLACK + 1)
+# For each tick of slack, the level is off by this share of itself, over a crop and in each phrase.
+CROP_ERROR, PHRASE_ERROR = 0.04, 0.045
 VALIDATION_BARS = 6000
 _MAX_FAILED_DRAWS = 2000
-_MAX_FACTS = 56
+_MAX_FACTS = 58
 
 
 def lessons(
-    crop: Crop, vocabulary: Vocabulary, *, open_level: bool
+    crop: Crop, vocabulary: Vocabulary, rng: np.random.Generator
 ) -> Iterator[tuple[Question, int]]:
     """Each question about a crop, with the answer that its song gives."""
     heard = {name for plan in crop.plans for name in plan.parts}
     available = tuple(name for name in vocabulary.part_names if name in heard)
-    levels = [0] * len(crop.plans) if open_level else _phrase_densities(crop.plans)
+    slack, steadiness = int(rng.choice(SLACKS)), _steadiness(crop.plans)
+    levels = _phrase_levels(crop.plans, slack, rng)
     outlines = [
         replace(plan, parts=available, density=level)
         for plan, level in zip(crop.plans, levels, strict=True)
     ]
-    arrangement = Arrangement(vocabulary, [crop.style] * len(outlines), outlines)
+    arrangement = Arrangement(
+        vocabulary,
+        [crop.style] * len(outlines),
+        outlines,
+        slack=slack,
+        steadiness={crop.style.genre: steadiness},
+    )
+    yield steadiness_question(vocabulary, crop.style, crop.plans[0].metre), steadiness
     for index, plan in enumerate(crop.plans):
         if plan.parts and not plan.final:
             yield from _spread_lessons(crop, index, vocabulary)
@@ -91,18 +105,31 @@ def train_arranger(
     }
 
 
-def _phrase_densities(plans: Sequence[BarPlan]) -> list[int]:
-    """For each bar, the mean density of its phrase, for a bar of its length."""
+def _steadiness(plans: Sequence[BarPlan]) -> int:
+    steady = [
+        own.closeness >= Closeness.SAME_RHYTHM
+        for plan in plans[2:]
+        for own in plan.part_plans
+        if own.source is not None and role_of(own.name) != "lead" and not plan.final
+    ]
+    return STEADINESS_CLASSES * sum(steady) // (len(steady) + 1)
+
+
+def _phrase_levels(plans: Sequence[BarPlan], slack: int, rng: np.random.Generator) -> list[int]:
+    """For each bar, its phrase's mean density for its length, as roughly as a picture says it."""
     phrases: list[list[BarPlan]] = []
     for plan in plans:
         if not phrases or plan.starts_section or plan.final or len(phrases[-1]) == PHRASE_BARS:
             phrases.append([])
         phrases[-1].append(plan)
-    return [
-        max(round(plan.ticks * sum(p.density for p in phrase) / sum(p.ticks for p in phrase)), 1)
-        for phrase in phrases
-        for plan in phrase
-    ]
+    levels, crop_error = [], rng.normal(0, CROP_ERROR * slack)
+    for phrase in phrases:
+        share = sum(plan.density for plan in phrase) / sum(plan.ticks for plan in phrase)
+        error = np.clip(
+            share * rng.normal(crop_error, PHRASE_ERROR * slack), -slack / 16, slack / 16
+        )
+        levels += [max(round(plan.ticks * (share + error)), 1) for plan in phrase]
+    return levels
 
 
 def _spread_lessons(
@@ -168,9 +195,7 @@ def _drawn_lessons(
             bars -= len(crop.plans)
             rows = [
                 [index_of[name], answer, *facts, *[FACT_COUNT] * (_MAX_FACTS - len(facts))]
-                for (name, facts), answer in lessons(
-                    crop, vocabulary, open_level=rng.random() < OPEN_LEVEL_SHARE
-                )
+                for (name, facts), answer in lessons(crop, vocabulary, rng)
             ]
             tables.append(np.array(rows, np.int16).reshape(-1, 2 + _MAX_FACTS))
     return torch.from_numpy(np.concatenate(tables))

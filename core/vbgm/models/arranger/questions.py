@@ -2,13 +2,14 @@
 
 Training and planning both go through `Arrangement`, so a piece cannot be shown in two ways.
 
-    bar  := (an earlier bar's chords | CHORD BASS CHORD BASS) part*
-    part := rests | SOURCE [CLOSENESS] [DENSITY]
+    piece := STEADINESS bar*
+    bar   := (an earlier bar's chords | CHORD BASS CHORD BASS) part*
+    part  := rests | SOURCE [CLOSENESS] [DENSITY]
 
 One more question waits until the bar is composed: how far its parts' rhythms will coincide.
 """
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -33,6 +34,10 @@ CHORDS = tuple(Chord(root, quality, root) for quality in FOUND_QUALITIES for roo
 RESTS, NEW, FIRST_LAG = range(3)
 _SOURCES, _COUNTS = FIRST_LAG + len(SOURCE_LAGS_BARS), TICKS_PER_BAR + 1
 _STATES = _SOURCES * len(Closeness)
+# Steadiness is the share of an accompaniment's bars that keep an earlier rhythm, in classes.
+STEADINESS_CLASSES = 6
+# The most ticks by which a phrase's density may be from the level that the arranger is told.
+MAX_SLACK = 5
 # Each question, with the number of its answers.
 ANSWERS = {
     "harmony": _SOURCES,
@@ -42,6 +47,7 @@ ANSWERS = {
     "closeness": len(Closeness),
     "density": _COUNTS,
     "spread": _COUNTS,
+    "steadiness": STEADINESS_CLASSES,
 }
 _PAST_BARS, _PAST_CHORDS = (1, 2, 3, 4, 8), 8
 # Each fact, with the number of its values. A question is told only those that bear on it.
@@ -54,6 +60,8 @@ FACTS = {
     "short": 2,
     "level": _COUNTS,
     "level_change": 9,
+    "slack": MAX_SLACK + 2,
+    "steadiness": STEADINESS_CLASSES,
     "bar": 17,
     "section_bar": 16,
     "to_section": HORIZON_BARS + 1,
@@ -120,6 +128,17 @@ def _change(ticks: int) -> int:
     return 4 + max(min(ticks, 4), -4)
 
 
+def steadiness_question(vocabulary: Vocabulary, style: Style, metre: str) -> Question:
+    """How steady will the piece be?"""
+    facts = _facts(
+        genre=vocabulary.genre_value(style.genre),
+        question=list(ANSWERS).index("steadiness"),
+        metre=list(METRES).index(metre),
+        tempo=tempo_class(style.tempo_bpm),
+    )
+    return Question("steadiness", facts)
+
+
 def spread_question(
     vocabulary: Vocabulary,
     style: Style,
@@ -162,13 +181,21 @@ class Arrangement:
     """A piece being planned, a bar at a time.
 
     `outlines` has what is settled beforehand: each bar's length, metre and place in the form, with
-    the parts that may play as its parts, and its phrase's usual density as its own, or 0.
+    the parts that may play as its parts, and its phrase's usual density as its own. That is right
+    to within `slack` ticks, and over `MAX_SLACK` it is not told. `steadiness` is by genre.
     """
 
     def __init__(
-        self, vocabulary: Vocabulary, styles: Sequence[Style], outlines: Sequence[BarPlan]
+        self,
+        vocabulary: Vocabulary,
+        styles: Sequence[Style],
+        outlines: Sequence[BarPlan],
+        *,
+        slack: int,
+        steadiness: Mapping[str | None, int],
     ) -> None:
         self._vocabulary, self._styles, self._outlines = vocabulary, styles, outlines
+        self._slack, self._steadiness = min(slack, MAX_SLACK + 1), steadiness
         self.plans: list[BarPlan] = []
         self._harmony_answers: list[int] = []
         self._states: list[dict[str, tuple[int, int]]] = []
@@ -259,7 +286,7 @@ class Arrangement:
     def _level(self, bar: int) -> int:
         outline = self._outlines[bar]
         full = METRES[outline.metre].ticks
-        return min(round(outline.density * full / outline.ticks), full)
+        return min(round(outline.density * full / outline.ticks), full) * (self._slack <= MAX_SLACK)
 
     def _chord_facts(self, before: Sequence[Chord]) -> list[int]:
         recent = self.plans[-_PAST_CHORDS:]
@@ -305,6 +332,8 @@ class Arrangement:
             short=outline.ticks < METRES[outline.metre].ticks,
             level=self._level(index),
             level_change=_change(self._level(index) - self._level(max(index - 1, 0))),
+            slack=self._slack,
+            steadiness=self._steadiness[style.genre],
             bar=min(index, 16),
             section_bar=(index - self._section_start) % 16,
             to_section=next(sections, HORIZON_BARS),
