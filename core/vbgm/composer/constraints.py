@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from vbgm.cue.parts import role_of
-from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, BarPlan, Closeness, PartPlan
+from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, SOFT_WEIGHT, BarPlan, Closeness, PartPlan
 from vbgm.models.tokens.echo import Groups, Place, grouped
 from vbgm.models.tokens.vocabulary import MAX_STRENGTH, GridNote, Vocabulary
 
@@ -88,12 +88,18 @@ def constraints_for(
     busiest = max((wanted[name] for name in free), default=0)
     densities = range(min(max(least, busiest, thinnest), most), most + 1)
 
+    # Short of full control, a pattern marks a movement by playing its own notes harder.
+    faint = {accent.tick for accent in plan.accents if slack and accent.weight < SOFT_WEIGHT}
     strengths: dict[Place, range] = {}
     for name in bound:
         groups = grouped(followed[name])
         strengths |= dict.fromkeys(groups, ANY_STRENGTH)
         if plan.plan_of(name).closeness == Closeness.EXACT:
-            given |= {at: g for at, g in groups.items() if len(g) in struck.get(at, ANY_STRENGTH)}
+            given |= {
+                place: group
+                for place, group in groups.items()
+                if place[0] in faint or len(group) in struck.get(place, ANY_STRENGTH)
+            }
     strengths |= struck | _exactly(given)
     places = Counter(vocabulary.part_names[part] for _, part in strengths)
     for own in map(plan.plan_of, plan.parts) if not plan.final else ():
