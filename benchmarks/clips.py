@@ -1,12 +1,10 @@
-"""What the benchmarks of sound share: clips that are analysed once, and reading a sound file."""
+"""What the benchmarks of sound share: analysing clips, and reading a sound file."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
 import av
-import joblib
 import numpy as np
-import platformdirs
 
 from vbgm import pipeline
 from vbgm.audio.loudness import SAMPLE_RATE
@@ -15,17 +13,9 @@ from vbgm.media.file import MediaFile
 from vbgm.media.sound import Samples
 
 
-def rhythms_of(paths: Iterable[Path], *, fresh: bool = False) -> dict[str, Rhythm]:
-    """Each clip's rhythm, by its file name. Analyses are kept between runs, unless `fresh`."""
-    memory = joblib.Memory(platformdirs.user_cache_path("vbgm-benchmarks"), verbose=0)
-    if fresh:
-        memory.clear(warn=False)
-    analysis = memory.cache(_analysis)
-    return {path.name: analysis(path.resolve(), path.stat().st_size) for path in paths}
-
-
-def _analysis(path: Path, size_bytes: int) -> Rhythm:
-    return pipeline.analyse(MediaFile.at(path))
+def rhythms_of(paths: Iterable[Path]) -> dict[str, Rhythm]:
+    """Each clip's rhythm, by its file name."""
+    return {path.name: pipeline.analyse(MediaFile.at(path)) for path in paths}
 
 
 def read_stereo(path: Path) -> Samples:

@@ -60,14 +60,14 @@ def ratings(sound: Samples, windows: Sequence[int] = range(WINDOWS)) -> Floats:
     return np.asarray(np.average(rows, axis=0, weights=[len(part) for part in heard]))
 
 
-def long_clips(folder: Path, *, fresh: bool = False) -> dict[str, Rhythm]:
+def long_clips(folder: Path) -> dict[str, Rhythm]:
     """The rhythm of each clip of `MIN_CLIP_SECONDS` or more."""
     paths = []
     for path in sorted(folder.iterdir()):
         with av.open(f"file:{path}") as file:
             if (file.duration or 0) / av.time_base >= MIN_CLIP_SECONDS:
                 paths.append(path)
-    return rhythms_of(paths, fresh=fresh)
+    return rhythms_of(paths)
 
 
 def table(rhythms: dict[str, Rhythm], names: Sequence[str], clips_a_genre: int) -> Iterator[str]:
@@ -105,13 +105,12 @@ def main() -> None:
     parser.add_argument("--clips", type=Path, metavar="FOLDER")
     parser.add_argument("--rows", nargs="+", default=["default", *genres()], metavar="GENRE")
     parser.add_argument("--clips-a-genre", type=int, default=4, metavar="N")
-    parser.add_argument("--fresh", action="store_true", help="analyse the clips again")
     options = parser.parse_args()
     torch.set_num_threads(1)
     for path in options.files:
         print(_row(path.name, ratings(read_stereo(path))), flush=True)
     if options.clips:
-        rhythms = long_clips(options.clips, fresh=options.fresh)
+        rhythms = long_clips(options.clips)
         for line in table(rhythms, options.rows, options.clips_a_genre):
             print(line, flush=True)
 
