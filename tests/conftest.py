@@ -1,5 +1,8 @@
 import os
 from pathlib import Path
+from random import Random
+from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from hypothesis import settings
@@ -24,6 +27,13 @@ def _own_settings(tmp_path_factory):
     """The tests neither find nor disturb the servers, tokens and cache of whoever runs them."""
     for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME", "VBGM_CACHE"):
         os.environ[name] = str(tmp_path_factory.mktemp("settings"))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _repeatable_seeds():
+    """A take with no seed gets a new one, but the same one in every run of its file."""
+    with mock.patch.object(pipeline, "secrets", SimpleNamespace(randbelow=Random(0).randrange)):
+        yield
 
 
 @pytest.fixture(scope="session")

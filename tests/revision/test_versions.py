@@ -54,9 +54,8 @@ def test_locked_bars_are_in_every_version_or_the_version_is_refused(spot):
     locked = vbgm.revise(spot, lock="9-10")
     assert locked.score == spot.score
     short = vbgm.revise(locked, duration=12)
-    at = bar_contents(short).index(bar_contents(spot)[8])
+    at = short.sheet.tempo_map.played_seconds.index(short.brief.locks[0].start_seconds)
     assert bar_contents(short)[at : at + 2] == bar_contents(spot)[8:10]
-    assert short.brief.locks[0].start_seconds == short.sheet.tempo_map.played_seconds[at]
     with pytest.raises(InputError, match="no room for locked bars 9-10"):
         vbgm.revise(locked, duration=3)
 
