@@ -53,7 +53,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3, metavar="N")
     options = parser.parse_args()
     labels = {name: cuts for name, cuts in read_cut_labels(options.labels).items() if cuts}
-    rhythms = rhythms_of((options.clips / name for name in labels))
+    rhythms = rhythms_of(options.clips / name for name in labels)
     print(f"{'':<28}", *(f"{title:>10}" for title in _COLUMNS))
     total = np.zeros(len(_COLUMNS), int)
     for name, rhythm in rhythms.items():

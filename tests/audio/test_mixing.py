@@ -15,7 +15,7 @@ from vbgm.audio import filtering, mixing
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.files import write_audio
 from vbgm.audio.plan import PlayedNote, pedalled
-from vbgm.audio.rendering import render
+from vbgm.audio.rendering import render, rendering
 from vbgm.audio.room import reverberation
 from vbgm.audio.voices import variants_of
 from vbgm.cli.main import main
@@ -160,6 +160,20 @@ def test_a_scene_of_another_genre_has_its_own_sounds_and_room():
         ("grand-piano", style_of("pop").mix, 2),
         ("harp", style_of("ambient").mix, 2),
     ]
+
+
+def test_a_pad_that_is_left_alone_comes_forward_and_goes_back_under_the_band():
+    pad = [(at, 1.95, pitch, 85) for at in range(0, 8, 2) for pitch in (60, 64, 67)]
+    late = [
+        replace(t, notes=tuple(n for n in t.notes if n.onset_pulses >= 4 * PULSES_A_SECOND))
+        for t in band(8)
+    ]
+    plan = plan_of(cue_for((*late, track("strings", "warm-pad", pad)), 8))
+    with rendering(plan, stems=True) as sound:
+        stems = np.concatenate(list(sound.blocks), axis=2)
+    alone, under = (level_db(stems[plan.stems.index("strings")], at, at + 1) for at in (2.8, 4.8))
+    assert alone > under + 5
+    assert 1 < level_db(stems.sum(axis=0), 4.8, 5.8) - alone < 6
 
 
 @pytest.mark.parametrize("gain_db", [-40, -6, 3])

@@ -15,6 +15,7 @@ from vbgm.audio.plan import (
     PlayedNote,
     pedalled,
 )
+from vbgm.audio.riding import ridden
 from vbgm.cue.score import Cue, Track
 from vbgm.music.notes import EXPRESSION, SUSTAIN
 from vbgm.styles.sounds import SOUNDS
@@ -34,7 +35,7 @@ def plan_of(cue: Cue) -> MixPlan:
     channels = tuple(channel for track in cue.score.tracks for channel in _channels(cue, track))
     onsets = sorted(note.onset_seconds for channel in channels for note in channel.notes)
     return MixPlan(
-        channels,
+        ridden(channels, sheet.tempo_map.played_seconds),
         style_of(sheet.genre, chip=cue.score.for_chip).mix,
         tuple(_passages(cue, onsets)),
         cue.rhythm.duration_seconds,

@@ -84,7 +84,7 @@ def _band_blocks(
     groups = defaultdict(list)
     for channel, own in zip(plan.channels, notes, strict=True):
         if own:
-            dry = _expressive(voices.play(channel, own, blocks), channel.expression, blocks)
+            dry = _expressive(voices.play(channel, own, blocks), channel, blocks)
             groups[channel.stem if stems else "", channel.mix.room].append((channel, dry))
     for block in blocks:
         for (bus, room), members in groups.items():
@@ -115,19 +115,20 @@ def _routing(strip: ChannelStrip, *, stereo: bool) -> Samples:
 
 
 def _expressive(
-    sounds: Iterator[Samples | None], expression: Curve, blocks: Sequence[range]
+    sounds: Iterator[Samples | None], channel: Channel, blocks: Sequence[range]
 ) -> Iterator[Samples | None]:
-    seconds, gains = _glides(expression)
+    glides, moves = _glides(channel.expression), np.transpose(channel.fader_db or [(0, 0)])
     for block, sound in zip(blocks, sounds, strict=True):
-        if sound is not None and expression:
+        if sound is not None and (channel.expression or channel.fader_db):
             steps = np.arange(block.start, block.stop + 1, STEP_SAMPLES) / SAMPLE_RATE
-            sound *= between_steps(np.interp(steps, seconds, gains))
+            gains = np.interp(steps, *glides) * 10 ** (np.interp(steps, *moves) / 20)
+            sound *= between_steps(gains)
         yield sound
 
 
 def _glides(expression: Curve) -> tuple[Floats, Floats]:
     """The corners of a gain that reaches each value on time. General MIDI squares the value."""
-    seconds, values = np.array([(-1, 127), *expression], float).T
+    seconds, values = np.array([(-1, 127), *(expression or [(0, 127)])], float).T
     leaving = np.maximum(seconds[1:] - GLIDE_SECONDS, seconds[:-1])
     corners = np.column_stack([leaving, seconds[1:]]).ravel()
     return corners, (np.column_stack([values[:-1], values[1:]]).ravel() / 127) ** 2

@@ -43,6 +43,8 @@ class Channel:
     notes: tuple[PlayedNote, ...]
     """In order."""
     expression: Curve = ()
+    fader_db: tuple[tuple[float, float], ...] = ()
+    """The corners, in seconds and dB, of a gain on top of the strip's."""
 
     @property
     def percussive(self) -> bool:
