@@ -7,6 +7,7 @@ import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from . import options
+from .operators import redraw
 from .options import AUTOMATIC, choices_of, models, property_of
 from .scenes import END, marker_name, scene_spans, sort_words, words_of
 from .scoring import chosen_span
@@ -125,6 +126,7 @@ class AddScene(_Dialog, bpy.types.Operator):
             if each.frame in span[1:] or (each.frame == start and words_of(each.name) == END):
                 markers.remove(each)
         markers.new(name, frame=start).select = False
+        redraw(context)
         return {"FINISHED"}
 
 
@@ -148,6 +150,7 @@ class EditScene(_Dialog, bpy.types.Operator):
         if not (name := self._marker_name(scene.vbgm.model)):
             return {"CANCELLED"}
         scene.timeline_markers[self.index].name = name
+        redraw(context)
         return {"FINISHED"}
 
 
@@ -172,4 +175,5 @@ class RemoveScene(bpy.types.Operator):
         for each in [each for each in markers if words_of(each.name) == END]:
             if each.frame not in needed:
                 markers.remove(each)
+        redraw(context)
         return {"FINISHED"}
