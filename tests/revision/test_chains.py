@@ -100,7 +100,7 @@ def test_no_scene_lock_or_local_change_is_lost_in_a_chain_of_revisions(seed, sma
         try:
             new = vbgm.revise(cue, **change, **({} if "lock" in change else {"seed": step}))
         except vbgm.InputError as error:
-            if "--unlock" not in str(error):
+            if "unlock first" not in str(error):
                 raise
             continue
         check_cue(new)

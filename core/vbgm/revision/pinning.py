@@ -175,7 +175,7 @@ def _pin_locked(
     scene, numbers = stretch.scene, bar_numbers(sheet, run)
     if scene.silent or sheet.tempo_map.played[bars[0]].grouping != scene.metre:
         change = "be silent" if scene.silent else "change their metre"
-        raise InputError(f"locked {numbers} cannot {change}; give --unlock first")
+        raise InputError(f"locked {numbers} cannot {change}; unlock first")
 
     middle = full_bar(scene, sum(scene.tempo_range_bpm) / 2)
     timed = []
@@ -198,7 +198,7 @@ def _pin_locked(
     latest = sounding[-1].scene.end_seconds - MIN_RING_SECONDS * sounding[-1].closes - length
     latest -= sum(sheet.tempo_map.played[bar].seconds for bar in later)
     if latest < earliest - SAME_SECONDS:
-        raise InputError(f"there is no room for locked {numbers}; give --unlock, or more time")
+        raise InputError(f"there is no room for locked {numbers}; unlock first, or allow more time")
     if cut_down or timed[0] != sheet.tempo_map.played[bars[0]] or not earliest <= wanted <= latest:
         # Whole bars come before them, so that the pulse holds.
         step = timed[0].seconds * middle.ticks / timed[0].ticks

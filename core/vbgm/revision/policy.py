@@ -115,7 +115,7 @@ def plan_revision(
     for index, held in locks.items():
         redone[index] -= redone[index] if ALL_PARTS in held else held
     if chosen and not any(redone):
-        raise InputError(f"{bar_numbers(old, chosen)}: that is locked; give --unlock first")
+        raise InputError(f"{bar_numbers(old, chosen)}: that is locked; unlock first")
     comparer = Comparer(cue, layout, sources, model.vocabulary, instruments)
     slots, keeps = zip(
         *(

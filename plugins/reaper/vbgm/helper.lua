@@ -48,7 +48,7 @@ end
 
 -- The helper's advice names options of the command line.
 local ADVICE = {
-  ["give --unlock first"] = 'run "Revise score" with the Selection set to unlock first',
+  ["unlock first"] = 'run "Revise score" with the Selection set to unlock first',
   ["give that span music first, with --scene"] = "change that scene's region first",
   ["revise the whole cue for that"] = "set the Selection to ignore for that",
 }
