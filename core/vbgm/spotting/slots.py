@@ -34,6 +34,8 @@ CONTRAST_ENERGY = 0.15
 MOOD_DYNAMICS_SHARE = 0.6
 # A build climbs by this much in energy and in dynamics, to what follows or at least to the second.
 BUILD_CLIMB, BUILD_TOP = 0.65, 0.8
+# Each part has come in by this share of a build. The tune is free to wait for what follows.
+_BUILD_ENTRIES = {"bass": 0.4, "piano": 0.55, "drums": 0.55, "guitar": 0.7, "strings": 0.7}
 
 
 @dataclass(frozen=True)
@@ -174,9 +176,16 @@ def _bare_slots(
             wraps = brief.loop and bar + 1 == len(music)
             cadence = wraps or (bar + 1 in timeline.finals and bar not in timeline.finals)
             following = music[0] if wraps else music[min(bar + 1, len(music) - 1)]
+            roles = roles_for(scene, part_names, speech, span)
+            passed = (span[1] - scene.start_seconds) / (scene.end_seconds - scene.start_seconds)
             slot = replace(
                 slot,
-                roles=roles_for(scene, part_names, speech, span),
+                roles=roles,
+                required=tuple(
+                    name
+                    for name in roles
+                    if scene.build and passed > _BUILD_ENTRIES.get(role_of(name), np.inf)
+                ),
                 named=scene.instruments if "instruments" in scene.asked else (),
                 leads_to=arrival_after(scene, following, cadence=cadence),
             )
