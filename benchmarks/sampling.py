@@ -24,7 +24,7 @@ from vbgm.models.sampling import BAND_SAMPLING
 from vbgm.spotting.spot import spot
 
 SAMPLINGS = {
-    "nucleus 0.92 (shipped)": BAND_SAMPLING,
+    "nucleus 0.95 (shipped)": BAND_SAMPLING,
     "nucleus 0.8": replace(BAND_SAMPLING, top_p=0.8),
     "no nucleus": replace(BAND_SAMPLING, top_p=1.0),
     "temperature 1.2": replace(BAND_SAMPLING, temperature=1.2),

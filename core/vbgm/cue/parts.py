@@ -9,8 +9,8 @@ PART_NAMES = ("drums", "bass", "piano", "guitar", "strings", "lead", *CHIP_ROLES
 _STAND_INS = {"lead": ("piano", "guitar", "strings"), "bass": ("piano", "strings", "guitar")}
 
 # General MIDI's numbers for the drums that more than one stage names.
-KICK, SNARE, CLAP, TIGHT_SNARE = 36, 38, 39, 40
-CLOSED_HAT, OPEN_HAT, CRASH, RIDE = 42, 46, 49, 51
+KICK, SNARE, TIGHT_SNARE = 36, 38, 40
+CLOSED_HAT, OPEN_HAT, CRASH = 42, 46, 49
 # Those that the noise voice imitates.
 NOISE_DRUMS = (KICK, SNARE, TIGHT_SNARE, CLOSED_HAT, OPEN_HAT, CRASH)
 
