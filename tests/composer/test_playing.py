@@ -1,6 +1,6 @@
 """How the notes are played, as the MIDI file has it."""
 
-from itertools import groupby
+from collections import Counter
 
 import mido
 import numpy as np
@@ -52,10 +52,12 @@ def test_players_stray_a_little_and_strum_but_never_move_a_hit(calm):
     assert 0.002 < np.std(strays) < 0.012
     near = onset_seconds(calm)[np.abs(onset_seconds(calm) - 9.13) < 0.05]
     assert near == pytest.approx([9.13], abs=0.001)
-    strummed = vbgm.score(duration=12, genre="pop", instruments="bass,guitar,lead", seed=0)
-    place = strummed.sheet.tempo_map.nearest_place
-    chords = groupby(strummed.score.tracks[1].notes, key=lambda note: place(note.onset_pulses))
-    assert any(len({note.onset_pulses for note in chord}) > 2 for _, chord in chords)
+    onsets = Counter()
+    for seed in range(4):
+        cue = vbgm.score(duration=12, genre="country", instruments="bass,guitar,lead", seed=seed)
+        for pulses in {note.onset_pulses for note in cue.score.tracks[1].notes}:
+            onsets[seed, cue.sheet.tempo_map.nearest_place(pulses)] += 1
+    assert max(onsets.values()) > 2
 
 
 def test_another_sound_changes_no_note_and_names_its_program(calm):

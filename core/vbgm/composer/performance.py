@@ -26,11 +26,13 @@ from vbgm.music.tempo import PULSES_PER_TICK
 from vbgm.styles.style import style_of
 
 # MIDI velocities. The loudest bar leaves room above it for a major hit.
-SOFTEST_VELOCITY, LOUDEST_VELOCITY = 42, 96
+SOFTEST_VELOCITY, LOUDEST_VELOCITY = 42, 92
 MODEL_VELOCITY_SHARE = 0.5
-ACCENT_VELOCITY = 44
+ACCENT_VELOCITY = 56
 # Players give way for a beat either side of a hit, by this share of the accent's own lift.
 GIVING_WAY_SHARE = 0.3
+# The drummer ghosts the sixteenth before a hit, to this share of the level, or it blurs the hit.
+GHOST_SHARE = 0.45
 VELOCITY_JITTER = 2.5
 # Where one instrument plays several of the model's parts, its player brings out the tune.
 _SHARED_VELOCITY = {"lead": 14, "bass": -2}
@@ -65,10 +67,10 @@ class Performer:
             )
         )
         self._lift = np.zeros(self._starts[-1])
-        for tick, mark in self._marks.items():
-            if mark.accent.weight >= CUT_WEIGHT:
-                around = self._lift[max(tick - TICKS_PER_BEAT, 0) : tick + TICKS_PER_BEAT + 1]
-                np.minimum(around, -GIVING_WAY_SHARE * mark.accent.weight, out=around)
+        self._hits = {t: m for t, m in self._marks.items() if m.accent.weight >= CUT_WEIGHT}
+        for tick, mark in self._hits.items():
+            around = self._lift[max(tick - TICKS_PER_BEAT, 0) : tick + TICKS_PER_BEAT + 1]
+            np.minimum(around, -GIVING_WAY_SHARE * mark.accent.weight, out=around)
         for tick, mark in self._marks.items():
             self._lift[tick] = mark.accent.weight
 
@@ -148,6 +150,9 @@ class Performer:
         offset = MODEL_VELOCITY_SHARE * VELOCITY_OFFSETS[note.velocity]
         beat_ticks = METRES[self._sheet.bars[bar].metre].beat_ticks
         stress = 2 if note.tick % beat_ticks == 0 else -4 if note.tick % 2 else -1
+        before_hit = tick + 1 in self._hits and tick not in self._marks
+        if before_hit and self._vocabulary.parts[note.part].percussive:
+            level *= GHOST_SHARE
         return _velocity(
             level
             + (max(offset, 0) if tick in self._marks else offset)

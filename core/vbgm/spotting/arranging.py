@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vbgm.cue.parts import role_of
+from vbgm.cue.parts import is_chip, role_of
 from vbgm.cue.plan import BarPlan, Closeness, PartPlan, density_slack
 from vbgm.models.arranger.adviser import Adviser
 from vbgm.models.arranger.questions import (
@@ -24,9 +24,13 @@ from vbgm.models.tokens.vocabulary import Style
 from vbgm.spotting.harmony import Harmony, choose_harmony
 from vbgm.spotting.reprises import ThemeRole, theme_roles
 from vbgm.spotting.slots import BarSlot
+from vbgm.styles.style import style_of
 
 # An instrument that the user named has come in after this many bars of its scene, or half of them.
 ENTRY_BARS = 4
+# A song may do without its bass for a whole verse, but that is most of a cue. A part of the genre's
+# foundation rests for this many bars at most, unless the energy is under the second, as in speech.
+FOUNDATION_REST_BARS, MIN_FOUNDATION_ENERGY = 2, 0.1
 # All who played in this many bars before a closing chord play it.
 CLOSING_BARS = 4
 
@@ -80,10 +84,18 @@ class _Planner:
             elif slot.final:
                 plan = self._closing(slot, outline, {*slot.required, *unheard})
             else:
-                plan = self._bar(slot, outline, {*slot.required, *due})
+                plan = self._bar(slot, outline, {*slot.required, *due, *self._rested(slot)})
             heard |= {(slot.scene, name) for name in plan.parts}
             self._arrangement.add(plan)
         return self._plans
+
+    def _rested(self, slot: BarSlot) -> set[str]:
+        """The parts of the foundation that have to come back."""
+        recent = self._plans[-FOUNDATION_REST_BARS:]
+        if len(recent) < FOUNDATION_REST_BARS or slot.energy < MIN_FOUNDATION_ENERGY:
+            return set()
+        foundation = style_of(slot.genre, chip=is_chip(self._part_names)).foundation
+        return {*foundation}.intersection(slot.roles).difference(*(plan.parts for plan in recent))
 
     def _closing(self, slot: BarSlot, outline: BarPlan, required: set[str]) -> BarPlan:
         recent = [plan for plan in self._plans[-CLOSING_BARS:] if plan.scene == slot.scene]

@@ -10,7 +10,7 @@ DISSOLVE_TOLERANCE_SECONDS = 0.3
 USER_TOLERANCE_SECONDS, USER_REWARD = 0.012, 60.0
 # For a downbeat on a major hit, and more from the weight at which the whole picture turns. An
 # ordinary cut on a beat earns the first. Steps, not a slope, so that small changes move nothing.
-CUT_REWARD, MAJOR_REWARD, TURNING_WEIGHT = 1.3, 0.8, 0.93
+CUT_REWARD, MAJOR_REWARD, TURNING_WEIGHT = 1.3, 0.55, 0.93
 # Fainter visual beats differ from one encoding of a picture to the next, so they get no say.
 FAINT_WEIGHT = 0.15
 

@@ -24,11 +24,11 @@ from vbgm.spotting.targets import USER_REWARD, USER_TOLERANCE_SECONDS, targets_f
 
 PHRASE_BARS = 4
 # Base tempos are tried this far apart. The search takes this much at a time, or twice it to end.
-BASE_SPACING, WINDOW_SECONDS = 1.03, 60.0
+BASE_SPACING, WINDOW_SECONDS = 1.02, 60.0
 # For the ends of the mood's range, against its middle.
 RANGE_EDGE_COST = 0.35
 # What an eighth between beats earns, as a share of a beat.
-OFF_BEAT_SHARE = 0.85
+OFF_BEAT_SHARE = 0.92
 # For a phrase of one, two or three bars, in place of four.
 _SHORT_PHRASE_COSTS = {1: 3.0, 2: 0.45, 3: 1.6, 4: 0.0}
 # One bar in this many may be short, at the first cost. The second leaves them to the user's hits.

@@ -98,6 +98,8 @@ class Style:
     """The spread of the players' timing."""
     parts: dict[str, ChannelStrip]
     mix: Mix
+    foundation: tuple[str, ...] = ()
+    """The model's parts that the others stand on, and that never rest for long."""
     driving_instruments: tuple[str, ...] = ()
     """Parts that join the others in a mood that drives, and in a build."""
     suits: Suits | None = None
