@@ -81,9 +81,9 @@ def test_a_tempo_for_some_bars_leaves_the_rest_where_they_were(cue):
 
 
 def test_an_option_with_bars_changes_those_bars_alone(cue):
-    new = revise(cue, bars=(2, 3), intensity=1)
+    new = revise(cue, bars=(2, 3), intensity=0)
     assert {bar for bar, _ in changed(cue, new)} == {2, 3}
-    assert new.sheet.bars[2].density > cue.sheet.bars[2].density + 3
+    assert new.sheet.bars[2].density < cue.sheet.bars[2].density - 3
     assert new.brief.intensity == cue.brief.intensity
 
 

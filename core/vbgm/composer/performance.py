@@ -72,7 +72,10 @@ class Performer:
             around = self._lift[max(tick - TICKS_PER_BEAT, 0) : tick + TICKS_PER_BEAT + 1]
             np.minimum(around, -GIVING_WAY_SHARE * mark.accent.weight, out=around)
         for tick, mark in self._marks.items():
-            self._lift[tick] = mark.accent.weight
+            bar = bisect_right(self._starts, tick) - 1
+            # A full stab on a cut would give away the end of a build.
+            held_back = sheet.scene_of(bar).build and mark.accent.exact_seconds is None
+            self._lift[tick] = mark.accent.weight * (sheet.bars[bar].dynamics if held_back else 1)
 
     def play(
         self, bar: int, role: str, instrument: str, given: Sequence[Note] | None

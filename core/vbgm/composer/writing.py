@@ -18,6 +18,8 @@ from vbgm.progress import Progress
 
 # The network hears this many kept bars before one that it writes. Echoes recall the earlier ones.
 HEARD_BARS = 8
+# A build keeps within this many ticks of its planned density, or a steady groove would flatten it.
+BUILD_SLACK = 1
 
 
 def write_bars(
@@ -64,9 +66,9 @@ def write_bars(
             if not (part.percussive or _same_chords(plans[own.source], plan, minors)):
                 plan = plan.with_part(replace(own, closeness=min(own.closeness, Closeness.NEARLY)))
         opens = not index or not plans[index - 1].parts or plans[index - 1].final
-        bar = constraints_for(
-            plan, vocabulary, kept[index], followed, density_slack(control), opens=opens
-        )
+        slack = density_slack(control)
+        slack = min(slack, BUILD_SLACK) if scenes[index].build else slack
+        bar = constraints_for(plan, vocabulary, kept[index], followed, slack, opens=opens)
         sampler.write_bar(bar, styles[index], semitones)
         written = stream.notes(index)
         patterns.append(

@@ -33,9 +33,9 @@ CONTRAST_ENERGY = 0.15
 # How far the mood sets the dynamics, against the energy.
 MOOD_DYNAMICS_SHARE = 0.6
 # A build climbs by this much in energy and in dynamics, to what follows or at least to the second.
-BUILD_CLIMB, BUILD_TOP = 0.65, 0.8
-# Each part has come in by this share of a build. The tune is free to wait for what follows.
-_BUILD_ENTRIES = {"bass": 0.4, "piano": 0.55, "drums": 0.55, "guitar": 0.7, "strings": 0.7}
+BUILD_CLIMB, BUILD_TOP = 0.75, 0.8
+# A build starts with one part's chords and the tune. The others come in at these shares of it.
+_BUILD_ENTRIES = {"bass": 0.3, "drums": 0.5, "piano": 0.65, "guitar": 0.65, "strings": 0.65}
 
 
 @dataclass(frozen=True)
@@ -178,19 +178,23 @@ def _bare_slots(
             following = music[0] if wraps else music[min(bar + 1, len(music) - 1)]
             roles = roles_for(scene, part_names, speech, span)
             passed = (span[1] - scene.start_seconds) / (scene.end_seconds - scene.start_seconds)
+            roles = _entered(roles, passed) if scene.build else roles
             slot = replace(
                 slot,
                 roles=roles,
-                required=tuple(
-                    name
-                    for name in roles
-                    if scene.build and passed > _BUILD_ENTRIES.get(role_of(name), np.inf)
-                ),
+                required=tuple(name for name in roles if scene.build and role_of(name) != "lead"),
                 named=scene.instruments if "instruments" in scene.asked else (),
                 leads_to=arrival_after(scene, following, cadence=cadence),
             )
         slots.append(slot)
     return slots
+
+
+def _entered(roles: tuple[str, ...], passed: float) -> tuple[str, ...]:
+    """The parts that have come in by the time that this share of a build has passed."""
+    chordal = (name for name in roles if role_of(name) not in ("drums", "bass", "lead"))
+    first = next(chordal, roles[0])
+    return tuple(n for n in roles if n == first or passed > _BUILD_ENTRIES.get(role_of(n), 0))
 
 
 @dataclass(frozen=True)
