@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -41,12 +42,13 @@ def corpus_statistics(corpus: Corpus, motion_quantiles: list[float]) -> Statisti
 
 def _density_quantiles(songs: Sequence[Song], vocabulary: Vocabulary) -> list[float]:
     """Of a phrase's mean density, for a bar of 4/4, since a phrase holds one level."""
-    densities, rng = [], np.random.default_rng(0)
+    densities: list[float] = []
+    rng = np.random.default_rng(0)
     for song in songs[:: -(-len(songs) // _DENSITY_SONGS)]:
         span = range(min(song.bar_count, 32))
         bars = arrange(song, vocabulary, span, rng, drop_share=THINNING_SHARE)
         own = [density_of(bar) * TICKS_PER_BAR / song.bar_ticks for bar in bars if bar]
-        densities += [np.mean(own[at:][:_PHRASE_BARS]) for at in range(0, len(own), _PHRASE_BARS)]
+        densities += [fmean(own[at:][:_PHRASE_BARS]) for at in range(0, len(own), _PHRASE_BARS)]
     quantiles: list[float] = np.quantile(densities or [1], QUANTILES).round(2).tolist()
     return quantiles
 
