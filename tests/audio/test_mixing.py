@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 from dataclasses import replace
 
@@ -55,6 +56,8 @@ def test_a_genre_gives_each_part_sounds_that_can_play_it(genre):
 
 
 def test_ffmpeg_finds_no_true_peak_over_minus_1_in_loud_cymbals(tmp_path):
+    if not shutil.which("ffmpeg"):
+        pytest.skip("needs ffmpeg")
     hits = [(at / 8, 0.1, (42, 49, 38)[at % 3], 127) for at in range(24)]
     cue = cue_for((track("drums", "acoustic-kit", hits),), 3, gain_db=6)
     write_audio(plan_of(cue), tmp_path / "loud.wav", (), None, no_progress)

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -19,7 +20,8 @@ from vbgm.job import Job
 SF2 = Path("/usr/share/sounds/sf2/TimGM6mb.sf2")
 SF3 = Path("/usr/share/sounds/sf3/MuseScore_General_Lite.sf3")
 pytestmark = pytest.mark.skipif(
-    not (SF2.exists() and SF3.exists()), reason="needs the packages of .ci/sound.sh"
+    not (SF2.exists() and SF3.exists() and shutil.which("fluidsynth")),
+    reason="needs the packages of .ci/sound.sh",
 )
 
 

@@ -1,6 +1,7 @@
 """One edit as each editor exports it: a stop at 3 s, and a sad scene from 9.2 s to 12 s."""
 
 import json
+import shutil
 import subprocess
 from dataclasses import replace
 
@@ -150,6 +151,8 @@ def test_a_damaged_export_gives_markers_or_a_one_line_message(markers, export, a
 
 
 def test_a_videos_chapters_are_markers(clip, tmp_path):
+    if not shutil.which("ffmpeg"):
+        pytest.skip("needs ffmpeg")
     chapter = "[CHAPTER]\nTIMEBASE=1/1000\nSTART={}\nEND={}\ntitle={}\n"
     chapters = chapter.format(3000, 9200, "stop: door") + chapter.format(9200, 12000, "scene: sad")
     (tmp_path / "c.txt").write_text(f";FFMETADATA1\n{chapters}")

@@ -1,4 +1,5 @@
 import math
+import shutil
 import subprocess
 import tracemalloc
 import wave
@@ -65,6 +66,8 @@ def hear(tmp_path):
 
 @pytest.fixture(scope="module")
 def speech(tmp_path_factory):
+    if not shutil.which("espeak-ng"):
+        pytest.skip("needs espeak-ng")
     path = tmp_path_factory.mktemp("speech") / "speech.wav"
     words = (
         "The harbour was empty when we arrived, and nobody could tell us why. Later, a fisherman "
