@@ -1,5 +1,7 @@
 """The Controllable Music Transformer (Di et al., 2021), over sequences or in steps."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -13,6 +15,15 @@ from vbgm.models.tokens.vocabulary import Kind
 
 # The heads' memories span a note to some ten bars, evenly in the logarithm.
 SHORTEST_MEMORY_TOKENS, LONGEST_MEMORY_TOKENS = 2.5, 500.0
+
+Feed = Callable[[Tensor, nn.Linear, nn.Linear], Tensor]
+"""A way to compute `feed_forward`."""
+
+
+def feed_forward(normed: Tensor, expand: nn.Linear, contract: nn.Linear) -> Tensor:
+    """Our layers' feed-forward network, whose matrices have no biases."""
+    fed: Tensor = contract(functional.relu_(expand(normed)))
+    return fed
 
 
 class Layer(nn.Module):
@@ -42,7 +53,7 @@ class Layer(nn.Module):
             nn.init.zeros_(self.contract.weight)
         self.register_buffer("log_decay", log_decay, persistent=False)
 
-    def forward(self, hidden: Tensor, starts: Tensor, attention: Attention) -> Tensor:
+    def forward(self, hidden: Tensor, starts: Tensor, attention: Attention, feed: Feed) -> Tensor:
         """`hidden` is (batch, tokens, width); `starts` marks each piece's first token."""
         normed = hidden if self.paper else self.attention_norm(hidden)
         before = normed.roll(1, 1)
@@ -50,7 +61,7 @@ class Layer(nn.Module):
         projected = self._projected(normed, before).unflatten(-1, (3, self.heads, -1))
         with torch.autocast(hidden.device.type, enabled=False):
             attended = attention(projected, self.log_decay, starts)
-        return self._finish(hidden, attended.flatten(-2))
+        return self._finish(hidden, attended.flatten(-2), feed)
 
     def step(
         self, hidden: Tensor, scales: Tensor, before: Tensor, memory: Tensor, *, last: bool
@@ -64,21 +75,21 @@ class Layer(nn.Module):
         attended, memory = attend_step(self._projected(normed, before[:-1]), scales, memory)
         if last:
             hidden, attended = hidden[-1:], attended[-1:]
-        return self._finish(hidden, attended), before[-1:], memory
+        return self._finish(hidden, attended, feed_forward), before[-1:], memory
 
     def _projected(self, normed: Tensor, before: Tensor) -> Tensor:
         mixed = normed if self.paper else normed + self.shift.type_as(normed) * (before - normed)
         projected: Tensor = self.project(mixed)
         return projected
 
-    def _finish(self, hidden: Tensor, attended: Tensor) -> Tensor:
+    def _finish(self, hidden: Tensor, attended: Tensor, feed: Feed) -> Tensor:
         hidden = hidden + self.dropout(self.merge(attended))
         if self.paper:
             hidden = self.attention_norm(hidden)
-            inner = self.dropout(functional.gelu(self.expand(hidden)))
+            fed = self.contract(self.dropout(functional.gelu(self.expand(hidden))))
         else:
-            inner = functional.relu_(self.expand(self.feed_norm(hidden)))
-        summed: Tensor = hidden + self.dropout(self.contract(inner))
+            fed = feed(self.feed_norm(hidden), self.expand, self.contract)
+        summed: Tensor = hidden + self.dropout(fed)
         return self.feed_norm(summed) if self.paper else summed
 
 
@@ -87,9 +98,11 @@ class MusicTransformer(nn.Module):
 
     seen: Tensor
 
-    def __init__(self, shape: Architecture, attention: Attention = attend) -> None:
+    def __init__(
+        self, shape: Architecture, attention: Attention = attend, feed: Feed = feed_forward
+    ) -> None:
         super().__init__()
-        self.shape, self.attention = shape, attention
+        self.shape, self.attention, self.feed = shape, attention, feed
         self.embed = (
             PaperEmbedding(shape.width) if shape.paper else PlanEmbedding(shape.width, shape.unseen)
         )
@@ -112,7 +125,7 @@ class MusicTransformer(nn.Module):
             # A CPU is bound by memory here, so the sums between the layers are halved too.
             hidden = hidden.bfloat16()
         for layer in self.layers:
-            hidden = layer(hidden, starts, self.attention)
+            hidden = layer(hidden, starts, self.attention, self.feed)
         normed: Tensor = self.norm(hidden)
         return normed
 

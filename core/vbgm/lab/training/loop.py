@@ -16,7 +16,12 @@ from vbgm.lab.network.network import MusicTransformer, summed_losses
 from vbgm.lab.network.presets import Architecture, Preset
 from vbgm.lab.training.batches import Sequences, song_weights
 from vbgm.lab.training.checkpoints import Weights, padded, save_weights, widened
-from vbgm.lab.training.hardware import choose_attention, mixed_precision, without_denormals
+from vbgm.lab.training.hardware import (
+    choose_attention,
+    choose_feed,
+    mixed_precision,
+    without_denormals,
+)
 from vbgm.lab.training.optimiser import make_optimisers
 from vbgm.lab.training.validation import Measurement, Validator, plot_history
 
@@ -66,8 +71,8 @@ class Trainer:
             raise InputError(f"--batch must be a multiple of the {self.processes} processes")
 
         torch.manual_seed(run.seed)
-        attention = choose_attention(run.attention, self.device)
-        self.network = MusicTransformer(preset.architecture, attention).to(self.device)
+        kernels = choose_attention(run.attention, self.device), choose_feed(self.device)
+        self.network = MusicTransformer(preset.architecture, *kernels).to(self.device)
         self.optimisers = make_optimisers(self.network, preset.learning_rate)
         self._groups = [(g, g["lr"]) for each in self.optimisers for g in each.param_groups]
         self.step_tokens = preset.sequence_tokens * preset.sequences_per_step
