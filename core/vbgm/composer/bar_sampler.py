@@ -9,7 +9,7 @@ from vbgm.composer.constraints import ANY_STRENGTH, BarConstraints
 from vbgm.cue.parts import NOISE_DRUMS, role_of
 from vbgm.models.arranger.adviser import Adviser
 from vbgm.models.arranger.questions import spread_question
-from vbgm.models.decoder import Decoder
+from vbgm.models.decoder import Decoder, GuidedDecoder
 from vbgm.models.model import Model
 from vbgm.models.sampling import Sampling, draw
 from vbgm.models.tokens.grammar import may_close, next_places
@@ -46,9 +46,10 @@ class BarSampler:
         sampling: Sampling,
         rng: np.random.Generator,
     ) -> None:
-        self._stream, self._decoder = stream, Decoder(model)
+        self._stream, guidance = stream, sampling.guidance
+        self._decoder = GuidedDecoder(model, guidance) if guidance else Decoder(model)
         self._control, self._sampling, self._rng = control, sampling, rng
-        self._adviser = Adviser(model.arranger, rng)
+        self._adviser = Adviser(model.arranger, rng, guidance)
         for row in stream.prefix():
             self._decoder.feed(row)
 

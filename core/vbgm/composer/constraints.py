@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from vbgm.cue.parts import role_of
-from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, SOFT_WEIGHT, BarPlan, Closeness, PartPlan
+from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, SOFT_WEIGHT, BarPlan, Closeness, PartPlan, densest
 from vbgm.models.tokens.echo import Groups, Place, grouped
 from vbgm.models.tokens.vocabulary import MAX_STRENGTH, GridNote, Vocabulary
 
@@ -66,6 +66,7 @@ def constraints_for(
         struck |= _chord_place(tick, vocabulary, names, sounding)
     # Half of a calm picture's few notes would leave holes.
     thinnest = plan.density - min(slack, plan.density // 3)
+    fullest_allowed = densest(plan.density, slack)
 
     def fixed() -> int:
         return len({tick for tick, _ in struck}.union(*(rhythms[name] for name in bound)))
@@ -76,7 +77,7 @@ def constraints_for(
     # The busiest part gives way first, and the tune last.
     yielding = sorted(names, key=lambda name: (role_of(name) == "lead", -wanted[name]))
     for name in yielding:
-        if name in bound and fixed() > plan.density + slack:
+        if name in bound and fixed() > fullest_allowed:
             bound.remove(name)
     if yielding and not plan.final and (lacking := thinnest - fullest()) > 0:
         bound = [name for name in bound if name != yielding[0]]
@@ -84,7 +85,7 @@ def constraints_for(
 
     free = [name for name in names if name not in bound]
     least = max(fixed(), int(bool(free)))
-    most = least if plan.final else max(least, min(fullest(), plan.ticks, plan.density + slack))
+    most = least if plan.final else max(least, min(fullest(), plan.ticks, fullest_allowed))
     busiest = max((wanted[name] for name in free), default=0)
     densities = range(min(max(least, busiest, thinnest), most), most + 1)
 

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from vbgm.cue.parts import role_of
+from vbgm.cue.parts import plays_chords, role_of
 from vbgm.cue.plan import BarPlan
 from vbgm.models.tokens.vocabulary import DURATION_TICKS, GridNote, Vocabulary
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import MAJOR_SCALE
 from vbgm.music.metre import TICKS_PER_BEAT
 
-# The parts that do not play chords.
-_LINES = ("drums", "bass", "lead")
 
 
 def nearest_tone(pitch: int, tones: Sequence[int]) -> int:
@@ -42,7 +40,7 @@ def on_its_chords(
         by_pitch = dict(zip(pitches if part.percussive else folded, group, strict=True))
         voiced += [note._replace(pitch=pitch) for pitch, note in sorted(by_pitch.items())]
     chordal = {
-        index for index, name in enumerate(vocabulary.part_names) if role_of(name) not in _LINES
+        index for index, name in enumerate(vocabulary.part_names) if plays_chords(name)
     }
     # Broken chords and pairs of notes spell their chord between them.
     for chord in set(plan.harmony):

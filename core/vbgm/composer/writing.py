@@ -41,6 +41,8 @@ def write_bars(
     ]
     known = {index: [n for notes in bar.values() for n in notes] for index, bar in enumerate(kept)}
     stream = Stream(vocabulary, styles, plans, known)
+    if not any(vocabulary.genre_value(style.genre) for style in styles):
+        sampling = replace(sampling, guidance=0)
     sampler = BarSampler(model, stream, control=control, sampling=sampling, rng=rng)
     is_open = [not bar.keys() >= {*plan.parts} for plan, bar in zip(plans, kept, strict=True)]
     # What later bars follow: a bar's notes, without what its own accents added to a copy.

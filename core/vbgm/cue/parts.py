@@ -25,6 +25,11 @@ def role_of(part: str) -> str:
     return CHIP_ROLES.get(part, part)
 
 
+def plays_chords(part: str) -> bool:
+    """Whether a part's job is the harmony between the bass and the tune."""
+    return role_of(part) not in ("drums", "bass", "lead")
+
+
 def casting(instruments: Collection[str]) -> dict[str, str]:
     """Which instrument plays each of the model's parts, so that any of them make whole music."""
     cast = {name: name for name in instruments}

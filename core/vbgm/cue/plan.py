@@ -12,6 +12,8 @@ from vbgm.music.metre import COMMON_TIME, METRES, TICKS_PER_BAR
 SOFT_WEIGHT = 0.3
 CUT_WEIGHT = 0.4
 MAJOR_WEIGHT = 0.75
+# The median bar of a song has a note on every eighth.
+USUAL_DENSITY = 8
 
 
 @dataclass(frozen=True)
@@ -143,3 +145,8 @@ class BarPlan:
 def density_slack(control: float) -> int:
     """How many ticks a bar's density may be from the picture's: 3 at the default control degree."""
     return round(float(TICKS_PER_BAR * (1 - control) ** 1.5))
+
+
+def densest(density: int, slack: int) -> int:
+    """The most ticks that a bar may fill. A calm one has less slack, or it would not stay calm."""
+    return density + min(slack, round(slack * density / USUAL_DENSITY))

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vbgm.models.model import Model
-from vbgm.models.tokens.columns import ATTRIBUTES, Row
+from vbgm.models.sampling import guided
+from vbgm.models.tokens.columns import ATTRIBUTES, COLUMN, Row
 
 Vector = NDArray[np.float32]
 
@@ -65,3 +66,21 @@ class Decoder:
             self._outputs = dict(zip(model.step_outputs, model.step.run(None, inputs), strict=True))
             self._state = {name: self._outputs[f"next_{name}"] for name in self._state}
         self._row, self._waiting, self._chained = rows[-1:], [], {}
+
+
+class GuidedDecoder(Decoder):
+    """A decoder that leans toward the piece's genre, away from a twin that is not told it."""
+
+    def __init__(self, model: Model, guidance: float) -> None:
+        super().__init__(model)
+        self._plain, self._guidance = Decoder(model), guidance
+
+    def feed(self, row: Row) -> None:
+        """Add a token."""
+        super().feed(row)
+        self._plain.feed((*row[: COLUMN["genre"]], 0, *row[COLUMN["genre"] + 1 :]))
+
+    def logits(self, attribute: str, chosen: dict[str, int]) -> Vector:
+        """See `Decoder`."""
+        own, plain = super().logits(attribute, chosen), self._plain.logits(attribute, chosen)
+        return guided(own, plain, self._guidance)

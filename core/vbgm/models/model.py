@@ -27,6 +27,8 @@ class Statistics:
     """Evenly spaced quantiles, like those of density, in frame heights a second."""
     genre_density_quantiles: dict[str, list[float]] = field(default_factory=dict)
     """For the genres that have enough songs."""
+    genre_lineups: dict[str, dict[str, float]] = field(default_factory=dict)
+    """For the same genres: parts that play together, with spaces between, and their share."""
 
     def densities_of(self, genre: str) -> list[float]:
         """A genre's quantiles of density, or the whole corpus's."""
@@ -124,6 +126,7 @@ def _load(folder: Path) -> Model:
                 statistics["density_quantiles"],
                 statistics["motion_quantiles"],
                 statistics.get("genre_density_quantiles", {}),
+                statistics.get("genre_lineups", {}),
             ),
             paper=description["architecture"]["paper"],
             tokens_seen=description["tokens_seen"],

@@ -20,16 +20,26 @@ class Sampling:
 
     temperature: float = 1.0
     top_p: float = 0.95
+    guidance: float = 0.0
+    """How far to lean from no genre toward the one asked for. It doubles the network's work."""
 
 
 BAND_SAMPLING = Sampling()
-# Game music is chromatic, and a narrower nucleus loses that.
-CHIP_SAMPLING = Sampling(top_p=0.99)
+# Game music is chromatic, and a narrower nucleus loses that. Its genres differ so little that
+# one is not heard without guidance.
+CHIP_SAMPLING = Sampling(top_p=0.99, guidance=2.0)
 
 
 def usual_sampling(vocabulary: Vocabulary) -> Sampling:
     """For the chip, or for a band."""
     return CHIP_SAMPLING if vocabulary.parts == NES else BAND_SAMPLING
+
+
+def guided(
+    logits: NDArray[np.float32], plain: NDArray[np.float32], guidance: float
+) -> NDArray[np.float32]:
+    """Classifier-free guidance (Ho and Salimans, 2021). `plain` has the logits with no genre."""
+    return logits + guidance * (logits - plain)
 
 
 def draw(logits: NDArray[np.float32], sampling: Sampling, rng: np.random.Generator) -> int:

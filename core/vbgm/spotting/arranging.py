@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from vbgm.cue.parts import is_chip, role_of
-from vbgm.cue.plan import BarPlan, Closeness, PartPlan, density_slack
+from vbgm.cue.parts import is_chip, plays_chords, role_of
+from vbgm.cue.plan import BarPlan, Closeness, PartPlan, densest, density_slack
 from vbgm.models.arranger.adviser import Adviser
 from vbgm.models.arranger.questions import (
     NEW,
@@ -20,11 +20,12 @@ from vbgm.models.arranger.questions import (
     steadiness_question,
 )
 from vbgm.models.model import Model
+from vbgm.models.sampling import usual_sampling
 from vbgm.models.tokens.vocabulary import Style
 from vbgm.spotting.harmony import Harmony, choose_harmony
 from vbgm.spotting.reprises import ThemeRole, theme_roles
 from vbgm.spotting.slots import BarSlot
-from vbgm.styles.style import style_of
+from vbgm.styles import style as styles
 
 # An instrument that the user named has come in after this many bars of its scene, or half of them.
 ENTRY_BARS = 4
@@ -47,23 +48,26 @@ class _Planner:
         self, slots: Sequence[BarSlot], model: Model, rng: np.random.Generator, control: float
     ) -> None:
         self._slots, self._roles = slots, theme_roles(slots)
-        self._adviser, self._slack = Adviser(model.arranger, rng), density_slack(control)
+        self._adviser = Adviser(model.arranger, rng, usual_sampling(model.vocabulary).guidance)
+        self._slack = density_slack(control)
         self._part_names = model.vocabulary.part_names
         self._outlines = [
             _outline(slot, role) for slot, role in zip(slots, self._roles, strict=True)
         ]
         vocabulary = model.arranger.vocabulary
-        styles = [Style(slot.genre, slot.tempo_bpm, slot.minor) for slot in slots]
+        feels = [Style(slot.genre, slot.tempo_bpm, slot.minor) for slot in slots]
         questions = {
-            style.genre: steadiness_question(vocabulary, style, slot.metre)
-            for style, slot in zip(styles, slots, strict=True)
+            slot.genre: steadiness_question(vocabulary, style, slot.metre)
+            for style, slot in zip(feels, slots, strict=True)
         }
-        steadiness = {
-            genre: self._adviser.answer(question, range(STEADINESS_CLASSES))
+        steadiness: dict[str | None, int] = {
+            genre: self._adviser.answer(
+                question, range(self._style(genre).least_steadiness, STEADINESS_CLASSES)
+            )
             for genre, question in questions.items()
         }
         self._arrangement = Arrangement(
-            vocabulary, styles, self._outlines, slack=self._slack, steadiness=steadiness
+            vocabulary, feels, self._outlines, slack=self._slack, steadiness=steadiness
         )
         self._plans = self._arrangement.plans
 
@@ -89,12 +93,15 @@ class _Planner:
             self._arrangement.add(plan)
         return self._plans
 
+    def _style(self, genre: str) -> styles.Style:
+        return styles.style_of(genre, chip=is_chip(self._part_names))
+
     def _rested(self, slot: BarSlot) -> set[str]:
         """The parts of the foundation that have to come back."""
         recent = self._plans[-FOUNDATION_REST_BARS:]
         if len(recent) < FOUNDATION_REST_BARS or slot.energy < MIN_FOUNDATION_ENERGY:
             return set()
-        foundation = style_of(slot.genre, chip=is_chip(self._part_names)).foundation
+        foundation = self._style(slot.genre).foundation
         return {*foundation}.intersection(slot.roles).difference(*(plan.parts for plan in recent))
 
     def _closing(self, slot: BarSlot, outline: BarPlan, required: set[str]) -> BarPlan:
@@ -118,8 +125,9 @@ class _Planner:
         )
         names = [name for name in self._part_names if name in {*slot.roles, *required}]
         # Somebody carries the harmony: the last who can, if nobody has yet. A bass needs drums to.
-        lines = ("drums", "lead") if "drums" in map(role_of, names) else ("bass", "lead")
-        carriers = [name for name in names if role_of(name) not in lines] or names
+        with_drums = "drums" in map(role_of, names)
+        carriers = [n for n in names if plays_chords(n) or (with_drums and role_of(n) == "bass")]
+        carriers = carriers or names
         parts: list[PartPlan] = []
         for name in names:
             is_lead = role_of(name) == "lead"
@@ -151,66 +159,57 @@ class _Planner:
     def _may_restate(self, name: str, source: int) -> bool:
         return name not in self._slots[len(self._plans)].fresh or name in self._slots[source].fresh
 
-    def _theme_plan(
-        self, name: str, harmony: Harmony, others: Sequence[PartPlan]
-    ) -> PartPlan | None:
-        """The lead's plan where it has the user's tune, or answers or brings back the theme's."""
-        index = len(self._plans)
-        if self._slots[index].tune_bars:
-            return PartPlan(name)
-        source, theme = self._roles[index].source, self._theme_harmony()
-        if source is None or name not in self._plans[source].parts or harmony[0] != theme[0]:
+    def _themed(self, name: str, harmony: Harmony) -> int | None:
+        """The bar of the theme whose tune the lead answers or brings back, if it does."""
+        source = self._roles[len(self._plans)].source
+        if role_of(name) != "lead" or source is None or name not in self._plans[source].parts:
             return None
-        closeness = Closeness.EXACT if harmony == theme else Closeness.SAME_RHYTHM
-        if self._roles[index].answers:
-            # An answer has its statement's rhythm, and the arranger says how many of its notes.
-            facts = self._arrangement.part_facts(name, harmony, others)
-            so_far = PartPlan(name, source=source)
-            question = self._arrangement.part_question("closeness", facts, harmony, so_far)
-            closeness = Closeness(
-                self._adviser.answer(question, range(Closeness.SAME_RHYTHM, closeness + 1))
-            )
-        plan = PartPlan(name, self._plans[source].plan_of(name).density, source, closeness)
-        return plan if self._may_restate(name, source) else None
+        fits = harmony[0] == self._theme_harmony()[0] and self._may_restate(name, source)
+        return source if fits else None
 
     def _part(
         self, name: str, harmony: Harmony, others: Sequence[PartPlan], *, may_rest: bool
     ) -> list[PartPlan]:
         """The part's plan, or none if it rests."""
-        if role_of(name) == "lead" and (themed := self._theme_plan(name, harmony, others)):
-            return [themed]
-        arrangement, slot, sources = (
-            self._arrangement,
-            self._slots[len(self._plans)],
-            self._sources(),
-        )
-        plan = PartPlan(name, closeness=Closeness.FREE)
+        index, arrangement = len(self._plans), self._arrangement
+        slot, plan = self._slots[index], PartPlan(name, closeness=Closeness.FREE)
+        if role_of(name) == "lead" and slot.tune_bars:
+            return [PartPlan(name)]
         facts = arrangement.part_facts(name, harmony, others)
 
         def ask(question: str, allowed: Sequence[int]) -> int:
             asked = arrangement.part_question(question, facts, harmony, plan)
             return self._adviser.answer(asked, allowed)
 
-        offered = [answer for answer, bar in sources.items() if name in self._plans[bar].parts]
-        answer = ask("source", [RESTS] * may_rest + (offered or [NEW]))
-        if answer == RESTS:
-            return []
-        most = min(slot.density + self._slack, slot.ticks)
-        if answer != NEW:
-            source = self._plans[sources[answer]]
-            density = source.plan_of(name).density
-            closest = Closeness.EXACT
-            if not self._may_restate(name, sources[answer]):
-                closest = Closeness.LOOSE
-            elif not 0 < density <= most or source.ticks < slot.ticks:
-                closest = Closeness.VARIED
-            elif source.harmony != harmony and role_of(name) != "drums":
-                closest = Closeness.NEARLY
-            plan = PartPlan(name, source=sources[answer])
-            plan = replace(plan, closeness=ask("closeness", range(Closeness.FREE, closest + 1)))
+        most = min(densest(slot.density, self._slack), slot.ticks)
+        if (source := self._themed(name, harmony)) is not None:
+            closest = Closeness.EXACT if harmony == self._theme_harmony() else Closeness.SAME_RHYTHM
+            # A theme comes back as it was, but an answer may vary its statement.
+            loosest = Closeness.VARIED if self._roles[index].answers else closest
+        else:
+            sources = self._sources()
+            offered = [answer for answer, bar in sources.items() if name in self._plans[bar].parts]
+            answer = ask("source", [RESTS] * may_rest + (offered or [NEW]))
+            if answer == RESTS:
+                return []
+            source = sources.get(answer)
+            loosest, closest = Closeness.FREE, self._closest(name, source, harmony, most)
+        if source is not None:
+            plan = PartPlan(name, source=source)
+            plan = replace(plan, closeness=ask("closeness", range(loosest, closest + 1)))
             if plan.closeness >= Closeness.SAME_RHYTHM:
-                return [replace(plan, density=density)]
+                return [replace(plan, density=self._plans[source].plan_of(name).density)]
         return [replace(plan, density=ask("density", range(1, max(most, 1) + 1)))]
+
+    def _closest(self, name: str, source: int | None, harmony: Harmony, most: int) -> Closeness:
+        """How closely a part can follow a bar, on these chords and with at `most` so many notes."""
+        if source is None or not self._may_restate(name, source):
+            return Closeness.LOOSE
+        earlier, ticks = self._plans[source], self._slots[len(self._plans)].ticks
+        if not 0 < earlier.plan_of(name).density <= most or earlier.ticks < ticks:
+            return Closeness.VARIED
+        same_notes = earlier.harmony == harmony or role_of(name) == "drums"
+        return Closeness.EXACT if same_notes else Closeness.NEARLY
 
 
 def _manner(slot: BarSlot) -> tuple[str, bool, str]:

@@ -1,5 +1,6 @@
 """The whole cue's genre, mood, key, instruments and pace: from the brief, else from the picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import is_chip
 from vbgm.cue.rhythm import Look, Rhythm
 from vbgm.cue.sheet import ANY_GENRE, ScenePlan
+from vbgm.models.model import Model
 from vbgm.music.chords import key_of_chart, parse_chart
 from vbgm.music.harmony import Key
 from vbgm.spotting.energy import EnergyScale, directed
@@ -92,7 +94,7 @@ def asked_tempos(brief: Brief) -> tuple[float, ...]:
 def choose_character(
     energy: EnergyScale,
     span_seconds: tuple[float, float],
-    part_names: tuple[str, ...],
+    model: Model,
     pulse_bpm: float | None,
     kept: Choices,
     rng: np.random.Generator,
@@ -107,6 +109,7 @@ def choose_character(
     minor = key.minor if key else minor
     tempos = asked_tempos(brief) or kept.tempo_range_bpm or ((pulse_bpm,) * 2 if pulse_bpm else ())
 
+    part_names = model.vocabulary.part_names
     chip = is_chip(part_names)
     genre = brief.genre or kept.genre or ANY_GENRE
     if not (chip or brief.genre or kept.genre):
@@ -123,7 +126,7 @@ def choose_character(
         mood = mood_for(level, tempos or style.tempo_bpm, minor=minor)
     assert mood is not None
     drawn = Key((9 * minor + int(rng.choice(_SEMITONES_FROM_HOME))) % 12, minor)
-    wanted = brief.instruments or kept.instruments or style.instruments
+    wanted = brief.instruments or kept.instruments or _lineup(genre, model, brief, rng)
     heard = (brief.like.swing, brief.like.swing_ticks) if brief.like else None
     swing, swing_ticks = heard or kept.swing or (style.swing, style.swing_ticks)
     if brief.swing is not None:
@@ -144,6 +147,23 @@ def choose_character(
         asked=tuple(name for name in asked if getattr(brief, name)),
         intensity=brief.intensity,
     )
+
+
+def _lineup(genre: str, model: Model, brief: Brief, rng: np.random.Generator) -> Sequence[str]:
+    """Parts that play together in the genre's songs, with its foundation and a tune among them."""
+    names = model.vocabulary.part_names
+    style, lead = style_of(genre, chip=is_chip(names)), names[model.vocabulary.lead]
+    sounded = [name for name in style.instruments if brief.sound_of(name)]
+    needed = {*style.foundation, lead, *sounded}
+    shares = {
+        lineup: share
+        for lineup, share in model.statistics.genre_lineups.get(genre, {}).items()
+        if needed <= {*lineup.split()} and {*lineup.split()}.isdisjoint(style.driving_instruments)
+    }
+    if not shares or lead not in style.instruments:
+        return style.instruments
+    chances = np.array(list(shares.values()))
+    return str(rng.choice(list(shares), p=chances / chances.sum())).split()
 
 
 def _shared(first: tuple[float, ...], second: tuple[float, ...]) -> tuple[float, float]:

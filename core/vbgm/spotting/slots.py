@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vbgm.cue.moods import MOODS
-from vbgm.cue.parts import casting, role_of
+from vbgm.cue.parts import casting, plays_chords, role_of
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.rhythm import Speech
 from vbgm.cue.sheet import ScenePlan
@@ -192,8 +192,7 @@ def _bare_slots(
 
 def _entered(roles: tuple[str, ...], passed: float) -> tuple[str, ...]:
     """The parts that have come in by the time that this share of a build has passed."""
-    chordal = (name for name in roles if role_of(name) not in ("drums", "bass", "lead"))
-    first = next(chordal, roles[0])
+    first = next(filter(plays_chords, roles), roles[0])
     return tuple(n for n in roles if n == first or passed > _BUILD_ENTRIES.get(role_of(n), 0))
 
 

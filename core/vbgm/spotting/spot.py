@@ -86,7 +86,7 @@ def direct(
     )
     energy = EnergyScale(rhythm, model.statistics.motion_quantiles, brief, pulse_bpm is not None)
     parts = model.vocabulary.part_names
-    whole = choose_character(energy, (start, end), parts, pulse_bpm, kept, key_rng)
+    whole = choose_character(energy, (start, end), model, pulse_bpm, kept, key_rng)
     if brief.bar_count:
         whole = _of_bars(whole, brief.bar_count, key_rng)
         energy = replace(energy, rhythm=Rhythm(whole.end_seconds))

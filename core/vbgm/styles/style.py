@@ -83,7 +83,7 @@ class Style:
 
     name: str
     instruments: tuple[str, ...]
-    """The parts that play unless the user names others."""
+    """Its usual parts. A take has a line-up of the genre's songs, if the model knows them."""
     tempo_bpm: tuple[float, float]
     metre: str
     swing: float
@@ -100,6 +100,8 @@ class Style:
     mix: Mix
     foundation: tuple[str, ...] = ()
     """The model's parts that the others stand on, and that never rest for long."""
+    least_steadiness: int = 0
+    """From 0 to 5: the sixths of its accompaniment's bars that keep an earlier bar's rhythm."""
     driving_instruments: tuple[str, ...] = ()
     """Parts that join the others in a mood that drives, and in a build."""
     suits: Suits | None = None

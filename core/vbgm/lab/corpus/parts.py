@@ -1,6 +1,7 @@
 """Which of the band's parts each source track can stand for."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -48,6 +49,12 @@ def assign_parts(sources: list[SourceTrack]) -> list[Track]:
         kit[:, DURATION] = 1
         tracks.append(Track(DRUMS, 0, kit[np.argsort(kit[:, ONSET], kind="stable")]))
     return tracks
+
+
+def main_parts(bars_played: Mapping[int, int]) -> set[int]:
+    """Drums, bass and the three other parts that play in the most bars, as no genre has more."""
+    others = [part for part in bars_played if part not in (DRUMS, BASS)]
+    return set(bars_played).difference(sorted(others, key=lambda part: -bars_played[part])[3:])
 
 
 def playable(notes: NoteTable, part: Part) -> NoteTable:

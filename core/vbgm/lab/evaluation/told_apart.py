@@ -14,7 +14,7 @@ from vbgm import pipeline
 from vbgm.cue.brief import Brief
 from vbgm.cue.rhythm import Rhythm
 from vbgm.lab.corpus.corpus import Corpus
-from vbgm.lab.corpus.parts import BASS, DRUMS
+from vbgm.lab.corpus.parts import main_parts
 from vbgm.lab.corpus.song import Song
 from vbgm.lab.evaluation.measures import MEASURED_BARS
 from vbgm.lab.evaluation.pieces import SOLO_GENRE, Piece, cue_piece, song_piece
@@ -49,10 +49,9 @@ def told_apart_table(
 
 
 def cut_down(piece: Piece) -> Piece:
-    """Drums, bass and the three other parts that play in the most bars, as no genre has more."""
-    playing = Counter(part for bar in piece.bars for part in {note.part for note in bar})
-    others = [part for part, _ in playing.most_common() if part not in (DRUMS, BASS)]
-    return replace(piece, bars=[[n for n in bar if n.part not in others[3:]] for bar in piece.bars])
+    """The piece with only its main parts."""
+    kept = main_parts(Counter(part for bar in piece.bars for part in {note.part for note in bar}))
+    return replace(piece, bars=[[note for note in bar if note.part in kept] for bar in piece.bars])
 
 
 def unseen_songs(

@@ -7,7 +7,7 @@ import numpy as np
 
 from vbgm.models.arranger.network import Arranger
 from vbgm.models.arranger.questions import Question
-from vbgm.models.sampling import Sampling, draw
+from vbgm.models.sampling import Sampling, draw, guided
 
 # Rests, entries and new chords are rare in any one bar, so a narrower nucleus would lose them.
 ARRANGER_SAMPLING = Sampling(top_p=0.99)
@@ -19,10 +19,13 @@ class Adviser:
 
     arranger: Arranger
     rng: np.random.Generator
+    guidance: float = 0.0
 
     def answer(self, question: Question, allowed: Sequence[int]) -> int:
         """One of `allowed`."""
         if len(allowed) == 1:
             return allowed[0]
-        logits = self.arranger.logits(question)[list(allowed)]
-        return allowed[draw(logits, ARRANGER_SAMPLING, self.rng)]
+        logits = self.arranger.logits(question)
+        if self.guidance:
+            logits = guided(logits, self.arranger.logits(question.of_any_genre()), self.guidance)
+        return allowed[draw(logits[list(allowed)], ARRANGER_SAMPLING, self.rng)]

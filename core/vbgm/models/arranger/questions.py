@@ -114,6 +114,10 @@ class Question(NamedTuple):
     name: str
     facts: list[int]
 
+    def of_any_genre(self) -> "Question":
+        """The same question, with no genre."""
+        return Question(self.name, [_FIRST["genre"], *self.facts[1:]])
+
 
 def chord_answer(chord: Chord) -> int:
     """The index in `CHORDS` of the nearest chord."""
