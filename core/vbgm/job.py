@@ -34,6 +34,8 @@ class Job:
     soundfont: Path | None = None
     markers_placed: bool = False
     """The brief's hits and markers' scenes are on the new picture, so no re-cut moves them."""
+    cached: bool = False
+    """Its sound may be kept in the user's cache. This is not sent to a server, which keeps none."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "formats", known_formats(self.formats))

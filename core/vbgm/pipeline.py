@@ -3,11 +3,12 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from vbgm.audio.soundfonts import find_soundfont
 from vbgm.composer.compose import compose
-from vbgm.cue.brief import MAX_SEED, Brief
+from vbgm.cue.brief import DRAWN_SEEDS, MAX_SEED, Brief
 from vbgm.cue.checks import check_rhythm
 from vbgm.cue.fit import with_true_fit
 from vbgm.cue.naming import with_known_names
@@ -15,7 +16,7 @@ from vbgm.cue.parts import is_chip
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue
 from vbgm.errors import InputError
-from vbgm.exporting.files import write_files
+from vbgm.exporting.files import AUDIBLE, write_files
 from vbgm.exporting.layers import stinger_brief
 from vbgm.exporting.report import summary
 from vbgm.job import Job, Picture, Take
@@ -24,17 +25,15 @@ from vbgm.media.file import HostFrames, MediaFile
 from vbgm.models.model import Model, load_model
 from vbgm.models.sampling import usual_sampling
 from vbgm.progress import Progress, no_progress
-from vbgm.revision.changes import describe_changes, has_new_notes
-from vbgm.revision.policy import plan_revision
+from vbgm.revision.attempts import until_new
+from vbgm.revision.policy import Revision, plan_revision
 from vbgm.spotting.spot import spot
 from vbgm.vision.footage import Footage, watch_frames
 from vbgm.vision.memory import remembered_footage
 
-# Seeds that are drawn for the user are short enough to type again.
-_DRAWN_SEEDS = 100_000
-# Among steady bars, the model may write a plain beat just as it was. It gets this many tries,
-# each at a temperature this much higher.
-_REDO_ATTEMPTS, _REDO_WARMING = 8, 0.2
+# Composing this much music takes twice as long as starting another process to share it. With its
+# audio, a take is the second figure times the work.
+_MIN_SHARED_SECONDS, _AUDIO_EFFORT = 100.0, 3
 
 
 def watch(picture: Picture, progress: Progress = no_progress) -> Footage:
@@ -56,7 +55,7 @@ def resolve_brief(brief: Brief) -> tuple[Brief, Model]:
     """Load the brief's model, check its names against that, and draw a seed if it has none."""
     model = load_model(brief.model)
     named = with_known_names(brief, model.vocabulary.part_names, model.vocabulary.genres)
-    seed = secrets.randbelow(_DRAWN_SEEDS) if brief.seed is None else brief.seed
+    seed = secrets.randbelow(DRAWN_SEEDS) if brief.seed is None else brief.seed
     return replace(named, seed=seed), model
 
 
@@ -90,10 +89,11 @@ def revise(
             f" revise it with {cue.brief.model}, or score the video again"
         )
     brief, model = resolve_brief(brief)
-    for attempt in range(_REDO_ATTEMPTS if bars or parts else 1):
+
+    def attempt(seeded: Brief, temperature: float) -> tuple[Cue, Revision]:
         plan = plan_revision(
             cue,
-            replace(brief, seed=((brief.seed or 0) + attempt * _DRAWN_SEEDS) % (MAX_SEED + 1)),
+            seeded,
             rhythm or cue.rhythm,
             model,
             bars=bars,
@@ -101,44 +101,56 @@ def revise(
             markers_placed=markers_placed,
             progress=progress,
         )
-        sampling = replace(
-            usual_sampling(model.vocabulary), temperature=1 + attempt * _REDO_WARMING
-        )
+        sampling = replace(usual_sampling(model.vocabulary), temperature=temperature)
         notes = compose(
             plan.sheet, model, plan.brief, kept=plan.kept, sampling=sampling, progress=progress
         )
-        asked = replace(plan.brief, seed=brief.seed)
-        revised = with_true_fit(Cue(model.hash, plan.rhythm, asked, plan.sheet, notes))
-        if asked != replace(cue.brief, seed=brief.seed) or has_new_notes(cue, revised):
-            break
-    if [track.notes for track in notes.tracks] == [track.notes for track in cue.score.tracks]:
-        same_seed = replace(asked, seed=cue.brief.seed)
-        revised = replace(revised, model_hash=cue.model_hash, brief=same_seed)
-    return revised, describe_changes(cue, revised, plan)
+        return with_true_fit(Cue(model.hash, plan.rhythm, plan.brief, plan.sheet, notes)), plan
+
+    return until_new(cue, brief, attempt, redo=bool(bars or parts))
 
 
 def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Take]:
     """Do a job, watching its picture once for all its takes."""
-    brief = None if job.brief is None else resolve_brief(job.brief)[0]
-    soundfont = None if _for_chip(job) else find_soundfont(job.soundfont)
-    if isinstance(job.picture, MediaFile) and (asked := brief or (job.cue and job.cue.brief)):
+    job = replace(
+        job,
+        brief=None if job.brief is None else resolve_brief(job.brief)[0],
+        soundfont=None if _for_chip(job) else find_soundfont(job.soundfont),
+    )
+    if isinstance(job.picture, MediaFile) and (asked := job.brief or (job.cue and job.cue.brief)):
         tracks = asked.audio_tracks or job.picture.audio_tracks
         job = replace(job, picture=replace(job.picture, audio_tracks=tracks))
     footage = None if job.picture is None else watch(job.picture, progress)
-    for number, (cue, changes) in enumerate(_cues(job, brief, footage, progress)):
-        (folder / str(number)).mkdir()
-        files, notes = write_files(
-            cue,
-            folder / str(number),
-            job.formats,
-            video=job.picture if isinstance(job.picture, MediaFile) else None,
-            thumbnails=footage.thumbnails if footage else (),
-            soundfont=soundfont,
-            progress=progress,
-            stinger=score(*stinger_brief(cue)) if "layers" in job.formats else None,
-        )
-        warnings = footage.warnings if footage else ()
-        yield Take(files, "\n".join([summary(cue), *changes, *notes, *warnings]))
+    if footage and isinstance(job.picture, HostFrames):
+        job = replace(job, picture=footage.rhythm)
+    count, work = job.takes if job.brief else 1, partial(_take, job, footage, folder)
+    seconds = next(each for each in (footage, job.cue) if each).rhythm.duration_seconds
+    effort = (count - 1) * seconds * (1 if AUDIBLE.isdisjoint(job.formats) else _AUDIO_EFFORT)
+    if effort >= _MIN_SHARED_SECONDS:
+        from vbgm.sharing import shared
+
+        yield from shared(work, count, progress)
+    else:
+        yield from (work(number, progress) for number in range(count))
+
+
+def _take(job: Job, footage: Footage | None, folder: Path, number: int, progress: Progress) -> Take:
+    cue, changes = _cue(job, footage.rhythm if footage else None, number, progress)
+    (folder / str(number)).mkdir()
+    files, notes = write_files(
+        cue,
+        folder / str(number),
+        job.formats,
+        video=job.picture if isinstance(job.picture, MediaFile) else None,
+        thumbnails=footage.thumbnails if footage else (),
+        soundfont=job.soundfont,
+        progress=progress,
+        stinger=score(*stinger_brief(cue)) if "layers" in job.formats else None,
+        # Most of a batch of takes are never revised.
+        cached=job.cached and not number,
+    )
+    warnings = footage.warnings if footage else ()
+    return Take(files, "\n".join([summary(cue), *changes, *notes, *warnings]))
 
 
 def _for_chip(job: Job) -> bool:
@@ -147,11 +159,8 @@ def _for_chip(job: Job) -> bool:
     return is_chip(load_model(job.brief.model).vocabulary.part_names)
 
 
-def _cues(
-    job: Job, brief: Brief | None, footage: Footage | None, progress: Progress
-) -> Iterator[tuple[Cue, list[str]]]:
-    rhythm = footage.rhythm if footage else None
-    if brief is None:
+def _cue(job: Job, rhythm: Rhythm | None, number: int, progress: Progress) -> tuple[Cue, list[str]]:
+    if job.brief is None:
         assert job.cue is not None
         made_for = job.cue.rhythm.duration_seconds
         if rhythm and abs(rhythm.duration_seconds - made_for) > MAX_DURATION_DRIFT_SECONDS:
@@ -159,19 +168,17 @@ def _cues(
                 f"the cue is for a picture of {made_for:.2f} s, and this one lasts"
                 f" {rhythm.duration_seconds:.2f} s; refit it with vbgm revise --video"
             )
-        yield job.cue, []
-        return
-    for take in range(job.takes):
-        seeded = replace(brief, seed=((brief.seed or 0) + take) % (MAX_SEED + 1))
-        if job.cue is not None:
-            yield revise(
-                job.cue,
-                seeded,
-                rhythm=rhythm,
-                bars=job.bars,
-                parts=job.parts,
-                markers_placed=job.markers_placed,
-                progress=progress,
-            )
-        elif rhythm is not None:
-            yield score(rhythm, seeded, progress), []
+        return job.cue, []
+    brief = replace(job.brief, seed=((job.brief.seed or 0) + number) % (MAX_SEED + 1))
+    if job.cue is None:
+        assert rhythm is not None
+        return score(rhythm, brief, progress), []
+    return revise(
+        job.cue,
+        brief,
+        rhythm=rhythm,
+        bars=job.bars,
+        parts=job.parts,
+        markers_placed=job.markers_placed,
+        progress=progress,
+    )

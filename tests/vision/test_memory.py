@@ -46,7 +46,7 @@ def test_a_new_export_under_the_same_name_and_time_is_watched_again(video, tmp_p
 
 def test_other_tracks_or_other_code_mean_another_look(video, monkeypatch):
     pipeline.watch(video)
-    monkeypatch.setattr(memory, "code_digest", lambda: "a later release")
+    monkeypatch.setattr(memory.cache, "code_digest", lambda *_: "a later release")
     assert is_watched(video)
     assert is_watched(replace(video, audio_tracks=(1,)))
 

@@ -20,13 +20,24 @@ _MIDDLE_C = 60
 
 
 def write_audio(
-    plan: MixPlan, mix: Path, stems: Sequence[Path], soundfont: Path | None, progress: Progress
+    plan: MixPlan,
+    mix: Path,
+    stems: Sequence[Path],
+    soundfont: Path | None,
+    progress: Progress,
+    *,
+    cached: bool = False,
 ) -> Level:
     """Write the mix and, if paths are given for them, each of `plan.stems`. They sum to the mix."""
     with ExitStack() as stack:
         sound = stack.enter_context(
             rendering(
-                plan, stems=bool(stems), soundfont=soundfont, folder=mix.parent, progress=progress
+                plan,
+                stems=bool(stems),
+                soundfont=soundfont,
+                folder=mix.parent,
+                cached=cached,
+                progress=progress,
             )
         )
         files = [stack.enter_context(wave.open(str(path), "wb")) for path in (mix, *stems)]

@@ -79,23 +79,3 @@ def equalised_sums(rows: Sequence[Samples], equalisers: Spectra, routing: Sample
         spectra = product(np.asarray(cv2.dft(frames, flags=cv2.DFT_ROWS), np.float32), equalisers)
         sums[:, start : start + _FFT_SAMPLES] += sound_of(routing @ spectra)
     return sums
-
-
-class Overhang:
-    """Adds up stereo sounds that start in one block and go on into later ones."""
-
-    def __init__(self) -> None:
-        self._sum = np.zeros((2, 0), np.float32)
-
-    def add(self, sound: Samples) -> None:
-        """Add a sound that starts with the next block. The array may be kept and changed."""
-        if sound.shape[1] > self._sum.shape[1]:
-            self._sum, sound = sound, self._sum
-        self._sum[:, : sound.shape[1]] += sound
-
-    def take(self, samples: int) -> Samples:
-        """The next block."""
-        if samples > self._sum.shape[1]:
-            self.add(np.zeros((2, samples), np.float32))
-        block, self._sum = self._sum[:, :samples], self._sum[:, samples:]
-        return block

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from vbgm.arrays import Floats
 from vbgm.audio import loudness
@@ -15,6 +16,7 @@ from vbgm.audio.filtering import FRAME_SAMPLES
 from vbgm.audio.font_voices import FontVoices
 from vbgm.audio.levels import CEILING_DB, Level, Readings, step_gains
 from vbgm.audio.loudness import PEAK_MARGIN_SAMPLES, STEP_SAMPLES
+from vbgm.audio.memory import is_worth_keeping
 from vbgm.audio.mixing import mixed_blocks
 from vbgm.audio.plan import MixPlan
 from vbgm.audio.voices import OwnVoices
@@ -81,14 +83,17 @@ def rendering(
     stems: bool = False,
     soundfont: Path | None = None,
     folder: Path | None = None,
+    cached: bool = False,
     progress: Progress = no_progress,
 ) -> Iterator[Rendering]:
     """Play and mix a plan, into one bus or one for each stem, by way of a file in `folder`."""
     music = plan.music_samples
     voices = FontVoices(soundfont) if soundfont else OwnVoices()
-    with tempfile.TemporaryFile(dir=folder) as file:
+    cached = cached and not (stems or soundfont) and is_worth_keeping(plan)
+    # These matrices are small: a second thread of BLAS only spins, on the core that plays notes.
+    with threadpool_limits(1, "blas"), tempfile.TemporaryFile(dir=folder) as file:
         tape = _Tape(file, len(plan.stems) if stems else 1, len(music), loop=plan.loop)
-        for start, block in mixed_blocks(plan, voices, stems=stems):
+        for start, block in mixed_blocks(plan, voices, stems=stems, cached=cached):
             progress("Rendering", 0.8 * min((start - music.start) / len(music), 1))
             tape.add(start - music.start, block)
         gains, level = step_gains(plan, _readings(tape, progress))

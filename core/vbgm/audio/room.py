@@ -11,7 +11,7 @@ from vbgm.media.sound import Samples
 from vbgm.styles.style import Room
 
 # A block, an equaliser's response and a room's of 3.4 s fit one FFT.
-_FFT_SAMPLES, _RESPONSE_SAMPLES = 2**19, 10 * 2**14
+_FFT_SAMPLES, RESPONSE_SAMPLES = 2**19, 10 * 2**14
 _METRES_A_SECOND = 343.0
 # Length, width and height, in ratios that spread a room's modes evenly; then where the player and
 # a pair of spaced microphones stand, as shares of those.
@@ -31,7 +31,7 @@ _LOW_CUT_HZ = 170.0
 def reverberation(sent: Samples, room: Room) -> Samples:
     """The room's stereo answer to a block of mono sound, about as loud as that sound."""
     wet = sound_of(product(spectra_of(sent[None], _FFT_SAMPLES), _spectra(room)))
-    return wet[:, : len(sent) + _RESPONSE_SAMPLES]
+    return wet[:, : len(sent) + RESPONSE_SAMPLES]
 
 
 @lru_cache(maxsize=4)
@@ -39,7 +39,7 @@ def _spectra(room: Room) -> Spectra:
     left, right = _EARLY_SHARE**0.5 * _reflections(room) + (1 - _EARLY_SHARE) ** 0.5 * _tail(room)
     middle, side = (left + right) / 2, (left - right) / 2 * room.width
     # Analogue filters, whose phase keeps the room from answering before it is spoken to.
-    hertz = np.fft.rfftfreq(_RESPONSE_SAMPLES, 1 / SAMPLE_RATE)
+    hertz = np.fft.rfftfreq(RESPONSE_SAMPLES, 1 / SAMPLE_RATE)
     low = 1j * hertz / _LOW_CUT_HZ
     tone = low**2 / (1 + 2**0.5 * low + low**2) / (1 + 1j * hertz / room.bright_hz)
     spectra = np.fft.rfft([middle + side, middle - side]) * tone
@@ -54,7 +54,7 @@ def _reflections(room: Room) -> Floats:
     cells = np.indices([2 * _BOUNCES + 1] * 3).reshape(3, -1).T - _BOUNCES
     bounces = np.abs(cells).sum(axis=1)
     images = (cells + np.where(cells % 2, 1 - np.array(_PLAYER), _PLAYER)) * sides
-    response = np.zeros((2, _RESPONSE_SAMPLES))
+    response = np.zeros((2, RESPONSE_SAMPLES))
     for ear, microphone in zip(response, _MICROPHONES, strict=True):
         metres = np.linalg.norm(images - sides * microphone, axis=1)
         seconds = (metres - metres.min()) / _METRES_A_SECOND + room.delay_seconds
@@ -67,13 +67,13 @@ def _reflections(room: Room) -> Floats:
 
 def _tail(room: Room) -> Floats:
     """Noise that builds as the reflections thicken, and dies soonest in the treble."""
-    seconds = np.arange(_RESPONSE_SAMPLES, dtype=np.float32) / SAMPLE_RATE
-    noise = np.random.default_rng(0).standard_normal((2, _RESPONSE_SAMPLES), np.float32)
+    seconds = np.arange(RESPONSE_SAMPLES, dtype=np.float32) / SAMPLE_RATE
+    noise = np.random.default_rng(0).standard_normal((2, RESPONSE_SAMPLES), np.float32)
     spectra = np.fft.rfft(noise, norm="ortho")
-    octaves = np.log2(np.fft.rfftfreq(_RESPONSE_SAMPLES, 1 / SAMPLE_RATE).clip(1))
+    octaves = np.log2(np.fft.rfftfreq(RESPONSE_SAMPLES, 1 / SAMPLE_RATE).clip(1))
     decays = room.decay_seconds / np.hypot(1, _BANDS_HZ / room.bright_hz)
     decays[0] *= _BASS_DECAY
-    tail = np.zeros((2, _RESPONSE_SAMPLES))
+    tail = np.zeros((2, RESPONSE_SAMPLES))
     for decay, only in zip(decays.tolist(), np.eye(len(decays)), strict=True):
         band = spectra * np.interp(octaves, np.log2(_BANDS_HZ), only).astype(np.float32)
         tail += np.fft.irfft(band, norm="ortho") * np.exp(

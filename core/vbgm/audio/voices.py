@@ -1,7 +1,7 @@
 """A channel's notes on vbgm's own instruments, a block at a time."""
 
 import zlib
-from collections import deque
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import inf
@@ -9,8 +9,10 @@ from typing import Protocol
 
 import numpy as np
 
+from vbgm.audio.instruments.catalogue import INSTRUMENTS
 from vbgm.audio.instruments.player import note_player
-from vbgm.audio.kits.player import kit_player, ring_seconds
+from vbgm.audio.kits.player import CHOKE_SECONDS, kit_player, ring_seconds
+from vbgm.audio.kits.strokes import MAX_SECONDS as MAX_DRUM_SECONDS
 from vbgm.audio.plan import Channel, PlayedNote, sample_at
 from vbgm.media.sound import Samples
 
@@ -18,6 +20,8 @@ from vbgm.media.sound import Samples
 _KEPT_PLAYERS = 10
 # A note this soon after another of its pitch would be heard as a copy of it.
 REPEAT_SECONDS = 1.5
+# A run of repeats is counted afresh this often, so that a revision does not reach all later ones.
+RUN_SECONDS = 7.2
 
 
 class Voices(Protocol):
@@ -38,28 +42,43 @@ class OwnVoices:
     def play(
         self, channel: Channel, notes: Sequence[PlayedNote], blocks: Sequence[range]
     ) -> Iterator[Samples | None]:
-        """See `Voices`."""
-        played = _with_rings(notes) if channel.percussive else notes
-        waiting = deque(zip(played, variants_of(notes), strict=True))
+        """See `Voices`. Blocks may be left out: the others sound just the same."""
         player_of = kit_player if channel.percussive else self._note_player
-        sounding: list[tuple[int, Samples]] = []
-        for block in blocks:
-            out, earlier, sounding = None, sounding, []
-            while earlier or (waiting and sample_at(waiting[0][0].onset_seconds) < block.stop):
-                if earlier:
-                    start, sound = earlier.pop()
-                else:
-                    (onset, held, pitch, velocity), variant = waiting.popleft()
-                    start = sample_at(onset)
+        sounding: dict[int, Samples] = {}
+        for block, strokes in zip(blocks, strokes_by_block(channel, notes, blocks), strict=True):
+            out, earlier, sounding = None, sounding, {}
+            for index, ((onset, held, pitch, velocity), variant) in strokes.items():
+                start, sound = sample_at(onset), earlier.get(index)
+                if sound is None:
                     sound = player_of(channel.sound).play(pitch, velocity, held, variant)
+                if start + sound.shape[1] > block.stop:
+                    sounding[index] = sound
                 if out is None:
                     out = np.zeros((len(sound), len(block)), np.float32)
                 piece = sound[:, max(block.start - start, 0) : block.stop - start]
                 at = max(start - block.start, 0)
                 out[:, at : at + piece.shape[1]] += piece
-                if start + sound.shape[1] > block.stop:
-                    sounding.append((start, sound))
             yield out
+
+
+def strokes_by_block(
+    channel: Channel, notes: Sequence[PlayedNote], blocks: Sequence[range]
+) -> list[dict[int, tuple[PlayedNote, int]]]:
+    """For each block, the notes that may sound in it, by their index, each with its variant."""
+    if channel.percussive:
+        notes, longest, release = _with_rings(notes), MAX_DRUM_SECONDS, CHOKE_SECONDS
+    else:
+        longest, release = inf, INSTRUMENTS[channel.sound].release_seconds
+    found: list[dict[int, tuple[PlayedNote, int]]] = [{} for _ in blocks]
+    starts, stops = [block.start for block in blocks], [block.stop for block in blocks]
+    for index, (note, variant) in enumerate(zip(notes, variants_of(notes), strict=True)):
+        start = sample_at(note.onset_seconds)
+        end = start + sample_at(min(note.held_seconds + release, longest)) + 1
+        # How long a drum might ring past its own end must not tell two blocks apart.
+        stroke = note._replace(held_seconds=min(note.held_seconds, longest)), variant
+        for strokes in found[bisect_right(stops, start) : bisect_left(starts, end)]:
+            strokes[index] = stroke
+    return found
 
 
 def _with_rings(hits: Sequence[PlayedNote]) -> list[PlayedNote]:
@@ -69,14 +88,16 @@ def _with_rings(hits: Sequence[PlayedNote]) -> list[PlayedNote]:
 
 
 def variants_of(notes: Sequence[PlayedNote]) -> Iterator[int]:
-    """A repeated note has the variant after the last one's, so it is always another take.
+    """A repeated note has the variant after the last one's, so it is another take.
 
     Any other note's depends on its time alone, so that a revision leaves it as it was.
     """
     latest: dict[int, tuple[float, int]] = {}
     for onset, _, pitch, _ in notes:
         seconds, variant = latest.get(pitch, (-inf, 0))
-        repeated = onset - seconds <= REPEAT_SECONDS
+        repeated = (
+            onset - seconds <= REPEAT_SECONDS and onset // RUN_SECONDS == seconds // RUN_SECONDS
+        )
         variant = variant + 1 if repeated else zlib.crc32(str(sample_at(onset)).encode())
         latest[pitch] = onset, variant
         yield variant

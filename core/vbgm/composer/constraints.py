@@ -6,7 +6,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from vbgm.cue.parts import role_of
-from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, SOFT_WEIGHT, BarPlan, Closeness, PartPlan, densest
+from vbgm.cue.plan import (
+    CUT_WEIGHT,
+    MAJOR_WEIGHT,
+    SOFT_WEIGHT,
+    BarPlan,
+    Closeness,
+    PartPlan,
+    densest,
+)
 from vbgm.models.tokens.echo import Groups, Place, grouped
 from vbgm.models.tokens.vocabulary import MAX_STRENGTH, GridNote, Vocabulary
 

@@ -11,7 +11,6 @@ from vbgm.music.harmony import MAJOR_SCALE
 from vbgm.music.metre import TICKS_PER_BEAT
 
 
-
 def nearest_tone(pitch: int, tones: Sequence[int]) -> int:
     """The pitch nearest to `pitch` whose pitch class is one of `tones`."""
     return min(
@@ -39,9 +38,7 @@ def on_its_chords(
         folded = [p + 12 * ((p < part.lowest) - (p > part.highest)) for p in pitches]
         by_pitch = dict(zip(pitches if part.percussive else folded, group, strict=True))
         voiced += [note._replace(pitch=pitch) for pitch, note in sorted(by_pitch.items())]
-    chordal = {
-        index for index, name in enumerate(vocabulary.part_names) if plays_chords(name)
-    }
+    chordal = {index for index, name in enumerate(vocabulary.part_names) if plays_chords(name)}
     # Broken chords and pairs of notes spell their chord between them.
     for chord in set(plan.harmony):
         own = [

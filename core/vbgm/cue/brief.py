@@ -13,6 +13,8 @@ from vbgm.music.metre import METRES
 HIT_KINDS = ("accent", "section", "stop", "end")
 TEMPO_LIMITS_BPM = (40, 240)
 MAX_SEED = 2**32 - 1
+# Seeds that are drawn for the user are short enough to type again.
+DRAWN_SEEDS = 100_000
 # No picture is so long, so a scene that ends here lasts to the end of any.
 A_DAY_SECONDS = 24 * 3600
 

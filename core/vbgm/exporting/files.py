@@ -15,7 +15,7 @@ from vbgm.media.file import MediaFile
 from vbgm.progress import Progress
 
 _STEM = "take"
-_AUDIBLE = {"wav", "ogg", "flac", "stems", "video"}
+AUDIBLE = {"wav", "ogg", "flac", "stems", "video"}
 
 
 def write_files(
@@ -28,6 +28,7 @@ def write_files(
     soundfont: Path | None,
     progress: Progress,
     stinger: Cue | None = None,
+    cached: bool = False,
 ) -> tuple[dict[str, Path], list[str]]:
     """Write the cue file and `formats` into an empty folder.
 
@@ -47,10 +48,10 @@ def write_files(
         from vbgm.exporting.notation.musicxml import write_musicxml
 
         write_musicxml(cue, path(".musicxml"))
-    if not _AUDIBLE.isdisjoint(formats):
+    if not AUDIBLE.isdisjoint(formats):
         plan, wav = plan_of(cue), path(".wav")
         stems = [path(f".stem-{name}.wav") for name in plan.stems if "stems" in formats]
-        notes.append(str(write_audio(plan, wav, stems, soundfont, progress)))
+        notes.append(str(write_audio(plan, wav, stems, soundfont, progress, cached=cached)))
         for kind in {"ogg", "flac"}.intersection(formats):
             # Importing it loads libsndfile, which nothing else needs.
             from vbgm.audio.encoding import encode

@@ -1,6 +1,6 @@
 """All that matching needs to know of a piece: its bars' densities and its onsets' strengths."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,8 @@ from vbgm.progress import Progress
 
 Table = NDArray[np.float32]
 _TABLES = ("bars", "onsets", "ends")
+# Fewer files than this are read in the time that other processes take to start.
+_MIN_SHARED_FILES = 300
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,9 @@ def library_outlines(
     if saved := cache.load(folder):
         tables = (np.split(saved[name], saved[f"{name}_stops"][:-1]) for name in _TABLES)
         known = dict(zip(saved["stamps"].tolist(), map(Outline, *tables), strict=True))
-    outlines: list[Outline] = []
-    for path, stamp in zip(paths, stamps, strict=True):
-        progress("Reading MIDI", len(outlines) / len(paths))
-        outlines.append(known.get(stamp) or _read(path))
+    new = {stamp: path for path, stamp in zip(paths, stamps, strict=True) if stamp not in known}
+    read = dict(zip(new, _read_all(list(new.values()), progress), strict=True))
+    outlines = [known.get(stamp) or read[stamp] for stamp in stamps]
     if known.keys() != set(stamps):
         arrays = {"stamps": np.array(stamps)}
         for name in _TABLES:
@@ -69,6 +70,17 @@ def library_outlines(
             arrays |= {name: np.concatenate(each), f"{name}_stops": np.cumsum(list(map(len, each)))}
         cache.save(arrays, folder)
     return outlines
+
+
+def _read_all(paths: list[Path], progress: Progress) -> Iterator[Outline]:
+    outlines = map(_read, paths)
+    if len(paths) >= _MIN_SHARED_FILES:
+        from joblib import Parallel, delayed
+
+        outlines = Parallel(-1, return_as="generator")(map(delayed(_read), paths))
+    for done, outline in enumerate(outlines):
+        progress("Reading MIDI", done / len(paths))
+        yield outline
 
 
 def _read(path: Path) -> Outline:

@@ -61,6 +61,7 @@ def score_request(picture: Picture | None, values: Values, brief: Brief | None =
         formats=values.get("formats", default_formats(picture)),
         takes=values.get("takes", 1),
         soundfont=values.get("soundfont"),
+        cached=True,
     )
     return Request(job, changes.remarks)
 
@@ -109,6 +110,7 @@ def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> 
         parts=parts,
         markers_placed="hits" in fields,
         soundfont=values.get("soundfont"),
+        cached=True,
     )
     return Request(job, [*remarks, *changes.remarks])
 
@@ -119,7 +121,8 @@ def export_request(cue: Cue, values: Values) -> Request:
     formats = known_formats(values.get("formats", default_formats(video)))
     if "video" in formats and not video:
         raise InputError("the format video needs --video")
-    return Request(Job(cue=cue, picture=video, formats=formats, soundfont=values.get("soundfont")))
+    soundfont = values.get("soundfont")
+    return Request(Job(cue=cue, picture=video, formats=formats, soundfont=soundfont, cached=True))
 
 
 def destination_for(source: Path | None, values: Values, *, cue: bool) -> Destination:

@@ -190,6 +190,9 @@ class _Fitter:
             )
         ]
         limits = self._limits(beat, short_cost, hits=any(moment.asked for moment in heard))
+        if not targets and passage.closes and passage.closing_seconds is None:
+            # With nothing to meet there is no reason to bend.
+            limits = replace(limits, beat_cells=[BASE_CELLS])
         if before is not None:
             cells = sorted({*limits.beat_cells, before})
             limits = replace(limits, beat_cells=cells, cells_before=before, lead_in=False)
