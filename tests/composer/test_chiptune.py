@@ -1,5 +1,6 @@
 """The nes model, through everything that the band goes through."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +14,7 @@ from vbgm.cli.main import main
 from vbgm.cue.brief import Brief, Hit
 from vbgm.cue.rhythm import Rhythm
 from vbgm.errors import InputError
+from vbgm.models import sampling
 from vbgm.models.tokens.scores import notes_by_bar
 from vbgm.models.tokens.vocabulary import NES
 
@@ -73,3 +75,13 @@ def test_the_server_writes_the_same_chiptune(clip, server, tmp_path):
     )
     assert here == there
     assert here[0] != here[2]
+
+
+def test_guidance_leans_toward_the_genre_and_leaves_music_of_no_genre_alone(monkeypatch):
+    def scores():
+        briefs = (Brief(model="nes", genre=genre, seed=0) for genre in (None, "rpg"))
+        return [pipeline.score(Rhythm(8.0), brief).score for brief in briefs]
+
+    plain, guided = scores()
+    monkeypatch.setattr(sampling, "CHIP_SAMPLING", replace(sampling.CHIP_SAMPLING, guidance=0))
+    assert [a == b for a, b in zip(scores(), (plain, guided), strict=True)] == [True, False]

@@ -153,8 +153,7 @@ def _lineup(genre: str, model: Model, brief: Brief, rng: np.random.Generator) ->
     """Parts that play together in the genre's songs, with its foundation and a tune among them."""
     names = model.vocabulary.part_names
     style, lead = style_of(genre, chip=is_chip(names)), names[model.vocabulary.lead]
-    sounded = [name for name in style.instruments if brief.sound_of(name)]
-    needed = {*style.foundation, lead, *sounded}
+    needed = {*style.foundation, lead}
     shares = {
         lineup: share
         for lineup, share in model.statistics.genre_lineups.get(genre, {}).items()
@@ -163,7 +162,9 @@ def _lineup(genre: str, model: Model, brief: Brief, rng: np.random.Generator) ->
     if not shares or lead not in style.instruments:
         return style.instruments
     chances = np.array(list(shares.values()))
-    return str(rng.choice(list(shares), p=chances / chances.sum())).split()
+    drawn = str(rng.choice(list(shares), p=chances / chances.sum())).split()
+    # Whoever chooses a part's sound wants to hear it.
+    return [*drawn, *filter(brief.sound_of, names)]
 
 
 def _shared(first: tuple[float, ...], second: tuple[float, ...]) -> tuple[float, float]:

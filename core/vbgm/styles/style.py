@@ -100,8 +100,11 @@ class Style:
     mix: Mix
     foundation: tuple[str, ...] = ()
     """The model's parts that the others stand on, and that never rest for long."""
-    least_steadiness: int = 0
-    """From 0 to 5: the sixths of its accompaniment's bars that keep an earlier bar's rhythm."""
+    least_steadiness: int = 2
+    """From 0 to 5: the sixths of its accompaniment's bars that keep an earlier bar's rhythm.
+
+    Songs go lower, but music that keeps changing its figure pulls attention from a picture.
+    """
     driving_instruments: tuple[str, ...] = ()
     """Parts that join the others in a mood that drives, and in a build."""
     suits: Suits | None = None

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 import torch
 
-from vbgm.lab.network.network import MusicTransformer
+from vbgm.lab.network.network import MusicTransformer, feed_forward
 from vbgm.lab.network.presets import PRESETS, Architecture
+from vbgm.lab.network.sparse_feed import MAX_ACTIVE_SHARE, feed_sparse
 from vbgm.lab.training.batches import Sequences
 from vbgm.lab.training.checkpoints import Weights, load_weights
 from vbgm.lab.training.export import export_model
@@ -102,3 +103,18 @@ def test_an_ablated_network_is_blind_to_the_columns_that_it_must_not_see(corpus)
         network = MusicTransformer(Architecture(1, 32, 2, 32, paper=True, unseen=unseen))
         assert torch.equal(network(rows)["pitch"], network(changed)["pitch"]) == bool(unseen)
         assert ("strength" in network(rows)) != bool(unseen)
+
+
+def test_the_sparse_feed_forward_gives_the_whole_products_values_and_gradients():
+    torch.manual_seed(0)
+    expand, contract = (torch.nn.Linear(*sizes, bias=False) for sizes in ((24, 80), (80, 24)))
+    normed, incoming = torch.randn(2, 2, 150, 24)
+    # A constant input stands in for the offset that keeps most of a trained layer's units off.
+    normed[..., 0], expand.weight.data[:, 0] = 1, -0.6
+    assert 0 < (expand(normed) > 0).float().mean() < MAX_ACTIVE_SHARE - 0.1
+    inputs = (normed.requires_grad_(), expand.weight, contract.weight)
+    whole, sparse = (feed(normed, expand, contract) for feed in (feed_forward, feed_sparse))
+    torch.testing.assert_close(
+        (sparse, *torch.autograd.grad(sparse, inputs, incoming)),
+        (whole, *torch.autograd.grad(whole, inputs, incoming)),
+    )

@@ -1,0 +1,54 @@
+from statistics import fmean
+
+import pytest
+
+from vbgm import pipeline
+from vbgm.cue.brief import Brief
+from vbgm.cue.plan import Closeness
+from vbgm.cue.rhythm import Rhythm
+from vbgm.lab.evaluation.pieces import cue_piece
+from vbgm.models.tokens.stream import density_of
+from vbgm.spotting.spot import direct, spot
+from vbgm.styles.style import genres, style_of
+
+
+def lineups(model, **options):
+    brief = pipeline.resolve_brief(Brief(**options))[0]
+    return {direct(Rhythm(20), brief, model, seed=n).scenes[0].instruments for n in range(20)}
+
+
+@pytest.mark.parametrize("genre", sorted(set(genres()) - {"solo-piano"}))
+def test_every_lineup_has_a_tune_and_the_genres_foundation(model, genre):
+    for lineup in lineups(model, genre=genre):
+        assert {"lead", *style_of(genre).foundation} <= set(lineup)
+
+
+def test_takes_differ_in_their_lineup_unless_the_user_names_it(model):
+    assert len(lineups(model, genre="rock")) > 2
+    assert lineups(model, genre="rock", instruments=("bass", "piano")) == {("bass", "piano")}
+
+
+def test_a_part_whose_sound_was_chosen_is_in_the_lineup(model):
+    chosen = ("strings=warm-pad",)
+    assert all("strings" in each for each in lineups(model, genre="rock", sounds=chosen))
+
+
+def test_cinematic_has_drums_only_where_it_drives(model):
+    assert not any("drums" in each for each in lineups(model, genre="cinematic", mood="sad"))
+    assert all("drums" in each for each in lineups(model, genre="cinematic", mood="epic"))
+
+
+def test_underscore_holds_its_figures(model):
+    steady = [
+        own.closeness >= Closeness.SAME_RHYTHM
+        for seed in range(6)
+        for plan in spot(Rhythm(50), Brief(genre="cinematic"), model, seed=seed).bars[2:]
+        for own in plan.part_plans
+        if own.name != "lead"
+    ]
+    assert fmean(steady) > 0.55
+
+
+def test_the_calmest_music_stays_sparse(model):
+    cue = pipeline.score(Rhythm(30), Brief(genre="solo-piano", intensity=0, seed=0))
+    assert max(map(density_of, cue_piece(cue, model.vocabulary).bars)) <= 4
