@@ -1,35 +1,40 @@
 """Time each feature through each interface, beside another release.
 
-    python -m benchmarks.features SHORT_CLIP LONG_CLIP MIDI_FOLDER [OTHER_PYTHON]
+    python -m benchmarks.features MIDI_FOLDER PICTURE... [--other PYTHON]
 
-OTHER_PYTHON is a Python that has the other release installed. Each cell is wall seconds, then in
-brackets its ratio to the other release, where that has the feature. Every row but the first finds
-the video as a second command would, so an analysis that is kept counts. `benchmarks.blender` times
-that host. Run it on an idle machine.
+A PICTURE is a clip, or a number of seconds for music with none. PYTHON has the other release
+installed. Each cell is wall seconds, then in brackets its ratio to the other release, where that
+has the feature. Every row but the first finds the video as a second command would, so an analysis
+that is kept counts. Only the second row, which revises the first's cue, finds any sound kept.
+`benchmarks.blender` times that host. Run it on an idle machine.
 """
 
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from vbgm.takes import UNTITLED
 
 from .serving import local_server
 
 _SCORE = "score {clip} --seed 1 --genre rock"
 FEATURES = {
     "Score": _SCORE,
+    "Four bars again, with the WAV": "revise {cue} --seed 2 --bars 5-8 --formats mid,wav",
     "Again, with other options": _SCORE + " --mood dark",
     "MIDI alone": _SCORE + " --formats mid",
     "With its WAV": _SCORE + " --formats mid,wav",
     "Eight takes, MIDI": _SCORE + " --formats mid --takes 8",
     "Scenes": _SCORE + " --formats mid,wav --scene 0=sad --scene 8=build --scene 16=energetic",
-    "Four bars again, with the WAV": "revise {cue} --seed 2 --bars 5-8 --formats mid,wav",
     "Cut-down to 15 s": "revise {cue} --seed 2 --duration 15 --formats mid,wav",
     "Layers": _SCORE + " --formats layers",
     "MusicXML": "export {cue} --formats musicxml",
@@ -83,33 +88,43 @@ def interfaces(python: str, folder: Path) -> Iterator[dict[str, Interface]]:
         yield {"Command line": cold, "Python": warm, "Server": served}
 
 
-def measure(python: str, clip: Path, library: Path) -> dict[tuple[str, str], float]:
+def measure(python: str, picture: str, library: Path) -> dict[tuple[str, str], float]:
     """Seconds, by feature and interface."""
     seconds = {}
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
+        os.environ["XDG_CACHE_HOME"] = os.environ["VBGM_CACHE"] = f"{scratch}/cache"
         with interfaces(python, Path(scratch)) as ways:
             for way, run in ways.items():
-                # Each has a copy of its own, so that its first look at the video is a real one.
-                copy = Path(scratch, way + clip.suffix)
-                copy.write_bytes(clip.read_bytes())
-                files = {"clip": copy, "cue": f"{way}/0/{way}.cue.json", "library": library}
+                shutil.rmtree(f"{scratch}/cache", ignore_errors=True)
+                clip, name = (
+                    (f"--duration={picture}", UNTITLED)
+                    if picture.isdigit()
+                    else (Path(picture).absolute(), Path(picture).stem)
+                )
+                files = {"clip": clip, "cue": f"{way}/0/{name}.cue.json", "library": library}
                 for number, (feature, command) in enumerate(FEATURES.items()):
                     words = [word.format(**files) for word in shlex.split(command)]
                     words += ["-o", f"{way}/{number}"] * (words[0] != "match")
+                    for block in Path(scratch, "cache").glob("*.npy") if number > 1 else ():
+                        block.unlink()
                     start = time.perf_counter()
                     if run(words):
                         seconds[feature, way] = time.perf_counter() - start
     return seconds
 
 
-def main(short: str, long: str, library: str, other_python: str = "") -> None:
-    """Print a table for each clip."""
-    for clip in (Path(short).absolute(), Path(long).absolute()):
-        ours = measure(sys.executable, clip, Path(library).absolute())
-        other = measure(other_python, clip, Path(library).absolute()) if other_python else {}
+def main() -> None:
+    """Print a table for each picture."""
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("library", type=lambda name: Path(name).absolute())
+    parser.add_argument("pictures", nargs="+")
+    parser.add_argument("--other", metavar="PYTHON")
+    options = parser.parse_args()
+    for picture in options.pictures:
+        ours = measure(sys.executable, picture, options.library)
+        other = measure(options.other, picture, options.library) if options.other else {}
         ways = list(dict.fromkeys(way for _, way in ours))
-        print(f"\n| {clip.name} | {' | '.join(ways)} |\n{'|---' * (len(ways) + 1)}|")
+        print(f"\n| {Path(picture).name} | {' | '.join(ways)} |\n{'|---' * (len(ways) + 1)}|")
         for feature in FEATURES:
             cells = (_cell(ours.get((feature, way)), other.get((feature, way))) for way in ways)
             print(f"| {feature} | {' | '.join(cells)} |", flush=True)
@@ -122,4 +137,4 @@ def _cell(ours: float | None, other: float | None) -> str:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

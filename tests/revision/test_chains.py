@@ -122,3 +122,10 @@ def test_no_scene_lock_or_local_change_is_lost_in_a_chain_of_revisions(seed, sma
         for hit in new.sheet.hits:
             assert hit.problem or abs(onsets - hit.seconds).min() < 0.002, change
         cue = new
+
+
+def test_a_locked_chord_before_a_silence_stays_there_at_a_new_tempo(small_model):
+    cue = vbgm.score(duration=40, genre="pop", scene="15-22=silent", model=small_model, seed=0)
+    closing = next(bar for bar, plan in enumerate(cue.sheet.bars, 1) if plan.final)
+    (lock,) = vbgm.revise(vbgm.revise(cue, lock=str(closing)), tempo=150, seed=0).brief.locks
+    assert 12 < lock.start_seconds < 15

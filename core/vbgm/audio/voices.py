@@ -20,8 +20,6 @@ from vbgm.media.sound import Samples
 _KEPT_PLAYERS = 10
 # A note this soon after another of its pitch would be heard as a copy of it.
 REPEAT_SECONDS = 1.5
-# A run of repeats is counted afresh this often, so that a revision does not reach all later ones.
-RUN_SECONDS = 7.2
 
 
 class Voices(Protocol):
@@ -67,11 +65,14 @@ def strokes_by_block(
     """For each block, the notes that may sound in it, by their index, each with its variant."""
     if channel.percussive:
         notes, longest, release = _with_rings(notes), MAX_DRUM_SECONDS, CHOKE_SECONDS
+        # A drum has no takes to count through, and a hi-hat's run of repeats would never end.
+        variants: Iterator[int] = (_variant_at(hit.onset_seconds) for hit in notes)
     else:
         longest, release = inf, INSTRUMENTS[channel.sound].release_seconds
+        variants = variants_of(notes)
     found: list[dict[int, tuple[PlayedNote, int]]] = [{} for _ in blocks]
     starts, stops = [block.start for block in blocks], [block.stop for block in blocks]
-    for index, (note, variant) in enumerate(zip(notes, variants_of(notes), strict=True)):
+    for index, (note, variant) in enumerate(zip(notes, variants, strict=True)):
         start = sample_at(note.onset_seconds)
         end = start + sample_at(min(note.held_seconds + release, longest)) + 1
         # How long a drum might ring past its own end must not tell two blocks apart.
@@ -88,16 +89,18 @@ def _with_rings(hits: Sequence[PlayedNote]) -> list[PlayedNote]:
 
 
 def variants_of(notes: Sequence[PlayedNote]) -> Iterator[int]:
-    """A repeated note has the variant after the last one's, so it is another take.
+    """A repeated note has the variant after the last one's, so it is always another take.
 
     Any other note's depends on its time alone, so that a revision leaves it as it was.
     """
     latest: dict[int, tuple[float, int]] = {}
     for onset, _, pitch, _ in notes:
         seconds, variant = latest.get(pitch, (-inf, 0))
-        repeated = (
-            onset - seconds <= REPEAT_SECONDS and onset // RUN_SECONDS == seconds // RUN_SECONDS
-        )
-        variant = variant + 1 if repeated else zlib.crc32(str(sample_at(onset)).encode())
+        repeated = onset - seconds <= REPEAT_SECONDS
+        variant = variant + 1 if repeated else _variant_at(onset)
         latest[pitch] = onset, variant
         yield variant
+
+
+def _variant_at(onset_seconds: float) -> int:
+    return zlib.crc32(str(sample_at(onset_seconds)).encode())

@@ -195,7 +195,9 @@ def _pin_locked(
         ]
     )
     later = [bar for bar in locked if bar >= run.stop and not sheet.bars[bar].final] * cut_down
-    latest = sounding[-1].scene.end_seconds - MIN_RING_SECONDS * sounding[-1].closes - length
+    # A chord that closes the music before a silence stays there, and does not go to the very end.
+    last = stretch if closes and stretch.closes and not cut_down else sounding[-1]
+    latest = last.scene.end_seconds - MIN_RING_SECONDS * last.closes - length
     latest -= sum(sheet.tempo_map.played[bar].seconds for bar in later)
     if latest < earliest - SAME_SECONDS:
         raise InputError(f"there is no room for locked {numbers}; unlock first, or allow more time")
