@@ -91,7 +91,7 @@ def directions_at(cue, seconds):
     return found
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [*range(6), 13])
 def test_no_scene_lock_or_local_change_is_lost_in_a_chain_of_revisions(seed, small_model):
     rng = random.Random(seed)
     cue = vbgm.score(duration=SECONDS, genre="pop", intensity=0.3, model=small_model, seed=seed)

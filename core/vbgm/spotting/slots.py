@@ -213,7 +213,7 @@ class _Levels:
         start, length = scene.start_seconds, scene.end_seconds - scene.start_seconds
         climbed = (seconds[bar] - start) / max(length - (seconds[bar + 1] - seconds[bar]), 1e-6)
         level, dynamics = (
-            max(top, BUILD_TOP) - BUILD_CLIMB * max(1 - climbed, 0) for top in arrival
+            max(top, BUILD_TOP) - BUILD_CLIMB * min(max(1 - climbed, 0), 1) for top in arrival
         )
         return level, dynamics
 

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from vbgm.cue.brief import Brief
 from vbgm.cue.sheet import ScenePlan
+from vbgm.errors import InputError
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
 from vbgm.music.tempo import TempoBar, TempoMap
 from vbgm.progress import Progress
@@ -153,8 +154,14 @@ class _Builder:
             self._finals |= {len(self._bars)} if pin.final else set()
             self._append([pin.bar])
             self._now, near = pin.end_seconds, pin.bar.bpm
-        filled = scene.end_seconds - self._now < SAME_SECONDS and not stretch.closes
-        if not (pins and (pins[-1].final or filled)):
+        # Locked bars may run on through the whole of a short scene.
+        filled = bool(self._bars) and scene.end_seconds - self._now < SAME_SECONDS
+        closed = len(self._bars) - 1 in self._finals and bool(pins or filled)
+        if stretch.closes and not closed and self._now > scene.end_seconds:
+            raise InputError(
+                f"locked bars leave no room to end by {scene.end_seconds:g} s; unlock first"
+            )
+        if not (closed or (filled and not stretch.closes)):
             slowest, fastest = scene.tempo_range_bpm
             near = near or next((bpm for bpm in self._tempos if slowest <= bpm <= fastest), None)
             closing = stretch.closes, stretch.closing_seconds
