@@ -51,3 +51,10 @@ def wait_until(condition, seconds=120):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def own_process(fourth, number, progress):
+    """Work to share, of which the fourth piece comes to some end."""
+    if number == 3:
+        fourth()
+    return number, os.getpid()

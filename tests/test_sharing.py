@@ -3,13 +3,16 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
+from itertools import islice
 
 import pytest
 
+from processes import own_process
 from vbgm import pipeline, sharing
 from vbgm.cue.brief import Brief
 from vbgm.cue.rhythm import Rhythm
-from vbgm.errors import InputError
+from vbgm.errors import InputError, check_range
 from vbgm.job import Job
 from vbgm.progress import no_progress
 
@@ -33,31 +36,33 @@ def test_a_take_from_a_helper_has_the_bytes_that_its_seed_gives_alone(tmp_path):
     assert len({take[".mid"] for take in batch}) == 4
 
 
-def test_results_come_in_order_from_two_processes_up_to_a_helpers_error():
-    def work(number, _):
-        if number == 3:
-            raise InputError("the fourth")
-        return number, os.getpid()
+def results_with(fourth):
+    return sharing.shared(partial(own_process, fourth), 5, no_progress)
 
-    results = sharing.shared(work, 5, no_progress)
-    numbers, processes = zip(*(next(results) for _ in range(3)), strict=True)
+
+@pytest.mark.parametrize(
+    ("fourth", "error", "words"),
+    [
+        (partial(check_range, "it", 2, 0, 1), InputError, "from 0 to 1"),
+        (partial(os._exit, 1), OSError, "was ended"),
+    ],
+)
+def test_results_come_in_order_from_two_processes_up_to_a_helpers_failure(fourth, error, words):
+    results = results_with(fourth)
+    numbers, processes = zip(*islice(results, 3), strict=True)
     assert numbers == (0, 1, 2)
     assert processes[0] == processes[2] != processes[1]
-    with pytest.raises(InputError, match="the fourth"):
+    with pytest.raises(error, match=words):
         next(results)
 
 
 def test_stopping_ends_a_busy_helper_and_frees_its_core():
-    def work(number, _):
-        time.sleep(600 * (number > 1 and number % 2))
-        return os.getpid()
-
-    results = sharing.shared(work, 4, no_progress)
-    _, helper = next(results), next(results)
+    results = results_with(partial(time.sleep, 600))
+    _, (_, helper) = islice(results, 2)
     results.close()
     with pytest.raises(ProcessLookupError):
         os.kill(helper, 0)
-    assert len(set(sharing.shared(work, 2, no_progress))) == 2
+    assert len({process for _, process in results_with(int)}) == 2
 
 
 def test_a_script_with_no_main_guard_is_run_once(tmp_path):
