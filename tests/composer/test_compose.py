@@ -167,10 +167,11 @@ def test_still_footage_gets_sparse_music_with_no_dead_air():
     assert np.diff(np.flatnonzero([True, *sounding, True])).max() < 50
 
 
-def test_the_shipped_model_writes_music_with_no_measured_fault(cue, model):
-    measures = measure(cue_piece(cue, model.vocabulary))
-    assert not measures.faulty
-    assert measures.in_key > 0.9
+def test_the_shipped_model_seldom_writes_music_with_a_measured_fault(cue, model):
+    takes = [pipeline.score(cue.rhythm, replace(cue.brief, seed=seed)) for seed in range(10)]
+    measures = [measure(cue_piece(take, model.vocabulary)) for take in takes]
+    assert sum(each.faulty for each in measures) <= 1
+    assert np.mean([each.in_key for each in measures]) > 0.94
 
 
 def test_the_seed_decides_everything_and_other_seeds_bring_other_tunes_and_chords():

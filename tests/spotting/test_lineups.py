@@ -52,3 +52,10 @@ def test_underscore_holds_its_figures(model):
 def test_the_calmest_music_stays_sparse(model):
     cue = pipeline.score(Rhythm(30), Brief(genre="solo-piano", intensity=0, seed=0))
     assert max(map(density_of, cue_piece(cue, model.vocabulary).bars)) <= 4
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_foundation_never_drops_out_where_the_music_drives(model, seed):
+    sheet = spot(Rhythm(50), Brief(genre="pop", intensity=0.9), model, seed=seed)
+    assert all({*style_of("pop").foundation} <= {*plan.parts} for plan in sheet.bars[2:])
+    assert all(plan.plan_of("drums").density >= plan.ticks // 4 for plan in sheet.bars[2:-1])

@@ -22,6 +22,7 @@ from vbgm.models.arranger.questions import (
 from vbgm.models.model import Model
 from vbgm.models.sampling import usual_sampling
 from vbgm.models.tokens.vocabulary import Style
+from vbgm.music.metre import TICKS_PER_BEAT
 from vbgm.spotting.harmony import Harmony, choose_harmony
 from vbgm.spotting.reprises import ThemeRole, theme_roles
 from vbgm.spotting.slots import BarSlot
@@ -32,6 +33,8 @@ ENTRY_BARS = 4
 # A song may do without its bass for a whole verse, but that is most of a cue. A part of the genre's
 # foundation rests for this many bars at most, unless the energy is under the second, as in speech.
 FOUNDATION_REST_BARS, MIN_FOUNDATION_ENERGY = 2, 0.1
+# From this energy up it does not rest at all, or the drums could drop out under the action.
+DRIVING_ENERGY = 0.7
 # All who played in this many bars before a closing chord play it.
 CLOSING_BARS = 4
 
@@ -88,7 +91,7 @@ class _Planner:
             elif slot.final:
                 plan = self._closing(slot, outline, {*slot.required, *unheard})
             else:
-                plan = self._bar(slot, outline, {*slot.required, *due, *self._rested(slot)})
+                plan = self._bar(slot, outline, {*slot.required, *due, *self._needed(slot)})
             heard |= {(slot.scene, name) for name in plan.parts}
             self._arrangement.add(plan)
         return self._plans
@@ -96,13 +99,15 @@ class _Planner:
     def _style(self, genre: str) -> styles.Style:
         return styles.style_of(genre, chip=is_chip(self._part_names))
 
-    def _rested(self, slot: BarSlot) -> set[str]:
-        """The parts of the foundation that have to come back."""
+    def _needed(self, slot: BarSlot) -> set[str]:
+        """The parts of the foundation that may not rest in the next bar."""
+        foundation = {*self._style(slot.genre).foundation}.intersection(slot.roles)
+        if _drives(slot):
+            return foundation
         recent = self._plans[-FOUNDATION_REST_BARS:]
         if len(recent) < FOUNDATION_REST_BARS or slot.energy < MIN_FOUNDATION_ENERGY:
             return set()
-        foundation = self._style(slot.genre).foundation
-        return {*foundation}.intersection(slot.roles).difference(*(plan.parts for plan in recent))
+        return foundation.difference(*(plan.parts for plan in recent))
 
     def _closing(self, slot: BarSlot, outline: BarPlan, required: set[str]) -> BarPlan:
         recent = [plan for plan in self._plans[-CLOSING_BARS:] if plan.scene == slot.scene]
@@ -181,7 +186,10 @@ class _Planner:
             asked = arrangement.part_question(question, facts, harmony, plan)
             return self._adviser.answer(asked, allowed)
 
-        most = min(densest(slot.density, self._slack), slot.ticks)
+        most = max(min(densest(slot.density, self._slack), slot.ticks), 1)
+        # Under action the drummer plays on every beat at least.
+        beats = slot.ticks // TICKS_PER_BEAT * (role_of(name) == "drums" and _drives(slot))
+        densities = range(min(max(beats, 1), most), most + 1)
         if (source := self._themed(name, harmony)) is not None:
             closest = Closeness.EXACT if harmony == self._theme_harmony() else Closeness.SAME_RHYTHM
             # A theme comes back as it was, but an answer may vary its statement.
@@ -193,23 +201,29 @@ class _Planner:
             if answer == RESTS:
                 return []
             source = sources.get(answer)
-            loosest, closest = Closeness.FREE, self._closest(name, source, harmony, most)
+            loosest, closest = Closeness.FREE, self._closest(name, source, harmony, densities)
         if source is not None:
             plan = PartPlan(name, source=source)
             plan = replace(plan, closeness=ask("closeness", range(loosest, closest + 1)))
             if plan.closeness >= Closeness.SAME_RHYTHM:
                 return [replace(plan, density=self._plans[source].plan_of(name).density)]
-        return [replace(plan, density=ask("density", range(1, max(most, 1) + 1)))]
+        return [replace(plan, density=ask("density", densities))]
 
-    def _closest(self, name: str, source: int | None, harmony: Harmony, most: int) -> Closeness:
-        """How closely a part can follow a bar, on these chords and with at `most` so many notes."""
+    def _closest(
+        self, name: str, source: int | None, harmony: Harmony, densities: range
+    ) -> Closeness:
+        """How closely a part can follow a bar, on these chords and at one of these densities."""
         if source is None or not self._may_restate(name, source):
             return Closeness.LOOSE
         earlier, ticks = self._plans[source], self._slots[len(self._plans)].ticks
-        if not 0 < earlier.plan_of(name).density <= most or earlier.ticks < ticks:
+        if earlier.plan_of(name).density not in densities or earlier.ticks < ticks:
             return Closeness.VARIED
         same_notes = earlier.harmony == harmony or role_of(name) == "drums"
         return Closeness.EXACT if same_notes else Closeness.NEARLY
+
+
+def _drives(slot: BarSlot) -> bool:
+    return slot.energy >= DRIVING_ENERGY and not slot.opening
 
 
 def _manner(slot: BarSlot) -> tuple[str, bool, str]:
