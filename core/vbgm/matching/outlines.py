@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -73,14 +74,17 @@ def library_outlines(
 
 
 def _read_all(paths: list[Path], progress: Progress) -> Iterator[Outline]:
-    outlines = map(_read, paths)
-    if len(paths) >= _MIN_SHARED_FILES:
-        from joblib import Parallel, delayed
+    work = partial(_read_nth, paths)
+    if len(paths) < _MIN_SHARED_FILES:
+        return (work(number, progress) for number in range(len(paths)))
+    from vbgm.sharing import shared
 
-        outlines = Parallel(-1, return_as="generator")(map(delayed(_read), paths))
-    for done, outline in enumerate(outlines):
-        progress("Reading MIDI", done / len(paths))
-        yield outline
+    return shared(work, len(paths), lambda _, done: progress("Reading MIDI", done))
+
+
+def _read_nth(paths: list[Path], number: int, progress: Progress) -> Outline:
+    progress("Reading MIDI", number / len(paths))
+    return _read(paths[number])
 
 
 def _read(path: Path) -> Outline:
