@@ -1,6 +1,6 @@
 """Time each stage beside its baseline, on 1080p30 H.264 made from a clip that you give.
 
-    python -m benchmarks.speed CLIP [analysis] [score] [composing] [take] [length]
+    python -m benchmarks.speed CLIP [STAGE...] [--other PYTHON]
 
 The clip should last 30 s. It is used as it is if it is 1080p, or if no stage times its decoding.
 Run it on an idle machine. Only ratios from one run mean anything.
@@ -11,8 +11,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -20,7 +20,6 @@ import av
 import cv2
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from vbgm import pipeline
 from vbgm.client import Client
@@ -42,6 +41,9 @@ from vbgm.vision.watcher import Watcher
 from .serving import local_server
 
 FRAME_RATE, SECONDS = 30, 30
+# Takes differ widely in their number of notes, so a figure is the median of this many.
+SEEDS = 5
+LONG = "score --duration 180 --genre rock"
 WEIGHTS = Path(__file__).parent.parent / "weights/band.safetensors"
 
 
@@ -94,25 +96,27 @@ def repeated(video: Path, times: int) -> Path:
     return path
 
 
-def cold_score(video: Path, *options: str, cache: str = "") -> tuple[float, float]:
-    """The seconds and the peak megabytes of ``vbgm score`` in a new process.
-
-    It starts with an empty cache, unless a folder is given.
-    """
+def command(
+    words: str, *paths: Path, folder: Path, python: str = sys.executable
+) -> tuple[float, float]:
+    """The seconds and peak megabytes of a command in a new process, with its cache in `folder`."""
     # A child's peak memory starts from its parent's, so a small process stands between.
     watcher = (
-        "import resource, subprocess, sys;"
+        "import resource, subprocess, sys, time; start = time.perf_counter();"
         "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
+    line = [python, "-m", "vbgm", *words.split(), *map(str, paths), "-o", str(folder)]
+    seconds, kilobytes = subprocess.check_output(
+        [sys.executable, "-c", watcher, *line], env=os.environ | {"VBGM_CACHE": str(folder)}
+    ).split()
+    return float(seconds), int(kilobytes) / 1000
+
+
+def cold(words: str, *paths: Path, python: str = sys.executable) -> tuple[float, float]:
+    """A `command` with an empty cache."""
     with tempfile.TemporaryDirectory() as folder:
-        score = [sys.executable, "-m", "vbgm", "score", str(video), "--seed", "0", "-o", folder]
-        start = time.perf_counter()
-        kilobytes = subprocess.check_output(
-            [sys.executable, "-c", watcher, *score, *options],
-            env=os.environ | {"VBGM_CACHE": cache or folder},
-        )
-        return time.perf_counter() - start, int(kilobytes) / 1000
+        return command(words, *paths, folder=Path(folder), python=python)
 
 
 def analysis(video: Path) -> None:
@@ -138,24 +142,36 @@ def analysis(video: Path) -> None:
 
 def score(video: Path) -> None:
     """The whole command against a bare decode: cold, and again with other options."""
+    ratios = []
+    for seed in range(SEEDS):
+        decode = timed(lambda: sum(1 for _ in frames_of(video)))
+        with tempfile.TemporaryDirectory() as folder:
+            runs = (f"score --seed {seed} {options}" for options in ("", "--mood happy"))
+            ratios.append([command(run, video, folder=Path(folder))[0] / decode for run in runs])
+    first, again = np.median(ratios, axis=0)
+    print(f"vbgm score: {first:.2f} times a bare decode ({decode:.1f} s), and again {again:.2f}")
 
-    def cost(work: Callable[[], object]) -> NDArray[np.float64]:
-        before = os.times()
-        work()
-        spent = np.subtract(os.times(), before)
-        return np.array([spent[4], spent[:4].sum()])
 
-    decodes, colds, agains = [], [], []
-    for _ in range(2):
-        decodes.append(cost(lambda: sum(1 for _ in frames_of(video))))
-        with tempfile.TemporaryDirectory() as cache:
-            colds.append(cost(partial(cold_score, video, cache=cache)))
-            agains.append(cost(partial(cold_score, video, "--mood", "happy", cache=cache)))
-    decode = np.min(decodes, axis=0)
-    print(f"A bare decode: {decode[0]:.2f} s, and {decode[1]:.2f} s of CPU")
-    for name, costs in (("cold", colds), ("again", agains)):
-        wall, cpu = np.min(costs, axis=0) / decode
-        print(f"vbgm score, {name}: {wall:.2f} times a bare decode, and {cpu:.2f} times its CPU")
+def takes(video: Path) -> None:
+    """Eight takes at once, against the mean of the same eight one at a time."""
+    for words, paths in (("score --genre rock", [video]), (f"{LONG} --formats mid", [])):
+        one = np.mean([cold(f"{words} --seed {seed}", *paths)[0] for seed in range(8)])
+        eight, _ = cold(f"{words} --seed 0 --takes 8", *paths)
+        print(f"{words}, 8 takes: {eight / one:.1f} times one ({one:.1f} s)")
+
+
+def redo(video: Path) -> None:
+    """Four bars of three minutes again, with the WAV, against making the whole."""
+    times = []
+    for seed in range(SEEDS):
+        with tempfile.TemporaryDirectory() as name:
+            options, folder = f"--seed {seed} --formats mid,wav", Path(name)
+            whole, _ = command(f"{LONG} {options}", folder=folder)
+            (cue,) = folder.glob("*.cue.json")
+            part, _ = command(f"revise --bars 41-44 {options}", cue, folder=folder)
+            times.append((part / whole, part))
+    share, seconds = np.median(times, axis=0)
+    print(f"Four bars again: {share:.0%} of making the whole ({seconds:.1f} s)")
 
 
 def composing(video: Path) -> None:
@@ -202,26 +218,47 @@ def take(video: Path) -> None:
 
 def length(video: Path) -> None:
     """4K, and an hour against six minutes. The hour needs 11 GB in the temporary folder."""
-    _, megabytes = cold_score(make_video(video, video.with_stem("4k"), 2160, 2))
+    _, megabytes = cold("score --seed 0", make_video(video, video.with_stem("4k"), 2160, 2))
     print(f"4K: peak {megabytes:.0f} MB", flush=True)
-    (short, _), (long, megabytes) = (cold_score(repeated(video, times)) for times in (12, 120))
+    (short, _), (long, megabytes) = (cold("score --seed 0", repeated(video, n)) for n in (12, 120))
     print(
         f"60 minutes against 6: {long / short:.1f} times the time ({long:.0f} s);"
         f" peak {megabytes:.0f} MB"
     )
 
 
-if __name__ == "__main__":
-    stages = {stage.__name__: stage for stage in (analysis, score, composing, take, length)}
+def against(other: str) -> None:
+    """Three minutes of music here and in another release, each the mean of eight seeds."""
+    for words in (f"{LONG} --formats mid", "score --duration 180 --model nes --formats mid,wav"):
+        runs = [f"{words} --seed {seed}" for seed in range(8)]
+        times = [[cold(run, python=each)[0] for each in (sys.executable, other)] for run in runs]
+        ours, theirs = np.mean(times, axis=0)
+        print(f"{words}: {theirs / ours:.1f} times as fast as the other release ({ours:.1f} s)")
+
+
+def main() -> None:
+    """Print a line or two for each stage."""
+    every = (analysis, score, takes, redo, composing, take, length)
+    stages = {stage.__name__: stage for stage in every}
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("clip", type=Path)
+    parser.add_argument("stages", nargs="*", default=list(stages), help=", ".join(stages))
+    parser.add_argument("--other", metavar="PYTHON", help="one that has another release installed")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        source = Path(sys.argv[1])
-        names, subject = sys.argv[2:] or list(stages), Path(scratch, "clip.mp4")
-        with av.open(str(source)) as probe:
+        subject = Path(scratch, "clip.mp4")
+        with av.open(str(options.clip)) as probe:
             ready = probe.streams.video[0].height == 1080
-        if ready or {"analysis", "score", "length"}.isdisjoint(names):
-            subject.symlink_to(source.absolute())
+        if ready or {"analysis", "score", "takes", "length"}.isdisjoint(options.stages):
+            subject.symlink_to(options.clip.absolute())
         else:
-            make_video(source, subject, 1080, SECONDS)
-        for name in names:
+            make_video(options.clip, subject, 1080, SECONDS)
+        for name in options.stages:
             stages[name](subject)
             sys.stdout.flush()
+    if options.other:
+        against(options.other)
+
+
+if __name__ == "__main__":
+    main()

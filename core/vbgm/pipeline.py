@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from vbgm.arrays import reuse_freed_memory
 from vbgm.audio.soundfonts import find_soundfont
 from vbgm.composer.compose import compose
 from vbgm.cue.brief import DRAWN_SEEDS, MAX_SEED, Brief
@@ -112,6 +113,7 @@ def revise(
 
 def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Take]:
     """Do a job, watching its picture once for all its takes."""
+    reuse_freed_memory()
     job = replace(
         job,
         brief=None if job.brief is None else resolve_brief(job.brief)[0],
@@ -143,6 +145,7 @@ def _take(job: Job, footage: Footage | None, folder: Path, number: int, progress
         job.formats,
         video=job.picture if isinstance(job.picture, MediaFile) else None,
         thumbnails=footage.thumbnails if footage else (),
+        origin_seconds=footage.origin_seconds if footage else 0.0,
         soundfont=job.soundfont,
         progress=progress,
         stinger=score(*stinger_brief(cue)) if "layers" in job.formats else None,

@@ -15,8 +15,9 @@ import pytest
 from listening import RATE
 from vbgm import InputError
 from vbgm.exporting.video import write_video
+from vbgm.exporting.video.soundtrack import Soundtrack
 from vbgm.media.file import MediaFile
-from vbgm.media.frames import picture_seconds
+from vbgm.media.frames import first_frame_seconds, picture_seconds
 from vbgm.progress import no_progress
 
 pytestmark = pytest.mark.skipif(not shutil.which("ffprobe"), reason="needs ffmpeg and ffprobe")
@@ -100,7 +101,8 @@ def score(video, folder, audio_tracks=(), **options):
     with wave.open(str(folder / "music.wav"), "w") as music:
         music.setparams((2, 2, RATE, 0, "NONE", ""))
         music.writeframes(np.repeat(tone, 2).astype(np.int16).tobytes())
-    return write_video(file, folder / "music.wav", folder / "out", no_progress, seconds, **options)
+    sound = Soundtrack(file, folder / "music.wav", first_frame_seconds(file), seconds)
+    return write_video(sound, folder / "out", no_progress, **options)
 
 
 def view(path):

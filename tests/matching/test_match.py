@@ -65,6 +65,17 @@ def test_a_piece_gains_nothing_by_stopping_before_the_picture(
     assert matching_score(cut, wanted) <= matching_score(whole, wanted) * (1 + 1e-6)
 
 
+def test_a_large_library_is_read_on_several_cores_and_in_order(tmp_path):
+    chords = [[(0, 4, 60 + n) for n in range(size)] for size in (1, 2, 3)]
+    paths = [
+        write_midi_song(tmp_path / f"{n}.mid", [("", 0, False, chords[n % 3])]) for n in range(330)
+    ]
+    paths[7].write_bytes(b"MThd")
+    read = outlines.library_outlines(tmp_path, paths, list(map(str, paths)), lambda *_: None)
+    strengths = [each.onsets[:, 1].sum() for each in read]
+    assert strengths == [0 if n == 7 else 1 + n % 3 for n in range(330)]
+
+
 def test_a_clips_own_cue_ranks_first(example, cue, song_folder, tmp_path, capsys):
     library = shutil.copytree(song_folder, tmp_path / "library")
     write_midi(cue, library / "own.MID")

@@ -36,6 +36,13 @@ def test_a_video_is_watched_once_and_comes_back_the_same(video):
     np.testing.assert_equal(again.thumbnails, first.thumbnails)
 
 
+def test_the_time_of_a_late_first_frame_is_remembered(tmp_path):
+    path = write_video(tmp_path / "v.mkv", edit(1), times=[2 + n / 24 for n in range(24)])
+    video = MediaFile.at(path)
+    assert [pipeline.watch(video).origin_seconds for _ in range(2)] == [2, 2]
+    assert not is_watched(video)
+
+
 def test_a_new_export_under_the_same_name_and_time_is_watched_again(video, tmp_path):
     pipeline.watch(video)
     before = video.path.stat()

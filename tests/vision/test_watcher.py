@@ -109,6 +109,17 @@ def test_size_rate_codec_and_letterbox_barely_change_the_cue_sheet(
     )
 
 
+def test_starved_full_hd_has_its_cuts_and_its_still_shots_though_it_is_not_smoothed(tmp_path):
+    options = {"preset": "veryfast", "crf": "38", "x264-params": "keyint=20:scenecut=0"}
+    frames = edit(2, [1], speed=0, size=(1920, 1080))
+    rhythm = pipeline.analyse(
+        MediaFile.at(write_video(tmp_path / "v.mp4", frames, options=options))
+    )
+    assert [cut.seconds for cut in rhythm.cuts] == [1]
+    assert np.mean(rhythm.motion) < 0.005
+    assert not rhythm.visual_beats
+
+
 def test_real_cuts_are_found_with_an_f1_of_95_in_a_hundred(test_data):
     right = found = labelled = 0
     with (test_data / "video/index.tsv").open() as index:

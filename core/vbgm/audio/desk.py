@@ -15,6 +15,7 @@ from vbgm.audio.room import RESPONSE_SAMPLES, reverberation
 from vbgm.audio.voices import Voices, strokes_by_block
 from vbgm.media.sound import Samples
 from vbgm.styles.style import ChannelStrip, Room
+from vbgm.threads import mapped_ahead
 
 # Expression glides to each new value over this long, so that its steps are not heard.
 GLIDE_SECONDS = 0.06
@@ -70,11 +71,14 @@ def _causes(playing: Sequence[_Notes], blocks: Sequence[range]) -> list[list[obj
 def _dry_blocks(
     playing: Sequence[_Notes], voices: Voices, blocks: Sequence[range]
 ) -> Iterator[_Dry]:
-    """The instruments play the next block on another thread, while the caller mixes this one."""
+    """The instruments play the next block on another thread, while the caller mixes this one.
+
+    More threads than one are slower, as notes are short and they fight for Python's lock.
+    """
     sounds = [voices.play(channel, notes, blocks) for channel, notes in playing]
     gains = [_gains(channel, blocks) for channel, _ in playing]
 
-    def play() -> _Dry:
+    def play(_: range) -> _Dry:
         each = zip(playing, map(next, sounds), map(next, gains), strict=True)
         return [
             (channel, np.multiply(sound, between_steps(steps), out=sound) if len(steps) else sound)
@@ -83,11 +87,7 @@ def _dry_blocks(
         ]
 
     with ThreadPoolExecutor(1) as player:
-        coming = player.submit(play)
-        for _ in blocks[1:]:
-            played, coming = coming, player.submit(play)
-            yield played.result()
-        yield coming.result()
+        yield from mapped_ahead(player, play, blocks, 1)
 
 
 def _mixed(dry: _Dry, stems: Sequence[str], samples: int) -> Samples:

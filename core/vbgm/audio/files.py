@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from vbgm.audio.levels import Level
@@ -45,8 +46,9 @@ def write_audio(
             file.setparams((2, 2, SAMPLE_RATE, plan.file_samples, "NONE", ""))
         for buses in sound.blocks:
             for file, block in zip(files, (buses.sum(axis=0), *buses), strict=False):
-                whole = np.rint(block * _FULL_SCALE).clip(-_FULL_SCALE, _FULL_SCALE)
-                file.writeframesraw(np.stack(list(whole.astype(np.int16)), axis=1).tobytes())
+                # This rounds and clips, in one pass.
+                whole = cv2.addWeighted(block, _FULL_SCALE, block, 0, 0, dtype=cv2.CV_16S)
+                file.writeframesraw(cv2.transpose(whole).data)
     for path in (mix, *stems) if plan.loop else ():
         _mark_loop(path, plan.music_samples)
     return sound.level

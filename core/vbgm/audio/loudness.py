@@ -16,7 +16,7 @@ SILENT_LUFS = -70.0
 # True peaks are looked for at this many times the sample rate, from this many samples each side.
 OVERSAMPLING, PEAK_MARGIN_SAMPLES = 4, 8
 # They are interpolated for this many samples at once, by one small matrix.
-_TILE_SAMPLES = 48
+_TILE_SAMPLES = 16
 # Under -1 dBFS, with room for the peaks between samples.
 CEILING = 10 ** (-1.6 / 20)
 # The limiter takes this many steps to close, and as many to open.

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ from vbgm.audio.plan import MixPlan
 from vbgm.audio.voices import OwnVoices
 from vbgm.media.sound import Samples
 from vbgm.progress import Progress, no_progress
+from vbgm.threads import THREADS, mapped_ahead
 
 # The mix is metered and written in pieces that fit the processor's cache.
 _PIECE_SAMPLES = 2 * FRAME_SAMPLES
@@ -107,20 +109,25 @@ def render(plan: MixPlan, soundfont: Path | None = None) -> Samples:
 
 
 def _readings(tape: _Tape, progress: Progress) -> Readings:
-    weighted, powers, peaks = [], [], []
-    for start in range(0, tape.samples, _PIECE_SAMPLES):
-        progress("Rendering", 0.8 + 0.1 * start / tape.samples)
-        samples = min(_PIECE_SAMPLES, tape.samples - start)
-        buses = tape.read(start - PEAK_MARGIN_SAMPLES, samples + 2 * PEAK_MARGIN_SAMPLES)
-        mix, own = buses.sum(axis=0), np.s_[..., PEAK_MARGIN_SAMPLES:-PEAK_MARGIN_SAMPLES]
-        weighted.append(loudness.weighted_powers(mix[own]))
-        powers.append(loudness.step_powers(mix[own]))
-        peak = loudness.true_peaks(mix)
-        if len(buses) > 1:
-            allowance = 10 ** ((CEILING_DB - _STEM_CEILING_DB) / 20)
-            peak = np.maximum(peak, loudness.step_peaks(buses[own]) * allowance)
-        peaks.append(peak)
-    return Readings(*map(np.concatenate, (weighted, powers, peaks)))
+    def pieces() -> Iterator[Samples]:
+        for start in range(0, tape.samples, _PIECE_SAMPLES):
+            progress("Rendering", 0.8 + 0.1 * start / tape.samples)
+            samples = min(_PIECE_SAMPLES, tape.samples - start)
+            yield tape.read(start - PEAK_MARGIN_SAMPLES, samples + 2 * PEAK_MARGIN_SAMPLES)
+
+    with ThreadPoolExecutor(THREADS) as meters:
+        each = zip(*mapped_ahead(meters, _metered, pieces()), strict=True)
+        return Readings(*map(np.concatenate, each))
+
+
+def _metered(buses: Samples) -> tuple[Floats, Floats, Floats]:
+    """The `Readings` of a piece that has a margin at both ends."""
+    mix, own = buses.sum(axis=0), np.s_[..., PEAK_MARGIN_SAMPLES:-PEAK_MARGIN_SAMPLES]
+    peaks = loudness.true_peaks(mix)
+    if len(buses) > 1:
+        allowance = 10 ** ((CEILING_DB - _STEM_CEILING_DB) / 20)
+        peaks = np.maximum(peaks, loudness.step_peaks(buses[own]) * allowance)
+    return loudness.weighted_powers(mix[own]), loudness.step_powers(mix[own]), peaks
 
 
 def _finished(plan: MixPlan, tape: _Tape, gains: Floats, progress: Progress) -> Iterator[Samples]:

@@ -11,6 +11,7 @@ from vbgm.exporting.layers import STINGER_SUFFIX, layer_plans, layer_suffix, wri
 from vbgm.exporting.midi import write_midi
 from vbgm.exporting.picture import Thumbnails, write_picture
 from vbgm.exporting.video import write_video
+from vbgm.exporting.video.soundtrack import Soundtrack
 from vbgm.media.file import MediaFile
 from vbgm.progress import Progress
 
@@ -27,6 +28,7 @@ def write_files(
     thumbnails: Thumbnails,
     soundfont: Path | None,
     progress: Progress,
+    origin_seconds: float = 0.0,
     stinger: Cue | None = None,
     cached: bool = False,
 ) -> tuple[dict[str, Path], list[str]]:
@@ -58,13 +60,9 @@ def write_files(
 
             encode(wav, path(f".{kind}"), plan.music_samples if plan.loop else None)
         if video and "video" in formats:
+            sound = Soundtrack(video, wav, origin_seconds, plan.duration_seconds)
             _, changes = write_video(
-                video,
-                wav,
-                path(".scored"),
-                progress,
-                plan.duration_seconds,
-                replace_audio=cue.brief.replace_audio,
+                sound, path(".scored"), progress, replace_audio=cue.brief.replace_audio
             )
             notes += changes
         if "wav" not in formats:

@@ -10,6 +10,7 @@ from vbgm.audio.files import write_audio
 from vbgm.audio.plan import Channel, Curve, MixPlan, Passage, PlayedNote, pedalled
 from vbgm.cue.rhythm import Rhythm
 from vbgm.exporting.video import write_video
+from vbgm.exporting.video.soundtrack import Soundtrack
 from vbgm.media.file import MediaFile
 from vbgm.music.midi import MidiPiece, MidiTrack
 from vbgm.music.notes import EXPRESSION, PAN, SUSTAIN, VOLUME
@@ -38,14 +39,13 @@ def render_match(
 
     Returns its path, and a line about each thing of the video's that is not as it was.
     """
-    piece, rhythm = MidiPiece.read(midi), pipeline.analyse(video, progress)
-    plan = piece_plan(piece, rhythm, effects=soundfont is not None)
+    piece, footage = MidiPiece.read(midi), pipeline.watch(video, progress)
+    plan = piece_plan(piece, footage.rhythm, effects=soundfont is not None)
     with staging(destination) as folder:
         music = folder / "music.wav"
         write_audio(plan, music, (), soundfont, progress)
-        written, changes = write_video(
-            video, music, folder / "video", progress, plan.duration_seconds
-        )
+        sound = Soundtrack(video, music, footage.origin_seconds, plan.duration_seconds)
+        written, changes = write_video(sound, folder / "video", progress)
         (path,) = place({f".matched{written.suffix}": written}, destination, [video.path]).values()
     return path, changes
 

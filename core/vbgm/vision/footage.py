@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import PIL.Image
 from av.video.frame import VideoFrame
+from av.video.stream import VideoStream
 
 from vbgm.cue.rhythm import Rhythm
 from vbgm.errors import InputError, LimitError
@@ -20,6 +21,10 @@ from vbgm.vision.pictures import Image
 from vbgm.vision.speech import find_speech
 from vbgm.vision.watcher import Watcher
 
+# From this height, a pixel as watched spans three of H.264's smallest blocks. On real clips of
+# that size, every cut and visual beat was the same with no smoothing at all.
+UNSMOOTHED_LINES = 1080
+
 
 @dataclass(frozen=True)
 class Footage:
@@ -28,6 +33,8 @@ class Footage:
     rhythm: Rhythm
     thumbnails: Sequence[tuple[float, Image]] = ()
     warnings: tuple[str, ...] = ()
+    origin_seconds: float = 0.0
+    """A video file's timestamp for its first frame."""
 
 
 def watch_video(file: MediaFile, progress: Progress) -> Footage:
@@ -39,8 +46,7 @@ def watch_video(file: MediaFile, progress: Progress) -> Footage:
         # Broadcast streams have no duration of their own, and FFmpeg's guess can be days out.
         if promised and container.format.name not in ("mpegts", "mpeg"):
             check_duration(promised)
-        # Smoothing a frame that no other is decoded from cannot be seen at the size watched.
-        reader.stream.codec_context.options["skip_loop_filter"] = "noref"
+        reader.stream.codec_context.options["skip_loop_filter"] = _unsmoothed(reader.stream)
         watcher = Watcher(float(reader.stream.sample_aspect_ratio or 1))
         for seconds, frame in reader:
             watcher.see(seconds, frame)
@@ -54,7 +60,16 @@ def watch_video(file: MediaFile, progress: Progress) -> Footage:
     speech = find_speech(file, tracks, reader.origin_seconds, duration, progress)
     rhythm = replace(rhythm, speech=speech)
     warnings = (f"{file.name} is truncated: only its first {duration:.2f} s are there",)
-    return Footage(rhythm, watcher.thumbnails, warnings if cut_short else ())
+    return Footage(rhythm, watcher.thumbnails, warnings if cut_short else (), reader.origin_seconds)
+
+
+def _unsmoothed(stream: VideoStream) -> str:
+    """The frames whose blocks the decoder need not smooth, as that is lost at the size watched.
+
+    The error is carried on by frames that others are decoded from, and shows in smaller pictures.
+    """
+    large = min(stream.width, stream.height) >= UNSMOOTHED_LINES
+    return "all" if large and stream.codec_context.name == "h264" else "noref"
 
 
 def watch_frames(edit: HostFrames, progress: Progress) -> Footage:

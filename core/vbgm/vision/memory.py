@@ -34,6 +34,7 @@ def remembered_footage(file: MediaFile, progress: Progress) -> Footage:
             from_message(cue_pb2.Rhythm.FromString(saved["rhythm"].tobytes()), Rhythm),
             list(zip(saved["seconds"].tolist(), saved["thumbnails"], strict=True)),
             tuple(saved["warnings"].tolist()),
+            float(saved["origin"]),
         )
     footage = watch_video(file, progress)
     # A file that is still being exported has changed by now.
@@ -45,6 +46,7 @@ def remembered_footage(file: MediaFile, progress: Progress) -> Footage:
             "seconds": np.array([seconds for seconds, _ in footage.thumbnails]),
             "thumbnails": np.array([image for _, image in footage.thumbnails]),
             "warnings": np.array(footage.warnings, str),
+            "origin": np.array(footage.origin_seconds),
         }
         cache.save(saved, file.path)
     return footage

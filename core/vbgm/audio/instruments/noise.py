@@ -13,6 +13,7 @@ BAND_HZ = 62.5 * 2.0 ** np.arange(9)
 _BANK_SAMPLES = 1 << 16
 # A knock is over in a quarter of a second. Stretches of hiss are joined over 10 ms.
 _KNOCK_SAMPLES, _JOIN_SAMPLES = 12_000, 480
+_STRIDE_SAMPLES = 200
 
 
 def band_shapes(hertz: Floats) -> Floats:
@@ -49,7 +50,12 @@ class Knock:
     def add_to(self, first_chunk: Audio) -> None:
         """Mix it in. Two channels share half of its power."""
         seconds = np.arange(_KNOCK_SAMPLES, dtype=np.float32) / SAMPLE_RATE
-        envelopes = np.exp(np.maximum(-self.decays.astype(np.float32)[:, None] * seconds, -20))
+        # A decay is that of whole strides times that within one, which needs far fewer powers.
+        coarse, fine = (
+            np.exp(np.maximum(-self.decays.astype(np.float32)[:, None] * times, -20))
+            for times in (seconds[::_STRIDE_SAMPLES], seconds[:_STRIDE_SAMPLES])
+        )
+        envelopes = (coarse[..., None] * fine[:, None]).reshape(-1, _KNOCK_SAMPLES)
         levels, fade = self.levels.astype(np.float32), 1 - (seconds / seconds[-1]) ** 2
         bursts = [
             levels @ (envelopes * _bank()[:, start : start + _KNOCK_SAMPLES]) * fade

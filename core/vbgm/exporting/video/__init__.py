@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import av
+from av.container import InputContainer
 from av.stream import Stream
 
 from vbgm.errors import InputError
@@ -22,45 +23,36 @@ from vbgm.exporting.video.extras import (
 from vbgm.exporting.video.soundtrack import Soundtrack, describe_sound
 from vbgm.media.copying import copied_packets
 from vbgm.media.file import MediaFile
-from vbgm.media.frames import first_frame_seconds
 from vbgm.media.source import open_media, picture_stream
 from vbgm.media.tracks import Programme, chosen_tracks, programmes
 from vbgm.progress import Progress
 
 
 def write_video(
-    video: MediaFile,
-    music: Path,
-    stem: Path,
-    progress: Progress,
-    duration_seconds: float,
-    *,
-    replace_audio: bool = False,
+    sound: Soundtrack, stem: Path, progress: Progress, *, replace_audio: bool = False
 ) -> tuple[Path, list[str]]:
     """Write `stem` plus the extension that suits what it holds.
 
     Returns that path, and a line for the summary about each thing that is not as it was.
     """
-    origin = first_frame_seconds(video)
+    video, origin = sound.video, sound.origin_seconds
     with open_media(video) as source:
         tracks = [] if replace_audio else chosen_tracks(source, video)
-        groups = programmes(video, tracks, origin, duration_seconds) or [Programme(())]
+        groups = programmes(video, tracks, origin, sound.duration_seconds) or [Programme(())]
         notes = [] if replace_audio else describe_sound(source, groups, origin)
         picture = picture_stream(source, video.name)
         codec = picture.codec_context.codec.canonical_name
-        copying = choose_wrapping(video, source, picture)
-        encoding = encoding_for(video, source, picture)
-    sound = Soundtrack(video, music, origin, duration_seconds)
-    for wrapping in filter(None, (copying, encoding)):
-        path = stem.with_name(f"{stem.name}.{wrapping.extension}")
-        try:
-            _mux(wrapping, sound, groups, path, progress)
-            return path, [*notes, *_changes(video, path, wrapping)]
-        except (av.FFmpegError, ValueError) as error:
-            if isinstance(error, InputError | OSError):
-                raise
-            path.unlink(missing_ok=True)
-            failure = error
+        ways = (choose_wrapping(video, source, picture), encoding_for(video, source, picture))
+        for wrapping in filter(None, ways):
+            path = stem.with_name(f"{stem.name}.{wrapping.extension}")
+            try:
+                _mux(wrapping, sound, groups, path, progress)
+                return path, [*notes, *_changes(source, picture, path, wrapping)]
+            except (av.FFmpegError, ValueError) as error:
+                if isinstance(error, InputError | OSError):
+                    raise
+                path.unlink(missing_ok=True)
+                failure = error
     raise InputError(
         f"the {codec} picture of {video.name} cannot be put into a new file;"
         " leave video out of --formats"
@@ -96,9 +88,11 @@ def _mux(
             output.mux(packet)
 
 
-def _changes(video: MediaFile, scored: Path, wrapping: Wrapping) -> list[str]:
-    with open_media(video) as source, open_media(MediaFile(scored, "the scored video")) as result:
-        others = extra_streams(source, picture_stream(source, video.name).index)
+def _changes(
+    source: InputContainer, picture: Stream, scored: Path, wrapping: Wrapping
+) -> list[str]:
+    with open_media(MediaFile(scored, "the scored video")) as result:
+        others = extra_streams(source, picture.index)
         streams = [stream for stream in others if stream.index not in wrapping.extras]
         return [*filter(None, [wrapping.note]), *left_out(streams, lost_tags(source, result))]
 

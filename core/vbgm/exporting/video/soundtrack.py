@@ -1,8 +1,7 @@
 """The scored video's audio tracks: its own sound, with the music added."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -26,6 +25,7 @@ from vbgm.exporting.video.extras import tags_of
 from vbgm.media.file import MediaFile
 from vbgm.media.sound import Samples, is_readable, read_track
 from vbgm.media.tracks import Programme
+from vbgm.threads import mapped_ahead
 
 _BITS_PER_SECOND, _SURROUND_BITS_PER_CHANNEL = 256_000, 96_000
 _BLOCK_SAMPLES, _BLOCKS_AHEAD = SAMPLE_RATE // 2, 4
@@ -77,7 +77,8 @@ class Soundtrack:
             stream.metadata.update(tags_of(each))
         roles = own[0].disposition & ~Disposition.default if own else Disposition(0)
         stream.disposition = roles | Disposition.default if main else roles
-        return _encoded(stream, _limited(self._summed(group, layout)), encoder)
+        frames = _frames(_limited(self._summed(group, layout)), layout)
+        return chain.from_iterable(mapped_ahead(encoder, stream.encode, frames, _BLOCKS_AHEAD))
 
     def _summed(self, group: Programme, layout: AudioLayout) -> Iterator[Samples]:
         read = partial(read_track, self.video, origin_seconds=self.origin_seconds, rate=SAMPLE_RATE)
@@ -163,17 +164,12 @@ def _limited(blocks: Iterator[Samples]) -> Iterator[Samples]:
         behind, peaks, block = peaks, ahead, block if following is None else following
 
 
-def _encoded(
-    stream: AudioStream, blocks: Iterator[Samples], encoder: Executor
-) -> Iterator["av.Packet[Any]"]:
-    written, pending = 0, deque[Future[list[Any]]]()
+def _frames(blocks: Iterator[Samples], layout: AudioLayout) -> Iterator[AudioFrame | None]:
+    """What an encoder takes. None, at the end, makes it give up what it holds."""
+    written = 0
     for block in blocks:
-        frame = AudioFrame.from_ndarray(block.T.reshape(1, -1), "flt", stream.layout.name)
+        frame = AudioFrame.from_ndarray(block.T.reshape(1, -1), "flt", layout.name)
         frame.sample_rate, frame.time_base = SAMPLE_RATE, Fraction(1, SAMPLE_RATE)
         frame.pts, written = written, written + block.shape[1]
-        pending.append(encoder.submit(stream.encode, frame))
-        if len(pending) > _BLOCKS_AHEAD:
-            yield from pending.popleft().result()
-    pending.append(encoder.submit(stream.encode, None))
-    for each in pending:
-        yield from each.result()
+        yield frame
+    yield None

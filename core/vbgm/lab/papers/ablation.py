@@ -45,7 +45,7 @@ def ablation_table(
 ) -> Iterator[str]:
     """Train every variant under `folder`, or go on doing so, then measure them all alike."""
     brief, shipped = pipeline.resolve_brief(
-        replace(brief, control=1.0, end_seconds=MAX_PIECE_SECONDS)
+        replace(brief, control=1.0, metre="4/4", end_seconds=MAX_PIECE_SECONDS)
     )
     pictures = [rhythm for rhythm in long_clips(rhythms) for _ in range(TAKES_PER_CLIP)]
     histories = {
