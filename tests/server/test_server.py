@@ -19,10 +19,11 @@ from vbgm import InputError, pipeline
 from vbgm.cli.main import main
 from vbgm.client import Client, ServerError
 from vbgm.cue.brief import Brief
-from vbgm.cue.files import read_cue
+from vbgm.cue.files import cue_to_json, read_cue
 from vbgm.cue.rhythm import Rhythm
 from vbgm.job import Job
 from vbgm.media.file import HostFrames, MediaFile, Timeline
+from vbgm.models.sessions import SHIPPED
 from vbgm.server.certificate import self_signed
 from vbgm.v1 import cue_pb2, service_pb2, service_pb2_grpc
 from vbgm.v1.service_pb2 import Frame, Request
@@ -150,8 +151,6 @@ def test_a_bad_request_names_its_cause_and_leaves_nothing(server, requests, code
 
 
 def test_no_request_makes_the_server_open_a_path(server, tmp_path):
-    from vbgm.models.sessions import SHIPPED
-
     with pytest.raises(ServerError, match="unknown model"):
         list(
             Client(server.address).run(Job(Brief(model=str(SHIPPED / "band")), Rhythm(3)), tmp_path)
@@ -165,6 +164,21 @@ def test_no_request_makes_the_server_open_a_path(server, tmp_path):
         for engine in (Client(server.address), pipeline):
             with pytest.raises(InputError, match=r"list\.m3u8 is not a video"):
                 engine.analyse(MediaFile.at(tmp_path / "list.m3u8"))
+
+
+def test_layers_are_not_exported_with_a_model_folder_that_the_cue_names(server, tmp_path):
+    loop = pipeline.score(Rhythm(4), Brief(model=str(SHIPPED / "nes"), loop=True, seed=1))
+    client = Client(server.address)
+    with pytest.raises(ServerError, match="unknown model"):
+        list(client.run(Job(cue=loop, formats=("layers",)), tmp_path))
+    (take,) = client.run(Job(cue=loop, formats=("mid",)), tmp_path)
+    assert ".mid" in take.files
+
+
+def test_a_revision_that_names_no_model_is_checked_against_the_cues(server):
+    chiptune = pipeline.score(Rhythm(4), Brief(model="nes", genre="action", seed=1))
+    requests = [job(brief=cue_pb2.Brief(genre="puzzle")), Request(cue=cue_to_json(chiptune))]
+    assert "puzzle" in list(stub(server).Revise(iter(requests)))[-1].summary.text
 
 
 def test_a_full_server_says_busy_and_a_cancel_or_deadline_frees_it(tmp_path):

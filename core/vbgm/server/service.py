@@ -122,7 +122,7 @@ class Service(service_pb2_grpc.VbgmServicer):
             self.workers.place(),
             scratch_folder(self._temporary, _UPLOAD_PREFIX, private=True) as folder,
         ):
-            header, upload = self._receive(requests, context, folder)
+            header, upload = self._receive(call, requests, context, folder)
 
             def work(progress: Progress) -> Iterator[Rhythm | Take]:
                 if call != "Analyze":
@@ -144,7 +144,7 @@ class Service(service_pb2_grpc.VbgmServicer):
                         yield Response(progress=result)
 
     def _receive(
-        self, requests: Iterator[Request], context: ServicerContext, folder: Path
+        self, call: str, requests: Iterator[Request], context: ServicerContext, folder: Path
     ) -> tuple[service_pb2.Job, Upload]:
         def heard() -> None:
             self._last_heard[context] = time.monotonic()
@@ -155,8 +155,11 @@ class Service(service_pb2_grpc.VbgmServicer):
             if first is None or not first.HasField("job"):
                 raise InputError("the first request must hold the job")
             # A mistyped option is refused now, not after the whole video has been sent.
-            pipeline.resolve_brief(self._brief(Brief(), first.job))
+            brief = self._brief(Brief(), first.job)
             known_formats(first.job.formats)
+            # A revision that names no model takes its cue's, which has not come yet.
+            if call != "Revise" or first.job.brief.HasField("model"):
+                pipeline.resolve_brief(brief)
             return first.job, receive(
                 first.job, requests, folder, limit_bytes=self._settings.upload_bytes, heard=heard
             )
@@ -173,7 +176,7 @@ class Service(service_pb2_grpc.VbgmServicer):
         if (upload.cue is None) != (call == "Score"):
             raise InputError(f"{call} {'needs a' if upload.cue is None else 'takes no'} cue")
         base = upload.cue.brief if upload.cue else Brief()
-        return Job(
+        job = Job(
             brief=None if call == "Export" else self._brief(base, header),
             picture=upload.picture,
             cue=upload.cue,
@@ -184,6 +187,10 @@ class Service(service_pb2_grpc.VbgmServicer):
             markers_placed=header.markers_placed,
             soundfont=self._settings.soundfont,
         )
+        if job.brief is None and "layers" in job.formats:
+            # The layers' stinger is composed by the cue's model, which may be a path too.
+            choose("model", base.model, self._models)
+        return job
 
     @contextmanager
     def _answering(self, call: str, context: ServicerContext) -> Iterator[None]:
