@@ -40,7 +40,6 @@ def read_edit(scene: Any, span: range, *, evaluates: bool = True) -> Edit:
     playing = [s for s in reader.stack(scene.sequence_editor) if overlap(frames_of(s), span)]
     sounds = (reader.sound(strip, leaving_out=temp_track) for strip in playing)
     return Edit(
-        scene.name,
         span,
         frame_rate_of(scene),
         (scene.render.resolution_x, scene.render.resolution_y),

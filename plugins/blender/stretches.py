@@ -49,7 +49,6 @@ class Stretch:
 class Edit:
     """A span of a scene, as it was at one moment."""
 
-    scene: str
     span: range
     frame_rate: Fraction
     resolution: Size

@@ -7,11 +7,12 @@
     {"state": "done", "takes"}
 
 `vbgm.hosts.jobs` describes the job and the takes.
-Creating a file named ``cancel`` there, or removing the job file, stops the work.
+Removing the job file stops the work.
 """
 
 import json
 import threading
+import time
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -35,7 +36,7 @@ def run_job_file(path: Path) -> int:
     finished = threading.Event()
 
     def cancelled() -> bool:
-        return path.with_name("cancel").exists() or not path.exists()
+        return not path.exists()
 
     def progress(stage: str, fraction: float) -> None:
         running.update(stage=stage, fraction=fraction)
@@ -76,7 +77,7 @@ def run_job_file(path: Path) -> int:
             with suppress(OSError):
                 _write_status(path, status)
                 break
-            threading.Event().wait(REPORT_SECONDS)
+            time.sleep(REPORT_SECONDS)
     return int(status["state"] != "done")
 
 

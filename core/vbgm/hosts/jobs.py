@@ -14,17 +14,17 @@ The job is a JSON object:
     range_seconds    [start, end]: the cue's bars that overlap it get the `range_action`,
                      which is "redo" (the default), "lock" or "unlock"
     whole_panel      with a redo: the options are all that a panel shows. Those that can hold for
-                     some bars alone do so, where they differ from the cue's; the rest are ignored
+                     some bars alone do so, where they differ from the cue's; `control` goes to
+                     the whole cue, and the rest are ignored
     new_take         with a cue: compose everything again that is not locked
 
 and its picture is one of:
 
-    video            a video file, with `segments` if the host trims, speeds up or loops it:
+    video            a video file, with `segments`, the stretches of it that the host shows:
                      [{"source_start_seconds", "seconds", "rate"}, ...]
     timeline         {"duration_seconds", "frame_rate", "cut_seconds"}, with `frames`,
                      [{"seconds", "path"}, ...], and a `sound` file if there is one. If those
                      files are in a `store` (see `vbgm.hosts.store`), they are analysed only once
-    rhythm_of        a cue file, whose picture is scored again without another look at it
 
 The answer is {"takes": [take, ...]}; `vbgm.hosts.answers` describes a take. A job with `movies`
 (see `vbgm.hosts.movies`) only has its options checked and their frames read, and gives no takes.
@@ -92,7 +92,11 @@ def do_job(job: Json, client: Client, progress: Progress) -> Json:
 
 
 def _redo_from_panel(cue: Cue, values: Values) -> Request:
-    """An option that is as in the cue undoes what an earlier redo set, but no marker's scene."""
+    """Redo some bars with a panel's options.
+
+    An option that is the same as the whole cue's takes back what an earlier redo set in those
+    bars. Scenes that came from markers are left as they are.
+    """
     local = {name: value for name, value in values.items() if not OPTION_NAMED[name].field}
     for option in OPTIONS:
         if option.name in values and option.field in SCENE_OPTIONS:
@@ -129,8 +133,6 @@ def _check_names(values: Values, scenes: Sequence[Scene], earlier: Brief, client
 def _picture(
     job: Json, audio_tracks: tuple[int, ...], client: Client, progress: Progress
 ) -> Picture | None:
-    if "rhythm_of" in job:
-        return read_cue(Path(job["rhythm_of"])).rhythm
     if "timeline" in job:
         frames = ((frame["seconds"], Path(frame["path"]).read_bytes()) for frame in job["frames"])
         sound = MediaFile.at(Path(job["sound"])) if job.get("sound") else None
@@ -140,10 +142,8 @@ def _picture(
         )
     if "video" not in job:
         return None
-    video = MediaFile.at(Path(job["video"]))
-    if "segments" not in job:
-        return video
-    rhythm = client.analyse(replace(video, audio_tracks=audio_tracks), progress)
+    video = replace(MediaFile.at(Path(job["video"])), audio_tracks=audio_tracks)
+    rhythm = client.analyse(video, progress)
     return retime(rhythm, [Segment(**each) for each in job["segments"]])
 
 

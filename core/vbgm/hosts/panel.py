@@ -1,4 +1,4 @@
-"""The table of options as plain JSON, from which a host builds its panel or dialog."""
+"""The table of options as plain JSON, from which the Blender extension builds its panel."""
 
 from vbgm.cue.naming import genres_for, sounds_for
 from vbgm.cue.options import OPTIONS
@@ -26,11 +26,9 @@ def panel_options() -> list[Json]:
     return [
         {
             "name": option.name,
-            "title": option.title,
             "kind": option.kind,
             "group": option.group,
             "help": option.help,
-            "commands": list(option.commands),
             "in_brief": bool(option.field),
             "choices": list(vocabularies if option.name == "model" else option.choices),
             "model_choices": by_model.get(option.name, {}),

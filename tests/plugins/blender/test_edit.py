@@ -33,7 +33,7 @@ def clip(name, span, kind="MOVIE", start=0, curves=None, **settings):
 
 
 def edit_of(*clips, span=range(100), rate=24, markers=()):
-    return Edit("", span, Fraction(rate), SIZE, clips, (), markers)
+    return Edit(span, Fraction(rate), SIZE, clips, (), markers)
 
 
 def sent(edit):
