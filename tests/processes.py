@@ -54,7 +54,7 @@ def free_port():
 
 
 def own_process(fourth, number, progress):
-    """Work to share, of which the fourth piece comes to some end."""
+    """Work to share. Each piece gives its number and process; the fourth first calls `fourth`."""
     if number == 3:
         fourth()
     return number, os.getpid()

@@ -247,6 +247,7 @@ def _chunks(file: MediaFile) -> Iterator[bytes]:
     try:
         check_upload(file.path.stat().st_size)
         with file.path.open("rb") as handle:
+            # Even an empty file is sent, so that the server says what is wrong with it.
             yield handle.read(wire.CHUNK_BYTES)
             yield from iter(lambda: handle.read(wire.CHUNK_BYTES), b"")
     except OSError as error:

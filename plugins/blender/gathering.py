@@ -52,7 +52,7 @@ def compose(scene: Any, job: Json, edit: Edit | None, *, stems: bool) -> Work:
         if _wants_anything(order):
             _save_copy(scratch / BLEND_COPY)
         if look and order["frames"]:
-            # With no movies too, since it finds a mistake in the options before a long render.
+            # Even with no movies to read, this finds a mistake in the options before a long render.
             checked = {"movies": look.movies, "markers": look.fields["markers"]}
             yield from ask_helper(python, job | checked, scratch)
             order["frames"] = look.missing_frames()

@@ -15,8 +15,9 @@ AUTOMATIC = "AUTO"
 _FROM_THE_EDIT = ("hit", "hits", "scene", "start_timecode", "audio_track", "replace_audio")
 # Each model has its own property, so that its choice is kept while the other is in use.
 _NES_NAMES = {"genre": "game_genre", "instruments": "voices"}
-# Blender saves a choice as a number. Files hold these as their places here, from 1 for one choice
-# and from 0 for several, and any other as a checksum of its name.
+# Blender saves a choice as a number, so these lists must not change while saved files use them. A
+# menu saves a listed choice as its place, from 1, and any other as a checksum of its name. A row
+# of buttons saves one bit for each place.
 _PLACES = {
     "model": "nes",
     "genre": "country dance electronic jazz metal pop rnb rock",

@@ -16,7 +16,8 @@ from .edit import exact_frame_rate, overlap
 from .stretches import Edit, mix_key
 from .versions import content_span, content_trims, frames_of
 
-# Properties that start so say where a strip is or how the window shows it, or are read apart.
+# A property whose name starts with one of these is left out of a clip's settings. It says where a
+# strip is or how the window shows it, or it is read separately.
 _UNSEEN = (
     *("rna_type", "name", "select", "show_", "open_", "is_active", "lock", "color_tag", "channel"),
     *("frame_", "left_handle", "right_handle", "content_", "duration", "animation_offset", "fps"),
