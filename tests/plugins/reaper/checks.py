@@ -6,6 +6,15 @@ from copy import deepcopy
 import mido
 import pytest
 
+from vbgm.cue.files import read_cue
+
+
+def cue_of(reaper):
+    """The cue of the project's only take, which was scored without a message."""
+    assert reaper.alerts == []
+    (path,) = (reaper.project.folder / "vbgm").glob("*.cue.json")
+    return read_cue(path)
+
 
 def job_of(reaper, action):
     """The job that the action hands to the helper."""

@@ -5,19 +5,12 @@ import wave
 import numpy as np
 import pytest
 
-from vbgm.cue.files import read_cue
 from vbgm.cue.options import OPTIONS
 
-from .checks import job_of, message_from, messages_in_file
+from .checks import cue_of, job_of, message_from, messages_in_file
 from .project import PULSES_PER_BEAT, Marker, Note, Source, Tempo
 
 MELODY = [62, 66, 69, 67, 66, 64, 66, 64, 61, 62]
-
-
-def cue_of(reaper):
-    assert reaper.alerts == []
-    (path,) = reaper.project.folder.rglob("*.cue.json")
-    return read_cue(path)
 
 
 def add_tune(project, at, seconds, first_beat=0):

@@ -5,22 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from vbgm.cue.files import read_cue
 from vbgm.hosts.reaper import ACTION, SELF_TEST, install
 
-from .checks import assert_notes_on_picture, job_of
+from .checks import assert_notes_on_picture, cue_of, job_of
 from .project import Marker, Source, Tempo, Track
 
 FRAME_SECONDS = 1 / 24
-
-
-def cue_of(reaper):
-    (path,) = (reaper.project.folder / "vbgm").glob("*.cue.json")
-    return read_cue(path)
-
-
-def hard_cuts(cue):
-    return [cut.seconds for cut in cue.rhythm.cuts if not cut.gradual]
 
 
 def test_the_music_lands_on_picture_in_one_undo_step(reaper, action, video):
@@ -42,7 +32,7 @@ def test_the_music_lands_on_picture_in_one_undo_step(reaper, action, video):
     assert reaper.alerts == []
     cue = cue_of(reaper)
     assert (cue.sheet.genre, cue.brief.seed, cue.rhythm.duration_seconds) == ("rock", 7, 4)
-    assert hard_cuts(cue) == pytest.approx([0.8, 2], abs=FRAME_SECONDS)
+    assert cue.rhythm.hard_cut_seconds == pytest.approx([0.8, 2], abs=FRAME_SECONDS)
     assert [(hit.seconds, hit.name) for hit in cue.brief.hits] == [(pytest.approx(2.7), name)]
     assert name in reaper.console[-1]
     assert any("%" in status for status in reaper.statuses)
@@ -85,7 +75,7 @@ def test_the_nes_model_writes_a_loop_on_tracks_named_for_its_voices(reaper, acti
 def test_a_looped_item_is_scored_on_every_pass(reaper, action, video):
     reaper.project.add_item(video, 5, offset=3, rate=2)
     reaper.run(action)
-    cuts = hard_cuts(cue_of(reaper))
+    cuts = cue_of(reaper).rhythm.hard_cut_seconds
     assert cuts == pytest.approx([0.25, 1.5, 2.5, 3.25, 4.5], abs=FRAME_SECONDS)
 
 
