@@ -87,6 +87,20 @@ def test_an_option_with_bars_changes_those_bars_alone(cue):
     assert new.brief.intensity == cue.brief.intensity
 
 
+@pytest.mark.parametrize(
+    ("phrase_speed", "bar_speed", "intensity"), [(1.0, 0.0, 1.0), (1.0, 0.0, 0.7), (0.0, 0.1, 0.45)]
+)
+def test_a_bar_follows_a_new_intensity_however_its_picture_differs_from_its_phrases(
+    phrase_speed, bar_speed, intensity
+):
+    motion = tuple(bar_speed if 12 <= at / 5 < 14 else phrase_speed for at in range(90))
+    brief = Brief(genre="pop", instruments=("piano",), tempo_bpm=120, seed=1)
+    cue = pipeline.score(Rhythm(18, 25, motion), brief)
+    old, new = (each.sheet.bars[6] for each in (cue, revise(cue, bars=(7,), intensity=intensity)))
+    assert (new.density - old.density) * (intensity - 0.5) >= 0
+    assert (new.dynamics - old.dynamics) * (intensity - 0.5) > 0
+
+
 def test_a_mix_option_changes_no_note(cue):
     new = revise(cue, gain_db=-6)
     assert (new.score, new.brief.gain_db) == (cue.score, -6)

@@ -17,6 +17,9 @@ from vbgm.spotting.spot import Layout
 
 # A bar of a build stays if its place on the slope has moved by less than this, in dynamics.
 _SAME_DYNAMICS = 0.08
+# For each unit of intensity, a bar that steps from its old level moves by this much in dynamics and
+# in the share of its ticks that are struck. That is about half of what intensity usually gives.
+_INTENSITY_STEP = 0.5
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Comparer:
         old, new = cue.brief, layout.direction.energy.brief
         self._new_material = (old.tune, old.chords) != (new.tune, new.chords)
         self._new_density = (old.control, old.like) != (new.control, new.like)
+        self._new_scenes = old.scenes != new.scenes and cue.rhythm == layout.direction.energy.rhythm
 
     def compare(
         self, index: int, locked: Collection[str], redone: frozenset[str] | None
@@ -59,6 +63,8 @@ class Comparer:
             return slot, Keep()
         plan, was = self._cue.sheet.bars[source], self._cue.sheet.scene_of(source)
         now, lead = self._layout.direction.scenes[slot.scene], self._lead
+        if self._new_scenes and (was.genre, was.mood) == (now.genre, now.mood):
+            slot = _following_intensity(slot, plan, now.intensity - was.intensity)
         held = self._instruments if ALL_PARTS in locked else frozenset(locked)
         whole = plan.metre == slot.metre and (slot.ticks <= plan.ticks or slot.final)
         frozen = held | (self._instruments - redone if redone is not None and whole else set())
@@ -182,6 +188,20 @@ class Comparer:
             tune_bars=plan.tune_bars if self._lead in parts else (),
             scene=slot.scene,
         )
+
+
+def _following_intensity(slot: BarSlot, old: BarPlan, change: float) -> BarSlot:
+    """Where a scene's new intensity would move a bar the wrong way, it steps from its old level.
+
+    The scene's bars are a phrase of their own, whose picture may be far stiller or livelier than
+    that of the phrase that they were in.
+    """
+    step, density, dynamics = _INTENSITY_STEP * change, slot.density, slot.dynamics
+    if (density - old.density) * change < 0 and slot.ticks == old.ticks and not slot.final:
+        density = min(max(old.density + round(step * slot.ticks), 1), slot.ticks)
+    if (dynamics - old.dynamics) * change < 0:
+        dynamics = round(min(max(old.dynamics + step, 0), 1), 3)
+    return replace(slot, density=density, dynamics=dynamics)
 
 
 def with_accents_compared(
