@@ -13,6 +13,7 @@ from vbgm.cue.checks import check_cue
 from vbgm.cue.retiming import Segment, retime
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.scenes import span_of
+from vbgm.requests.jobs import revise_request
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +96,15 @@ def test_hits_that_come_with_the_new_picture_stay_where_they_are_given(directed)
     rhythm = retime(directed.rhythm, [Segment(1, 24)])
     new, _ = pipeline.revise(directed, directed.brief, rhythm=rhythm, markers_placed=True)
     assert new.brief.hits == directed.brief.hits
+
+
+def test_a_hit_typed_with_the_new_picture_does_not_hold_the_markers_scenes_back(directed):
+    marked = tuple(replace(scene, from_marker=True) for scene in directed.brief.scenes)
+    cue = replace(directed, brief=replace(directed.brief, scenes=marked))
+    job = revise_request(cue, {"hit": [3]}, retime(cue.rhythm, [Segment(1, 24)])).job
+    new, _ = pipeline.revise(cue, job.brief, rhythm=job.picture, markers_placed=job.markers_placed)
+    assert new.brief.hits == (Hit(3),)
+    assert new.brief.scenes[0].start_seconds == pytest.approx(marked[0].start_seconds - 1, abs=0.01)
 
 
 def test_a_thinned_scene_outlasts_a_new_hit_and_a_gain_holds_for_its_bars_alone(spot):

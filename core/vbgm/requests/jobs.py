@@ -99,6 +99,9 @@ def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> 
         bookkeeping = bool(lock or unlock or "notes" in values)
         if not bookkeeping or "seed" in values or "takes" in values:
             parts = cue.sheet.instruments
+    # The flag also holds the scenes of markers in place, so typed hits set it only where one of
+    # them could be taken for the cue's own.
+    placed = "hits" in values or not set(cue.brief.hits).isdisjoint(fields.get("hits", ()))
     picture, brief = _with_length(picture, replace(brief, **fields), values)
     job = Job(
         brief,
@@ -108,7 +111,7 @@ def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> 
         takes=values.get("takes", 1),
         bars=bars,
         parts=parts,
-        markers_placed="hits" in fields,
+        markers_placed=placed,
         soundfont=values.get("soundfont"),
         cached=True,
     )
