@@ -13,6 +13,9 @@ from vbgm.client import Client
 from vbgm.cue.brief import Brief
 from vbgm.cue.files import read_cue
 from vbgm.cue.options import OPTIONS
+from vbgm.markers.times import Clock
+from vbgm.requests.briefs import read_changes
+from vbgm.requests.values import read_values
 
 MANUAL = Path(__file__).parents[2] / "docs" / "usage.md"
 
@@ -75,3 +78,19 @@ def test_markers_replace_the_scenes_of_earlier_markers_and_no_others(small_model
     brief = read_cue(tmp_path / "music.take2.cue.json").brief
     assert [(scene.start_seconds, scene.gain_db) for scene in brief.scenes] == [(6, None), (0, -9)]
     assert re.search(r"Read 1 scene.*Changed bars? \d", capsys.readouterr().out, re.S)
+
+
+def test_dropping_the_old_scenes_keeps_those_of_markers_given_with_it(tmp_path):
+    (tmp_path / "hits.txt").write_text("4 scene: sad\n")
+    values = read_values({"scene": "none", "hits": tmp_path / "hits.txt"}, "revise")
+    changes = read_changes(values, Brief(scenes=(vbgm.Scene(1, 2, mood="dark"),)), Clock())
+    assert [scene.mood for scene in changes.fields["scenes"]] == ["sad"]
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"hit": [(1, "end")]}, {"hits": [(1, "end")]}, {"scene": [(0, 2, "sad")]}, {"sound": 3}],
+)
+def test_an_item_of_the_wrong_type_is_bad_input(option):
+    with pytest.raises(vbgm.InputError, match=" takes "):
+        vbgm.score(duration=4, **option)

@@ -78,7 +78,8 @@ def _read(option: Option, value: Any, brief: Brief, clock: Clock, changes: Chang
             fields["scenes"] = marked.scenes
             changes.remarks.append(markers.summary())
         case "scene":
-            kept = () if Automatic in value else brief.scenes
+            just_read = [scene for scene in fields.get("scenes", ()) if scene.from_marker]
+            kept = just_read if Automatic in value else brief.scenes
             fields["scenes"] = with_added(kept, _scenes(value, clock))
         case "sound":
             fields["sounds"] = _sounds(value, brief)

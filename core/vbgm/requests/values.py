@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsFloat
 
+from vbgm.cue.brief import Hit, Scene
 from vbgm.cue.options import AUTOMATIC, OPTION_NAMED, OPTIONS, Option
 from vbgm.errors import InputError
 
@@ -16,6 +17,8 @@ _RANGE = re.compile(r"\s*([^-\u2013]+?)\s*(?:[-\u2013]\s*(.+?)\s*)?")
 # Python may name an option that can be repeated in the plural.
 _PLURALS = {"scenes": "scene", "sounds": "sound", "audio_tracks": "audio_track"}
 _MAX_BAR = 99_999
+# What an item of a list may be, other than text.
+_ITEM_TYPES = {"hit": (Hit, SupportsFloat), "markers": (Hit, SupportsFloat), "scene": (Scene,)}
 
 
 class Automatic:
@@ -62,7 +65,7 @@ def _read(option: Option, value: Any) -> Any:
         items = map("=".join, value.items()) if isinstance(value, Mapping) else value
         return [
             Automatic if isinstance(item, str) and item.strip().lower() in AUTOMATIC else item
-            for item in (items if many else [value])
+            for item in _checked(option, items if many else [value])
         ]
     match option.kind:
         case "number":
@@ -84,10 +87,17 @@ def _read(option: Option, value: Any) -> Any:
         case "path" | "tune" | "temp track":
             return Path(value)
         case "markers":
-            return Path(value) if isinstance(value, str | PathLike) else list(value)
+            return Path(value) if isinstance(value, str | PathLike) else _checked(option, value)
         case "choice" | "text":
             return str(value)
     return value
+
+
+def _checked(option: Option, items: Iterable[Any]) -> list[Any]:
+    listed, types = list(items), (str, *_ITEM_TYPES.get(option.kind, ()))
+    if not all(isinstance(item, types) for item in listed):
+        raise TypeError(listed)
+    return listed
 
 
 def _number(value: Any) -> float:
