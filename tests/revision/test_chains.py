@@ -129,3 +129,17 @@ def test_a_locked_chord_before_a_silence_stays_there_at_a_new_tempo(small_model)
     closing = next(bar for bar, plan in enumerate(cue.sheet.bars, 1) if plan.final)
     (lock,) = vbgm.revise(vbgm.revise(cue, lock=str(closing)), tempo=150, seed=0).brief.locks
     assert 12 < lock.start_seconds < 15
+
+
+def test_a_section_hit_late_in_a_locked_bar_has_its_theme_from_the_next_bar(small_model):
+    cue = vbgm.score(duration=24, genre="pop", tempo=120, model=small_model, seed=0)
+    locked = vbgm.revise(cue, lock="3")
+    new = vbgm.revise(locked, hit="5.3=section", seed=0)
+    assert locked_notes(new) == locked_notes(locked)
+    theme = max(plan.theme for plan in cue.sheet.bars) + 1
+    assert [bar for bar, plan in enumerate(new.sheet.bars, 1) if plan.theme == theme] == [
+        4,
+        5,
+        6,
+        7,
+    ]

@@ -88,7 +88,10 @@ def trace_sources(
 def with_new_themes(
     old: CueSheet, layout: Layout, sources: Sequence[int | None], locked: Collection[int]
 ) -> tuple[Layout, list[int | None]]:
-    """Where a "section" hit has no new theme to fall on, a phrase of one is composed."""
+    """Where a "section" hit has no new theme to fall on, a phrase of one is composed.
+
+    It starts on the hit's nearest downbeat, which a lock can keep from being on the hit.
+    """
     slots, kept = list(layout.slots), list(sources)
     theme = max(plan.theme for plan in old.bars)
     for bar in sorted(section_hit_bars(layout.placing.placements) & set(range(1, len(slots)))):
@@ -134,7 +137,7 @@ class _OldBars:
         """For going from each of the bars `before` to each of those `after`."""
         first, second = before[:, None], after[None, :]
         costs = np.where(
-            self.place[second] == (self.place[first] + 1) % 4,
+            self.place[second] == (self.place[first] + 1) % PHRASE_BARS,
             _IN_STEP_COST,
             np.where(
                 (self.place[second] == 0) & (self.place[first] % 2 == 1),
