@@ -19,7 +19,6 @@ SUFFIXES = (".cue.json", ".mid", ".stem-bass.wav", ".wav")
 HOLD_A_FOLDER = """
 import pathlib, sys, time
 from vbgm.cli.terminal import run_command
-from vbgm.requests.jobs import destination_for
 from vbgm.takes import Destination, staging
 def hold():
     with staging(Destination(pathlib.Path(), "clip")) as folder:

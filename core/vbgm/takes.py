@@ -39,8 +39,9 @@ class Destination:
     folder: Path
     name: str
     force: bool = False
-    """Write over earlier takes, from the first. An input is still never written over."""
+    """Write over earlier takes, from the first. The video and `inputs` are still spared."""
     source_cue: Path | None = None
+    """The cue file that is revised or exported."""
     inputs: tuple[Path, ...] = ()
     """The user's files that the job was read from, such as a tune or an edited score."""
 
@@ -154,8 +155,8 @@ def _names(name: str) -> Iterator[str]:
         yield f"{base}.take{later}"
 
 
-def _is_one_of(path: Path, others: Collection[Path | None]) -> bool:
-    return path.exists() and any(other and path.samefile(other) for other in others)
+def _is_one_of(path: Path, others: Collection[Path]) -> bool:
+    return path.exists() and any(map(path.samefile, others))
 
 
 def _claim(targets: dict[str, Path], inputs: Collection[Path], *, force: bool) -> bool:

@@ -100,7 +100,7 @@ def test_force_names_the_files_that_it_leaves_from_the_old_take(tmp_path, capsys
     assert capsys.readouterr().out.count("music.png is not of this take") == 1
 
 
-def test_export_refuses_a_video_of_another_length(clip, example, tmp_path, capsys):
+def test_export_refuses_a_video_of_another_length(clip, tmp_path, capsys):
     vbgm("score", "--duration", 3, "-o", tmp_path, "--formats", "mid")
     assert vbgm("export", tmp_path / "music.cue.json", "--video", clip) == 1
     assert "revise --video" in capsys.readouterr().err

@@ -29,11 +29,12 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 MIN_SECONDS = 4.0
 # Under -80 dBFS is dither, and a level that varies by less than this share is a test tone or hum.
 SILENT_POWER, MIN_POWER_SPREAD = 1e-8, 0.05
-# A pulse is clear above this over the root of its length in seconds. Speech and noise reached 0.17.
+# A passage has a pulse if its clarity, times the square root of its seconds, is over this. Speech
+# and noise reached 0.17.
 MIN_CLARITY = 0.4
-# Music in free time has none, but its pitches lie on a scale. Speech this long reached 0.19.
+# Music in free time has no pulse, but its pitches lie on a scale. Speech this long reached 0.19.
 MIN_TONALITY, MIN_FREE_SECONDS = 0.3, 12.0
-# Beats are taken to go in twos unless the log odds against are over this, over the length.
+# Beats in twos get this, divided by the passage's seconds, added to their log odds.
 DUPLE_MARGIN_SECONDS = 20.0
 # Of a tempo and its half, the one nearer a walking pace is the safer to compose at. This many log
 # odds for an octave from it cost nothing in cross-validation, and keep a bare loop from half time.

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from vbgm.markers.entries import spanning
 from vbgm.markers.marker import Marker, Markers, telling_name
-from vbgm.markers.timelines import Timeline, markers_of
+from vbgm.markers.timelines import ROUNDING_SECONDS, Timeline, markers_of
 from vbgm.markers.times import Clock
 
 _CLIPS = frozenset(
@@ -13,7 +13,6 @@ _CLIPS = frozenset(
 )
 # Final Cut plays a clip frame for frame if its rate is this near the project's, as 25 is to 23.976.
 _CONFORMED_WITHIN = 0.05
-_ROUNDING_SECONDS = 1e-6
 
 
 def read_fcpxml(root: Element, clock: Clock) -> Markers:
@@ -58,7 +57,7 @@ def _clip_markers(clip: Element, at_seconds: float, frame_seconds: float) -> Ite
             continue
         into = (_time(child, "start") - start) * pace
         # A clip keeps the markers of the parts that were trimmed off it.
-        if 0 <= into + _ROUNDING_SECONDS < length and clip.get("enabled") != "0":
+        if 0 <= into + ROUNDING_SECONDS < length and clip.get("enabled") != "0":
             name = telling_name(child.get("value"), child.get("note"))
             yield spanning(at_seconds + into, name, _time(child, "duration"))
 

@@ -5,11 +5,10 @@ from typing import Any
 
 from vbgm.markers.entries import spanning
 from vbgm.markers.marker import Marker, Markers, telling_name
-from vbgm.markers.timelines import Timeline, markers_of
+from vbgm.markers.timelines import ROUNDING_SECONDS, Timeline, markers_of
 from vbgm.markers.times import Clock
 
 Json = dict[str, Any]
-_ROUNDING_SECONDS = 1e-6
 
 
 def read_otio(root: Json, clock: Clock) -> Markers:
@@ -38,7 +37,7 @@ def _timelines(item: Json) -> Iterator[Timeline]:
             elif each is stack:
                 markers.append(spanning(time - _range(stack)[0], name, length))
             # A clip keeps the markers of the parts that were trimmed off it.
-            elif _schema(each) == "Track" or first <= zero + time + _ROUNDING_SECONDS < last:
+            elif _schema(each) == "Track" or first <= zero + time + ROUNDING_SECONDS < last:
                 markers.append(spanning(zero + time, name, length))
     heard = {
         id(clip)

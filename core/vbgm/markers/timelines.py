@@ -9,6 +9,8 @@ from vbgm.markers.times import Clock
 
 # Exports round a picture's length to frames, and its sound may outlast it a little.
 _SAME_LENGTH_SECONDS = 0.2
+# Added to a marker's time, so that rounding cannot put it on the wrong side of a clip's edge.
+ROUNDING_SECONDS = 1e-6
 
 
 @dataclass(frozen=True)

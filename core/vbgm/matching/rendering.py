@@ -40,7 +40,7 @@ def render_match(
     Returns its path, and a line about each thing of the video's that is not as it was.
     """
     piece, footage = MidiPiece.read(midi), pipeline.watch(video, progress)
-    plan = piece_plan(piece, footage.rhythm, effects=soundfont is not None)
+    plan = _piece_plan(piece, footage.rhythm, effects=soundfont is not None)
     with staging(destination) as folder:
         music = folder / "music.wav"
         write_audio(plan, music, (), soundfont, progress)
@@ -50,7 +50,7 @@ def render_match(
     return path, changes
 
 
-def piece_plan(piece: MidiPiece, rhythm: Rhythm, *, effects: bool = False) -> MixPlan:
+def _piece_plan(piece: MidiPiece, rhythm: Rhythm, *, effects: bool) -> MixPlan:
     """Each track on the nearest of our sounds, with its own volume, pan, pedal and expression."""
     end = rhythm.duration_seconds
     channels = tuple(

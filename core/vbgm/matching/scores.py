@@ -2,7 +2,7 @@
 
 The paper cuts both sequences to the shorter, so the less there is of a piece, the less can be wrong
 with it. Here the whole picture counts, and time that a piece leaves empty counts as the worst miss.
-So does a moment more, unless the piece ends when the picture does.
+A piece that does not end with the picture is charged a little more such time.
 """
 
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ PHRASE_SECONDS = 6.0
 # A piece ends with the picture if it stops in the last frame, or its last bar does so exactly.
 # That bar may then be one held chord.
 TOGETHER_SECONDS, EXACT_SECONDS, CLOSING_SECONDS = 1 / 24, 0.005, 4.0
-# Any other counts as wrong for this long. It is the same for all, and so does not reorder them.
+# Any other piece counts as wrong for this long. That is the same for all, so it reorders none.
 MISSED_ENDING_SECONDS = 0.4
 # A perfect match would divide by zero.
 LEAST_ERROR = 1e-3

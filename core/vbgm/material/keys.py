@@ -17,7 +17,7 @@ _EVIDENCE_NOTES = 24
 # Natural logarithms of odds. Most tunes end on the tonic, and start within its chord.
 _ENDS_ON_TONIC, _ENDS_IN_CHORD, _STARTS_IN_CHORD, _STARTS_ON_TONIC = 2.0, 1.0, 1.0, 0.5
 _BASS_ON_TONIC, _STATED_MODE = 1.5, 0.5
-# The notes agree with a signature that leaves out this little more of them than the best would.
+# The notes agree with a signature if its scale misses at most this share more than the best scale.
 _AGREEING_SHARE = 0.03
 _KEYS = [Key(tonic, minor) for minor in (False, True) for tonic in range(12)]
 

@@ -47,13 +47,12 @@ def engine_for(server: str | None) -> Engine:
     return pipeline
 
 
-def score_request(picture: Picture | None, values: Values, brief: Brief | None = None) -> Request:
+def score_request(picture: Picture | None, values: Values) -> Request:
     """Score a picture, or the ``duration`` among the values."""
     if (picture is None) == ("duration" not in values):
         raise InputError("give either a video or a duration")
-    brief = brief or Brief()
-    changes = read_changes(values, brief, _clock(picture, values))
-    picture, brief = _with_length(picture, replace(brief, **changes.fields), values)
+    changes = read_changes(values, Brief(), _clock(picture, values))
+    picture, brief = _with_length(picture, Brief(**changes.fields), values)
     assert picture is not None
     job = Job(
         brief,

@@ -59,12 +59,12 @@ class Part:
         self._onsets = [each.onset for each in self.exported]
 
     def near(self, onset: float, reach_pulses: float) -> Iterator[Exported]:
-        """Those that start less than so far away."""
+        """The notes that start less than `reach_pulses` from an onset."""
         first = bisect_right(self._onsets, onset - reach_pulses)
         return iter(self.exported[first : bisect_left(self._onsets, onset + reach_pulses)])
 
     def nearest(self, onset: float) -> Exported | None:
-        """The one that starts nearest."""
+        """The note that starts nearest to an onset."""
         index = bisect_left(self._onsets, onset)
         around = self.exported[max(index - 1, 0) : index + 1]
         return min(around, key=lambda each: abs(each.onset - onset), default=None)
@@ -108,7 +108,7 @@ def part_named(name: str, parts: Mapping[str, Part]) -> str | None:
 def lanes_by_part(
     lanes: Sequence[Lane], counts: Sequence[Counter[str]], parts: Mapping[str, Part]
 ) -> dict[str, list[Lane]]:
-    """By their notes and names, or else by their channel or sound. A part may have several."""
+    """Each part's lanes, known by their notes and names, or else by their channel or sound."""
     found: dict[str, list[Lane]] = defaultdict(list)
     unclaimed = {name: len(part.exported) for name, part in parts.items()}
     unnamed, unknown = [], []

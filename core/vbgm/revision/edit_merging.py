@@ -18,7 +18,7 @@ _USUAL_VELOCITY = 80
 def merged(
     notes: Sequence[Struck], part: Part, reading: Reading, grid: Grid, sheet: CueSheet
 ) -> list[Note]:
-    """In order. From a score, a note keeps all of its playing that the edit did not touch."""
+    """The part's notes, in order. From a score, each keeps whatever playing was not edited."""
     route, step, unused = reading.route, reading.step_pulses, set(part.exported)
 
     def same_end(note: Struck, own: Exported) -> bool:

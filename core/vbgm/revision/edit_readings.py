@@ -54,7 +54,7 @@ class Reading:
 
 
 def readings(cue: Cue, piece: MidiPiece, grid: Grid) -> Iterator[Reading]:
-    """The plainest first. The last allows for a count-in, or for silence that was cut off."""
+    """Ways to read a file, plainest first. The last allows for a count-in or a trimmed start."""
     page = {track.name: Part(track, _on_the_page(track, grid)) for track in cue.score.tracks}
     played = {track.name: Part(track, _in_midi(track)) for track in cue.score.tracks}
     names = {track.name for track in piece.tracks}

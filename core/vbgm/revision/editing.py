@@ -28,7 +28,7 @@ def with_edits(cue: Cue, path: Path, musescore: Path | None = None) -> tuple[Cue
 def with_notes(
     cue: Cue, edited: Mapping[str, Sequence[Note]], source: str
 ) -> tuple[Cue, list[str]]:
-    """The same, from the notes of some parts. Messages say that they are from `source`."""
+    """As `with_edits`, from the notes of some parts. Messages say that they are from `source`."""
     sheet = cue.sheet
     last_pulse = int(sheet.tempo_map.pulses_at(sheet.end_seconds)) + 1
     plans, tracks, remarks = list(sheet.bars), [], []

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from vbgm.cue.plan import BarPlan
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet, ScenePlan
 from vbgm.errors import InputError
@@ -29,17 +30,17 @@ def pin_bars(
     chosen: Collection[int],
     cut_down: bool,
 ) -> dict[int, Pin]:
-    """The old bars that stay, by their index. Locked ones are always among them."""
+    """The old bars that stay, by their index. Locked ones do, unless their footage is gone."""
     sheet = cue.sheet
     pins = {} if cut_down else dict(_still_fitting(sheet, direction, recut))
     if chosen:
         # Chosen bars keep their tempo, whatever their new mood, unless they are given one.
-        for bar, plan in enumerate(sheet.bars):
+        for bar in range(len(sheet.bars)):
             scene = _stretch_at(direction.stretches, sum(_span(sheet, bar)) / 2).scene
             retimed = bar in chosen and scene.held and not _same_pace(sheet.scene_of(bar), scene)
             if not retimed and not sheet.scene_of(bar).silent:
                 start = sheet.tempo_map.played_seconds[bar]
-                pins[bar] = Pin(start, sheet.tempo_map.played[bar], plan.theme_bar == 0, plan.final)
+                pins[bar] = _pin(start, sheet.tempo_map.played[bar], sheet.bars[bar])
     elif pins:
         ordered = sorted(pins, key=lambda bar: pins[bar].start_seconds)
         starts = [pins[bar].start_seconds for bar in ordered]
@@ -55,6 +56,10 @@ def pin_bars(
         if not all(bar in pins or sheet.scene_of(bar).silent for bar in run):
             _pin_locked(run, pins, sheet, direction, recut, locked, cut_down=cut_down)
     return pins
+
+
+def _pin(start_seconds: float, bar: TempoBar, plan: BarPlan) -> Pin:
+    return Pin(start_seconds, bar, plan.theme_bar == 0, plan.final)
 
 
 def _span(sheet: CueSheet, bar: int) -> tuple[float, float]:
@@ -103,7 +108,7 @@ def _still_fitting(
             fits = end + shift <= last + SAME_SECONDS
         bar = _in_scene(played, sheet.scene_of(index), scene)
         if bar and fits and not scene.silent and start + shift > scene.start_seconds - SAME_SECONDS:
-            yield index, Pin(max(start + shift, 0), bar, plan.theme_bar == 0, plan.final)
+            yield index, _pin(max(start + shift, 0), bar, plan)
 
 
 def _disturbances(
@@ -215,6 +220,5 @@ def _pin_locked(
         if bar in run or (inside and bar not in locked):
             del pins[bar]
     for bar, played in zip(bars, timed, strict=True):
-        plan = sheet.bars[bar]
-        pins[bar] = Pin(wanted, played, plan.theme_bar == 0, plan.final)
+        pins[bar] = _pin(wanted, played, sheet.bars[bar])
         wanted += played.seconds

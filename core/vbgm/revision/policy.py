@@ -146,8 +146,8 @@ def _for_bars_alone(cue: Cue, brief: Brief, rhythm: Rhythm, bars: Collection[int
         getattr(old, n) != getattr(brief, n) for n in _WHOLE_CUE_OPTIONS
     ):
         raise InputError(
-            "a new picture, hit point, span, metre, swing or material changes every bar;"
-            " revise the whole cue for that"
+            "a new picture, hit point, span, loop, range of tempo, metre, swing or material"
+            " changes every bar; revise the whole cue for that"
         )
     own = {name: getattr(old, name) for name in SCENE_OPTIONS}
     changed = {name: getattr(brief, name) for name in own if getattr(brief, name) != own[name]}
@@ -212,7 +212,7 @@ def _choices(cue: Cue, brief: Brief) -> Choices:
 def _under_same_footage(
     old: CueSheet, downbeats: Sequence[float], recut: Recut
 ) -> list[int | None]:
-    """For each new bar, the old one that played under the picture at its middle."""
+    """For each new bar, the old one that played under its picture, up to half a second in."""
     starts = [move.start_seconds + move.shift_seconds for move in recut.moves]
     found: list[int | None] = []
     for start, end in pairwise(downbeats):

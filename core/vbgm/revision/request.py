@@ -13,6 +13,8 @@ from vbgm.errors import InputError
 
 SCENE_OPTIONS = ("mood", "genre", "instruments", "intensity", "gain_db", "key", "tempo_bpm")
 """The fields of a brief that hold for the chosen bars alone, when bars are chosen."""
+ALL_PARTS = "*"
+"""Stands for every instrument in a locked bar, so that none can be added there either."""
 
 
 def played_bars(sheet: CueSheet, numbers: Sequence[int]) -> set[int]:
@@ -41,10 +43,8 @@ def bar_numbers(sheet: CueSheet, bars: Iterable[int]) -> str:
 
 def _span(sheet: CueSheet, run: range) -> tuple[float, float]:
     seconds = sheet.tempo_map.played_seconds
-    last = run.stop == len(sheet.bars)
-    return seconds[run.start], max(sheet.end_seconds, seconds[run.stop]) if last else seconds[
-        run.stop
-    ]
+    start, end = seconds[run.start], seconds[run.stop]
+    return start, max(sheet.end_seconds, end) if run.stop == len(sheet.bars) else end
 
 
 def with_scene_on(
@@ -71,10 +71,6 @@ def locked_parts(cue: Cue) -> dict[int, frozenset[str]]:
         if locks:
             locked[bar] = frozenset(n for lock in locks for n in lock.parts or (ALL_PARTS,))
     return locked
-
-
-ALL_PARTS = "*"
-"""Stands for every instrument in a locked bar, so that none can be added there either."""
 
 
 def locks_on(sheet: CueSheet, locked: Mapping[int, Collection[str]]) -> tuple[Lock, ...]:
