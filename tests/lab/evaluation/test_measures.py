@@ -4,7 +4,7 @@ import pytest
 from songs import write_corpus
 from vbgm import InputError
 from vbgm.lab.corpus.corpus import load_corpus
-from vbgm.lab.evaluation.genres import GenreClassifier
+from vbgm.lab.evaluation.genres import GenreClassifier, genre_lines
 from vbgm.lab.evaluation.measures import Measures, measure
 from vbgm.lab.evaluation.originality import TuneIndex
 from vbgm.lab.evaluation.pieces import Piece, song_piece
@@ -67,6 +67,12 @@ def test_the_classifier_tells_genres_by_their_rhythm():
         "rock": 1,
         "ska": 0.5,
     }
+
+
+def test_a_corpus_with_no_labels_says_why_no_genre_is_named(song_folder):
+    cues = {"pop": [piece([(0, 60)])], "rock": [piece([(2, 60)])]}
+    (line,) = genre_lines(cues, load_corpus(song_folder))
+    assert "under two" in line
 
 
 def test_cut_labels_take_titles_as_typed_and_an_empty_table_is_refused(tmp_path):

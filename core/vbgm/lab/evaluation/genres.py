@@ -77,10 +77,14 @@ def genre_lines(cues: Mapping[str, Sequence[Piece]], corpus: Corpus) -> Iterator
         ]
         return [piece for piece, _ in drawn], [genre for _, genre in drawn]
 
-    classifier = GenreClassifier(*excerpts(corpus.training, _EXCERPTS_PER_GENRE))
+    pieces, genres = excerpts(corpus.training, _EXCERPTS_PER_GENRE)
+    if len(set(genres)) < 2:
+        yield "Genre named from the notes: the corpus has labels for under two of the genres"
+        return
+    classifier = GenreClassifier(pieces, genres)
     ours = (
-        [piece.opening(MEASURED_BARS) for pieces in cues.values() for piece in pieces],
-        [genre for genre, pieces in cues.items() for _ in pieces],
+        [piece.opening(MEASURED_BARS) for own in cues.values() for piece in own],
+        [genre for genre, own in cues.items() for _ in own],
     )
     theirs = excerpts(corpus.validation, _EXCERPTS_PER_GENRE // 8)
     for name, labelled in (("cues", ours), ("unseen songs", theirs)):
