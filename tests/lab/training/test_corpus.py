@@ -172,7 +172,7 @@ def test_a_recipe_names_genres_and_a_cached_corpus_is_the_same_until_a_file_chan
     recipe.write_text(
         '[[source]]\nfolder = "songs"\nlabels = "songs/labels.csv"\nskip = "artist 7"\n'
         '[[genre]]\nname = "lofi"\nwhere.genre = "rock"\nmax_bpm = 80\n'
-        '[[genre]]\nname = "ambient"\nwhere.genre = "rock"\nneeds = ["piano"]\n'
+        '[[genre]]\nname = "Ambient"\nwhere.genre = "rock"\nneeds = ["piano"]\n'
     )
 
     def songs():
@@ -191,6 +191,23 @@ def test_a_recipe_names_genres_and_a_cached_corpus_is_the_same_until_a_file_chan
     recipe.write_text("[[source]]\nfolders = 1")
     with pytest.raises(InputError, match="not a recipe"):
         songs()
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ('skip = ["a", "b"]', "one path"),
+        ('[[genre]]\nname = "a"\nmax_bpm = "80"', "max_bpm must be"),
+        ('[[genre]]\nname = "a"\nweight = 0', "weight must be"),
+        ('[[genre]]\nname = "a"\nswung = "yes"', "true or false"),
+        ('[[genre]]\nname = "a"\nneeds = "piano"', "must be lists"),
+        ('[[genre]]\nname = "a"\nlacks = ["keys"]', "unknown part 'keys'"),
+    ],
+)
+def test_a_slip_in_a_recipe_is_named(lines, cause, song_folder, tmp_path):
+    (tmp_path / "recipe.toml").write_text(f'[[source]]\nfolder = "."\n{lines}')
+    with pytest.raises(InputError, match=cause):
+        load_corpus(song_folder, recipe_file=tmp_path / "recipe.toml")
 
 
 def test_each_part_is_planned_as_following_the_bar_that_it_repeats(corpus):

@@ -62,7 +62,11 @@ def load_corpus(
     cache_folder: Path | None = None,
 ) -> Corpus:
     """Read the songs under `folder`, for the parts of `known`, whose genres keep their places."""
-    recipe = Recipe.read(recipe_file, folder) if recipe_file else Recipe((Source(folder, labels),))
+    recipe = (
+        Recipe.read(recipe_file, folder, known.part_names)
+        if recipe_file
+        else Recipe((Source(folder, labels),))
+    )
     songs, skipped, unmatched_labels = [], Counter[str](), 0
     for source in recipe.sources:
         paths = files_under(source.folder, SUFFIXES, hidden=True)

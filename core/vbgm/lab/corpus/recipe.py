@@ -2,10 +2,11 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vbgm.errors import InputError
+from vbgm.errors import InputError, choose
 from vbgm.files import read_text
 from vbgm.lab.corpus.labels import MAX_LABELS_BYTES, Label
 from vbgm.lab.corpus.song import Song
@@ -21,6 +22,10 @@ class Source:
     skip: str = ""
     """Files whose paths in the folder start with this are not read."""
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.skip, str):
+            raise InputError("skip must be one path")
+
 
 @dataclass(frozen=True)
 class GenreRule:
@@ -35,6 +40,23 @@ class GenreRule:
     """Parts that the song has, and has not."""
     swung: bool | None = None
     weight: float = 1.0
+
+    def checked(self, part_names: Sequence[str]) -> "GenreRule":
+        """The rule in its usual spelling. One that no song could meet as meant is an error."""
+        Label(**{column: re.compile(text).pattern for column, text in self.where.items()})
+        for key in ("max_bpm", "weight"):
+            if not isinstance(value := getattr(self, key), int | float) or not value > 0:
+                raise InputError(f"{key} must be a number over 0, not {value!r}")
+        if self.swung not in (None, True, False):
+            raise InputError(f"swung must be true or false, not {self.swung!r}")
+        if isinstance(self.needs, str) or isinstance(self.lacks, str):
+            raise InputError('needs and lacks must be lists, such as ["piano"]')
+        needs, lacks = (
+            tuple(choose("part", name, part_names) for name in names)
+            for names in (self.needs, self.lacks)
+        )
+        # --genre is read in lower case, so a name with a capital could never be asked for.
+        return replace(self, name=self.name.strip().lower(), needs=needs, lacks=lacks)
 
     def holds_for(self, song: Song, label: Label, vocabulary: Vocabulary) -> bool:
         """Whether a song meets every condition."""
@@ -56,14 +78,12 @@ class Recipe:
     rules: tuple[GenreRule, ...] = ()
 
     @classmethod
-    def read(cls, path: Path, root: Path) -> "Recipe":
+    def read(cls, path: Path, root: Path, part_names: Sequence[str]) -> "Recipe":
         """From a TOML file whose paths are relative to `root`."""
         try:
             fields = tomllib.loads(read_text(path, MAX_LABELS_BYTES))
             sources = [Source(**each) for each in fields["source"]]
-            rules = tuple(GenreRule(**each) for each in fields.get("genre", ()))
-            for rule in rules:
-                Label(**{name: re.compile(text).pattern for name, text in rule.where.items()})
+            rules = tuple(GenreRule(**each).checked(part_names) for each in fields.get("genre", ()))
             rooted = [
                 replace(each, folder=root / each.folder, labels=each.labels and root / each.labels)
                 for each in sources
