@@ -210,6 +210,14 @@ def test_a_slip_in_a_recipe_is_named(lines, cause, song_folder, tmp_path):
         load_corpus(song_folder, recipe_file=tmp_path / "recipe.toml")
 
 
+def test_a_run_kept_among_the_songs_is_not_read_as_songs(song_folder, tmp_path):
+    folder = shutil.copytree(song_folder, tmp_path / "songs")
+    load_corpus(folder, cache_folder=folder / "run")
+    (folder / "run" / "arranger.npz").touch()
+    assert not load_corpus(folder, cache_folder=folder / "run").skipped
+    assert len(list(folder.glob("run/songs-*"))) == 1
+
+
 def test_each_part_is_planned_as_following_the_bar_that_it_repeats(corpus):
     song, rng = corpus.training[0], np.random.default_rng(0)
     crops = (draw_crop(song, corpus.vocabulary, rng, 12) for _ in range(20))

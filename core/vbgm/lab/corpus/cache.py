@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -26,6 +27,11 @@ def cache_path(folder: Path, root: Path, names: Sequence[str], parts: Sequence[P
     ]
     digest = hashlib.sha256(ascii((READING_VERSION, parts, found)).encode()).hexdigest()
     return folder / f"songs-{digest[:16]}.npz"
+
+
+def is_cache_file(path: Path) -> bool:
+    """Whether it is named as `cache_path` names them."""
+    return bool(re.fullmatch(r"songs-[0-9a-f]{16}\.npz", path.name))
 
 
 def save_songs(path: Path, songs: Sequence[Song], skipped: Counter[str]) -> None:

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from vbgm.errors import InputError
 from vbgm.lab.corpus import analysis
-from vbgm.lab.corpus.cache import cache_path, load_songs, save_songs
+from vbgm.lab.corpus.cache import cache_path, is_cache_file, load_songs, save_songs
 from vbgm.lab.corpus.chiptunes import read_chiptune
 from vbgm.lab.corpus.idioms import IDIOMS
 from vbgm.lab.corpus.labels import Label, label_songs
@@ -19,6 +19,7 @@ from vbgm.lab.corpus.recipe import Recipe, Source
 from vbgm.lab.corpus.song import ONSET, PITCH, Song, Track, UnusableSongError
 from vbgm.lab.corpus.sources import SUFFIXES, read_passages
 from vbgm.media.folders import files_under
+from vbgm.models.arranger.network import ARRANGER_FILE
 from vbgm.models.tokens.vocabulary import BAND, MAX_GENRES, NES, Part, Vocabulary
 from vbgm.music.chords import Chord
 from vbgm.music.metre import COMMON_TIME, METRES
@@ -70,6 +71,8 @@ def load_corpus(
     songs, skipped, unmatched_labels = [], Counter[str](), 0
     for source in recipe.sources:
         paths = files_under(source.folder, SUFFIXES, hidden=True)
+        # A run's folder may lie among the songs, and its archives are not LPD-5 files.
+        paths = [p for p in paths if p.name != ARRANGER_FILE and not is_cache_file(p)]
         names = sorted(path.relative_to(source.folder).as_posix() for path in paths)
         labelled, unmatched = (
             label_songs(source.labels, source.folder, names) if source.labels else ({}, 0)
