@@ -33,6 +33,12 @@ def test_a_paused_run_resumes_to_exactly_the_weights_of_an_unbroken_one(corpus, 
     assert checkpoint(tmp_path / "broken")["history"] == checkpoint(tmp_path / "whole")["history"]
 
 
+def test_a_run_of_no_tokens_still_leaves_weights_to_go_on_from(corpus, tmp_path):
+    start = Trainer(corpus, Run(tmp_path / "a", replace(TINY, tokens=1024))).train()
+    Trainer(corpus, Run(tmp_path / "b", replace(TINY, tokens=0), start_from=start)).train()
+    assert load_weights(tmp_path / "b" / "weights.safetensors").tokens_seen == 1024
+
+
 def test_two_processes_under_torchrun_train_the_same_model_as_one(song_folder, corpus, tmp_path):
     launch = [
         "-m",

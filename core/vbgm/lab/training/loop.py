@@ -96,6 +96,9 @@ class Trainer:
         steps = range(self.step, stop_step)
         if steps:
             self._train(steps, last_step)
+        elif self.rank == 0 and not self._weights_file.exists():
+            # An arranger that was trained alone can be gone on from only beside some weights.
+            save_weights(self._weights(), self._weights_file)
         if distributed.is_initialized():
             distributed.barrier()
             distributed.destroy_process_group()
@@ -187,6 +190,10 @@ class Trainer:
     def _checkpoint(self) -> Path:
         return self.run.folder / "checkpoint.pt"
 
+    @property
+    def _weights_file(self) -> Path:
+        return self.run.folder / "weights.safetensors"
+
     def _identity(self) -> dict[str, object]:
         return {
             "architecture": asdict(self.run.preset.architecture),
@@ -209,7 +216,7 @@ class Trainer:
         unfinished = self._checkpoint.with_suffix(".partial")
         torch.save(state, unfinished)
         unfinished.replace(self._checkpoint)
-        save_weights(self._weights(), self.run.folder / "weights.safetensors")
+        save_weights(self._weights(), self._weights_file)
 
     def _resume(self) -> None:
         state = torch.load(self._checkpoint, map_location=self.device, weights_only=True)
