@@ -2,6 +2,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
@@ -9,6 +10,7 @@ import vbgm
 from processes import free_port
 from vbgm.cli.main import main
 from vbgm.lab.network.presets import PRESETS
+from vbgm.lab.training import batches
 from vbgm.lab.training.checkpoints import load_weights
 from vbgm.lab.training.loop import Run, Trainer
 
@@ -37,6 +39,16 @@ def test_a_run_of_no_tokens_still_leaves_weights_to_go_on_from(corpus, tmp_path)
     start = Trainer(corpus, Run(tmp_path / "a", replace(TINY, tokens=1024))).train()
     Trainer(corpus, Run(tmp_path / "b", replace(TINY, tokens=0), start_from=start)).train()
     assert load_weights(tmp_path / "b" / "weights.safetensors").tokens_seen == 1024
+
+
+def test_a_held_out_song_in_no_key_does_not_stop_the_run(corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "MAX_FAILED_DRAWS", 50)
+    song = replace(corpus.validation[0], genre="pop")
+    sharp = [replace(t, notes=t.notes + np.int32([0, 0, 1, 0])) for t in song.tracks if t.part]
+    held_out = (song, replace(song, genre="rock", tracks=tuple(sharp)))
+    trainer = Trainer(replace(corpus, validation=held_out), Run(tmp_path, replace(TINY, tokens=1)))
+    trainer.train()
+    assert list(trainer.history[-1].by_genre) == ["pop"]
 
 
 def test_two_processes_under_torchrun_train_the_same_model_as_one(song_folder, corpus, tmp_path):

@@ -11,11 +11,16 @@ from tqdm import tqdm
 
 from vbgm.cue.parts import role_of
 from vbgm.cue.plan import BarPlan, Closeness, PartPlan
-from vbgm.errors import InputError
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.corpus.crops import Crop, draw_crop
 from vbgm.lab.corpus.song import Song
-from vbgm.lab.training.batches import MAX_PASSES, TOKENS_PER_BAR, song_weights
+from vbgm.lab.training.batches import (
+    MAX_FAILED_DRAWS,
+    MAX_PASSES,
+    TOKENS_PER_BAR,
+    OutOfKeyError,
+    song_weights,
+)
 from vbgm.lab.training.loop import rate_factor
 from vbgm.models.arranger.network import FIRST_ANSWER, Arranger, hidden_layers
 from vbgm.models.arranger.questions import (
@@ -45,7 +50,7 @@ SLACKS = (0, 1, 2, 3, 3, 3, 3, 3, 4, MAX_SLACK, MAX_SLACK + 1)
 # For each tick of slack, the level is off by this share of itself, over a crop and in each phrase.
 CROP_ERROR, PHRASE_ERROR = 0.04, 0.045
 VALIDATION_BARS = 6000
-_MAX_FAILED_DRAWS = 2000
+# Every question's facts are padded to this many, which none exceeds.
 _MAX_FACTS = 58
 
 
@@ -189,8 +194,8 @@ def _drawn_lessons(
         song = songs[int(chances.searchsorted(rng.random() * chances[-1]))]
         crop = draw_crop(song, vocabulary, rng, int(rng.choice(CROP_BARS)))
         failures = 0 if crop else failures + 1
-        if failures > _MAX_FAILED_DRAWS:
-            raise InputError("the songs have too few passages that stay in one key")
+        if failures > MAX_FAILED_DRAWS:
+            raise OutOfKeyError
         if crop:
             bars -= len(crop.plans)
             rows = [

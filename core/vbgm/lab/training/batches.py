@@ -24,8 +24,15 @@ from vbgm.models.tokens.vocabulary import Vocabulary
 MAX_PASSES = 8
 # Tokens in an average arranged bar of the Lakh corpus.
 TOKENS_PER_BAR = 42
-_MAX_FAILED_DRAWS = 2000
+MAX_FAILED_DRAWS = 2000
 _ROW = struct.Struct(f"{len(NAMES)}q")
+
+
+class OutOfKeyError(InputError):
+    """So few of some songs' crops can be used that drawing them was given up."""
+
+    def __init__(self, message: str = "the songs have too few passages that stay in one key"):
+        super().__init__(message)
 
 
 def song_weights(songs: Sequence[Song], total_tokens: int) -> Floats:
@@ -65,7 +72,7 @@ class Sequences(Dataset[torch.Tensor]):
         rng = np.random.default_rng([self._seed, index])
         rows = np.zeros((self._tokens, len(NAMES)), np.int64)
         filled = 0
-        for song in rng.choice(len(self._songs), _MAX_FAILED_DRAWS, p=self._weights):
+        for song in rng.choice(len(self._songs), MAX_FAILED_DRAWS, p=self._weights):
             if crop := draw_crop(self._songs[song], self._vocabulary, rng):
                 encoded = crop.rows(self._vocabulary)
                 packed = b"".join(starmap(_ROW.pack, islice(encoded, self._tokens - filled)))
@@ -74,4 +81,4 @@ class Sequences(Dataset[torch.Tensor]):
                 filled += -(-len(piece) // CHUNK_TOKENS) * CHUNK_TOKENS
             if filled >= self._tokens:
                 return torch.from_numpy(rows)
-        raise InputError("the songs have too few passages that stay in one key")
+        raise OutOfKeyError

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.network.network import MusicTransformer, summed_losses
-from vbgm.lab.training.batches import Sequences
+from vbgm.lab.training.batches import OutOfKeyError, Sequences
 from vbgm.lab.training.hardware import mixed_precision
 from vbgm.models.tokens.columns import COLUMN
 from vbgm.models.tokens.vocabulary import Kind
@@ -48,8 +49,12 @@ class Validator:
                 crops = Sequences(
                     songs, corpus.vocabulary, tokens=sequence_tokens, seed=VALIDATION_SEED
                 )
-                rows = [crops[index] for index in range(SEQUENCES_PER_GENRE)]
-                self._rows[genre or "unlabelled"] = torch.stack(rows)
+                # A genre may have one held-out song, and that one may keep to no key.
+                with suppress(OutOfKeyError):
+                    rows = [crops[index] for index in range(SEQUENCES_PER_GENRE)]
+                    self._rows[genre or "unlabelled"] = torch.stack(rows)
+        if not self._rows:
+            raise OutOfKeyError("the held-out songs have too few passages that stay in one key")
 
     @torch.no_grad()
     def measure(self, network: MusicTransformer, tokens_seen: int) -> Measurement:
