@@ -58,9 +58,9 @@ def tune_clash(piece: Piece, bars: Sequence[int]) -> float:
     """The share of the lead's ticks, in those bars, on which another part is a semitone from it."""
     starts = [0, *accumulate(piece.ticks)]
     sounding = np.zeros((2, starts[-1], 12), bool)
-    for start, bar in zip(starts, piece.bars, strict=False):
-        for note in piece.pitched(bar):
-            held = sounding[int(note.part == piece.vocabulary.lead), start + note.tick :]
+    for onset, note in piece.placed():
+        if piece.is_pitched(note):
+            held = sounding[int(note.part == piece.vocabulary.lead), onset:]
             held[: DURATION_TICKS[note.duration], note.pitch % 12] = True
     others, tune = sounding[:, [t for bar in bars for t in range(starts[bar], starts[bar + 1])]]
     clashing = (tune & (np.roll(others, 1, axis=1) | np.roll(others, -1, axis=1))).any(axis=1)
@@ -70,14 +70,12 @@ def tune_clash(piece: Piece, bars: Sequence[int]) -> float:
 def _tune_of(piece: Piece, key: str) -> Tune:
     notes = [
         Note(
-            (start + note.tick) * PULSES_PER_TICK,
-            min(DURATION_TICKS[note.duration], sum(piece.ticks) - start - note.tick)
-            * PULSES_PER_TICK,
+            onset * PULSES_PER_TICK,
+            min(DURATION_TICKS[note.duration], sum(piece.ticks) - onset) * PULSES_PER_TICK,
             note.pitch,
             80,
         )
-        for start, bar in zip(accumulate([0, *piece.ticks]), piece.bars, strict=False)
-        for note in bar
+        for onset, note in piece.placed()
         if note.part == piece.vocabulary.lead
     ]
     return Tune(tuple(notes), key)

@@ -5,7 +5,7 @@ All are over a piece's first `MEASURED_BARS` bars, with notes on the sixteenth g
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -48,10 +48,10 @@ def measure(whole: Piece) -> Measures:
         max(jaccard(bar, earlier) for earlier in notes[:at]) for at, bar in enumerate(notes) if at
     ]
     counts, sounding = np.zeros(12), np.zeros((sum(piece.ticks), 12), bool)
-    for start, bar in zip(accumulate([0, *piece.ticks]), piece.bars, strict=False):
-        for note in piece.pitched(bar):
+    for onset, note in piece.placed():
+        if piece.is_pitched(note):
             counts[note.pitch % 12] += 1
-            sounding[start + note.tick :][: DURATION_TICKS[note.duration], note.pitch % 12] = True
+            sounding[onset:][: DURATION_TICKS[note.duration], note.pitch % 12] = True
     in_scale = max(np.roll(counts, -tonic)[list(MAJOR_SCALE)].sum() for tonic in range(12))
     clashing = (sounding & np.roll(sounding, 1, axis=1)).any(axis=1)
     return Measures(

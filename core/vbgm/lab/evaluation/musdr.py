@@ -39,15 +39,15 @@ def metrics(piece: Piece) -> Metrics:
     )
 
 
-def pitch_entropy(piece: Piece, *, bins: int, bars: int = ENTROPY_BARS) -> float:
-    """The entropy in bits of the pitches of every run of `bars` that has any; the mean."""
+def pitch_entropy(piece: Piece, *, bins: int) -> float:
+    """The entropy in bits of the pitches of every run of `ENTROPY_BARS` that has any; the mean."""
     counts = np.array(
         [
             np.bincount([n.pitch % bins for n in piece.pitched(b)], minlength=bins)
             for b in piece.bars
         ]
     )
-    width = min(bars, len(counts))
+    width = min(ENTROPY_BARS, len(counts))
     windows = np.lib.stride_tricks.sliding_window_view(counts, width, axis=0).sum(axis=-1)
     sounding = windows[windows.any(axis=1)]
     return float(entropy(sounding, base=2, axis=1).mean()) if len(sounding) else 0.0

@@ -1,7 +1,7 @@
 """The longest stretch of tune that a piece shares with any training song, in any key."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -27,15 +27,7 @@ class TuneIndex:
         return max(self._longest_in(piece, part) for part in self._parts)
 
     def _longest_in(self, piece: Piece, part: int) -> int:
-        starts = accumulate([0, *piece.ticks])
-        steps = _steps(
-            sorted(
-                (start + note.tick, note.pitch)
-                for start, bar in zip(starts, piece.bars, strict=False)
-                for note in bar
-                if note.part == part
-            )
-        )
+        steps = _steps(sorted((at, note.pitch) for at, note in piece.placed() if note.part == part))
         longest = 0
         for first in range(len(steps)):
             while first + longest < len(steps) and steps[first : first + longest + 1] in self._text:

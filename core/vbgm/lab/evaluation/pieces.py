@@ -1,6 +1,8 @@
 """Cues and real songs in the one form that the measures read: bars of notes on the grid."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -39,9 +41,18 @@ class Piece:
         """The first bars."""
         return replace(self, bars=self.bars[:bars], ticks=self.ticks[:bars])
 
+    def placed(self) -> Iterator[tuple[int, GridNote]]:
+        """Each note, after its onset in ticks from the start of the piece."""
+        for start, bar in zip(accumulate([0, *self.ticks]), self.bars, strict=False):
+            yield from ((start + note.tick, note) for note in bar)
+
+    def is_pitched(self, note: GridNote) -> bool:
+        """Whether a note is no drum's."""
+        return not self.vocabulary.parts[note.part].percussive
+
     def pitched(self, bar: list[GridNote]) -> list[GridNote]:
         """A bar's notes, less the drums."""
-        return [note for note in bar if not self.vocabulary.parts[note.part].percussive]
+        return [note for note in bar if self.is_pitched(note)]
 
 
 def cue_piece(cue: Cue, vocabulary: Vocabulary) -> Piece:

@@ -1,7 +1,6 @@
 """The five metrics of the NES-VMDB paper's Table 2, as MusPy defines them (Dong et al., 2020)."""
 
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 from scipy.stats import entropy
@@ -27,9 +26,7 @@ class NesMetrics:
 def nes_metrics(piece: Piece) -> NesMetrics:
     """Measure a whole piece, which must have a pitched note."""
     placed = [
-        (start + note.tick, start + note.tick + DURATION_TICKS[note.duration], note.pitch)
-        for start, bar in zip(accumulate([0, *piece.ticks]), piece.bars, strict=False)
-        for note in bar
+        (onset, onset + DURATION_TICKS[note.duration], note.pitch) for onset, note in piece.placed()
     ]
     length = max(end for _, end, _ in placed)
     struck = np.zeros((length // TICKS_PER_BAR + 1, TICKS_PER_BAR), bool)
@@ -37,6 +34,7 @@ def nes_metrics(piece: Piece) -> NesMetrics:
     pitches = [pitch for *_, pitch in placed if pitch < 128]
     for start, end, pitch in placed:
         struck.flat[start] = True
+        # A drum's value lies past the roll's 128 pitches, so its slice is empty.
         roll[start:end, pitch : pitch + 1] = True
     classes = np.bincount(np.mod(pitches, 12))
     return NesMetrics(
