@@ -1,1 +1,1 @@
-"""Measurements of speed and load. Run each from the repository with ``python -m``."""
+"""Measures of speed, sound and accuracy. Run each from the repository with ``python -m``."""

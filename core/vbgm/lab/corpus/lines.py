@@ -48,7 +48,7 @@ def split_bass(notes: NoteTable, *, legato: bool) -> tuple[NoteTable, NoteTable]
 
 
 def thinned(notes: NoteTable) -> NoteTable:
-    """Each pitch once on a tick, and no more than `MAX_VOICES`, nearest to middle C first."""
+    """Each pitch once on a tick, and no more than `MAX_VOICES`, those nearest to D4 first."""
     notes = notes[np.unique(_keys(notes), return_index=True)[1]]
     notes = notes[np.lexsort((np.abs(notes[:, PITCH] - 62), notes[:, ONSET]))]
     place = np.arange(len(notes)) - np.searchsorted(notes[:, ONSET], notes[:, ONSET])

@@ -43,6 +43,7 @@ class GenreRule:
 
     def checked(self, part_names: Sequence[str]) -> "GenreRule":
         """The rule in its usual spelling. One that no song could meet as meant is an error."""
+        # This fails on a column that labels lack, and on a broken expression.
         Label(**{column: re.compile(text).pattern for column, text in self.where.items()})
         for key in ("max_bpm", "weight"):
             if not isinstance(value := getattr(self, key), int | float) or not value > 0:

@@ -24,7 +24,10 @@ _COUNTS = TICKS_PER_BAR + 2
 
 
 class CopyingHead(nn.Module):
-    """Logits, plus a bonus that the context sets for each value that an echo offers."""
+    """Logits, plus a bonus that the context sets for each value that an echo offers.
+
+    `also` and `added` are more columns that offer a value: format 1's, and those new in format 2.
+    """
 
     pointers: Tensor
 

@@ -1,4 +1,4 @@
-"""The NES-VMDB paper's genre classifier: four of the generator's blocks, reading notes alone."""
+"""The NES-VMDB paper's genre classifier: four of the generator's blocks, on notes and tempo."""
 
 from collections import Counter
 from collections.abc import Sequence
