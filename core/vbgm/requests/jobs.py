@@ -47,13 +47,12 @@ def engine_for(server: str | None) -> Engine:
     return pipeline
 
 
-def score_request(picture: Picture | None, values: Values, brief: Brief | None = None) -> Request:
+def score_request(picture: Picture | None, values: Values) -> Request:
     """Score a picture, or the ``duration`` among the values."""
     if (picture is None) == ("duration" not in values):
         raise InputError("give either a video or a duration")
-    brief = brief or Brief()
-    changes = read_changes(values, brief, _clock(picture, values))
-    picture, brief = _with_length(picture, replace(brief, **changes.fields), values)
+    changes = read_changes(values, Brief(), _clock(picture, values))
+    picture, brief = _with_length(picture, Brief(**changes.fields), values)
     assert picture is not None
     job = Job(
         brief,
@@ -99,6 +98,9 @@ def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> 
         bookkeeping = bool(lock or unlock or "notes" in values)
         if not bookkeeping or "seed" in values or "takes" in values:
             parts = cue.sheet.instruments
+    # The flag also holds the scenes of markers in place, so typed hits set it only where one of
+    # them could be taken for the cue's own.
+    placed = "hits" in values or not set(cue.brief.hits).isdisjoint(fields.get("hits", ()))
     picture, brief = _with_length(picture, replace(brief, **fields), values)
     job = Job(
         brief,
@@ -108,7 +110,7 @@ def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> 
         takes=values.get("takes", 1),
         bars=bars,
         parts=parts,
-        markers_placed="hits" in fields,
+        markers_placed=placed,
         soundfont=values.get("soundfont"),
         cached=True,
     )
