@@ -79,7 +79,7 @@ def do_job(job: Json, client: Client, progress: Progress) -> Json:
         values["parts"] = cue.sheet.instruments
 
     tracks = values.get("audio_track", cue.brief.audio_tracks if cue else ())
-    picture = _picture(job, () if isinstance(tracks, Automatic) else tracks, client, progress)
+    picture = _picture(job, () if tracks is Automatic else tracks, client, progress)
     if cue and job.get("whole_panel"):
         request = _redo_from_panel(cue, values)
     else:

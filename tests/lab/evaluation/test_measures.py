@@ -57,6 +57,8 @@ def test_a_borrowed_tune_is_found_in_any_key_and_a_new_one_is_not(tmp_path):
         120,
     )
     assert index.longest_shared(moved) == 32
+    tune = [[(n.tick, n.pitch) for n in bar if n.part == VOCABULARY.lead] for bar in moved.bars]
+    assert index.longest_shared(piece(*([(0, 36), *bar] for bar in tune))) == 32
     assert index.longest_shared(piece([(0, 60), (3, 71), (9, 62)], part=5)) == 1
 
 

@@ -5,9 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from vbgm.lab.corpus.lines import split_tune
 from vbgm.lab.corpus.song import ONSET, PITCH, Song
 from vbgm.lab.evaluation.measures import MEASURED_BARS
 from vbgm.lab.evaluation.pieces import Piece
+from vbgm.models.tokens.vocabulary import DURATION_TICKS
 
 
 class TuneIndex:
@@ -27,7 +29,7 @@ class TuneIndex:
         return max(self._longest_in(piece, part) for part in self._parts)
 
     def _longest_in(self, piece: Piece, part: int) -> int:
-        steps = _steps(sorted((at, note.pitch) for at, note in piece.placed() if note.part == part))
+        steps = _steps(_line(piece, part))
         longest = 0
         for first in range(len(steps)):
             while first + longest < len(steps) and steps[first : first + longest + 1] in self._text:
@@ -46,6 +48,21 @@ def originality_lines(
             f" median {np.median(shared):g} notes,"
             f" 95th percentile {np.quantile(shared, 0.95):.0f}, most {max(shared)}"
         )
+
+
+def _line(piece: Piece, part: int) -> list[list[int]]:
+    """A part's onsets and pitches. With no lead, the tune is the top of the piano."""
+    names = piece.vocabulary.part_names
+    notes = sorted((at, note.pitch, note) for at, note in piece.placed())
+    own = [[at, pitch] for at, pitch, note in notes if note.part == part]
+    if own or part != piece.vocabulary.lead:
+        return own
+    piano = [
+        (at, DURATION_TICKS[note.duration], pitch)
+        for at, pitch, note in notes
+        if names[note.part] == "piano"
+    ]
+    return split_tune(np.array(piano, np.int32))[0][:, [ONSET, PITCH]].tolist() if piano else []
 
 
 def _steps(notes: Sequence[Sequence[int]]) -> str:

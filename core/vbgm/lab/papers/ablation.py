@@ -12,6 +12,7 @@ from vbgm.composer.compose import compose
 from vbgm.cue.brief import Brief
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue
+from vbgm.cue.sheet import CueSheet
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.evaluation.musdr import metrics, overall_ranks
 from vbgm.lab.evaluation.pieces import Piece, cue_piece, song_piece
@@ -19,7 +20,7 @@ from vbgm.lab.evaluation.survey import long_clips, paper_genres
 from vbgm.lab.evaluation.tables import means, row
 from vbgm.lab.papers.algorithm1 import paper_piece
 from vbgm.lab.papers.variants import VARIANTS, plot_losses, plotted_loss, train_variant
-from vbgm.models.model import Model, load_model
+from vbgm.models.model import load_model
 
 # Each row's model, and what the picture controls in it. The numbers are the paper's.
 ROWS: dict[str, tuple[str, tuple[str, ...]]] = {
@@ -78,12 +79,7 @@ def ablation_table(
     measured = {
         name: np.array(
             [
-                means(
-                    map(
-                        metrics,
-                        _pieces(load_model(str(folder / f"{variant}-{seed}")), cues, forced),
-                    )
-                )
+                means(map(metrics, _pieces(folder / f"{variant}-{seed}", variant, cues, forced)))
                 for seed in SEEDS
             ]
         )
@@ -103,10 +99,20 @@ def ablation_table(
     yield f"± is half the gap between the seeds. The loss curves are in {folder / 'loss.png'}"
 
 
-def _pieces(model: Model, cues: Sequence[Cue], controlled: tuple[str, ...]) -> Iterator[Piece]:
+def _pieces(
+    folder: Path, variant: str, cues: Sequence[Cue], controlled: tuple[str, ...]
+) -> Iterator[Piece]:
+    model = load_model(str(folder))
     for seed, cue in enumerate(cues):
         if model.paper:
             yield paper_piece(model, cue.sheet, controlled, np.random.default_rng(seed))
         else:
-            score = compose(cue.sheet, model, Brief(seed=seed, control=1.0))
+            sheet = cue.sheet if variant == "plan" else _unarranged(cue.sheet)
+            score = compose(sheet, model, Brief(seed=seed, control=1.0))
             yield cue_piece(replace(cue, score=score), model.vocabulary)
+
+
+def _unarranged(sheet: CueSheet) -> CueSheet:
+    """With no bar that restates another, which the composer would copy whatever the model saw."""
+    bars = (replace(bar, part_plans=(), reprise=None) for bar in sheet.bars)
+    return replace(sheet, bars=tuple(bars))
