@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 
 import av
 from av.container import InputContainer
@@ -15,6 +16,8 @@ from vbgm.media.source import packets
 MAX_GAP_SECONDS = 10.0
 # Sound and picture are interleaved this closely, so a larger step back is a restart.
 MAX_STEP_BACK_SECONDS = 0.5
+# Some twenty seconds of sound. After waiting that long, a stream goes on without the picture.
+_MAX_HELD_PACKETS = 1000
 
 
 @dataclass
@@ -36,7 +39,7 @@ def continuous_packets(
     streams = [*filter(None, [picture]), *others]
     may_leap = Flags.ts_discont in Flags(container.format.flags)
     positions = {stream.index: _Position() for stream in streams}
-    shifts = [0.0]
+    lead, shifts = positions[streams[0].index], [0.0]
     held: list[av.Packet[Stream]] = []
 
     def shifted(packet: "av.Packet[Stream]") -> "av.Packet[Stream]":
@@ -51,18 +54,22 @@ def continuous_packets(
 
     for packet in packets(container, *streams):
         position = positions[packet.stream.index]
-        leads = packet.stream.index == streams[0].index
         if packet.dts is not None:
             now = float(packet.dts * packet.time_base)
             step = 0.0 if position.last is None else now - position.last
             position.last = now
-            if step < -MAX_STEP_BACK_SECONDS or (may_leap and step > MAX_GAP_SECONDS):
-                position.segment += 1
-                if leads:
+            apart = inf if lead.last is None else abs(now - lead.last)
+            if packet.stream.type == "subtitle" and apart < MAX_GAP_SECONDS:
+                # Subtitles are too sparse for their own steps to show a restart or a leap.
+                position.segment = len(shifts) - 1
+            elif step < -MAX_STEP_BACK_SECONDS or (may_leap and step > MAX_GAP_SECONDS):
+                if position is lead:
                     shown = packet.dts if packet.pts is None else packet.pts
                     shifts.append(position.end - float(shown * packet.time_base))
+                # Sound that comes back where the picture already is may only have paused.
+                position.segment = len(shifts) - 1 if apart < step / 2 else position.segment + 1
         # Sound that restarts just before the picture does waits to learn how far it has to move.
-        if position.segment >= len(shifts) and len(held) < 1000:
+        if position.segment >= len(shifts) and len(held) < _MAX_HELD_PACKETS:
             held.append(packet)
             continue
         yield shifted(packet)
