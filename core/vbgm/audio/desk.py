@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import compress
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from vbgm.audio.loudness import SAMPLE_RATE, STEP_SAMPLES, between_steps
 from vbgm.audio.memory import BlockMemory
 from vbgm.audio.plan import Channel, Curve, MixPlan, PlayedNote
 from vbgm.audio.room import RESPONSE_SAMPLES, reverberation
-from vbgm.audio.voices import Voices, strokes_by_block
+from vbgm.audio.voices import OwnVoices, Voices, strokes_by_block
 from vbgm.media.sound import Samples
 from vbgm.styles.style import ChannelStrip, Room
 from vbgm.threads import mapped_ahead
@@ -21,6 +22,8 @@ from vbgm.threads import mapped_ahead
 GLIDE_SECONDS = 0.06
 
 _Notes = tuple[Channel, Sequence[PlayedNote]]
+_Feed = tuple[Channel, Iterator[Samples | None], Iterator[Floats]]
+"""A channel, with its sound and its gains in each block that is to be played."""
 _Dry = list[tuple[Channel, Samples]]
 """The channels that sound in a block, each with its sound."""
 
@@ -36,58 +39,64 @@ def band_blocks(
 ) -> Iterator[Samples]:
     """Each block, in shape (buses, 2, samples). Only a mix of our own voices may be `cached`."""
     playing = [(channel, own) for channel, own in zip(plan.channels, notes, strict=True) if own]
-    memory = BlockMemory(_causes(playing, blocks)) if cached else None
-    known = memory.known if memory else {}
-    dry = _dry_blocks(playing, voices, [b for at, b in enumerate(blocks) if at not in known])
-    tail, buses = np.zeros((1, 2, 0), np.float32), plan.stems if stems else []
-    for index, block in enumerate(blocks):
-        if (sound := known.pop(index, None)) is None:
-            sound = _mixed(next(dry), buses, len(block))
-            if memory:
-                memory.keep(index, sound)
+    if cached:
+        assert isinstance(voices, OwnVoices)
+        sounds = _remembered(playing, voices, blocks)
+    else:
+        feeds = [(c, voices.play(c, own, blocks), _gains(c, blocks)) for c, own in playing]
+        sounds = _played(feeds, plan.stems if stems else [], blocks)
+    tail = np.zeros((1, 2, 0), np.float32)
+    for block, sound in zip(blocks, sounds, strict=True):
         whole = np.require(sound, requirements=["W", "E"])
         whole[..., : tail.shape[2]] += tail
         tail = whole[..., len(block) :]
         yield whole[..., : len(block)]
 
 
-def _causes(playing: Sequence[_Notes], blocks: Sequence[range]) -> list[list[object]]:
-    """For each block, all that its sound depends on."""
+def _remembered(
+    playing: Sequence[_Notes], voices: OwnVoices, blocks: Sequence[range]
+) -> Iterator[Samples]:
+    """As `_played` on one bus, but it plays only the blocks that the cache lacks."""
+    parts = [(c, strokes_by_block(c, own, blocks), list(_gains(c, blocks))) for c, own in playing]
     causes: list[list[object]] = [[block] for block in blocks]
-    for channel, notes in playing:
-        each = (causes, strokes_by_block(channel, notes, blocks), _gains(channel, blocks))
-        for own, strokes, gains in zip(*each, strict=True):
-            if strokes:
-                own += (
-                    channel.sound,
-                    channel.strip,
-                    channel.mix,
-                    *strokes.values(),
-                    gains.tobytes(),
-                )
-    return causes
+    for channel, strokes, gains in parts:
+        for own, struck, steps in zip(causes, strokes, gains, strict=True):
+            if struck:
+                own += channel.sound, channel.strip, channel.mix, *struck.values(), steps.tobytes()
+    memory = BlockMemory(causes)
+    lacking = [index not in memory.known for index in range(len(blocks))]
+    new = list(compress(blocks, lacking))
+    feeds: list[_Feed] = [
+        (c, voices.play_strokes(c, compress(strokes, lacking), new), compress(gains, lacking))
+        for c, strokes, gains in parts
+    ]
+    played = _played(feeds, [], new)
+    for index in range(len(blocks)):
+        if (sound := memory.known.pop(index, None)) is None:
+            sound = next(played)
+            memory.keep(index, sound)
+        yield sound
 
 
-def _dry_blocks(
-    playing: Sequence[_Notes], voices: Voices, blocks: Sequence[range]
-) -> Iterator[_Dry]:
-    """The instruments play the next block on another thread, while the caller mixes this one.
+def _played(
+    feeds: Sequence[_Feed], stems: Sequence[str], blocks: Sequence[range]
+) -> Iterator[Samples]:
+    """Each block as `_mixed` gives it. Meanwhile the instruments play the next, on another thread.
 
     More threads than one are slower, as notes are short and they fight for Python's lock.
     """
-    sounds = [voices.play(channel, notes, blocks) for channel, notes in playing]
-    gains = [_gains(channel, blocks) for channel, _ in playing]
 
     def play(_: range) -> _Dry:
-        each = zip(playing, map(next, sounds), map(next, gains), strict=True)
+        each = [(channel, next(sounds), next(gains)) for channel, sounds, gains in feeds]
         return [
             (channel, np.multiply(sound, between_steps(steps), out=sound) if len(steps) else sound)
-            for (channel, _), sound, steps in each
+            for channel, sound, steps in each
             if sound is not None
         ]
 
     with ThreadPoolExecutor(1) as player:
-        yield from mapped_ahead(player, play, blocks, 1)
+        for block, dry in zip(blocks, mapped_ahead(player, play, blocks, 1), strict=True):
+            yield _mixed(dry, stems, len(block))
 
 
 def _mixed(dry: _Dry, stems: Sequence[str], samples: int) -> Samples:

@@ -38,8 +38,6 @@ class FontVoices:
         self, channel: Channel, notes: Sequence[PlayedNote], blocks: Sequence[range]
     ) -> Iterator[Samples | None]:
         """See `vbgm.audio.voices.Voices`."""
-        if not notes:
-            return iter([None] * len(blocks))
         if (key := id(channel)) not in self._synths:
             self._synths[key] = _Synth(self._path, channel)
         return self._synths[key].play(notes, blocks)

@@ -7,10 +7,7 @@ import numpy as np
 
 from vbgm.audio.chip_driver import chip_blocks
 from vbgm.audio.desk import band_blocks
-from vbgm.audio.filtering import (
-    BLOCK_SAMPLES,
-    FRAME_SAMPLES,
-)
+from vbgm.audio.filtering import BLOCK_SAMPLES, FRAME_SAMPLES
 from vbgm.audio.plan import EARLY_SECONDS, Channel, MixPlan, PlayedNote, sample_at
 from vbgm.audio.voices import Voices
 from vbgm.media.sound import Samples

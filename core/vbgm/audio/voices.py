@@ -2,7 +2,7 @@
 
 import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from math import inf
 from typing import Protocol
@@ -20,6 +20,9 @@ from vbgm.media.sound import Samples
 _KEPT_PLAYERS = 10
 # A note this soon after another of its pitch would be heard as a copy of it.
 REPEAT_SECONDS = 1.5
+
+Strokes = dict[int, tuple[PlayedNote, int]]
+"""The notes that may sound in a block, by their index, each with its variant."""
 
 
 class Voices(Protocol):
@@ -40,10 +43,16 @@ class OwnVoices:
     def play(
         self, channel: Channel, notes: Sequence[PlayedNote], blocks: Sequence[range]
     ) -> Iterator[Samples | None]:
-        """See `Voices`. Blocks may be left out: the others sound just the same."""
+        """See `Voices`."""
+        return self.play_strokes(channel, strokes_by_block(channel, notes, blocks), blocks)
+
+    def play_strokes(
+        self, channel: Channel, by_block: Iterable[Strokes], blocks: Sequence[range]
+    ) -> Iterator[Samples | None]:
+        """As `play`, from `strokes_by_block`. Blocks may be left out: the others sound the same."""
         player_of = kit_player if channel.percussive else self._note_player
         sounding: dict[int, Samples] = {}
-        for block, strokes in zip(blocks, strokes_by_block(channel, notes, blocks), strict=True):
+        for block, strokes in zip(blocks, by_block, strict=True):
             out, earlier, sounding = None, sounding, {}
             for index, ((onset, held, pitch, velocity), variant) in strokes.items():
                 start, sound = sample_at(onset), earlier.get(index)
@@ -61,8 +70,8 @@ class OwnVoices:
 
 def strokes_by_block(
     channel: Channel, notes: Sequence[PlayedNote], blocks: Sequence[range]
-) -> list[dict[int, tuple[PlayedNote, int]]]:
-    """For each block, the notes that may sound in it, by their index, each with its variant."""
+) -> list[Strokes]:
+    """All that each block needs to know of the notes."""
     if channel.percussive:
         notes, longest, release = _with_rings(notes), MAX_DRUM_SECONDS, CHOKE_SECONDS
         # A drum has no takes to count through, and a hi-hat's run of repeats would never end.
@@ -70,7 +79,7 @@ def strokes_by_block(
     else:
         longest, release = inf, INSTRUMENTS[channel.sound].release_seconds
         variants = variants_of(notes)
-    found: list[dict[int, tuple[PlayedNote, int]]] = [{} for _ in blocks]
+    found: list[Strokes] = [{} for _ in blocks]
     starts, stops = [block.start for block in blocks], [block.stop for block in blocks]
     for index, (note, variant) in enumerate(zip(notes, variants, strict=True)):
         start = sample_at(note.onset_seconds)
