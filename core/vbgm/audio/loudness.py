@@ -1,4 +1,4 @@
-"""Loudness (ITU-R BS.1770) and peak limiting, worked out from a few numbers for each moment."""
+"""Meters for loudness (ITU-R BS.1770) and peaks, and the steps in which gains are set."""
 
 from functools import cache
 
@@ -17,10 +17,6 @@ SILENT_LUFS = -70.0
 OVERSAMPLING, PEAK_MARGIN_SAMPLES = 4, 8
 # They are interpolated for this many samples at once, by one small matrix.
 _TILE_SAMPLES = 16
-# Under -1 dBFS, with room for the peaks between samples.
-CEILING = 10 ** (-1.6 / 20)
-# The limiter takes this many steps to close, and as many to open.
-LIMITER_STEPS = 6
 
 # The standard's two K-weighting filters at 48 kHz, as (numerator, denominator).
 _K_WEIGHTING = (
@@ -102,19 +98,3 @@ def integrated_lufs(powers: Floats) -> float:
     if not len(windows):
         return SILENT_LUFS
     return float(10 * np.log10(windows[windows > windows.mean() / 10].mean()) - 0.691)
-
-
-def limiter_gains(peaks: Floats, ceiling: float = CEILING) -> Floats:
-    """A smooth gain for each step, at most 1, that keeps every peak under the ceiling."""
-    needed = np.pad(np.minimum(ceiling / (peaks + 1e-9), 1), 2 * LIMITER_STEPS + 1, mode="edge")
-    held = np.lib.stride_tricks.sliding_window_view(needed, 2 * LIMITER_STEPS + 3).min(axis=1)
-    window = np.hanning(2 * LIMITER_STEPS + 1)
-    return np.asarray(np.convolve(held, window / window.sum(), "valid"), np.float64)
-
-
-def sample_gains(step_gains: Floats, start: int, count: int) -> Samples:
-    """The gain of `count` samples from sample `start`, interpolated between steps."""
-    first = max(start // STEP_SAMPLES - 1, 0)
-    near = step_gains[first : (start + count) // STEP_SAMPLES + 2]
-    centres = (first + 0.5 + np.arange(len(near))) * STEP_SAMPLES
-    return np.interp(np.arange(start, start + count), centres, near).astype(np.float32)

@@ -18,6 +18,7 @@ from av.container import InputContainer, OutputContainer
 from av.stream import Disposition
 
 from vbgm.audio import loudness
+from vbgm.audio.dynamics import limiter_db
 from vbgm.audio.files import read_blocks
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.audio.plan import sample_at
@@ -157,9 +158,10 @@ def _limited(blocks: Iterator[Samples]) -> Iterator[Samples]:
         ahead = np.zeros(0) if following is None else loudness.step_peaks(following)
         around = np.concatenate([behind, peaks, ahead])
         if around.max() > _MIX_CEILING:
-            gains = loudness.limiter_gains(around, _MIX_CEILING)
-            start = len(behind) * loudness.STEP_SAMPLES
-            block = block * loudness.sample_gains(gains, start, block.shape[1])
+            gains_db = limiter_db(20 * np.log10(around / _MIX_CEILING + 1e-9), loop=False)
+            # The last block's last step has no next one to take its closing gain from.
+            corners = np.append(gains_db, gains_db[-1])[len(behind) :][: len(peaks) + 1]
+            block = block * loudness.between_steps(10 ** (corners / 20))[: block.shape[1]]
         yield block
         behind, peaks, block = peaks, ahead, block if following is None else following
 
