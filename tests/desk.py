@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from listening import RATE
 from vbgm.audio.plan import Channel, MixPlan, Passage, PlayedNote
 from vbgm.cue.brief import Brief
 from vbgm.cue.plan import BarPlan
@@ -77,10 +78,10 @@ def cue_for(tracks, seconds, *, genre="pop", scenes=(), rests=(), speech=(), **b
     return Cue("", Rhythm(seconds, speech=tuple(speech)), Brief(**brief), sheet, Score(tracks))
 
 
-def cents_off(sound, pitch, rate=48_000):
+def cents_off(sound, pitch):
     """How far the strongest thing within a fourth of a note's fundamental is from it."""
     mono = sound.mean(axis=0)
     spectrum = np.abs(np.fft.rfft(mono * np.hanning(len(mono)), 2**19))
-    cents = 1200 * np.log2(np.fft.rfftfreq(2**19, 1 / rate).clip(1) / 440) - 100 * (pitch - 69)
+    cents = 1200 * np.log2(np.fft.rfftfreq(2**19, 1 / RATE).clip(1) / 440) - 100 * (pitch - 69)
     near = np.abs(cents) < 500
     return cents[near][spectrum[near].argmax()]

@@ -7,8 +7,10 @@ import pytest
 
 from footage import edit, panned, scene, watch, write_video
 from vbgm import pipeline
+from vbgm.cue.brief import Brief
 from vbgm.media.file import MediaFile
 from vbgm.spotting.pulse import find_pulse_bpm
+from vbgm.spotting.spot import spot
 
 
 def cut_frames(rhythm):
@@ -90,9 +92,6 @@ def test_a_hosts_cuts_replace_those_found_near_them_and_add_the_unseen():
 def test_size_rate_codec_and_letterbox_barely_change_the_cue_sheet(
     clip, tmp_path, model, fps, size, codec, bars
 ):
-    from vbgm.cue.brief import Brief
-    from vbgm.spotting.spot import spot
-
     frames = (
         np.pad(f, ((bars, bars), (0, 0), (0, 0))) for f in edit(6, [2, 3.5], fps=fps, size=size)
     )

@@ -16,7 +16,7 @@ from vbgm.audio.rendering import rendering
 from vbgm.media.sound import Samples
 from vbgm.progress import Progress
 
-_FULL_SCALE = 32767
+FULL_SCALE = 32767
 _MIDDLE_C = 60
 
 
@@ -47,7 +47,7 @@ def write_audio(
         for buses in sound.blocks:
             for file, block in zip(files, (buses.sum(axis=0), *buses), strict=False):
                 # This rounds and clips, in one pass.
-                whole = cv2.addWeighted(block, _FULL_SCALE, block, 0, 0, dtype=cv2.CV_16S)
+                whole = cv2.addWeighted(block, FULL_SCALE, block, 0, 0, dtype=cv2.CV_16S)
                 file.writeframesraw(cv2.transpose(whole).data)
     for path in (mix, *stems) if plan.loop else ():
         _mark_loop(path, plan.music_samples)
@@ -71,5 +71,5 @@ def read_blocks(path: Path, samples: int) -> Iterator[Samples]:
     with wave.open(str(path)) as file:
         while content := file.readframes(samples):
             yield np.divide(
-                np.frombuffer(content, np.int16).reshape(-1, 2).T, _FULL_SCALE, dtype=np.float32
+                np.frombuffer(content, np.int16).reshape(-1, 2).T, FULL_SCALE, dtype=np.float32
             )

@@ -10,8 +10,8 @@ from vbgm.music.tempo import TempoBar
 
 # The summary lists every hit of the user's, and this many of the picture's; the cue has them all.
 MAX_LISTED_CUTS = 12
-# With no picture, lateness is still told in frames, at this rate.
-_NOMINAL_FRAME_RATE = 30.0
+# With no picture, whatever is counted in frames takes this rate.
+NOMINAL_FRAME_RATE = 30.0
 
 
 def clock(seconds: float) -> str:
@@ -22,7 +22,7 @@ def clock(seconds: float) -> str:
 
 def frames_late(hit: HitFit, cue: Cue) -> float:
     """How long after a hit the music marks it, in frames, to a tenth."""
-    return round(hit.late_seconds * (cue.rhythm.frame_rate or _NOMINAL_FRAME_RATE), 1) + 0.0
+    return round(hit.late_seconds * (cue.rhythm.frame_rate or NOMINAL_FRAME_RATE), 1) + 0.0
 
 
 def character(cue: Cue) -> str:

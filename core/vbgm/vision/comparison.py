@@ -6,6 +6,8 @@ import numpy as np
 from vbgm.vision.flow import FlowEstimator
 from vbgm.vision.pictures import ActiveArea, Image, Picture
 
+# What a level of chroma counts for in a change of look, beside a level of luma.
+CHROMA_WEIGHT = 1.5
 # Added to a picture's variance, so that noise in a flat one does not count as structure.
 _FLAT_VARIANCE = 30.0
 # An overlay changes by less than the first. Its text's contrast counts for no more than the second.
@@ -15,7 +17,7 @@ _STILL_LEVELS, _DETAIL_LEVELS = 12, 20
 def look_change(first: Image, second: Image) -> float:
     """The mean difference between two sketches, in 8-bit levels. Chroma weighs more."""
     luma, blue, red, _ = cv2.mean(cv2.absdiff(first, second))
-    return float(luma + 1.5 * (blue + red))
+    return float(luma + CHROMA_WEIGHT * (blue + red))
 
 
 def contrast_of(change: float) -> float:

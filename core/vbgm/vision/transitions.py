@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from vbgm.cue.rhythm import Cut
-from vbgm.vision.comparison import Comparer, contrast_of, look_change
+from vbgm.vision.comparison import CHROMA_WEIGHT, Comparer, contrast_of, look_change
 from vbgm.vision.dips import DipDetector
 from vbgm.vision.pictures import ActiveArea, Image, Picture
 
@@ -37,8 +37,7 @@ MIN_APART_SECONDS = 1.2
 CUT_REACH_SECONDS = 0.45
 # A quick dip's steps are large enough to pass for cuts, this near to its middle.
 QUICK_DIP_SECONDS = 0.25
-# As in `look_change`.
-_PLANE_WEIGHTS = np.array([[1.0, 1.5, 1.5]], np.float32)
+_PLANE_WEIGHTS = np.array([[1.0, CHROMA_WEIGHT, CHROMA_WEIGHT]], np.float32)
 
 
 class TransitionDetector:

@@ -18,11 +18,9 @@ from vbgm.exporting.audition import sound, study
 from vbgm.exporting.audition.content import Json, described
 from vbgm.exporting.audition.proxy import browsers_play, write_proxy
 from vbgm.exporting.audition.sources import Entry, Video
+from vbgm.exporting.report import NOMINAL_FRAME_RATE
 from vbgm.media.file import MediaFile
 from vbgm.progress import Progress
-
-# With no picture, the frame keys step by this rate.
-_NOMINAL_FRAME_RATE = 30.0
 
 
 def write_page(
@@ -47,7 +45,7 @@ def write_page(
     )
     content |= {
         "seconds": seconds,
-        "frameRate": video.frame_rate if video else _NOMINAL_FRAME_RATE,
+        "frameRate": video.frame_rate if video else NOMINAL_FRAME_RATE,
         "video": video and _picture(video, entries, media, progress, copy=blind),
     }
     page, own_media = _claim(folder)

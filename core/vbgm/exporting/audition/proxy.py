@@ -1,13 +1,11 @@
 """The picture in a form that browsers play."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 
 import av
 import numpy as np
-from av.audio.frame import AudioFrame
 from av.container import OutputContainer
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
@@ -15,6 +13,8 @@ from av.video.stream import VideoStream
 
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.exporting.audition.sound import blocks
+from vbgm.exporting.video.encoding import BT709
+from vbgm.exporting.video.soundtrack import sound_frames
 from vbgm.media.file import MediaFile
 from vbgm.media.frames import FrameReader, first_frame_seconds
 from vbgm.media.source import open_media, picture_stream
@@ -34,7 +34,6 @@ _MAX_ORIGIN_SECONDS = 0.005
 _TIME_BASE = Fraction(1, 90_000)
 # Frequent key frames and no reordering make scrubbing quick.
 _X264_OPTIONS = {"preset": "veryfast", "crf": "23", "g": "24", "bf": "0"}
-_BT709 = 1
 
 
 def browsers_play(video: MediaFile) -> bool:
@@ -70,7 +69,7 @@ def write_proxy(video: MediaFile, path: Path, seconds: float, progress: Progress
         size, turns = _fitted(first[1], aspect), round(first[1].rotation / 90) % 4
         picture = _add_picture(output, first[1], size[::-1] if turns % 2 else size, reader)
         sound = output.add_stream("aac", SAMPLE_RATE, layout="stereo", bit_rate=160_000)
-        pieces = _sound_frames(video, seconds, reader.origin_seconds)
+        pieces = sound_frames(blocks(video, seconds, reader.origin_seconds), "stereo")
         written, scaler = 0, VideoReformatter()
         for time, frame in chain([first], frames):
             progress("Copying video", min(time / seconds, 1))
@@ -101,7 +100,7 @@ def _add_picture(
     assert isinstance(stream, VideoStream)
     encoder = stream.codec_context
     encoder.width, encoder.height = size
-    encoder.pix_fmt, encoder.time_base, encoder.colorspace = "yuv420p", _TIME_BASE, _BT709
+    encoder.pix_fmt, encoder.time_base, encoder.colorspace = "yuv420p", _TIME_BASE, BT709
     # With these tags a browser maps HDR to the screen by itself.
     encoder.color_primaries, encoder.color_trc = first.color_primaries, first.color_trc
     return stream
@@ -118,12 +117,3 @@ def _reduced(
     return scaler.reformat(
         frame, *size, "yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
     )
-
-
-def _sound_frames(video: MediaFile, seconds: float, origin_seconds: float) -> Iterator[AudioFrame]:
-    position = 0
-    for block in blocks(video, seconds, origin_seconds):
-        frame = AudioFrame.from_ndarray(np.ascontiguousarray(block), "fltp", "stereo")
-        frame.sample_rate, frame.time_base = SAMPLE_RATE, Fraction(1, SAMPLE_RATE)
-        frame.pts, position = position, position + frame.samples
-        yield frame

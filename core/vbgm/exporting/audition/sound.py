@@ -9,6 +9,7 @@ import av
 import numpy as np
 
 from vbgm.audio import loudness
+from vbgm.audio.files import FULL_SCALE
 from vbgm.audio.loudness import POWER_SAMPLES, SAMPLE_RATE
 from vbgm.errors import InputError
 from vbgm.limits import check_duration
@@ -19,7 +20,6 @@ from vbgm.media.source import open_media
 # About one for every two pixels of a desktop's timeline.
 OUTLINE_POINTS = 600
 _BLOCK_SAMPLES = 10 * POWER_SAMPLES
-_FULL_SCALE = 32767
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,9 @@ def measure(file: MediaFile, seconds: float) -> Levels:
 
 def write_copy(file: MediaFile, path: Path, seconds: float, gain_db: float = 0.0) -> None:
     """Write a WAV: browsers seek exactly in it, and it has no tags that would name the take."""
-    scale = _FULL_SCALE * 10 ** (gain_db / 20)
+    scale = FULL_SCALE * 10 ** (gain_db / 20)
     with wave.open(str(path), "wb") as copy:
         copy.setparams((2, 2, SAMPLE_RATE, 0, "NONE", ""))
         for block in blocks(file, seconds):
-            scaled = np.rint(block.T * scale).clip(-_FULL_SCALE, _FULL_SCALE)
+            scaled = np.rint(block.T * scale).clip(-FULL_SCALE, FULL_SCALE)
             copy.writeframesraw(scaled.astype(np.int16).tobytes())

@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element, indent, tostring
 
 from vbgm.cue.parts import role_of
 from vbgm.cue.plan import CUT_WEIGHT
-from vbgm.cue.score import Cue, Track
+from vbgm.cue.score import Cue, Score, Track
 from vbgm.cue.sheet import CueSheet
-from vbgm.exporting.midi import DRUM_CHANNEL
+from vbgm.exporting.midi import channels_of
 from vbgm.exporting.notation import marks
 from vbgm.exporting.notation.drums import KIT, drum_of
 from vbgm.exporting.notation.elements import add, add_all, plain_text, small_text
@@ -45,13 +45,12 @@ def write_musicxml(cue: Cue, path: Path, *, title: str = "") -> None:
     order = {name: index for index, name in enumerate(_ORDER)}
     tracks = sorted(cue.score.tracks, key=lambda track: order.get(role_of(track.name), -1))
     entries = add(root, "part-list")
-    channels = (channel for channel in range(16) if channel != DRUM_CHANNEL)
+    channels = channels_of(Score(tuple(tracks)))
     for number, track in enumerate(tracks, 1):
-        channel = DRUM_CHANNEL if track.percussive else next(channels)
         entry = add(entries, "score-part", id=f"P{number}")
         add(entry, "part-name", staff_name(track))
         add(entry, "part-abbreviation", short_name(track, tracks))
-        _add_instrument(entry, track, channel)
+        _add_instrument(entry, track, channels[track.name])
         staves = staves_of(track, grid)
         found = [_system_marks(cue, grid) if number == 1 else [], *([] for _ in staves[1:])]
         found[0] += [*marks.dynamic_marks(track, cue.sheet, grid), *marks.sound_names(track, grid)]

@@ -17,10 +17,11 @@ from vbgm.media.file import MediaFile
 from vbgm.media.frames import FrameReader
 from vbgm.media.source import open_media
 
-# x264's loss cannot be seen at 18, and this leaves room for a later encode.
+# x264's loss cannot be seen at a CRF of 18, and 14 leaves room for a later encode.
 _H264 = {"crf": "14", "preset": "fast"}
 _UNIT = Fraction(1, 90_000)
-_BT709 = 1
+# FFmpeg's number for this colour matrix, as a stream's tag.
+BT709 = 1
 
 
 def encoding_for(video: MediaFile, source: InputContainer, picture: VideoStream) -> Wrapping:
@@ -60,7 +61,7 @@ def encoded_picture(
     stream.width, stream.height, stream.pix_fmt, context.time_base = width, height, pixels, _UNIT
     context.sample_aspect_ratio = reader.stream.sample_aspect_ratio or Fraction(1)
     by_rgb = first.format.is_rgb or first.format.has_palette or width * height != _area(first)
-    context.colorspace = _BT709 if by_rgb else first.colorspace
+    context.colorspace = BT709 if by_rgb else first.colorspace
     context.color_primaries, context.color_trc = first.color_primaries, first.color_trc
     # Reordered frames would take their lengths from the decoding order, and a GIF's are uneven.
     context.color_range, context.max_b_frames = ColorRange.MPEG, 0

@@ -78,7 +78,8 @@ class Soundtrack:
             stream.metadata.update(tags_of(each))
         roles = own[0].disposition & ~Disposition.default if own else Disposition(0)
         stream.disposition = roles | Disposition.default if main else roles
-        frames = _frames(_limited(self._summed(group, layout)), layout)
+        # The None at the end makes the encoder give up what it holds.
+        frames = chain(sound_frames(_limited(self._summed(group, layout)), layout.name), [None])
         return chain.from_iterable(mapped_ahead(encoder, stream.encode, frames, _BLOCKS_AHEAD))
 
     def _summed(self, group: Programme, layout: AudioLayout) -> Iterator[Samples]:
@@ -166,12 +167,11 @@ def _limited(blocks: Iterator[Samples]) -> Iterator[Samples]:
         behind, peaks, block = peaks, ahead, block if following is None else following
 
 
-def _frames(blocks: Iterator[Samples], layout: AudioLayout) -> Iterator[AudioFrame | None]:
-    """What an encoder takes. None, at the end, makes it give up what it holds."""
+def sound_frames(blocks: Iterator[Samples], layout: str) -> Iterator[AudioFrame]:
+    """Consecutive blocks as an encoder takes them."""
     written = 0
     for block in blocks:
-        frame = AudioFrame.from_ndarray(block.T.reshape(1, -1), "flt", layout.name)
+        frame = AudioFrame.from_ndarray(block.T.reshape(1, -1), "flt", layout)
         frame.sample_rate, frame.time_base = SAMPLE_RATE, Fraction(1, SAMPLE_RATE)
         frame.pts, written = written, written + block.shape[1]
         yield frame
-    yield None
