@@ -17,8 +17,8 @@ _OPTIONS = {"fflags": "+bitexact", "page_duration": "250000"}
 def encode(wav: Path, path: Path, loop: range | None) -> None:
     """Write the format that `path`'s suffix names. `loop` is in samples."""
     kind = path.suffix.removeprefix(".")
-    # PyAV's wheels have no libvorbis, and libsndfile writes only tags that it knows. So the one
-    # encodes, and the other copies the packets under the tags.
+    # PyAV's wheels have no libvorbis, and libsndfile writes only tags that it knows. So
+    # libsndfile encodes, and PyAV copies its packets into a file that has the loop's tags.
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         untagged = Path(folder, path.name)
         with soundfile.SoundFile(

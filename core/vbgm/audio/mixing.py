@@ -20,7 +20,7 @@ FADE_DB, FADE_POWER = -72.0, 3
 def mixed_blocks(
     plan: MixPlan, voices: Voices, *, stems: bool, cached: bool
 ) -> Iterator[tuple[int, Samples]]:
-    """First samples, and blocks of shape (buses, 2, samples): one bus, or one for each stem.
+    """Each block's first sample, and its sound: (buses, 2, samples), with one bus or one a stem.
 
     Each passage starts from nothing, so no tail of the one before comes back after a silence.
     """

@@ -27,7 +27,7 @@ from vbgm.threads import THREADS, mapped_ahead
 
 # The mix is metered and written in pieces that fit the processor's cache.
 _PIECE_SAMPLES = 2 * FRAME_SAMPLES
-# A stem is let through the limiter up to this, since it has only to fit its file.
+# A stem may peak higher than the mix, up to this, since it has only to fit its file.
 _STEM_CEILING_DB = -0.1
 
 

@@ -10,8 +10,10 @@ from vbgm.vision.pictures import ActiveArea, Image, Picture
 CHROMA_WEIGHT = 1.5
 # Added to a picture's variance, so that noise in a flat one does not count as structure.
 _FLAT_VARIANCE = 30.0
-# An overlay changes by less than the first. Its text's contrast counts for no more than the second.
-_STILL_LEVELS, _DETAIL_LEVELS = 12, 20
+# A place that changes by fewer 8-bit levels than this is still, as a caption or a logo is.
+_STILL_LEVELS = 12
+# Under an overlay, detail is clipped to this many levels, or crisp text would outweigh the scene.
+_DETAIL_LEVELS = 20
 
 
 def look_change(first: Image, second: Image) -> float:

@@ -17,6 +17,8 @@ from vbgm.vision.pictures import ActiveArea, Picture
 NEIGHBOURS = 4
 # Changes are mean differences in 8-bit levels. Under this, a frame only repeats the one before.
 REPEAT_CHANGE = 0.25
+# Repeats are skipped for up to this long, so that low-rate footage has real neighbours.
+MAX_REPEAT_SECONDS = 0.13
 # The thresholds below were set on the labelled clips; docs/measures.md has the result.
 MIN_STANDING = 1.2
 MIN_MISMATCH = 0.18
@@ -51,8 +53,7 @@ class CutDetector:
         last = self._steps[-1].picture
         change = look_change(*(self._area.of_sketch(each.sketch) for each in (last, picture)))
         held = picture.seconds - last.seconds
-        # Repeats are skipped for a while, so that low-rate footage has real neighbours.
-        if change >= REPEAT_CHANGE or held > 0.13:
+        if change >= REPEAT_CHANGE or held > MAX_REPEAT_SECONDS:
             self._steps.append(_Step(picture, change, held))
             self._judge(len(self._steps) - 1 - NEIGHBOURS)
 

@@ -28,10 +28,11 @@ LAYER_VELOCITIES = (36, 62, 88, 114)
 TREBLE_PITCH, TREBLE_DB_PER_OCTAVE = 72, 1.5
 # Repeats differ in level by up to this, besides being different takes.
 REPEAT_DB = 0.4
-# And by an echo this far behind, which moves each partial by up to 1.5 dB for a fifth of a second.
+# They also differ by an echo, whose delay is in this range. It moves each partial by up to 1.5 dB,
+# for a fifth of a second.
 ONSET_ECHO_SAMPLES = (12, 90)
 _ONSET_ECHO = np.linspace(0.18, 0, SAMPLE_RATE // 5, dtype=np.float32)
-# Notes enter a tone that has only one take anywhere in this much of its start.
+# Where a tone has only one take, each note starts at another place in this much of it.
 ENTRY_SECONDS = 0.5
 # A release falls by this much before it is faded to nothing.
 RELEASE_DB = 45.0

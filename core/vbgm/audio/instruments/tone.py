@@ -13,7 +13,8 @@ Audio = NDArray[np.float32]
 """Shape (channels, samples)."""
 
 SAMPLE_RATE = 48_000
-# A chunk is half a second. Near-square, so that its two factors cost least to work out.
+# A chunk is half a second. It is worked out as a table of blocks by samples, which costs least
+# when the table is nearly square.
 BLOCK_SAMPLES, CHUNK_BLOCKS = 160, 150
 CHUNK_SAMPLES = BLOCK_SAMPLES * CHUNK_BLOCKS
 # No partial is higher than this, which leaves room under half the sample rate for any vibrato.

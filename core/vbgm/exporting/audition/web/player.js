@@ -5,7 +5,8 @@
 // running a little fast or slow.
 
 const STEER_MILLISECONDS = 40;
-// A follower is steered from the first drift, a fifth of a frame at 24 a second, down to the second.
+// A follower is steered once it drifts by a fifth of a frame at 24 a second, and until it is within
+// STEER_TO_SECONDS again.
 const STEER_FROM_SECONDS = 0.008;
 const STEER_TO_SECONDS = 0.003;
 // It closes a gap in about this long, but never changes speed by more than this share.
