@@ -46,8 +46,8 @@ def band_blocks(
         feeds = [(c, voices.play(c, own, blocks), _gains(c, blocks)) for c, own in playing]
         sounds = _played(feeds, plan.stems if stems else [], blocks)
     tail = np.zeros((1, 2, 0), np.float32)
-    for block, sound in zip(blocks, sounds, strict=True):
-        whole = np.require(sound, requirements=["W", "E"])
+    for block in blocks:
+        whole = np.require(next(sounds), requirements=["W", "E"])
         whole[..., : tail.shape[2]] += tail
         tail = whole[..., len(block) :]
         yield whole[..., : len(block)]
@@ -95,8 +95,10 @@ def _played(
         ]
 
     with ThreadPoolExecutor(1) as player:
-        for block, dry in zip(blocks, mapped_ahead(player, play, blocks, 1), strict=True):
-            yield _mixed(dry, stems, len(block))
+        dry = mapped_ahead(player, play, blocks, 1)
+        for block in blocks:
+            # No name holds a block's dry sound, so its memory is free for the next one's.
+            yield _mixed(next(dry), stems, len(block))
 
 
 def _mixed(dry: _Dry, stems: Sequence[str], samples: int) -> Samples:
