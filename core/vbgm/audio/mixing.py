@@ -7,10 +7,7 @@ import numpy as np
 
 from vbgm.audio.chip_driver import chip_blocks
 from vbgm.audio.desk import band_blocks
-from vbgm.audio.filtering import (
-    BLOCK_SAMPLES,
-    FRAME_SAMPLES,
-)
+from vbgm.audio.filtering import BLOCK_SAMPLES, FRAME_SAMPLES
 from vbgm.audio.plan import EARLY_SECONDS, Channel, MixPlan, PlayedNote, sample_at
 from vbgm.audio.voices import Voices
 from vbgm.media.sound import Samples
@@ -23,7 +20,7 @@ FADE_DB, FADE_POWER = -72.0, 3
 def mixed_blocks(
     plan: MixPlan, voices: Voices, *, stems: bool, cached: bool
 ) -> Iterator[tuple[int, Samples]]:
-    """First samples, and blocks of shape (buses, 2, samples): one bus, or one for each stem.
+    """Each block's first sample, and its sound: (buses, 2, samples), with one bus or one a stem.
 
     Each passage starts from nothing, so no tail of the one before comes back after a silence.
     """

@@ -18,6 +18,7 @@ from av.container import InputContainer, OutputContainer
 from av.stream import Disposition
 
 from vbgm.audio import loudness
+from vbgm.audio.dynamics import limiter_db
 from vbgm.audio.files import read_blocks
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.audio.plan import sample_at
@@ -77,7 +78,8 @@ class Soundtrack:
             stream.metadata.update(tags_of(each))
         roles = own[0].disposition & ~Disposition.default if own else Disposition(0)
         stream.disposition = roles | Disposition.default if main else roles
-        frames = _frames(_limited(self._summed(group, layout)), layout)
+        # The None at the end makes the encoder give up what it holds.
+        frames = chain(sound_frames(_limited(self._summed(group, layout)), layout.name), [None])
         return chain.from_iterable(mapped_ahead(encoder, stream.encode, frames, _BLOCKS_AHEAD))
 
     def _summed(self, group: Programme, layout: AudioLayout) -> Iterator[Samples]:
@@ -157,19 +159,19 @@ def _limited(blocks: Iterator[Samples]) -> Iterator[Samples]:
         ahead = np.zeros(0) if following is None else loudness.step_peaks(following)
         around = np.concatenate([behind, peaks, ahead])
         if around.max() > _MIX_CEILING:
-            gains = loudness.limiter_gains(around, _MIX_CEILING)
-            start = len(behind) * loudness.STEP_SAMPLES
-            block = block * loudness.sample_gains(gains, start, block.shape[1])
+            gains_db = limiter_db(20 * np.log10(around / _MIX_CEILING + 1e-9), loop=False)
+            # The last block's last step has no next one to take its closing gain from.
+            corners = np.append(gains_db, gains_db[-1])[len(behind) :][: len(peaks) + 1]
+            block = block * loudness.between_steps(10 ** (corners / 20))[: block.shape[1]]
         yield block
         behind, peaks, block = peaks, ahead, block if following is None else following
 
 
-def _frames(blocks: Iterator[Samples], layout: AudioLayout) -> Iterator[AudioFrame | None]:
-    """What an encoder takes. None, at the end, makes it give up what it holds."""
+def sound_frames(blocks: Iterator[Samples], layout: str) -> Iterator[AudioFrame]:
+    """Consecutive blocks as an encoder takes them."""
     written = 0
     for block in blocks:
-        frame = AudioFrame.from_ndarray(block.T.reshape(1, -1), "flt", layout.name)
+        frame = AudioFrame.from_ndarray(block.T.reshape(1, -1), "flt", layout)
         frame.sample_rate, frame.time_base = SAMPLE_RATE, Fraction(1, SAMPLE_RATE)
         frame.pts, written = written, written + block.shape[1]
         yield frame
-    yield None
