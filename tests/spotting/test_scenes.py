@@ -130,6 +130,7 @@ def test_a_scenes_words_are_read_as_people_type_them_and_written_back():
     scene = parse_scene("Sad; solo piano, intensity: 0,2  gain=-6 dB, key: F# minor, BUILD", 3)
     assert scene == Scene(3, None, "sad", "solo-piano", (), 0.2, -6, "F#minor", build=True)
     assert parse_scene(scene_words(scene), 3) == scene
+    assert parse_scene("bass+piano gain: +3 dB", 0) == parse_scene("bass, piano, gain:3", 0)
 
 
 @pytest.mark.parametrize(
@@ -146,6 +147,11 @@ def test_a_scenes_words_are_read_as_people_type_them_and_written_back():
 def test_a_scene_that_cannot_be_played_says_why(scene, cause):
     with pytest.raises(InputError, match=cause):
         vbgm.score(duration=10, scene=scene)
+
+
+def test_an_end_hit_in_an_opening_silence_is_refused():
+    with pytest.raises(InputError, match="the end hit at 3 s"):
+        vbgm.score(duration=12, scene="0-5=silent", hit="3=end")
 
 
 def test_a_quiet_genre_gets_its_drums_where_the_music_drives_unless_the_user_chose(model):

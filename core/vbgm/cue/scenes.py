@@ -21,8 +21,8 @@ _NUMBERS = {"intensity": "intensity", "gain": "gain_db", "tempo": "tempo_bpm"}
 # Bar lines move by less than this between takes, and what that leaves of a scene is no scene.
 _SLIVER_SECONDS = 0.005
 _SILENT = ("silent", "silence")
-# A decimal comma, as in "intensity:0,2", does not end a word.
-_SEPARATOR = re.compile(r"(?<!\d),|,(?!\d)|[\s;+]+")
+# Neither a decimal comma, as in "intensity:0,2", nor a sign, as in "gain:+3", ends a word.
+_SEPARATOR = re.compile(r"(?<!\d),|,(?!\d)|[\s;]|(?<!:)\+")
 
 
 def parse_scene(words: str, start_seconds: float, end_seconds: float | None = None) -> Scene:

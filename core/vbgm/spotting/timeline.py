@@ -77,6 +77,10 @@ def find_stretches(
         hits = [m for m in moments if m.asked and start <= m.seconds < end - MIN_AUDIBLE_SECONDS]
         ending = None if loop else next((m.seconds for m in hits if m.kind == "end"), None)
         if ending is not None:
+            if scene.silent and not stretches:
+                raise InputError(
+                    f"nothing is left to score: all is silent up to the end hit at {ending:g} s"
+                )
             gone = min(ending + EARLY_ENDING_RING_SECONDS, scenes[-1].end_seconds)
             gone = min(gone, end) if following and following.silent else gone
             stretches.append(Stretch(replace(scene, end_seconds=gone), not scene.silent, ending))
