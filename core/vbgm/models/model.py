@@ -133,5 +133,7 @@ def _load(folder: Path) -> Model:
             step=open_session(step),
             chain=open_session(chain),
         )
-    except (OSError, json.JSONDecodeError, KeyError, TypeError) as error:
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"the model in {folder} is damaged: {error}") from error

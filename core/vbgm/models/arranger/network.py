@@ -69,5 +69,7 @@ class Arranger:
             vocabulary = Vocabulary.from_dict(description["vocabulary"])
             weights = {name: array.astype(np.float32) for name, array in arrays.items()}
             return cls(vocabulary, description["bars_seen"], weights)
+        except InputError:
+            raise
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} is damaged: {error}") from error
