@@ -9,9 +9,17 @@ from hypothesis import strategies as st
 
 import vbgm
 from listening import bar_contents
-from vbgm import InputError
+from vbgm import InputError, pipeline
+from vbgm.composer.voicing import on_its_chords
+from vbgm.cue.brief import Brief
+from vbgm.cue.checks import check_cue
+from vbgm.cue.material import Tune
+from vbgm.cue.plan import BarPlan
+from vbgm.cue.rhythm import Rhythm
+from vbgm.models.tokens.vocabulary import GridNote
 from vbgm.music.chords import QUALITIES, Chord, key_of_chart, parse_chart
 from vbgm.music.harmony import Key
+from vbgm.music.notes import Note
 
 # Four bars in G major, as pitches with their lengths in beats. The third bar has a triplet.
 TUNE = [
@@ -56,6 +64,18 @@ def test_a_piano_alone_plays_the_tune_and_accompanies_it(tune):
     assert cue.sheet.genre == "solo-piano"
     assert statements([note for note in piano.notes if note.role == "lead"]) >= 1
     assert sum(note.role != "lead" for note in piano.notes) > 10
+
+
+def test_swing_loses_none_of_a_tunes_staccato_notes():
+    notes = tuple(Note(480 * step, 119, 60 + step, 80) for step in range(8))
+    cue = pipeline.score(Rhythm(6), Brief(tune=Tune(notes, "C"), genre="pop", swing=1, seed=0))
+    assert [note.pitch for note in cue.score.tracks[-1].notes[:8]] == list(range(60, 68))
+
+
+def test_a_kept_bass_with_two_notes_on_one_tick_can_be_put_on_its_chords(model):
+    notes = [GridNote(0, 1, pitch, 1, 2) for pitch in (38, 43)]
+    voiced = on_its_chords(notes, BarPlan(16, 1, (0, 0), ("bass",)), model.vocabulary)
+    assert [note.pitch for note in voiced] == [36, 43]
 
 
 def test_the_music_follows_the_users_chords_sevenths_and_bass_notes_included():
@@ -136,3 +156,10 @@ def test_a_length_in_bars_is_exactly_that_many(loop, metre, beats, small_model):
     assert faster.rhythm.duration_seconds == pytest.approx(8 * beats * 0.5)
     assert bar_contents(faster) == bar_contents(cue)
     assert len(vbgm.revise(cue, duration="4 bars").sheet.bars) == 4
+
+
+@pytest.mark.parametrize("tempo", [97, 119, 133])
+def test_a_hit_in_the_last_moment_of_a_length_in_bars_adds_no_bar(tempo):
+    cue = vbgm.score(duration="2bars", tempo=tempo, hit=480 / tempo - 0.05, seed=0)
+    check_cue(cue)
+    assert (len(cue.sheet.bars), cue.sheet.hits[0].problem) == (2, "")

@@ -30,5 +30,7 @@ def tune_notes(tune: Tune, sheet: CueSheet) -> dict[int, list[Note]]:
             if note.onset_pulses < plan.ticks * PULSES_PER_TICK:
                 start = max(tempo_map.played_pulses[index] + onset, 0)
                 moved = replace(note, onset_pulses=start, pitch=min(max(pitch + shift, 0), 127))
-                found.setdefault(index, []).append(replace(moved, duration_pulses=end - onset))
+                # Swing can carry the start of a short note past an end that is off the grid.
+                length = max(end - onset, min(note.duration_pulses, PULSES_PER_TICK // 2))
+                found.setdefault(index, []).append(replace(moved, duration_pulses=length))
     return found

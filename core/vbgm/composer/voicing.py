@@ -29,7 +29,7 @@ def on_its_chords(
         pitches = [note.pitch for note in group]
         role = role_of(part.name)
         if role == "bass" and (chord not in rooted or pitches[0] % 12 == chord.root):
-            pitches = [nearest_tone(pitches[0], [chord.bass])]
+            pitches[0] = nearest_tone(pitches[0], [chord.bass])
             rooted.add(chord)
         elif not part.percussive and not (role == "lead" and plan.tune_bars):
             brief = tick % TICKS_PER_BEAT and DURATION_TICKS[group[0].duration] <= 2

@@ -37,6 +37,8 @@ SHORT_BAR_ONE_IN, SHORT_BAR_COST, SHORT_BAR_BAN = 24, 1.6, 20.0
 RING_SECONDS, MIN_RING_SECONDS, RING_COST_PER_SECOND = 2.0, 0.7, 0.3
 # Under this, there is no time for a chord before the closing one.
 MIN_CADENCE_SECONDS = 1.9
+# Beats are stored in whole microseconds, so a downbeat this near the end might come after it.
+ROUNDING_SECONDS = 0.005
 
 
 @dataclass(frozen=True)
@@ -241,7 +243,7 @@ class _Fitter:
             return -20 * USER_REWARD * np.abs(ring)
         if passage.closing_seconds is not None:
             values = -10 * USER_REWARD * np.abs(times - passage.closing_seconds)
-            return np.where(ring > 0, values, -np.inf)
+            return np.where(ring > ROUNDING_SECONDS, values, -np.inf)
         values = -RING_COST_PER_SECOND * (ring - min(RING_SECONDS, 0.35 * length)) ** 2
         values -= 10 * USER_REWARD * (times < max(self.asked, default=0) - USER_TOLERANCE_SECONDS)
         too_soon = (times < passage.start_seconds + 0.5) & (length >= MIN_CADENCE_SECONDS)
