@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from vbgm.cue.parts import role_of
+from vbgm.cue.parts import gives_harmony, plays_chords, role_of
 from vbgm.cue.plan import (
     CUT_WEIGHT,
     MAJOR_WEIGHT,
@@ -53,7 +53,7 @@ def constraints_for(
     followed: PartNotes,
     slack: int,
     *,
-    opens: bool = False,
+    opens: bool,
 ) -> BarConstraints:
     """Join a bar's accents, its `kept` notes, and those of the bars that its parts follow.
 
@@ -126,16 +126,11 @@ def _chord_place(
     tick: int, vocabulary: Vocabulary, names: Sequence[str], sounding: set[int]
 ) -> dict[Place, range]:
     """A place for a chord on that tick, unless one of the `sounding` parts gives the harmony."""
-    roles = [role_of(name) for name in vocabulary.part_names]
-    if any(roles[part] not in ("drums", "lead") for part in sounding):
+    players = list(filter(gives_harmony, names))
+    if not players or any(gives_harmony(vocabulary.part_names[part]) for part in sounding):
         return {}
-    free = [vocabulary.part_names.index(name) for name in names]
-    players = [part for part in free if roles[part] not in ("drums", "lead")]
-    players.sort(key=lambda part: roles[part] == "bass")
-    return {
-        (tick, part): range(1, 2) if vocabulary.parts[part].monophonic else ANY_STRENGTH[1:]
-        for part in players[:1]
-    }
+    part = vocabulary.part_names.index(next(filter(plays_chords, players), players[0]))
+    return {(tick, part): range(1, 2) if vocabulary.parts[part].monophonic else ANY_STRENGTH[1:]}
 
 
 def _exactly(groups: Groups) -> dict[Place, range]:

@@ -25,9 +25,14 @@ def role_of(part: str) -> str:
     return CHIP_ROLES.get(part, part)
 
 
+def gives_harmony(part: str) -> bool:
+    """Whether a part tells the ear which chord it is: the bass, or one that plays chords."""
+    return role_of(part) not in ("drums", "lead")
+
+
 def plays_chords(part: str) -> bool:
     """Whether a part's job is the harmony between the bass and the tune."""
-    return role_of(part) not in ("drums", "bass", "lead")
+    return gives_harmony(part) and role_of(part) != "bass"
 
 
 def casting(instruments: Collection[str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vbgm.cue.parts import is_chip, plays_chords, role_of
+from vbgm.cue.parts import gives_harmony, is_chip, plays_chords, role_of
 from vbgm.cue.plan import BarPlan, Closeness, PartPlan, densest, density_slack
 from vbgm.models.arranger.adviser import Adviser
 from vbgm.models.arranger.questions import (
@@ -40,7 +40,7 @@ CLOSING_BARS = 4
 
 
 def arrange(
-    slots: Sequence[BarSlot], model: Model, rng: np.random.Generator, *, control: float = 1.0
+    slots: Sequence[BarSlot], model: Model, rng: np.random.Generator, *, control: float
 ) -> list[BarPlan]:
     """A plan for each slot, with no accents yet. A `kept` one changes only in `fresh` parts."""
     return _Planner(slots, model, rng, control).plan()
@@ -129,10 +129,9 @@ class _Planner:
             self._arrangement, self._adviser, self._slots, self._sources(), self._theme_harmony()
         )
         names = [name for name in self._part_names if name in {*slot.roles, *required}]
-        # Somebody carries the harmony: the last who can, if nobody has yet. A bass needs drums to.
-        with_drums = "drums" in map(role_of, names)
-        carriers = [n for n in names if plays_chords(n) or (with_drums and role_of(n) == "bass")]
-        carriers = carriers or names
+        # If nobody has taken the harmony yet, the last who can must. A bass can only with drums.
+        carries = gives_harmony if "drums" in map(role_of, names) else plays_chords
+        carriers = list(filter(carries, names)) or names
         parts: list[PartPlan] = []
         for name in names:
             is_lead = role_of(name) == "lead"
