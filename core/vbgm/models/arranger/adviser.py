@@ -26,6 +26,6 @@ class Adviser:
         if len(allowed) == 1:
             return allowed[0]
         logits = self.arranger.logits(question)
-        if self.guidance:
-            logits = guided(logits, self.arranger.logits(question.of_any_genre()), self.guidance)
+        if self.guidance and (plain := question.of_any_genre()) != question:
+            logits = guided(logits, self.arranger.logits(plain), self.guidance)
         return allowed[draw(logits[list(allowed)], ARRANGER_SAMPLING, self.rng)]
