@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from vbgm.cue.material import Tune
 from vbgm.cue.sheet import CueSheet
-from vbgm.music.harmony import Key, in_other_mode
+from vbgm.music.harmony import Key
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
 
@@ -18,10 +18,7 @@ def tune_notes(tune: Tune, sheet: CueSheet) -> dict[int, list[Note]]:
         # The shorter way to the new key keeps the tune in its register.
         shift = (key.semitones_from_home - own.semitones_from_home + 6) % 12 - 6
         for note in (note for at in plan.tune_bars for note in tune.bars[at]):
-            pitch = note.pitch
-            if key.minor != own.minor:
-                home = in_other_mode(pitch - own.semitones_from_home, to_minor=key.minor)
-                pitch = home + own.semitones_from_home
+            pitch = tune.home_pitch(note.pitch, minor=key.minor) + own.semitones_from_home
             # What is written on the grid swings with the band. Triplets and rubato stay as played.
             onset, end = (
                 at if at % PULSES_PER_TICK else bar.pulses_into(at // PULSES_PER_TICK)

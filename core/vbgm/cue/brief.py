@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from vbgm.cue.material import TempTrack, Tune
+from vbgm.cue.rhythm import Rhythm, Speech
 from vbgm.errors import InputError, LimitError, check_range, choose
 from vbgm.limits import MAX_BARS, MAX_DURATION_SECONDS, MAX_HITS, MAX_SCENES
 from vbgm.music.chords import parse_chart
@@ -12,6 +13,8 @@ from vbgm.music.metre import METRES
 
 HIT_KINDS = ("accent", "section", "stop", "end")
 TEMPO_LIMITS_BPM = (40, 240)
+GAIN_LIMITS_DB = (-60, 12)
+UNDER_SPEECH_LIMITS_DB = (0, 40)
 MAX_SEED = 2**32 - 1
 # Seeds that are drawn for the user are short enough to type again.
 DRAWN_SEEDS = 100_000
@@ -111,7 +114,7 @@ class Brief:
         check_range("end", self.end_seconds, 0, A_DAY_SECONDS)
         check_range("seed", self.seed, 0, MAX_SEED)
         check_range("swing", self.swing, 0, 1)
-        check_range("the level under speech", self.under_speech_db, 0, 40)
+        check_range("the level under speech", self.under_speech_db, *UNDER_SPEECH_LIMITS_DB)
         check_range("the number of bars", self.bar_count, 1, MAX_BARS)
         for track in self.audio_tracks:
             check_range("an audio track's number", track, 1, 1000)
@@ -137,6 +140,10 @@ class Brief:
         """Whether the music makes room for dialogue. Replaced sound has none."""
         return self.duck and not self.replace_audio
 
+    def minded_speech(self, rhythm: Rhythm) -> tuple[Speech, ...]:
+        """The picture's speech if the music makes room for it, and otherwise none."""
+        return rhythm.speech if self.minds_speech else ()
+
     def sound_of(self, part: str) -> str | None:
         """The sound that the user chose for a part."""
         return dict(each.partition("=")[::2] for each in self.sounds).get(part)
@@ -145,6 +152,6 @@ class Brief:
 def _check_music(directions: Brief | Scene) -> None:
     check_range("tempo", directions.tempo_bpm, *TEMPO_LIMITS_BPM)
     check_range("intensity", directions.intensity, 0, 1)
-    check_range("gain", directions.gain_db, -60, 12)
+    check_range("gain", directions.gain_db, *GAIN_LIMITS_DB)
     if directions.key is not None:
         Key.parse(directions.key)

@@ -1,5 +1,6 @@
 """Checks on values that come from outside: a cue file, or a request."""
 
+from vbgm.cue.brief import GAIN_LIMITS_DB
 from vbgm.cue.fingerprint import PRINT_BYTES, sample_count
 from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import PART_NAMES
@@ -48,7 +49,7 @@ def check_cue(cue: Cue) -> None:
     """Refuse a cue whose parts do not fit together."""
     check_rhythm(cue.rhythm)
     sheet, tempo_map = cue.sheet, cue.sheet.tempo_map
-    played = tempo_map.bars[tempo_map.lead_in_bars :]
+    played = tempo_map.played
     if not played or [bar.ticks for bar in played] != [plan.ticks for plan in sheet.bars]:
         raise InputError("its bars do not match its tempo map")
     for bar in tempo_map.bars:
@@ -81,7 +82,7 @@ def _check_scene(scene: ScenePlan) -> None:
     choose("mood", scene.mood, MOODS)
     choose("metre", scene.metre, METRES)
     check_range("a key's tonic", scene.key.tonic, 0, 11)
-    check_range("a scene's gain", scene.gain_db, -60, 12)
+    check_range("a scene's gain", scene.gain_db, *GAIN_LIMITS_DB)
     check_range("a scene's end", scene.end_seconds, scene.start_seconds, MAX_DURATION_SECONDS)
     check_range("the number of a scene's tempos", len(scene.tempo_range_bpm), 0, 2)
     for bpm in scene.tempo_range_bpm:

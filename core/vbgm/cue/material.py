@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from vbgm.errors import check_range, choose
-from vbgm.music.harmony import Key
+from vbgm.music.harmony import Key, in_other_mode
 from vbgm.music.metre import COMMON_TIME, METRES
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
@@ -40,6 +40,12 @@ class Tune:
         for note, bar in zip(self.notes, onsets, strict=True):
             bars[bar].append(replace(note, onset_pulses=note.onset_pulses - bar * length))
         return bars
+
+    def home_pitch(self, pitch: int, *, minor: bool) -> int:
+        """One of its pitches, in the home key of that mode."""
+        key = Key.parse(self.key)
+        pitch -= key.semitones_from_home
+        return pitch if key.minor == minor else in_other_mode(pitch, to_minor=minor)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ made from it. `vbgm.requests` reads a value according to its option's `kind`.
 
 from dataclasses import dataclass
 
-from vbgm.cue.brief import Brief
+from vbgm.cue.brief import GAIN_LIMITS_DB, TEMPO_LIMITS_BPM, UNDER_SPEECH_LIMITS_DB, Brief
 from vbgm.cue.moods import MOODS
 from vbgm.music.metre import METRES
 
@@ -74,7 +74,7 @@ OPTIONS = (
     Option("key", "text", "music", "Such as D, Bb or F#m. Its mode wins over the mood's", "KEY",
            "key"),
     Option("tempo", "tempo", "music", "Quarter notes a minute, held constant; or a range to keep"
-           " within, such as 112-124", "BPM", "tempo_bpm", bounds=(40, 240)),
+           " within, such as 112-124", "BPM", "tempo_bpm", bounds=TEMPO_LIMITS_BPM),
     Option("metre", "choice", "music", "The time signature", "METRE", "metre", tuple(METRES)),
     Option("swing", "number", "music", "From straight to triplets", "X", "swing", bounds=(0, 1)),
     Option("seed", "integer", "music", "The same seed gives the same music", "N", "seed"),
@@ -102,10 +102,10 @@ OPTIONS = (
     Option("sound", "sound", "mix", "What plays a part; `vbgm sounds` lists them", "PART=NAME",
            "sounds"),
     Option("gain", "number", "mix", "In dB, relative to -16 LUFS", "DB", "gain_db",
-           bounds=(-60, 12)),
+           bounds=GAIN_LIMITS_DB),
     Option("duck", "flag", "mix", "Make room for speech", field="duck"),
     Option("under_speech", "number", "mix", "How many dB below speech the music sits", "DB",
-           "under_speech_db", bounds=(0, 40)),
+           "under_speech_db", bounds=UNDER_SPEECH_LIMITS_DB),
     Option("audio_track", "numbers", "mix", "Which of the video's audio tracks to use, from 1",
            "N,N", "audio_tracks"),
     Option("replace_audio", "flag", "mix", "Leave the video's own sound out",

@@ -11,6 +11,8 @@ from vbgm.music.tempo import TempoMap
 
 # The genre of a cue that was written to none in particular.
 ANY_GENRE = "any"
+# The fields of a brief that `ScenePlan.asked` keeps track of.
+ASKED_FIELDS = ("mood", "instruments", "tempo_bpm", "tempo_range_bpm")
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class ScenePlan:
     swing: float = 0.0
     swing_ticks: int = 1
     asked: tuple[str, ...] = ()
-    """Which of ``mood``, ``instruments``, ``tempo_bpm`` and ``tempo_range_bpm`` the user set."""
+    """Which of `ASKED_FIELDS` the user set."""
     intensity: float = 0.5
     gain_db: float = 0.0
     """On top of the whole cue's."""

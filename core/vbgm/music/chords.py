@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from vbgm.errors import InputError
-from vbgm.music.harmony import MAJOR_SCALE, Key, home_tonic, in_other_mode, pitch_class, spell
+from vbgm.music.harmony import KEYS, MAJOR_SCALE, Key, home_tonic, in_other_mode, pitch_class, spell
 
 # Each quality's symbol, and its notes in semitones above the root.
 QUALITIES = {
@@ -170,4 +170,4 @@ def key_of_chart(bars: list[tuple[Chord, Chord]]) -> Key:
         dwelt = 0.5 * on_tonic[0] + 0.3 * on_tonic[-1] + 0.6 * sum(on_tonic) / len(home)
         return 8 * sum(inside) / len(inside) + dwelt
 
-    return max((Key(tonic, minor) for minor in (False, True) for tonic in range(12)), key=fit)
+    return max(KEYS, key=fit)

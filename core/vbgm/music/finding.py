@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from vbgm.arrays import Floats
 from vbgm.music.chords import QUALITIES, Chord
-from vbgm.music.harmony import CHORD_COUNT, MAJOR_SCALE, Key, chord_tones
+from vbgm.music.harmony import CHORD_COUNT, KEYS, MAJOR_SCALE, Key, chord_tones
 
 # The qualities that are told apart, each with a handicap in cosine, so that a passing note does
 # not make a plain triad something else. Set so that pop is mostly triads and jazz mostly sevenths.
@@ -85,9 +85,8 @@ def find_chords(triads: NDArray[np.int64], profiles: Floats, bass_profiles: Floa
 def find_key(profile: Floats, triads: NDArray[np.int64]) -> Key:
     """The key whose scale holds the most of a piece's profile, and whose tonic is dwelt on most."""
     shares = np.bincount(triads, minlength=CHORD_COUNT) / triads.size
-    keys = [Key(tonic, minor) for minor in (False, True) for tonic in range(12)]
-    in_scale = np.array([profile @ np.roll(_SCALE, key.semitones_from_home) for key in keys])
-    return keys[int((in_scale / (profile.sum() + 1e-9) + 0.3 * shares).argmax())]
+    in_scale = np.array([profile @ np.roll(_SCALE, key.semitones_from_home) for key in KEYS])
+    return KEYS[int((in_scale / (profile.sum() + 1e-9) + 0.3 * shares).argmax())]
 
 
 @cache

@@ -88,6 +88,10 @@ class Key:
         return f"{self.tonic_name} {'minor' if self.minor else 'major'}"
 
 
+KEYS = tuple(Key(tonic, minor) for minor in (False, True) for tonic in range(12))
+"""In the order of their tonic triads."""
+
+
 def spell(pitch_class: int, key: Key) -> str:
     """A pitch class's name in a key, such as ``F#``: the nearest on the line of fifths."""
     tonic = (

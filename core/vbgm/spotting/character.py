@@ -9,7 +9,7 @@ from vbgm.cue.brief import Brief
 from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import is_chip
 from vbgm.cue.rhythm import Look, Rhythm
-from vbgm.cue.sheet import ANY_GENRE, ScenePlan
+from vbgm.cue.sheet import ANY_GENRE, ASKED_FIELDS, ScenePlan
 from vbgm.models.model import Model
 from vbgm.music.chords import key_of_chart, parse_chart
 from vbgm.music.harmony import Key
@@ -101,7 +101,7 @@ def choose_character(
 ) -> ScenePlan:
     """Settle what the brief leaves open, for the cue as a whole."""
     rhythm, brief = energy.rhythm, energy.brief
-    talk = speech_share(rhythm.speech, *span_seconds) if brief.minds_speech else 0.0
+    talk = speech_share(brief.minded_speech(rhythm), *span_seconds)
     level = energy.overall(*span_seconds) - SPEECH_CALM * talk
     level = directed(level, brief.mood, brief.intensity)
     key, mood = asked_key(brief), brief.mood or kept.mood
@@ -133,7 +133,6 @@ def choose_character(
         # A genre that is straight by nature swings its eighths when it is asked to.
         swing, swing_ticks = brief.swing, style.swing_ticks if style.swing else 2
     material = brief.tune or brief.like
-    asked = ("mood", "instruments", "tempo_bpm", "tempo_range_bpm")
     return ScenePlan(
         *span_seconds,
         genre=genre,
@@ -144,7 +143,7 @@ def choose_character(
         metre=brief.metre or (material.metre if material else kept.metre or style.metre),
         swing=swing,
         swing_ticks=swing_ticks,
-        asked=tuple(name for name in asked if getattr(brief, name)),
+        asked=tuple(name for name in ASKED_FIELDS if getattr(brief, name)),
         intensity=brief.intensity,
     )
 

@@ -8,7 +8,7 @@ from vbgm.cue.brief import Brief, Scene
 from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import is_chip
 from vbgm.cue.scenes import directions_of, scene_words, span_of, with_ends
-from vbgm.cue.sheet import ScenePlan
+from vbgm.cue.sheet import ASKED_FIELDS, ScenePlan
 from vbgm.errors import InputError
 from vbgm.music.harmony import Key
 from vbgm.spotting.character import asked_key, asked_tempos, mood_for, tempos_for
@@ -90,19 +90,18 @@ def _as_directed(
         mood = mood_for(MOODS[plan.mood].dynamics, plan.tempo_range_bpm, minor=key.minor)
         plan = replace(plan, mood=mood)
     asked = {*plan.asked, *directions}
-    words = [plan.name] if plan.name and directions.keys() <= {"gain_db", "intensity"} else []
+    only_levels = directions.keys() <= {"gain_db", "intensity"}
+    words = [plan.name] if plan.name and only_levels else []
     return replace(
         plan,
         key=key or plan.key,
         instruments=_in_order(scene.instruments, part_names) or plan.instruments,
         tempo_range_bpm=(scene.tempo_bpm,) * 2 if scene.tempo_bpm else plan.tempo_range_bpm,
-        asked=tuple(
-            n for n in ("mood", "instruments", "tempo_bpm", "tempo_range_bpm") if n in asked
-        ),
+        asked=tuple(name for name in ASKED_FIELDS if name in asked),
         intensity=plan.intensity if scene.intensity is None else scene.intensity,
         gain_db=plan.gain_db if scene.gain_db is None else scene.gain_db,
         # Music that is asked for over a silence ends the silence there.
-        silent=scene.silent or (plan.silent and directions.keys() <= {"gain_db", "intensity"}),
+        silent=scene.silent or (plan.silent and only_levels),
         build=scene.build or plan.build,
         name=", ".join([*words, scene_words(scene)]),
     )

@@ -1,14 +1,11 @@
 """Chords for the user's tune: those that hold its notes, change seldom and move by strong steps."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from vbgm.cue.material import Tune
 from vbgm.music.chords import Chord
-from vbgm.music.harmony import Key, home_tonic, in_other_mode, is_borrowed
+from vbgm.music.harmony import home_tonic, is_borrowed
 from vbgm.music.metre import METRES
-from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
 
 # The home keys' own triads, then E, D, A, Bb, Fm, Ab, Gm, B and Eb for notes outside the key.
@@ -19,13 +16,6 @@ _BORROWED_COST, _MEDIANT_COST, _AWAY_COST = 0.45, 0.12, 0.5
 _MID_BAR_COST, _STAYING_COST, _FIFTH_GAIN = 0.35, 0.1, 0.12
 # The seed decides between harmonies that are this close.
 _TASTE = 0.06
-
-
-def home_pitch(pitch: int, tune: Tune, *, minor: bool) -> int:
-    """A pitch of the tune, in the home key of that mode."""
-    key = Key.parse(tune.key)
-    pitch -= key.semitones_from_home
-    return pitch if key.minor == minor else in_other_mode(pitch, to_minor=minor)
 
 
 def harmonise(tune: Tune, rng: np.random.Generator, *, minor: bool) -> list[tuple[Chord, Chord]]:
@@ -51,7 +41,7 @@ def harmonise(tune: Tune, rng: np.random.Generator, *, minor: bool) -> list[tupl
     for bar in range(len(tune.bars)):
         for half in (0, 1):
             span = (bar * edges[2] + edges[half], bar * edges[2] + edges[half + 1])
-            weights = _pitch_class_weights(tune.notes, span, tune, minor=minor)
+            weights = _pitch_class_weights(tune, span, minor=minor)
             fit = np.array([weights @ _profile(chord) for chord in chords])
             ways = value + steps[half]
             trail.append(ways.argmax(axis=1))
@@ -64,15 +54,13 @@ def harmonise(tune: Tune, rng: np.random.Generator, *, minor: bool) -> list[tupl
     return list(zip(found[::2], found[1::2], strict=True))
 
 
-def _pitch_class_weights(
-    notes: Sequence[Note], span: tuple[int, int], tune: Tune, *, minor: bool
-) -> np.ndarray:
+def _pitch_class_weights(tune: Tune, span: tuple[int, int], *, minor: bool) -> np.ndarray:
     """How much of a span each pitch class fills. The note that starts it counts for more."""
     weights = np.zeros(12)
-    for note in notes:
+    for note in tune.notes:
         if (length := min(note.end_pulses, span[1]) - max(note.onset_pulses, span[0])) > 0:
             stress = 1.5 if note.onset_pulses <= span[0] + PULSES_PER_TICK // 2 else 1
-            weights[home_pitch(note.pitch, tune, minor=minor) % 12] += stress * length
+            weights[tune.home_pitch(note.pitch, minor=minor) % 12] += stress * length
     return weights / (span[1] - span[0])
 
 

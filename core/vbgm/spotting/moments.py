@@ -50,6 +50,11 @@ def speech_share(speech: Sequence[Speech], start_seconds: float, end_seconds: fl
     return talked / (end_seconds - start_seconds)
 
 
+def is_talked_over(speech: Sequence[Speech], seconds: float) -> bool:
+    """Whether an accent at that time would cover a word."""
+    return speech_share(speech, seconds - 0.1, seconds + 0.3) > 0
+
+
 def find_moments(
     rhythm: Rhythm,
     brief: Brief,
@@ -63,17 +68,13 @@ def find_moments(
     share of the cuts. With a `coin`, each is kept with probability C instead, as in the paper.
     """
     start, end = span_seconds
-    speech = rhythm.speech if brief.minds_speech else ()
-
-    def talked_over(seconds: float) -> bool:
-        return speech_share(speech, seconds - 0.1, seconds + 0.3) > 0
-
+    speech = brief.minded_speech(rhythm)
     cuts = [cut for cut in rhythm.cuts if start + 0.2 < cut.seconds < end]
     edits = [
         Moment(
             cut.seconds,
             "dissolve" if cut.gradual else "cut",
-            min(weight, SOFT_WEIGHT) if talked_over(cut.seconds) else weight,
+            min(weight, SOFT_WEIGHT) if is_talked_over(speech, cut.seconds) else weight,
         )
         for cut, weight in zip(cuts, _cut_weights(cuts, energy), strict=True)
     ]
@@ -86,7 +87,7 @@ def find_moments(
         )
         for beat in rhythm.visual_beats
         if start <= beat.seconds < end
-        and not talked_over(beat.seconds)
+        and not is_talked_over(speech, beat.seconds)
         and bisect_left(shadows, beat.seconds - CUT_SHADOW_SECONDS)
         == bisect_left(shadows, beat.seconds + CUT_SHADOW_SECONDS)
     ]

@@ -14,6 +14,7 @@ from vbgm.spotting.moments import Moment
 from vbgm.spotting.targets import DISSOLVE_TOLERANCE_SECONDS
 from vbgm.spotting.timeline import MIN_AUDIBLE_SECONDS, Stretch, Timeline
 
+LET_PASS = "calm music lets it pass"
 # A cut counts as met within a frame at 25 a second; a visual beat is known less exactly.
 CUT_REACH_SECONDS, BEAT_REACH_SECONDS = 0.04, 0.05
 # More accents from motion than this in one bar would break up its groove.
@@ -78,7 +79,7 @@ def place_moments(moments: Sequence[Moment], timeline: Timeline) -> Placing:
             problem = _problem(moment, late, rests, final=bar in timeline.finals)
             on_chord = tick in (0, METRES[stretch.scene.metre].second_chord_tick)
             if not (problem or rival or on_chord or strikes_cuts(stretch.scene)):
-                problem = "calm music lets it pass"
+                problem = LET_PASS
 
         crowded = moment.kind == "beat" and beats_in_bar[bar] >= MAX_BEATS_PER_BAR
         if not (problem or rival or crowded):

@@ -62,7 +62,7 @@ def _describe(energy: EnergyScale, second: float) -> tuple[float, float, float, 
     rhythm = energy.rhythm
     shot = bisect_right(rhythm.looks, second + 0.5, key=lambda look: look.seconds) - 1
     look = rhythm.looks[shot] if shot >= 0 else rhythm
-    speech = rhythm.speech if energy.brief.minds_speech else ()
+    speech = energy.brief.minded_speech(rhythm)
     talk = speech_share(speech, second - _TALK_SECONDS / 2, second + _TALK_SECONDS / 2)
     return energy.between(second, second + 1), look.brightness, look.colourfulness, min(2 * talk, 1)
 

@@ -159,7 +159,7 @@ def _bare_slots(
 ) -> list[BarSlot]:
     """Each bar's scene, who may play in it, and where it leads."""
     tempo_map, brief = timeline.tempo_map, energy.brief
-    speech = energy.rhythm.speech if brief.minds_speech else ()
+    speech = brief.minded_speech(energy.rhythm)
     starts = [scene.start_seconds for scene in scenes]
     music = [timeline.stretches[index].scene for index in timeline.stretch_of]
     slots = []
@@ -219,7 +219,7 @@ class _Levels:
 
     def _in(self, scene: ScenePlan, start: float, end: float, lift: float) -> tuple[float, float]:
         mood = scene.mood if "mood" in scene.asked else None
-        speech = self.energy.rhythm.speech if self.energy.brief.minds_speech else ()
+        speech = self.energy.brief.minded_speech(self.energy.rhythm)
         lift -= SPEECH_CALM * speech_share(speech, start, end)
         level = directed(self.energy.between(start, end) + lift, mood, scene.intensity)
         own = directed(MOODS[scene.mood].dynamics, None, (scene.intensity + 0.5) / 2)

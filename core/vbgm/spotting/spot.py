@@ -26,8 +26,8 @@ from vbgm.spotting.direction import resolve_scenes
 from vbgm.spotting.energy import EnergyScale
 from vbgm.spotting.form import find_sections
 from vbgm.spotting.material import with_chords, with_tune
-from vbgm.spotting.moments import Moment, find_moments, speech_share
-from vbgm.spotting.placing import Placing, place_moments
+from vbgm.spotting.moments import Moment, find_moments, is_talked_over
+from vbgm.spotting.placing import LET_PASS, Placing, place_moments
 from vbgm.spotting.pulse import find_pulse_bpm
 from vbgm.spotting.scenery import find_scenes
 from vbgm.spotting.slots import BarSlot, find_slots
@@ -136,11 +136,9 @@ def plan_bars(layout: Layout, model: Model, *, seed: int) -> CueSheet:
     """Arrange the bars, and mark the moments in them."""
     direction, tempo_map = layout.direction, layout.timeline.tempo_map
     rhythm, brief, scenes = direction.energy.rhythm, direction.energy.brief, direction.scenes
-    speech = rhythm.speech if brief.minds_speech else ()
+    speech = brief.minded_speech(rhythm)
     talked_over = {
-        bar
-        for bar, at in enumerate(tempo_map.played_seconds)
-        if speech_share(speech, at - 0.1, at + 0.3)
+        bar for bar, at in enumerate(tempo_map.played_seconds) if is_talked_over(speech, at)
     }
     plans = arrange(layout.slots, model, np.random.default_rng([seed, 3]), control=brief.control)
     plans = with_accents(plans, layout.placing.placements, scenes, model.vocabulary, talked_over)
@@ -212,4 +210,4 @@ def _as_planned(fit: HitFit, plans: Sequence[BarPlan], lead_in_bars: int) -> Hit
     marked = any(accent.tick == round((fit.beat - 1) * TICKS_PER_BEAT) for accent in accents)
     if fit.problem or fit.kind != "cut" or marked:
         return fit
-    return replace(fit, problem="calm music lets it pass")
+    return replace(fit, problem=LET_PASS)

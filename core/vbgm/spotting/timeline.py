@@ -99,8 +99,8 @@ def fit_timeline(
     brief: Brief,
     *,
     periodic: bool,
-    pins: Sequence[Pin] = (),
-    earlier_bpm: Sequence[float] = (),
+    pins: Sequence[Pin],
+    earlier_bpm: Sequence[float],
     progress: Progress,
 ) -> Timeline:
     """Fit bars around the pins. A scene takes an `earlier_bpm` if one lies in its range."""

@@ -14,6 +14,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from vbgm.cue.plan import BarPlan, Closeness, PartPlan
+from vbgm.models.tokens.bar_context import bars_to_go
 from vbgm.models.tokens.columns import HORIZON_BARS
 from vbgm.models.tokens.vocabulary import (
     MAX_GENRES,
@@ -314,7 +315,6 @@ class Arrangement:
     def _open_bar(self) -> None:
         index, vocabulary = len(self.plans), self._vocabulary
         outline, style = self._outlines[index], self._styles[index]
-        ahead = self._outlines[index : index + HORIZON_BARS]
         if outline.starts_section:
             self._section_start = index
         bars = [index - lag for lag in SOURCE_LAGS_BARS]
@@ -327,7 +327,7 @@ class Arrangement:
             if bar >= 0 and self.plans[bar].parts and not self.plans[bar].final
         }
         """The earlier bars that this one may follow, by the answer that stands for each."""
-        sections = (bars for bars, later in enumerate(ahead) if bars and later.starts_section)
+        to_section, to_end = bars_to_go(self._outlines, index)
         self._bar_facts = _facts(
             genre=vocabulary.genre_value(style.genre),
             minor=style.minor,
@@ -340,8 +340,8 @@ class Arrangement:
             steadiness=self._steadiness[style.genre],
             bar=min(index, 16),
             section_bar=(index - self._section_start) % 16,
-            to_section=next(sections, HORIZON_BARS),
-            to_end=next((bars for bars, later in enumerate(ahead) if later.final), HORIZON_BARS),
+            to_section=to_section,
+            to_end=to_end,
             available=vocabulary.part_mask(outline.parts),
             played=vocabulary.part_mask(self.plans[-1].parts) if index else 0,
         )

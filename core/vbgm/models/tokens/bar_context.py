@@ -38,6 +38,14 @@ def chord_columns(chord: Chord) -> ChordColumns:
     return ChordColumns(quality * (quality > 1), degree, tones & 63, tones >> 6)
 
 
+def bars_to_go(plans: Sequence[BarPlan], index: int) -> tuple[int, int]:
+    """From a bar to the next section, and to a closing chord. Neither is over `HORIZON_BARS`."""
+    ahead = plans[index : index + HORIZON_BARS]
+    sections = (bars for bars, later in enumerate(ahead) if bars and later.starts_section)
+    closings = (bars for bars, later in enumerate(ahead) if later.final)
+    return next(sections, HORIZON_BARS), next(closings, HORIZON_BARS)
+
+
 class BarContext:
     """What every token of one bar is told. `given` holds the notes that will not be sampled."""
 
@@ -49,7 +57,7 @@ class BarContext:
         index: int,
         given: Groups,
     ) -> None:
-        plan, ahead = plans[index], plans[index : index + HORIZON_BARS]
+        plan, following = plans[index], plans[index + 1 : index + 2]
         self.parts = vocabulary.part_mask(plan.parts)
         self.part_plans = {
             part: plan.plan_of(name)
@@ -63,16 +71,14 @@ class BarContext:
         tune = self.part_plans.get(vocabulary.lead)
         tune_overlap = OVERLAPS[tune.closeness if tune else Closeness.FREE][1]
         follows = any(each.source is not None for each in self.part_plans.values())
-        sections = (bars for bars, later in enumerate(ahead) if bars and later.starts_section)
         self.columns = (
             vocabulary.genre_value(style.genre),
             tempo_class(style.tempo_bpm),
             int(style.minor),
             plan.ticks,
-            next(sections, HORIZON_BARS),
-            next((bars for bars, later in enumerate(ahead) if later.final), HORIZON_BARS),
+            *bars_to_go(plans, index),
             self.parts,
-            vocabulary.part_mask(ahead[1].parts) if ahead[1:] else 0,
+            vocabulary.part_mask(following[0].parts) if following else 0,
             likeness_class(None) if index else 0,
             likeness_class(tune_overlap) if follows else 0,
         )
