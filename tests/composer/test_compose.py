@@ -128,7 +128,7 @@ def test_control_errors_vanish_at_one_and_grow_towards_zero(rhythm, model):
     assert max(exact.time, loose.time) < 0.028
 
 
-def test_the_closing_chord_is_the_tonic_of_the_key_asked_for(rhythm):
+def test_the_closing_chord_is_the_tonic_of_the_key_asked_for():
     cue = pipeline.score(Rhythm(6), Brief(key="F#m", seed=0))
     last = cue.sheet.tempo_map.bar_pulses[-2]
     chord = {

@@ -37,13 +37,14 @@ VELOCITY_JITTER = 2.5
 # Where one instrument plays several of the model's parts, its player brings out the tune.
 _SHARED_VELOCITY = {"lead": 14, "bass": -2}
 _ACCOMPANIMENT_VELOCITY = -7
-# Up to this share of its ticks, a bar is calm; with no drums to fill the gaps, up to the second.
+# A bar is calm with notes on up to this share of its ticks, or on more if no drums fill the gaps.
 CALM_SHARE, DRUMLESS_CALM_SHARE = 6 / 16, 8 / 16
 # What sounds before a cut is let go this early, so that the cut's attack is heard.
 BREATH_PULSES = PULSES_PER_TICK // 4
-# A strum crosses a string in this time. With the players' looseness it stays within this share of
-# a tick, so that a note is still plainly on its own.
-STRUM_SECONDS, MAX_STRAY_PULSES = 0.006, PULSES_PER_TICK // 4
+# A strum takes this long from one string to the next.
+STRUM_SECONDS = 0.006
+# Strumming and looseness move a note by this much at most, so that it plainly belongs to its tick.
+MAX_STRAY_PULSES = PULSES_PER_TICK // 4
 
 
 class Performer:

@@ -16,7 +16,7 @@ from vbgm.music.tempo import PULSES_PER_TICK
 from vbgm.styles.sounds import SOUNDS
 from vbgm.styles.style import style_of
 
-# A band's pianist pedals only up to these dynamics; in underscore, up to the second.
+# The loudest dynamics at which a pianist pedals, in a band and in underscore.
 PEDAL_DYNAMICS, UNDERSCORE_PEDAL_DYNAMICS = 0.45, 0.75
 # The pedal comes up with a new chord and goes down this much later, when the old one has gone.
 PEDAL_DELAY_PULSES = PULSES_PER_TICK * 3 // 4

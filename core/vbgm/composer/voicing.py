@@ -1,4 +1,4 @@
-"""Accompaniment that keeps to chords which the user chose, and that the model only leans to."""
+"""Accompaniment moved onto the user's chords, which the model by itself follows only loosely."""
 
 from collections.abc import Sequence
 from itertools import groupby

@@ -84,7 +84,7 @@ class BarPlan:
     chords: tuple[int, ...]
     """The nearest triad to the harmony of each half of a full bar, in the home key."""
     parts: tuple[str, ...]
-    """The model's parts. An instrument may play several, as a piano alone does. None: silence."""
+    """The model's parts, or none in a silence. A piano alone plays several of them."""
     starts_section: bool = False
     reprise: int | None = None
     """The index of an earlier bar that this one brings back."""

@@ -18,7 +18,7 @@ DIRECTIONS = tuple(
 )
 """The fields in which a scene directs the music."""
 _NUMBERS = {"intensity": "intensity", "gain": "gain_db", "tempo": "tempo_bpm"}
-# Bar lines move by less than this between takes, and what that leaves of a scene is no scene.
+# Bar lines move by less than this between takes, so a shorter remnant of a scene is dropped.
 _SLIVER_SECONDS = 0.005
 _SILENT = ("silent", "silence")
 # Neither a decimal comma, as in "intensity:0,2", nor a sign, as in "gain:+3", ends a word.

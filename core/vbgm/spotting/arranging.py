@@ -31,8 +31,10 @@ from vbgm.styles import style as styles
 # An instrument that the user named has come in after this many bars of its scene, or half of them.
 ENTRY_BARS = 4
 # A song may do without its bass for a whole verse, but that is most of a cue. A part of the genre's
-# foundation rests for this many bars at most, unless the energy is under the second, as in speech.
-FOUNDATION_REST_BARS, MIN_FOUNDATION_ENERGY = 2, 0.1
+# foundation rests for this many bars at most.
+FOUNDATION_REST_BARS = 2
+# Under this energy, as beneath speech, it may rest for longer.
+MIN_FOUNDATION_ENERGY = 0.1
 # From this energy up it does not rest at all, or the drums could drop out under the action.
 DRIVING_ENERGY = 0.7
 # All who played in this many bars before a closing chord play it.

@@ -25,7 +25,7 @@ SPEECH_CALM = 0.3
 MIN_SHARED_TEMPOS = 1.15
 # What counts in choosing a genre, against a difference in energy.
 _BRIGHTNESS_WEIGHT, _COLOUR_WEIGHT, _SPEECH_WEIGHT, _INSTRUMENTS_WEIGHT = 0.8, 0.5, 0.3, 0.6
-# A genre loses this much for each mood that was asked for and with which it shares too few tempos.
+# What a genre loses for each range of tempos asked for of which it shares less than this ratio.
 _PACE_WEIGHT, _MIN_GENRE_TEMPOS = 0.5, 1.06
 # Keys within three semitones of home, so that parts stay near the range that the model knows.
 _SEMITONES_FROM_HOME = (-3, -2, 0, 2, 3)

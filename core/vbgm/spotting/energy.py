@@ -13,12 +13,14 @@ from vbgm.cue.rhythm import Rhythm
 NO_PICTURE_ENERGY = 0.55
 # Dancers fill little of the frame, so their motion speed understates them.
 MIN_PULSE_ENERGY = 0.55
-# Shots of this length or less make a montage, which feels livelier by this much than its motion.
+# Shots this short make a montage, which feels this much livelier than its motion says.
 MONTAGE_SHOT_SECONDS, MONTAGE_ENERGY = 2.0, 0.12
 # How far the ends of --intensity move energy, and how far a named mood draws it to its own.
 INTENSITY_REACH, MOOD_PULL = 0.7, 0.55
-# A temp track within this share of the picture's length was cut to it, and leads by the second.
-TEMP_LENGTH_SHARE, TEMP_PULL = 0.1, 0.75
+# A temp track whose length is within this share of the picture's is taken to be cut to it.
+TEMP_LENGTH_SHARE = 0.1
+# How far such a track draws the energy to its own.
+TEMP_PULL = 0.75
 
 
 def directed(energy: float, mood: str | None, intensity: float) -> float:

@@ -23,7 +23,7 @@ from vbgm.spotting.moments import speech_share
 from vbgm.spotting.placing import Placement
 from vbgm.spotting.timeline import Timeline
 
-# A cue of at least this many bars has an opening of two, in which the band comes in.
+# A cue of more than this many bars has an opening of two, in which the band comes in.
 MIN_BARS_FOR_OPENING, OPENING_BARS = 7, 2
 MIN_DENSITY = 3
 # The lead rests in a bar of which more than this is talked over.
@@ -32,8 +32,10 @@ MAX_SPEECH_SHARE = 0.1
 CONTRAST_ENERGY = 0.15
 # How far the mood sets the dynamics, against the energy.
 MOOD_DYNAMICS_SHARE = 0.6
-# A build climbs by this much in energy and in dynamics, to what follows or at least to the second.
-BUILD_CLIMB, BUILD_TOP = 0.75, 0.8
+# A build ends at the energy and dynamics of what follows it, or at this if that is more.
+BUILD_TOP = 0.8
+# It starts this far below its end.
+BUILD_CLIMB = 0.75
 # A build starts with one part's chords and the tune. The others come in at these shares of it.
 _BUILD_ENTRIES = {"bass": 0.3, "drums": 0.5, "piano": 0.65, "guitar": 0.65, "strings": 0.65}
 
@@ -49,7 +51,7 @@ class BarSlot:
     tempo_bpm: float
     scene: int
     roles: tuple[str, ...] = ()
-    """The model's parts that may play. None: the bar is silent."""
+    """The model's parts that may play. With none, the bar is silent."""
     required: tuple[str, ...] = ()
     """Those that must play in this bar."""
     named: tuple[str, ...] = ()

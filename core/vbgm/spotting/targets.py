@@ -8,9 +8,11 @@ from vbgm.spotting.moments import FLURRY_WEIGHT, Moment
 CUT_TOLERANCE_SECONDS, BEAT_TOLERANCE_SECONDS = 0.034, 0.04
 DISSOLVE_TOLERANCE_SECONDS = 0.3
 USER_TOLERANCE_SECONDS, USER_REWARD = 0.012, 60.0
-# For a downbeat on a major hit, and more from the weight at which the whole picture turns. An
-# ordinary cut on a beat earns the first. Steps, not a slope, so that small changes move nothing.
-CUT_REWARD, MAJOR_REWARD, TURNING_WEIGHT = 1.3, 0.55, 0.93
+# What a cut on a beat earns, and what a major one earns on top for being on a downbeat. Rewards go
+# in steps, not up a slope, so that a small change of weight moves nothing.
+CUT_REWARD, MAJOR_REWARD = 1.3, 0.55
+# At a cut of this weight the whole picture turns, and a downbeat is worth still more.
+TURNING_WEIGHT = 0.93
 # Fainter visual beats differ from one encoding of a picture to the next, so they get no say.
 FAINT_WEIGHT = 0.15
 

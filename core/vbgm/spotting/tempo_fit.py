@@ -23,17 +23,21 @@ from vbgm.spotting.moments import Moment
 from vbgm.spotting.targets import USER_REWARD, USER_TOLERANCE_SECONDS, targets_for
 
 PHRASE_BARS = 4
-# Base tempos are tried this far apart. The search takes this much at a time, or twice it to end.
-BASE_SPACING, WINDOW_SECONDS = 1.02, 60.0
+# Base tempos are tried this far apart, as a ratio.
+BASE_SPACING = 1.02
+# The search takes this much at a time. Its last window may be up to twice as long.
+WINDOW_SECONDS = 60.0
 # For the ends of the mood's range, against its middle.
 RANGE_EDGE_COST = 0.35
 # What an eighth between beats earns, as a share of a beat.
 OFF_BEAT_SHARE = 0.92
 # For a phrase of one, two or three bars, in place of four.
 _SHORT_PHRASE_COSTS = {1: 3.0, 2: 0.45, 3: 1.6, 4: 0.0}
-# One bar in this many may be short, at the first cost. The second leaves them to the user's hits.
-SHORT_BAR_ONE_IN, SHORT_BAR_COST, SHORT_BAR_BAN = 24, 1.6, 20.0
-# The closing chord rings for about this long, and never under the least. Short clips scale both.
+# One bar in this many may be short, at this cost each.
+SHORT_BAR_ONE_IN, SHORT_BAR_COST = 24, 1.6
+# Otherwise a short bar costs this, which only one of the user's hits can pay.
+SHORT_BAR_BAN = 20.0
+# The closing chord's usual and shortest ring, both less in a short clip, and the cost of straying.
 RING_SECONDS, MIN_RING_SECONDS, RING_COST_PER_SECOND = 2.0, 0.7, 0.3
 # Under this, there is no time for a chord before the closing one.
 MIN_CADENCE_SECONDS = 1.9
@@ -117,7 +121,7 @@ class _Fitter:
         self._moments, self._passage, self._progress = moments, passage, progress
         self._metre = METRES[passage.scene.metre]
         self._minute = 60 * self._metre.beat_ticks / TICKS_PER_BEAT
-        """Over a tempo, this is a beat's length, and over that length the tempo."""
+        """A tempo times the length of its felt beat, so either can be had from the other."""
         self.asked = [moment.seconds for moment in moments if moment.asked]
 
     def first_window(self) -> Barring:

@@ -111,7 +111,7 @@ class Style:
     """A genre without this is played only when it is asked for."""
 
     def strip_of(self, part: str) -> ChannelStrip:
-        """A part's strip. One that only a user's own model has is mixed as the piano is."""
+        """A part's strip. A part that has none is mixed as the piano is."""
         return self.parts.get(part) or self.parts["piano"]
 
 

@@ -52,8 +52,10 @@ ANSWERS = {
 }
 _PAST_BARS, _PAST_CHORDS = (1, 2, 3, 4, 8), 8
 # Each fact, with the number of its values. A question is told only those that bear on it.
+# A stored arranger has a row for each value, in this order, and opens only if they are the same.
 FACTS = {
     "question": len(ANSWERS),
+    # The bar and its place in the piece.
     "genre": MAX_GENRES + 1,
     "minor": 2,
     "metre": len(METRES),
@@ -69,6 +71,7 @@ FACTS = {
     "to_end": HORIZON_BARS + 1,
     "available": 1 << MAX_PARTS,
     "played": 1 << MAX_PARTS,
+    # The chords so far.
     **{f"harmony{lag}": _SOURCES for lag in (0, *_PAST_BARS)},
     **{f"in_step{lag}": 4 for lag in range(len(SOURCE_LAGS_BARS))},
     **{f"triad{back}": CHORD_COUNT for back in range(_PAST_CHORDS)},
@@ -81,6 +84,7 @@ FACTS = {
     "variety": 9,
     "held": 9,
     "splits": 2,
+    # A part: its past, the bars that it could follow, and the parts before it in this bar.
     "part": MAX_PARTS,
     "run": 18,
     "share": 5,
@@ -89,12 +93,14 @@ FACTS = {
     **{f"density{lag}": _COUNTS for lag in _PAST_BARS},
     **{f"offer{lag}": 3 for lag in range(len(SOURCE_LAGS_BARS))},
     **{f"other{part}": _STATES for part in range(MAX_PARTS)},
+    # The bar that it has chosen to follow.
     "source": _SOURCES,
     "source_chords": 2,
     "source_density": _COUNTS,
     "source_state": _STATES,
     "source_level": 9,
     "closeness": len(Closeness),
+    # For `spread_question` alone.
     "fixed": _COUNTS,
     "fixed_odd": 4,
     "free": MAX_PARTS + 1,
