@@ -71,7 +71,7 @@ def find_stretches(
     for _, alike in groupby(scenes, key=lambda scene: scene.music):
         group = list(alike)
         spans.append(replace(group[0], end_seconds=group[-1].end_seconds))
-    stretches = []
+    stretches: list[Stretch] = []
     for scene, following in zip(spans, [*spans[1:], None], strict=True):
         start, end = scene.start_seconds, scene.end_seconds
         hits = [m for m in moments if m.asked and start <= m.seconds < end - MIN_AUDIBLE_SECONDS]
