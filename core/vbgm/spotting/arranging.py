@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vbgm.cue.parts import is_chip, plays_chords, role_of
+from vbgm.cue.parts import gives_harmony, is_chip, plays_chords, role_of
 from vbgm.cue.plan import BarPlan, Closeness, PartPlan, densest, density_slack
 from vbgm.models.arranger.adviser import Adviser
 from vbgm.models.arranger.questions import (
@@ -31,8 +31,10 @@ from vbgm.styles import style as styles
 # An instrument that the user named has come in after this many bars of its scene, or half of them.
 ENTRY_BARS = 4
 # A song may do without its bass for a whole verse, but that is most of a cue. A part of the genre's
-# foundation rests for this many bars at most, unless the energy is under the second, as in speech.
-FOUNDATION_REST_BARS, MIN_FOUNDATION_ENERGY = 2, 0.1
+# foundation rests for this many bars at most.
+FOUNDATION_REST_BARS = 2
+# Under this energy, as beneath speech, it may rest for longer.
+MIN_FOUNDATION_ENERGY = 0.1
 # From this energy up it does not rest at all, or the drums could drop out under the action.
 DRIVING_ENERGY = 0.7
 # All who played in this many bars before a closing chord play it.
@@ -40,7 +42,7 @@ CLOSING_BARS = 4
 
 
 def arrange(
-    slots: Sequence[BarSlot], model: Model, rng: np.random.Generator, *, control: float = 1.0
+    slots: Sequence[BarSlot], model: Model, rng: np.random.Generator, *, control: float
 ) -> list[BarPlan]:
     """A plan for each slot, with no accents yet. A `kept` one changes only in `fresh` parts."""
     return _Planner(slots, model, rng, control).plan()
@@ -129,10 +131,9 @@ class _Planner:
             self._arrangement, self._adviser, self._slots, self._sources(), self._theme_harmony()
         )
         names = [name for name in self._part_names if name in {*slot.roles, *required}]
-        # Somebody carries the harmony: the last who can, if nobody has yet. A bass needs drums to.
-        with_drums = "drums" in map(role_of, names)
-        carriers = [n for n in names if plays_chords(n) or (with_drums and role_of(n) == "bass")]
-        carriers = carriers or names
+        # If nobody has taken the harmony yet, the last who can must. A bass can only with drums.
+        carries = gives_harmony if "drums" in map(role_of, names) else plays_chords
+        carriers = list(filter(carries, names)) or names
         parts: list[PartPlan] = []
         for name in names:
             is_lead = role_of(name) == "lead"

@@ -71,12 +71,16 @@ def find_stretches(
     for _, alike in groupby(scenes, key=lambda scene: scene.music):
         group = list(alike)
         spans.append(replace(group[0], end_seconds=group[-1].end_seconds))
-    stretches = []
+    stretches: list[Stretch] = []
     for scene, following in zip(spans, [*spans[1:], None], strict=True):
         start, end = scene.start_seconds, scene.end_seconds
         hits = [m for m in moments if m.asked and start <= m.seconds < end - MIN_AUDIBLE_SECONDS]
         ending = None if loop else next((m.seconds for m in hits if m.kind == "end"), None)
         if ending is not None:
+            if scene.silent and not stretches:
+                raise InputError(
+                    f"nothing is left to score: all is silent up to the end hit at {ending:g} s"
+                )
             gone = min(ending + EARLY_ENDING_RING_SECONDS, scenes[-1].end_seconds)
             gone = min(gone, end) if following and following.silent else gone
             stretches.append(Stretch(replace(scene, end_seconds=gone), not scene.silent, ending))
@@ -95,8 +99,8 @@ def fit_timeline(
     brief: Brief,
     *,
     periodic: bool,
-    pins: Sequence[Pin] = (),
-    earlier_bpm: Sequence[float] = (),
+    pins: Sequence[Pin],
+    earlier_bpm: Sequence[float],
     progress: Progress,
 ) -> Timeline:
     """Fit bars around the pins. A scene takes an `earlier_bpm` if one lies in its range."""

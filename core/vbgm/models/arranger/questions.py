@@ -14,6 +14,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from vbgm.cue.plan import BarPlan, Closeness, PartPlan
+from vbgm.models.tokens.bar_context import bars_to_go
 from vbgm.models.tokens.columns import HORIZON_BARS
 from vbgm.models.tokens.vocabulary import (
     MAX_GENRES,
@@ -51,8 +52,10 @@ ANSWERS = {
 }
 _PAST_BARS, _PAST_CHORDS = (1, 2, 3, 4, 8), 8
 # Each fact, with the number of its values. A question is told only those that bear on it.
+# A stored arranger has a row for each value, in this order, and opens only if they are the same.
 FACTS = {
     "question": len(ANSWERS),
+    # The bar and its place in the piece.
     "genre": MAX_GENRES + 1,
     "minor": 2,
     "metre": len(METRES),
@@ -68,6 +71,7 @@ FACTS = {
     "to_end": HORIZON_BARS + 1,
     "available": 1 << MAX_PARTS,
     "played": 1 << MAX_PARTS,
+    # The chords so far.
     **{f"harmony{lag}": _SOURCES for lag in (0, *_PAST_BARS)},
     **{f"in_step{lag}": 4 for lag in range(len(SOURCE_LAGS_BARS))},
     **{f"triad{back}": CHORD_COUNT for back in range(_PAST_CHORDS)},
@@ -80,6 +84,7 @@ FACTS = {
     "variety": 9,
     "held": 9,
     "splits": 2,
+    # A part: its past, the bars that it could follow, and the parts before it in this bar.
     "part": MAX_PARTS,
     "run": 18,
     "share": 5,
@@ -88,12 +93,14 @@ FACTS = {
     **{f"density{lag}": _COUNTS for lag in _PAST_BARS},
     **{f"offer{lag}": 3 for lag in range(len(SOURCE_LAGS_BARS))},
     **{f"other{part}": _STATES for part in range(MAX_PARTS)},
+    # The bar that it has chosen to follow.
     "source": _SOURCES,
     "source_chords": 2,
     "source_density": _COUNTS,
     "source_state": _STATES,
     "source_level": 9,
     "closeness": len(Closeness),
+    # For `spread_question` alone.
     "fixed": _COUNTS,
     "fixed_odd": 4,
     "free": MAX_PARTS + 1,
@@ -314,7 +321,6 @@ class Arrangement:
     def _open_bar(self) -> None:
         index, vocabulary = len(self.plans), self._vocabulary
         outline, style = self._outlines[index], self._styles[index]
-        ahead = self._outlines[index : index + HORIZON_BARS]
         if outline.starts_section:
             self._section_start = index
         bars = [index - lag for lag in SOURCE_LAGS_BARS]
@@ -327,7 +333,7 @@ class Arrangement:
             if bar >= 0 and self.plans[bar].parts and not self.plans[bar].final
         }
         """The earlier bars that this one may follow, by the answer that stands for each."""
-        sections = (bars for bars, later in enumerate(ahead) if bars and later.starts_section)
+        to_section, to_end = bars_to_go(self._outlines, index)
         self._bar_facts = _facts(
             genre=vocabulary.genre_value(style.genre),
             minor=style.minor,
@@ -340,8 +346,8 @@ class Arrangement:
             steadiness=self._steadiness[style.genre],
             bar=min(index, 16),
             section_bar=(index - self._section_start) % 16,
-            to_section=next(sections, HORIZON_BARS),
-            to_end=next((bars for bars, later in enumerate(ahead) if later.final), HORIZON_BARS),
+            to_section=to_section,
+            to_end=to_end,
             available=vocabulary.part_mask(outline.parts),
             played=vocabulary.part_mask(self.plans[-1].parts) if index else 0,
         )
