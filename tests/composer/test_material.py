@@ -11,7 +11,7 @@ import vbgm
 from listening import bar_contents
 from vbgm import InputError, pipeline
 from vbgm.composer.voicing import on_its_chords
-from vbgm.cue.brief import Brief
+from vbgm.cue.brief import Brief, Scene
 from vbgm.cue.checks import check_cue
 from vbgm.cue.material import Tune
 from vbgm.cue.plan import BarPlan
@@ -163,3 +163,21 @@ def test_a_hit_in_the_last_moment_of_a_length_in_bars_adds_no_bar(tempo):
     cue = vbgm.score(duration="2bars", tempo=tempo, hit=480 / tempo - 0.05, seed=0)
     check_cue(cue)
     assert (len(cue.sheet.bars), cue.sheet.hits[0].problem) == (2, "")
+
+
+@pytest.mark.parametrize("instruments", [(), ("lead",), ("piano",)])
+def test_a_note_of_the_tune_that_is_held_through_a_bar_is_left_alone(instruments):
+    notes = (Note(0, 3840, 60, 80), Note(3840, 7680, 67, 80), Note(11520, 3840, 64, 80))
+    brief = Brief(tune=Tune(notes, "C"), genre="pop", instruments=instruments, tempo_bpm=120)
+    track = pipeline.score(Rhythm(12), brief).score.tracks[-1]
+    lead = [note for note in track.notes if (note.role or track.name) == "lead"]
+    assert [(note.onset_pulses, note.pitch) for note in lead[:3]] == [
+        (note.onset_pulses, note.pitch) for note in notes
+    ]
+
+
+def test_the_band_stays_in_through_a_build_under_a_tune():
+    tune = Tune(tuple(Note(1920 * n, 1900, 60 + 2 * (n % 3), 80) for n in range(16)), "C")
+    brief = Brief(tune=tune, genre="pop", tempo_bpm=120, scenes=(Scene(0, build=True),), seed=0)
+    bars = pipeline.score(Rhythm(20), brief).sheet.bars
+    assert all({*early.parts} <= {*late.parts} for early, late in pairwise(bars))

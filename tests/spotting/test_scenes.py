@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -182,3 +183,14 @@ def test_speech_thins_the_music_under_it(model):
 def test_the_users_instruments_hold_in_a_scene_of_another_genre(model):
     brief = Brief(instruments=("piano", "strings"), scenes=(Scene(10, genre="electronic"),))
     assert spot(Rhythm(20), brief, model, seed=0).instruments == ("piano", "strings")
+
+
+def test_a_scene_within_a_build_does_not_start_the_climb_again(model):
+    scenes = (Scene(0, 24, build=True), Scene(8, 12, mood="dark"), Scene(24, mood="energetic"))
+    sheet = spot(Rhythm(32), Brief(genre="pop", tempo_bpm=120, scenes=scenes), model, seed=0)
+    starts = sheet.tempo_map.played_seconds
+    climb = [bar for bar, start in zip(sheet.bars, starts, strict=False) if start < 23]
+    assert len({bar.scene for bar in climb}) == 3
+    for early, late in pairwise(climb):
+        assert early.dynamics <= late.dynamics
+        assert {*early.parts} - {"lead"} <= {*late.parts}

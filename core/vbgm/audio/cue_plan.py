@@ -48,7 +48,7 @@ def plan_of(cue: Cue) -> MixPlan:
             for scene in sheet.scenes
             if scene.gain_db
         ),
-        speech=cue.rhythm.speech if brief.minds_speech else (),
+        speech=brief.minded_speech(cue.rhythm),
         under_speech_db=brief.under_speech_db,
     )
 

@@ -99,7 +99,7 @@ class Performer:
             level += _ACCOMPANIMENT_VELOCITY * (not part.percussive)
         tag = None if role == instrument else role
         if given is not None:
-            usual = median(note.velocity for note in given)
+            usual = median(note.velocity for note in given) if given else 0
             return [
                 replace(n, velocity=_velocity(level + 0.7 * (n.velocity - usual)), role=tag)
                 for n in given

@@ -17,6 +17,9 @@ def tune_notes(tune: Tune, sheet: CueSheet) -> dict[int, list[Note]]:
         key, bar = sheet.scene_of(index).key, tempo_map.played[index]
         # The shorter way to the new key keeps the tune in its register.
         shift = (key.semitones_from_home - own.semitones_from_home + 6) % 12 - 6
+        if plan.tune_bars:
+            # Where the tune rests or holds a note, the model must not write a lead of its own.
+            found[index] = []
         for note in (note for at in plan.tune_bars for note in tune.bars[at]):
             pitch = tune.home_pitch(note.pitch, minor=key.minor) + own.semitones_from_home
             # What is written on the grid swings with the band. Triplets and rubato stay as played.
@@ -29,5 +32,5 @@ def tune_notes(tune: Tune, sheet: CueSheet) -> dict[int, list[Note]]:
                 moved = replace(note, onset_pulses=start, pitch=min(max(pitch + shift, 0), 127))
                 # Swing can carry the start of a short note past an end that is off the grid.
                 length = max(end - onset, min(note.duration_pulses, PULSES_PER_TICK // 2))
-                found.setdefault(index, []).append(replace(moved, duration_pulses=length))
+                found[index].append(replace(moved, duration_pulses=length))
     return found

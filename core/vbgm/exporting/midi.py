@@ -9,10 +9,9 @@ from mido import Message, MetaMessage, MidiFile, MidiTrack
 from vbgm.cue.parts import title_of
 from vbgm.cue.score import Cue, Score, Track
 from vbgm.cue.sheet import CueSheet
+from vbgm.music.notes import DRUM_CHANNEL
 from vbgm.music.tempo import PULSES_PER_BEAT
 from vbgm.styles.sounds import SOUNDS
-
-DRUM_CHANNEL = 9
 
 _Event = tuple[int, Message | MetaMessage]
 

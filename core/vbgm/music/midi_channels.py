@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from vbgm.music.midi_events import CONTROL, NOTE_OFF, NOTE_ON, PROGRAM, SYSEX, Events, Ints
+from vbgm.music.notes import DRUM_CHANNEL
 
-_DRUM_CHANNEL, _BANK, _PORT = 9, 0, 0x21
+_BANK, _PORT = 0, 0x21
 # Roland's "use for rhythm part" counts parts from the drum channel; Yamaha's "part mode" does not.
 _GS_DRUMS = re.compile(rb"\x41.\x42\x12\x40([\x10-\x1f])\x15(.)", re.DOTALL)
 _GS_CHANNELS = (9, *range(9), *range(10, 16))
@@ -74,7 +75,7 @@ def players(events: Events) -> Iterator[Player]:
 
 def _drum_setup(events: Events) -> tuple[set[int], tuple[int, ...]]:
     """The channels that play drums, and the banks that would make any other do so."""
-    channels, extended = {_DRUM_CHANNEL}, False
+    channels, extended = {DRUM_CHANNEL}, False
     for data in (meta.data for meta in events.metas if meta.kind == SYSEX):
         extended |= bool(_XG_ON.match(data))
         if found := _GS_DRUMS.match(data) or _XG_DRUMS.match(data):

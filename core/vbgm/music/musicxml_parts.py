@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from vbgm.music.harmony import pitch_class
+from vbgm.music.notes import DRUM_CHANNEL
 from vbgm.music.repeats import Signs
 from vbgm.music.tempo import PULSES_PER_BEAT
 
 # MusicXML gives loudness as a percentage of a forte, which is this MIDI velocity.
 _FORTE_VELOCITY, _USUAL_VELOCITY = 90, 80
-_SNARE, _DRUM_CHANNEL = 38, 9
+_SNARE = 38
 _QUARTERS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
 _JUMPS = ("segno", "coda", "dacapo", "dalsegno", "tocoda", "fine")
 
@@ -104,7 +105,7 @@ class PartReader:
             _velocity(note.get("dynamics")) or self._velocity,
             note.findtext("staff", "1"),
             note.findtext("voice", "1"),
-            is_drum or self.channel == _DRUM_CHANNEL,
+            is_drum or self.channel == DRUM_CHANNEL,
             any(tie.get("type") == "start" for tie in ties),
         )
 

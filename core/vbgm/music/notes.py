@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 # MIDI's controller numbers.
 VOLUME, PAN, EXPRESSION, SUSTAIN, REVERB = 7, 10, 11, 64, 91
+# General MIDI's channel 10, counting from 0.
+DRUM_CHANNEL = 9
 
 
 @dataclass(frozen=True, order=True, slots=True)

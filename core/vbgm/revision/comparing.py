@@ -152,7 +152,7 @@ class Comparer:
     ) -> tuple[str, ...]:
         """The plan's parts, less those whose player has left or must rest, with the newcomers'."""
         cue, before, after = self._cue, casting(was.instruments), casting(now.instruments)
-        speech = cue.rhythm.speech if cue.brief.minds_speech else ()
+        speech = cue.brief.minded_speech(cue.rhythm)
         span = cue.sheet.tempo_map.played_seconds[source : source + 2]
         allowed = roles_for(was, self._vocabulary.part_names, speech, span)
         parts = set()

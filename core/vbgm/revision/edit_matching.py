@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from vbgm.cue.score import Track
+from vbgm.cue.score import Score, Track
 from vbgm.errors import InputError
-from vbgm.exporting.midi import DRUM_CHANNEL
+from vbgm.exporting.midi import channels_of
 from vbgm.exporting.notation.names import staff_name
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
@@ -153,8 +153,7 @@ def _holds_too(lane: Lane, count: Counter[str], name: str, parts: Mapping[str, P
 
 def _by_sound(lane: Lane, parts: Mapping[str, Part], taken: set[str]) -> str | None:
     """The one part without a lane that has this program, or else this channel in our MIDI file."""
-    channels = (channel for channel in range(16) if channel != DRUM_CHANNEL)
-    own = {n: DRUM_CHANNEL if p.track.percussive else next(channels) for n, p in parts.items()}
+    own = channels_of(Score(tuple(part.track for part in parts.values())))
     free = [n for n, p in parts.items() if n not in taken and p.track.percussive == lane.is_drum]
     alike = [name for name in free if parts[name].track.program == lane.program]
     placed = [name for name in alike or free if own[name] == lane.channel]

@@ -54,7 +54,7 @@ def with_tune(
             laid[bar] = replace(
                 slot,
                 roles=tuple(dict.fromkeys([*slot.roles, lead])),
-                required=(lead,),
+                required=tuple(dict.fromkeys([*slot.required, lead])),
                 harmony=slot.harmony or harmonies[slot.minor][tune_bar],
                 tune_bars=(*slot.tune_bars, tune_bar),
             )

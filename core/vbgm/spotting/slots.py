@@ -179,8 +179,9 @@ def _bare_slots(
             cadence = wraps or (bar + 1 in timeline.finals and bar not in timeline.finals)
             following = music[0] if wraps else music[min(bar + 1, len(music) - 1)]
             roles = roles_for(scene, part_names, speech, span)
-            passed = (span[1] - scene.start_seconds) / (scene.end_seconds - scene.start_seconds)
-            roles = _entered(roles, passed) if scene.build else roles
+            if scene.build:
+                start, end, _ = _build_around(timeline, bar)
+                roles = _entered(roles, (span[1] - start) / (end - start))
             slot = replace(
                 slot,
                 roles=roles,
@@ -190,6 +191,18 @@ def _bare_slots(
             )
         slots.append(slot)
     return slots
+
+
+def _build_around(timeline: Timeline, bar: int) -> tuple[float, float, ScenePlan]:
+    """A build's start and end, and the scene that it rises to. Scenes within it are one climb."""
+    scenes = [stretch.scene for stretch in timeline.stretches]
+    first = last = timeline.stretch_of[bar]
+    while first and scenes[first - 1].build and not scenes[first - 1].silent:
+        first -= 1
+    while last + 1 < len(scenes) and scenes[last + 1].build and not scenes[last + 1].silent:
+        last += 1
+    following = scenes[min(last + 1, len(scenes) - 1)]
+    return scenes[first].start_seconds, scenes[last].end_seconds, following
 
 
 def _entered(roles: tuple[str, ...], passed: float) -> tuple[str, ...]:
@@ -205,15 +218,16 @@ class _Levels:
 
     def of(self, bar: int, phrase: range, *, contrast: bool) -> tuple[float, float]:
         """A bar's energy and dynamics. A phrase holds one of each, so that its groove holds."""
-        stretches, index = self.timeline.stretches, self.timeline.stretch_of[bar]
-        scene, seconds = stretches[index].scene, self.timeline.tempo_map.played_seconds
+        scene = self.timeline.stretches[self.timeline.stretch_of[bar]].scene
+        seconds = self.timeline.tempo_map.played_seconds
         if not scene.build:
             lift = CONTRAST_ENERGY * (contrast and not self.energy.rhythm.motion)
             return self._in(scene, seconds[phrase.start], seconds[phrase.stop], lift)
-        following = stretches[min(index + 1, len(stretches) - 1)].scene
+        start, end, following = _build_around(self.timeline, bar)
         arrival = self._in(following, following.start_seconds, following.start_seconds + 8, 0)
-        start, length = scene.start_seconds, scene.end_seconds - scene.start_seconds
-        climbed = (seconds[bar] - start) / max(length - (seconds[bar + 1] - seconds[bar]), 1e-6)
+        climbed = (seconds[bar] - start) / max(
+            end - start - (seconds[bar + 1] - seconds[bar]), 1e-6
+        )
         level, dynamics = (
             max(top, BUILD_TOP) - BUILD_CLIMB * min(max(1 - climbed, 0), 1) for top in arrival
         )
