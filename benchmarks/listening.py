@@ -3,7 +3,7 @@
 python -m benchmarks.listening LAKH UNDERSCORE CACHE
 """
 
-import sys
+from argparse import ArgumentParser
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -61,4 +61,7 @@ def main(lakh: Path, underscore: Path, cache: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    parser = ArgumentParser(description=__doc__)
+    for name in ("lakh", "underscore", "cache"):
+        parser.add_argument(name, type=Path)
+    main(**vars(parser.parse_args()))

@@ -18,10 +18,10 @@ MAX_UPLOAD_BYTES = 128 * 10**9
 
 
 def check_duration(seconds: float) -> None:
-    """Refuse a picture that is too long."""
+    """Refuse a picture, or music with none, that is too long."""
     if seconds > MAX_DURATION_SECONDS:
         hours = MAX_DURATION_SECONDS // 3600
-        raise LimitError(f"the picture is over {hours} hours long, the limit; score it in parts")
+        raise LimitError(f"the length is over {hours} hours, the limit; score it in parts")
 
 
 def check_frame_size(width: int, height: int) -> None:

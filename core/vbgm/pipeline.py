@@ -84,11 +84,7 @@ def revise(
 
     Returns the new cue, and lines that say what changed.
     """
-    if not set(cue.sheet.instruments) <= set(load_model(brief.model).vocabulary.part_names):
-        raise InputError(
-            f"the model {brief.model} does not have this cue's instruments;"
-            f" revise it with {cue.brief.model}, or score the video again"
-        )
+    _check_model(cue, brief)
     brief, model = resolve_brief(brief)
 
     def attempt(seeded: Brief, temperature: float) -> tuple[Cue, Revision]:
@@ -111,9 +107,19 @@ def revise(
     return until_new(cue, brief, attempt, redo=bool(bars or parts))
 
 
+def _check_model(cue: Cue, brief: Brief) -> None:
+    if not set(cue.sheet.instruments) <= set(load_model(brief.model).vocabulary.part_names):
+        raise InputError(
+            f"the model {brief.model} does not have this cue's instruments;"
+            f" revise it with {cue.brief.model}, or score the video again"
+        )
+
+
 def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Take]:
     """Do a job, watching its picture once for all its takes."""
     reuse_freed_memory()
+    if job.cue and job.brief:
+        _check_model(job.cue, job.brief)
     job = replace(
         job,
         brief=None if job.brief is None else resolve_brief(job.brief)[0],

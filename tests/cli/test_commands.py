@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -176,3 +177,19 @@ def test_scoring_never_imports_pytorch_and_another_process_gives_the_same_bytes(
     subprocess.run([sys.executable, "-c", script, clip, tmp_path], check=True)
     vbgm("score", clip, "-o", tmp_path, "--seed", 4, "--formats", "mid")
     assert (tmp_path / "clip.mid").read_bytes() == (tmp_path / "clip.take2.mid").read_bytes()
+
+
+def test_scoring_leaves_nothing_in_the_home_folder_and_so_queues_no_telemetry(clip, tmp_path):
+    home = tmp_path / "home"
+    home.mkdir()
+    fresh = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_"))}
+    fresh |= {"HOME": str(home), "VBGM_CACHE": str(tmp_path / "cache")}
+    command = [sys.executable, "-m", "vbgm", "score", clip, "-o", tmp_path]
+    subprocess.run(command, env=fresh, check=True)
+    assert names(home) == []
+
+
+def test_a_model_that_lacks_a_cues_instruments_is_named_as_the_cause(tmp_path, capsys):
+    vbgm("score", "--duration", 4, "--genre", "pop", "--formats", "mid", "-o", tmp_path)
+    assert vbgm("revise", tmp_path / "music.cue.json", "--model", "nes") == 1
+    assert "does not have this cue's instruments" in capsys.readouterr().err

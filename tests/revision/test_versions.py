@@ -51,6 +51,12 @@ def test_a_version_of_another_length_is_cut_from_the_cues_own_bars(spot, seconds
     assert (new.sheet.bars[0].theme, new.sheet.bars[0].theme_bar) == (0, 0)
 
 
+@pytest.mark.parametrize(("end", "seconds", "closing"), [(28, 15, 13), (20, 15, 10), (20, 40, 30)])
+def test_an_end_hit_stays_near_the_end_and_a_cut_down_is_not_half_silence(end, seconds, closing):
+    new = vbgm.revise(vbgm.score(duration=30, hit=f"{end}=end", seed=3), duration=seconds)
+    assert [(hit.seconds, hit.problem) for hit in new.sheet.hits] == [(closing, "")]
+
+
 def test_locked_bars_are_in_every_version_or_the_version_is_refused(spot):
     locked = vbgm.revise(spot, lock="9-10")
     assert locked.score == spot.score

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from vbgm.cli.extras import need_extra
 from vbgm.cue.brief import MAX_SEED, Brief
+from vbgm.cue.parts import is_chip
 from vbgm.errors import InputError, check_range
 from vbgm.lab.network.presets import PRESETS
 from vbgm.models.tokens.vocabulary import Vocabulary
@@ -30,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="DIR",
         help="the run's folder; running again resumes it (%(default)s)",
     )
-    parser.add_argument("--preset", choices=PRESETS, default="band")
+    parser.add_argument("--preset", choices=PRESETS, help="default: band, or nes for such weights")
     parser.add_argument(
         "--tokens",
         type=float,
@@ -86,7 +87,8 @@ def run(options: Namespace) -> None:
     check_range("--learning-rate", options.learning_rate, 1e-7, 1)
     check_range("--seed", options.seed, 0, MAX_SEED)
     start_from = load_weights(options.start_from) if options.start_from else None
-    preset = PRESETS[options.preset]
+    for_chip = start_from and is_chip(start_from.vocabulary.part_names)
+    preset = PRESETS[options.preset or ("nes" if for_chip else "band")]
     preset = replace(
         preset,
         architecture=start_from.architecture if start_from else preset.architecture,

@@ -56,7 +56,7 @@ GROUPS = {
     "timing": "Timing: 12.5, 1:02.500 or a timecode, from the first frame",
     "material": "Your own material",
     "mix": "Sound",
-    "revision": "What to revise",
+    "revision": "The cue and its picture",
     "output": "Output",
 }
 _ALL, _REVISE = ("score", "revise", "export"), ("revise",)

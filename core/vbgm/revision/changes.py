@@ -47,7 +47,9 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
     if retimed:
         lines.append(f"The same notes at a new tempo: {bar_numbers(sheet, retimed)}")
     if len(sheet.bars) != len(old.sheet.bars):
-        lines.append(f"There are now {len(sheet.bars)} bars, where there were {len(before)}")
+        lines.append(
+            f"There are now {len(sheet.bars)} bars of music, where there were {len(before)}"
+        )
     gone = [f"Gone with its shots: {loss}" for loss in revision.losses]
     return [*(lines or ["Nothing was composed again"]), *gone]
 

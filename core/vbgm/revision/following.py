@@ -8,6 +8,7 @@ from vbgm.cue.brief import A_DAY_SECONDS, Hit, Scene
 from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.scenes import span_of, with_ends
 from vbgm.revision.recut import Move, find_moves
+from vbgm.spotting.timeline import EARLY_ENDING_RING_SECONDS
 
 # A time this near a cut was put on that cut: about half a frame.
 _EDGE_SECONDS = 0.02
@@ -67,9 +68,7 @@ class Recut:
     def hit(self, hit: Hit) -> Hit | None:
         """A hit at its new time, or None if its shot is gone. One on a cut stays on that cut."""
         if not self.shots_moved:
-            from_end = self._new_end - self._old_end + hit.seconds
-            ends = hit.kind == "end" and self._new_end != self._old_end and from_end > 0
-            return replace(hit, seconds=from_end) if ends else hit
+            return self._ending(hit) if hit.kind == "end" else hit
         if not 0 <= hit.seconds < self._old_end:
             return hit
         cuts = [*self._old_cuts, self._old_end]
@@ -80,6 +79,13 @@ class Recut:
             shift = self.shift_over(hit.seconds, hit.seconds + _EDGE_SECONDS)
             starts = [] if shift is None else [hit.seconds + shift]
         return replace(hit, seconds=starts[0]) if starts else None
+
+    def _ending(self, hit: Hit) -> Hit:
+        """An "end" hit stays as far from the end, but a cut-down shrinks a long silence with it."""
+        tail = self._old_end - hit.seconds
+        tail = min(tail, max(tail * self._new_end / self._old_end, EARLY_ENDING_RING_SECONDS))
+        fits = self._new_end != self._old_end and tail < self._new_end
+        return replace(hit, seconds=self._new_end - tail) if fits else hit
 
     def scenes(self, scenes: Sequence[Scene]) -> list[tuple[Scene, ...]]:
         """What is left of each scene, in as many pieces as its footage now has."""
