@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from vbgm.arrays import Floats
-from vbgm.music.harmony import MAJOR_SCALE, Key
+from vbgm.music.harmony import KEYS, MAJOR_SCALE, Key
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_BEAT
 
@@ -19,7 +19,6 @@ _ENDS_ON_TONIC, _ENDS_IN_CHORD, _STARTS_IN_CHORD, _STARTS_ON_TONIC = 2.0, 1.0, 1
 _BASS_ON_TONIC, _STATED_MODE = 1.5, 0.5
 # The notes agree with a signature if its scale misses at most this share more than the best scale.
 _AGREEING_SHARE = 0.03
-_KEYS = [Key(tonic, minor) for minor in (False, True) for tonic in range(12)]
 
 
 def key_of(melody: Sequence[Note], band: Sequence[Note], sharps: int, *, minor: bool) -> Key:
@@ -29,7 +28,7 @@ def key_of(melody: Sequence[Note], band: Sequence[Note], sharps: int, *, minor: 
     settles nothing, as programs write that by default.
     """
     shares = (_shares(melody) + _shares(band)) / 2
-    keys = _KEYS
+    keys = KEYS
     if sharps:
         stated = [Key(7 * sharps % 12, False), Key((7 * sharps + 9) % 12, True)]
         best, best_stated = (max(_in_scale(shares, key) for key in each) for each in (keys, stated))
