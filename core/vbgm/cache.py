@@ -19,6 +19,9 @@ Arrays = dict[str, NDArray[Any]]
 
 # For the analyses of some sixty videos, and as much again for seven minutes of sound.
 MAX_BYTES = 256 * 2**20
+# A camera card keeps times to two seconds, and Windows keeps no time of change. So the file's two
+# ends, where its index and last packets are, count as well.
+_END_BYTES = 2**16
 _UNUSABLE = (OSError, ValueError, EOFError, zipfile.BadZipFile)
 
 
@@ -29,6 +32,18 @@ def stamp(path: Path) -> str:
     except OSError:
         return ""
     return f"{facts.st_ino:x} {facts.st_size:x} {facts.st_mtime_ns:x} {facts.st_ctime_ns:x}"
+
+
+def content_stamp(path: Path) -> str | None:
+    """A `stamp` for a video. None for what cannot be read twice, such as a pipe, or at all."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as handle:
+                ends = hashlib.sha256(handle.read(_END_BYTES))
+                handle.seek(max(path.stat().st_size - _END_BYTES, 0))
+                ends.update(handle.read(_END_BYTES))
+            return f"{stamp(path)} {ends.hexdigest()}"
+    return None
 
 
 def digest(*texts: str) -> str:

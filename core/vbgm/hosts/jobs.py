@@ -43,6 +43,7 @@ from vbgm.cue.retiming import Segment, retime
 from vbgm.cue.score import Cue
 from vbgm.errors import InputError, choose
 from vbgm.hosts.answers import Json, described
+from vbgm.hosts.rhythms import video_rhythm
 from vbgm.hosts.store import stored_rhythm
 from vbgm.job import Picture
 from vbgm.markers.marker import Marker, hits_and_scenes
@@ -143,7 +144,7 @@ def _picture(
     if "video" not in job:
         return None
     video = replace(MediaFile.at(Path(job["video"])), audio_tracks=audio_tracks)
-    rhythm = client.analyse(video, progress)
+    rhythm = video_rhythm(video, lambda: client.analyse(video, progress))
     return retime(rhythm, [Segment(**each) for each in job["segments"]])
 
 

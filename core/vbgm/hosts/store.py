@@ -10,13 +10,10 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-
 from vbgm import cache
-from vbgm.cue.messages import from_message, to_message
 from vbgm.cue.rhythm import Rhythm
 from vbgm.hosts.answers import Json
-from vbgm.v1 import cue_pb2
+from vbgm.hosts.rhythms import kept_rhythm
 
 # About an hour of picture.
 MAX_STORE_BYTES = 2 * 10**9
@@ -24,21 +21,16 @@ MAX_STORE_BYTES = 2 * 10**9
 
 def stored_rhythm(job: Json, analyse: Callable[[], Rhythm]) -> Rhythm:
     """The rhythm of a job's timeline, which is analysed only the first time."""
-    inputs = json.dumps([job.get(name) for name in ("timeline", "frames", "sound")])
     store = Path(job["store"])
-    entry = store / cache.digest(inputs)
-    if saved := cache.load(entry):
-        return from_message(cue_pb2.Rhythm.FromString(saved["rhythm"].tobytes()), Rhythm)
-    rhythm = analyse()
-    content = to_message(rhythm, cue_pb2.Rhythm()).SerializeToString()
-    cache.save({"rhythm": np.frombuffer(content, np.uint8)}, entry)
-    files = [
-        job.get("sound"),
-        job.get("options", {}).get("like"),
-        *(f["path"] for f in job["frames"]),
-    ]
-    make_room(store, {Path(each) for each in files if each}, MAX_STORE_BYTES)
-    return rhythm
+
+    def first_time() -> Rhythm:
+        rhythm, like = analyse(), job.get("options", {}).get("like")
+        files = [job.get("sound"), like, *(frame["path"] for frame in job["frames"])]
+        make_room(store, {Path(each) for each in files if each}, MAX_STORE_BYTES)
+        return rhythm
+
+    inputs = json.dumps([job.get(name) for name in ("timeline", "frames", "sound")])
+    return kept_rhythm(store / cache.digest(inputs), first_time)
 
 
 def make_room(store: Path, used: Collection[Path], limit_bytes: int) -> None:

@@ -28,7 +28,7 @@ def key_of(melody: Sequence[Note], band: Sequence[Note], sharps: int, *, minor: 
     settles nothing, as programs write that by default.
     """
     shares = (_shares(melody) + _shares(band)) / 2
-    keys = KEYS
+    keys: Sequence[Key] = KEYS
     if sharps:
         stated = [Key(7 * sharps % 12, False), Key((7 * sharps + 9) % 12, True)]
         best, best_stated = (max(_in_scale(shares, key) for key in each) for each in (keys, stated))
