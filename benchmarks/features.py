@@ -5,7 +5,7 @@
 A PICTURE is a clip, or a number of seconds for music with none. PYTHON has the other release
 installed. Each cell is wall seconds, then in brackets its ratio to the other release, where that
 has the feature. Every row but the first finds the video as a second command would, so an analysis
-that is kept counts. Only the second row, which revises the first's cue, finds any sound kept.
+that is kept counts. Only the second row, which revises the first's cue, finds any mixed sound kept.
 `benchmarks.blender` times that host. Run it on an idle machine.
 """
 

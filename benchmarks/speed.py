@@ -2,8 +2,8 @@
 
     python -m benchmarks.speed CLIP [STAGE...] [--other PYTHON]
 
-The clip should last 30 s. It is used as it is if it is 1080p, or if no stage times its decoding.
-Run it on an idle machine. Only ratios from one run mean anything.
+The clip should have 900 frames. It is used as it is if it is 1080p, or if no stage times its
+decoding. Run it on an idle machine. Only ratios from one run mean anything.
 """
 
 import os
