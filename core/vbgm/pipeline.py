@@ -52,9 +52,17 @@ def analyse(picture: Picture, progress: Progress = no_progress) -> Rhythm:
     return watch(picture, progress).rhythm
 
 
-def resolve_brief(brief: Brief) -> tuple[Brief, Model]:
-    """Load the brief's model, check its names against that, and draw a seed if it has none."""
+def resolve_brief(brief: Brief, cue: Cue | None = None) -> tuple[Brief, Model]:
+    """Load the brief's model, check its names against that, and draw a seed if it has none.
+
+    The model must also have the instruments of a `cue` that is to be revised.
+    """
     model = load_model(brief.model)
+    if cue and not set(cue.sheet.instruments) <= set(model.vocabulary.part_names):
+        raise InputError(
+            f"the model {brief.model} does not have this cue's instruments;"
+            f" revise it with {cue.brief.model}, or score the video again"
+        )
     named = with_known_names(brief, model.vocabulary.part_names, model.vocabulary.genres)
     seed = secrets.randbelow(DRAWN_SEEDS) if brief.seed is None else brief.seed
     return replace(named, seed=seed), model
@@ -84,8 +92,7 @@ def revise(
 
     Returns the new cue, and lines that say what changed.
     """
-    _check_model(cue, brief)
-    brief, model = resolve_brief(brief)
+    brief, model = resolve_brief(brief, cue)
 
     def attempt(seeded: Brief, temperature: float) -> tuple[Cue, Revision]:
         plan = plan_revision(
@@ -107,22 +114,12 @@ def revise(
     return until_new(cue, brief, attempt, redo=bool(bars or parts))
 
 
-def _check_model(cue: Cue, brief: Brief) -> None:
-    if not set(cue.sheet.instruments) <= set(load_model(brief.model).vocabulary.part_names):
-        raise InputError(
-            f"the model {brief.model} does not have this cue's instruments;"
-            f" revise it with {cue.brief.model}, or score the video again"
-        )
-
-
 def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Take]:
     """Do a job, watching its picture once for all its takes."""
     reuse_freed_memory()
-    if job.cue and job.brief:
-        _check_model(job.cue, job.brief)
     job = replace(
         job,
-        brief=None if job.brief is None else resolve_brief(job.brief)[0],
+        brief=None if job.brief is None else resolve_brief(job.brief, job.cue)[0],
         soundfont=None if _for_chip(job) else find_soundfont(job.soundfont),
     )
     if isinstance(job.picture, MediaFile) and (asked := job.brief or (job.cue and job.cue.brief)):

@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
+import numpy as np
 from google.protobuf.message import Message
+from numpy.typing import NDArray
 
 from vbgm.cue.brief import Brief
+from vbgm.cue.rhythm import Rhythm
 from vbgm.errors import InputError, choose
 from vbgm.v1 import cue_pb2
 
@@ -50,6 +53,16 @@ def from_message(message: Message, kind: Callable[..., Value]) -> Value:
         elif not message.DESCRIPTOR.fields_by_name[name].has_presence or message.HasField(name):
             values[name] = _finite(name, content)
     return kind(**values)
+
+
+def packed_rhythm(rhythm: Rhythm) -> NDArray[np.uint8]:
+    """A rhythm's message as an array, which is what the cache holds."""
+    return np.frombuffer(to_message(rhythm, cue_pb2.Rhythm()).SerializeToString(), np.uint8)
+
+
+def unpacked_rhythm(array: NDArray[np.uint8]) -> Rhythm:
+    """The reverse of `packed_rhythm`."""
+    return from_message(cue_pb2.Rhythm.FromString(array.tobytes()), Rhythm)
 
 
 def revised_brief(brief: Brief, changes: cue_pb2.Brief, cleared: Iterable[str] = ()) -> Brief:

@@ -3,22 +3,18 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-
 from vbgm import cache
-from vbgm.cue.messages import from_message, to_message
+from vbgm.cue.messages import packed_rhythm, unpacked_rhythm
 from vbgm.cue.rhythm import Rhythm
 from vbgm.media.file import MediaFile
-from vbgm.v1 import cue_pb2
 
 
 def kept_rhythm(entry: Path, analyse: Callable[[], Rhythm]) -> Rhythm:
     """The rhythm that `entry` names, which is analysed only the first time."""
     if saved := cache.load(entry):
-        return from_message(cue_pb2.Rhythm.FromString(saved["rhythm"].tobytes()), Rhythm)
+        return unpacked_rhythm(saved["rhythm"])
     rhythm = analyse()
-    content = to_message(rhythm, cue_pb2.Rhythm()).SerializeToString()
-    cache.save({"rhythm": np.frombuffer(content, np.uint8)}, entry)
+    cache.save({"rhythm": packed_rhythm(rhythm)}, entry)
     return rhythm
 
 

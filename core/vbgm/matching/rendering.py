@@ -13,7 +13,7 @@ from vbgm.exporting.video import write_video
 from vbgm.exporting.video.soundtrack import Soundtrack
 from vbgm.media.file import MediaFile
 from vbgm.music.midi import MidiPiece, MidiTrack
-from vbgm.music.notes import EXPRESSION, PAN, SUSTAIN, VOLUME
+from vbgm.music.notes import BASS_PROGRAMS, EXPRESSION, PAN, SUSTAIN, VOLUME
 from vbgm.progress import Progress
 from vbgm.styles.sounds import sound_for
 from vbgm.styles.style import style_of
@@ -23,9 +23,9 @@ from vbgm.takes import Destination, place, staging
 FADE_SECONDS = 3.0
 # A piece of no known genre gets this one's room and equalisers. The balance is its own.
 _GENRE = "pop"
-# General MIDI's defaults, its basses, and its first sound effect, for which we have no instrument.
+# General MIDI's defaults, and its first sound effect, for which we have no instrument.
 _USUAL_VOLUME, _CENTRE = 100, 64
-_BASSES, _FIRST_EFFECT = range(32, 40), 120
+_FIRST_EFFECT = 120
 
 
 def render_match(
@@ -67,7 +67,7 @@ def _channel(track: MidiTrack, end_seconds: float) -> Channel:
     written = map(PlayedNote, *(c.tolist() for c in (*columns, track.pitches, track.velocities)))
     notes = pedalled(written, _curve(track, SUSTAIN), end_seconds)
     style = style_of(_GENRE)
-    part = "drums" if track.is_drum else "bass" if track.program in _BASSES else "piano"
+    part = "drums" if track.is_drum else "bass" if track.program in BASS_PROGRAMS else "piano"
     _, pan = next(iter(_curve(track, PAN)), (0, _CENTRE))
     strip = replace(style.parts[part], level_db=0.0, pan=pan / _CENTRE - 1)
     sound = sound_for(track.program, percussive=track.is_drum).name

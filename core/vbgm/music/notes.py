@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 VOLUME, PAN, EXPRESSION, SUSTAIN, REVERB = 7, 10, 11, 64, 91
 # General MIDI's channel 10, counting from 0.
 DRUM_CHANNEL = 9
+BASS_PROGRAMS = range(32, 40)
 
 
 @dataclass(frozen=True, order=True, slots=True)

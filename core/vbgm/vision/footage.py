@@ -21,8 +21,8 @@ from vbgm.vision.pictures import Image
 from vbgm.vision.speech import find_speech
 from vbgm.vision.watcher import Watcher
 
-# From this height, a pixel as watched spans three of H.264's smallest blocks. On real clips of
-# that size, every cut and visual beat was the same with no smoothing at all.
+# From this height, a pixel as watched spans three of H.264's smallest blocks. With no smoothing at
+# all, low-rate encodes of that size gave the same cuts, and a visual beat or two more or fewer.
 UNSMOOTHED_LINES = 1080
 
 

@@ -7,11 +7,9 @@ import cv2
 import numpy as np
 
 from vbgm import cache
-from vbgm.cue.messages import from_message, to_message
-from vbgm.cue.rhythm import Rhythm
+from vbgm.cue.messages import packed_rhythm, unpacked_rhythm
 from vbgm.media.file import MediaFile
 from vbgm.progress import Progress
-from vbgm.v1 import cue_pb2
 from vbgm.vision.footage import Footage, watch_video
 
 # The code, under the package's folder, that an analysis comes from.
@@ -26,7 +24,7 @@ def remembered_footage(file: MediaFile, progress: Progress) -> Footage:
     saved = cache.load(file.path)
     if str(saved.get("key")) == key:
         return Footage(
-            from_message(cue_pb2.Rhythm.FromString(saved["rhythm"].tobytes()), Rhythm),
+            unpacked_rhythm(saved["rhythm"]),
             list(zip(saved["seconds"].tolist(), saved["thumbnails"], strict=True)),
             tuple(saved["warnings"].tolist()),
             float(saved["origin"]),
@@ -34,10 +32,9 @@ def remembered_footage(file: MediaFile, progress: Progress) -> Footage:
     footage = watch_video(file, progress)
     # A file that is still being exported has changed by now.
     if _key(file) == key:
-        message = to_message(footage.rhythm, cue_pb2.Rhythm())
         saved = {
             "key": np.array(key),
-            "rhythm": np.frombuffer(message.SerializeToString(), np.uint8),
+            "rhythm": packed_rhythm(footage.rhythm),
             "seconds": np.array([seconds for seconds, _ in footage.thumbnails]),
             "thumbnails": np.array([image for _, image in footage.thumbnails]),
             "warnings": np.array(footage.warnings, str),

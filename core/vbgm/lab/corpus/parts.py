@@ -9,6 +9,7 @@ from vbgm.lab.corpus.lines import split_bass, split_tune, thinned
 from vbgm.lab.corpus.song import DURATION, ONSET, PITCH, VELOCITY, NoteTable, Track
 from vbgm.lab.corpus.sources import SourceTrack
 from vbgm.models.tokens.vocabulary import BAND, MAX_STRENGTH, Part
+from vbgm.music.notes import BASS_PROGRAMS
 
 DRUMS, BASS, PIANO, GUITAR, STRINGS, LEAD = range(len(BAND))
 
@@ -23,8 +24,6 @@ _BACKING_NAME = re.compile(r"back|harm|choir|chor|bgv", re.IGNORECASE)
 _SAME_DRUM = {35: 36, 40: 38, 57: 49, 52: 49, 55: 49, 59: 51}
 # General MIDI programs that are neither melody nor harmony: timpani, hits, drums and effects.
 _EFFECTS = frozenset({47, 55, *range(112, 128)})
-# General MIDI's programs for basses.
-_BASSES = range(32, 40)
 
 
 def assign_parts(sources: list[SourceTrack]) -> list[Track]:
@@ -36,7 +35,7 @@ def assign_parts(sources: list[SourceTrack]) -> list[Track]:
         and source.program not in _EFFECTS
         and len(source.notes) >= MIN_TRACK_NOTES
     ]
-    if pitched and not any(s.is_drum or s.program in _BASSES for s in sources):
+    if pitched and not any(s.is_drum or s.program in BASS_PROGRAMS for s in sources):
         return _scored_parts(pitched)
     tunes = [_tunefulness(source) for source in pitched]
     best_tune = max(tunes, default=0.0)
@@ -133,7 +132,7 @@ def _top_line(notes: NoteTable) -> NoteTable:
 def _tunefulness(source: SourceTrack) -> float:
     """About 1 for a sung melody: single notes, by step, at a singer's pace, through the song."""
     line = _top_line(source.notes)
-    if source.program in _BASSES or np.median(line[:, PITCH]) < 52:
+    if source.program in BASS_PROGRAMS or np.median(line[:, PITCH]) < 52:
         return 0.0
     if len(set(line[:, PITCH] % 12)) < 5:
         return 0.0
@@ -150,7 +149,7 @@ def _accompanying_part(source: SourceTrack) -> int | None:
     program, notes = source.program, source.notes
     single = len(_top_line(notes)) > 0.85 * len(notes)
     sustained = np.median(notes[:, DURATION]) >= 4
-    if program in _BASSES or (single and program >= 40 and np.median(notes[:, PITCH]) < 45):
+    if program in BASS_PROGRAMS or (single and program >= 40 and np.median(notes[:, PITCH]) < 45):
         return BASS
     if _family(program) != STRINGS:
         return _family(program)
