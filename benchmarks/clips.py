@@ -8,12 +8,12 @@ import numpy as np
 
 from vbgm import pipeline
 from vbgm.audio.loudness import SAMPLE_RATE
-from vbgm.cue.rhythm import Rhythm
+from vbgm.cue.analysis import Analysis
 from vbgm.media.file import MediaFile
 from vbgm.media.sound import Samples
 
 
-def rhythms_of(paths: Iterable[Path]) -> dict[str, Rhythm]:
+def rhythms_of(paths: Iterable[Path]) -> dict[str, Analysis]:
     """Each clip's rhythm, by its file name."""
     return {path.name: pipeline.analyse(MediaFile.at(path)) for path in paths}
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from vbgm.lab.corpus.analysis import find_downbeat
-from vbgm.lab.corpus.gridding import find_grid
+from vbgm.lab.corpus.grid_detection import find_grid
 from vbgm.lab.corpus.parts import assign_parts
 from vbgm.lab.corpus.song import ONSET, UnusableSongError
 from vbgm.lab.corpus.sources import SourceTrack, quantised, read_passages

@@ -21,14 +21,14 @@ from av.audio.frame import AudioFrame
 
 from benchmarks.clips import read_stereo, rhythms_of
 from vbgm import pipeline
-from vbgm.arrays import Floats
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.loudness import SAMPLE_RATE
-from vbgm.audio.rendering import render
+from vbgm.audio.render import render
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
 from vbgm.media.sound import Samples
 from vbgm.styles.style import genres
+from vbgm.support.arrays import Floats
 
 RATE, RMS, WINDOW_SECONDS, WINDOWS = 16_000, 0.1, 10, 3
 MIN_CLIP_SECONDS = 20
@@ -60,7 +60,7 @@ def ratings(sound: Samples, windows: Sequence[int] = range(WINDOWS)) -> Floats:
     return np.asarray(np.average(rows, axis=0, weights=[len(part) for part in heard]))
 
 
-def long_clips(folder: Path) -> dict[str, Rhythm]:
+def long_clips(folder: Path) -> dict[str, Analysis]:
     """The rhythm of each clip of `MIN_CLIP_SECONDS` or more."""
     paths = []
     for path in sorted(folder.iterdir()):
@@ -70,11 +70,11 @@ def long_clips(folder: Path) -> dict[str, Rhythm]:
     return rhythms_of(paths)
 
 
-def table(rhythms: dict[str, Rhythm], names: Sequence[str], clips_a_genre: int) -> Iterator[str]:
+def table(rhythms: dict[str, Analysis], names: Sequence[str], clips_a_genre: int) -> Iterator[str]:
     """Every clip with no genre asked for, then each genre on some clips, one window of each."""
     clips = list(rhythms.values())
 
-    def rated(rhythm: Rhythm, genre: str | None, seed: int, windows: Sequence[int]) -> Floats:
+    def rated(rhythm: Analysis, genre: str | None, seed: int, windows: Sequence[int]) -> Floats:
         cue = pipeline.score(rhythm, Brief(genre=genre, duck=False, seed=seed))
         return ratings(render(plan_of(cue)), windows)
 

@@ -8,12 +8,11 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from vbgm.cue.material import TempTrack
-from vbgm.errors import InputError
+from vbgm.inputs.temp_track import listen
 from vbgm.lab.listening.excerpts import Excerpt, song_sets
 from vbgm.lab.listening.recordings import recording
 from vbgm.lab.sounds.recording import SOUNDFONT
-from vbgm.listening import listen
-from vbgm.music.harmony import Key
+from vbgm.support.errors import InputError
 
 
 def marks(song: Excerpt, heard: TempTrack | None) -> dict[str, bool]:
@@ -25,7 +24,7 @@ def marks(song: Excerpt, heard: TempTrack | None) -> dict[str, bool]:
         f"metre, of {song.metre}": bool(heard and heard.metre == song.metre),
     }
     if song.major_tonic is not None:
-        key = Key.parse(heard.key) if heard else None
+        key = heard.key if heard else None
         related = bool(key and (key.tonic + 3 * key.minor) % 12 == song.major_tonic)
         found["key or its relative"] = related
         if song.minor is not None:

@@ -17,8 +17,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from vbgm import pipeline
 from vbgm.client import Client
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
 from vbgm.job import Job
 from vbgm.media.file import MediaFile
 from vbgm.v1 import cue_pb2, service_pb2, service_pb2_grpc
@@ -101,7 +101,7 @@ def main(clip: Path, scratch: Path) -> None:
             "Median memory in each quarter, MB:",
             [int(np.median(q)) for q in np.array_split(memory, 4)],
         )
-        (take,) = Client(address).run(Job(Brief(), Rhythm(600), formats=("wav",)), scratch)
+        (take,) = Client(address).run(Job(Brief(), Analysis(600), formats=("wav",)), scratch)
         with wave.open(str(take.files[".wav"])) as sound:
             print(f"A 600 s cue's WAV holds {len(sound.readframes(10**9)) / 4 / 48_000} s")
         time.sleep(1)

@@ -19,13 +19,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import butter, lfilter
 
-from vbgm.audio.chip import Chip
+from vbgm.audio.chip.hardware import Chip
+from vbgm.audio.chip.voice_log import VoiceLog
+from vbgm.lab.corpus.nesmdb import MAX_JINGLE_SECONDS, length_seconds, read_nesmdb
 from vbgm.lab.pairing.clips import CLIP_SECONDS
 from vbgm.lab.pairing.dataset import pair_videos
 from vbgm.lab.pairing.games import Game, find_games
 from vbgm.lab.pairing.table import NO_MATCH
-from vbgm.media.nesmdb import MAX_JINGLE_SECONDS, VoiceLog, length_seconds, read_nesmdb
-from vbgm.progress import no_progress
+from vbgm.support.progress import no_progress
 
 Sound = NDArray[np.float32]
 

@@ -19,10 +19,10 @@ from pathlib import Path
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.files import write_audio
 from vbgm.audio.plan import MixPlan, Passage
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
-from vbgm.progress import no_progress
 from vbgm.styles.style import genres
+from vbgm.support.progress import no_progress
 
 SECONDS = 180.0
 
@@ -52,7 +52,7 @@ def scored(genre: str) -> MixPlan:
     """Three minutes of a genre. Only the process that calls this loads the model."""
     from vbgm import pipeline
 
-    return plan_of(pipeline.score(Rhythm(SECONDS), Brief(genre=genre, seed=0)))
+    return plan_of(pipeline.score(Analysis(SECONDS), Brief(genre=genre, seed=0)))
 
 
 def cost(plan: MixPlan) -> tuple[float, float]:

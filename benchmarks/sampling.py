@@ -11,8 +11,8 @@ from pathlib import Path
 
 from vbgm import pipeline
 from vbgm.composer.compose import compose
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Score
 from vbgm.lab.evaluation.measures import MEASURE_TITLES, measure_cells
 from vbgm.lab.evaluation.pieces import cue_piece
@@ -21,7 +21,7 @@ from vbgm.lab.evaluation.tables import row
 from vbgm.media.file import MediaFile
 from vbgm.models.model import load_model
 from vbgm.models.sampling import BAND_SAMPLING
-from vbgm.spotting.spot import spot
+from vbgm.pipeline import plan_cue
 
 SAMPLINGS = {
     "nucleus 0.95 (shipped)": BAND_SAMPLING,
@@ -32,12 +32,12 @@ SAMPLINGS = {
 PIECE_SECONDS = 30.0
 
 
-def compare(rhythms: Sequence[Rhythm]) -> Iterator[str]:
+def compare(rhythms: Sequence[Analysis]) -> Iterator[str]:
     """A line for each way, over one cue for each clip."""
     model, planned = load_model("band"), []
     for seed, (rhythm, genre) in enumerate(zip(long_clips(rhythms), cycle(PAPER_GENRES))):
         brief = Brief(genre=genre, end_seconds=PIECE_SECONDS)
-        planned.append(Cue("", rhythm, brief, spot(rhythm, brief, model, seed=seed), Score(())))
+        planned.append(Cue("", rhythm, brief, plan_cue(rhythm, brief, model, seed=seed), Score(())))
     yield row(f"{len(planned)} cues", MEASURE_TITLES)
     for name, sampling in SAMPLINGS.items():
         pieces = []

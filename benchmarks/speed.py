@@ -25,7 +25,7 @@ from vbgm import pipeline
 from vbgm.client import Client
 from vbgm.composer.compose import compose
 from vbgm.cue.brief import Brief
-from vbgm.cue.retiming import Segment, retime
+from vbgm.cue.segments import Segment, retime
 from vbgm.job import Job
 from vbgm.lab.evaluation.pieces import cue_piece
 from vbgm.lab.network.network import MusicTransformer
@@ -34,8 +34,8 @@ from vbgm.media.file import MediaFile
 from vbgm.models.model import load_model
 from vbgm.models.tokens.columns import CHUNK_TOKENS
 from vbgm.models.tokens.stream import encode
-from vbgm.models.tokens.vocabulary import Style
-from vbgm.spotting.spot import spot
+from vbgm.models.tokens.vocabulary import Conditions
+from vbgm.pipeline import plan_cue
 from vbgm.vision.watcher import Watcher
 
 from .serving import local_server
@@ -178,10 +178,12 @@ def composing(video: Path) -> None:
     """Against PyTorch reading the whole prefix for each token, estimated from ten prefixes."""
     model, weights = load_model("band"), load_weights(WEIGHTS)
     rhythm = retime(pipeline.analyse(MediaFile.at(video)), [Segment(0, SECONDS)] * 6)
-    sheet, stamps = spot(rhythm, Brief(), model, seed=0), []
+    sheet, stamps = plan_cue(rhythm, Brief(), model, seed=0), []
     compose(sheet, model, Brief(seed=0), progress=lambda *_: stamps.append(time.perf_counter()))
     bars = cue_piece(pipeline.score(rhythm, Brief(seed=0)), model.vocabulary).bars
-    rows = torch.tensor([[*encode(model.vocabulary, Style(None, 120, False), sheet.bars, bars)]])
+    rows = torch.tensor(
+        [[*encode(model.vocabulary, Conditions(None, 120, False), sheet.bars, bars)]]
+    )
     network = MusicTransformer(weights.architecture).eval()
     lengths = (
         np.linspace(CHUNK_TOKENS, rows.shape[1], 10).astype(int) // CHUNK_TOKENS * CHUNK_TOKENS

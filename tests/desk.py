@@ -6,9 +6,9 @@ import numpy as np
 
 from listening import RATE
 from vbgm.audio.plan import Channel, MixPlan, Passage, PlayedNote
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.plan import BarPlan
-from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Score, Track
 from vbgm.cue.sheet import CueSheet, ScenePlan
 from vbgm.music.harmony import Key
@@ -75,7 +75,7 @@ def cue_for(tracks, seconds, *, genre="pop", scenes=(), rests=(), speech=(), **b
             for start, end, fields in scenes
         ),
     )
-    return Cue("", Rhythm(seconds, speech=tuple(speech)), Brief(**brief), sheet, Score(tracks))
+    return Cue("", Analysis(seconds, speech=tuple(speech)), Brief(**brief), sheet, Score(tracks))
 
 
 def cents_off(sound, pitch):

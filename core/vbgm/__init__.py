@@ -4,7 +4,7 @@ import os
 
 from vbgm.api import export, revise, score
 from vbgm.cue.brief import Hit, Scene
-from vbgm.errors import InputError
+from vbgm.support.errors import InputError
 
 __all__ = ["Hit", "InputError", "Scene", "export", "revise", "score"]
 

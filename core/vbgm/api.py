@@ -12,10 +12,10 @@ from typing import Any
 
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.score import Cue
+from vbgm.inputs import requests
+from vbgm.inputs.option_values import Values, read_values
 from vbgm.media.file import MediaFile
-from vbgm.progress import no_progress
-from vbgm.requests import jobs
-from vbgm.requests.values import Values, read_values
+from vbgm.support.progress import no_progress
 
 _Path = str | PathLike[str]
 
@@ -29,22 +29,22 @@ def score(video: _Path | None = None, **options: Any) -> Cue:
         InputError: A file or an option cannot be used; the message says why.
     """
     values, path = read_values(options, "score"), None if video is None else Path(video)
-    request = jobs.score_request(MediaFile.at(path) if path else None, values)
+    request = requests.score_request(MediaFile.at(path) if path else None, values)
     return _first_cue(request, values, path, of_cue=False)
 
 
 def revise(cue: Cue | _Path, **options: Any) -> Cue:
     """Revise a cue, or a cue file, and return the new cue. Files are written as by `score`."""
     values, (cue, path) = read_values(options, "revise"), _opened(cue)
-    return _first_cue(jobs.revise_request(cue, values), values, path, of_cue=True)
+    return _first_cue(requests.revise_request(cue, values), values, path, of_cue=True)
 
 
 def export(cue: Cue | _Path, **options: Any) -> dict[str, Path]:
     """Write a cue's ``formats`` in ``output``, or beside its file. Returns the files by suffix."""
     values, (cue, path) = read_values(options, "export"), _opened(cue)
-    engine = jobs.engine_for(values.get("server"))
-    destination = jobs.destination_for(path, values, cue=True)
-    (take,) = jobs.export_request(cue, values).deliver(engine, destination, no_progress)
+    engine = requests.engine_for(values.get("server"))
+    destination = requests.destination_for(path, values, cue=True)
+    (take,) = requests.export_request(cue, values).deliver(engine, destination, no_progress)
     return take.files
 
 
@@ -52,10 +52,12 @@ def _opened(cue: Cue | _Path) -> tuple[Cue, Path | None]:
     return (cue, None) if isinstance(cue, Cue) else (read_cue(Path(cue)), Path(cue))
 
 
-def _first_cue(request: jobs.Request, values: Values, source: Path | None, *, of_cue: bool) -> Cue:
-    engine = jobs.engine_for(values.get("server"))
+def _first_cue(
+    request: requests.Request, values: Values, source: Path | None, *, of_cue: bool
+) -> Cue:
+    engine = requests.engine_for(values.get("server"))
     if "output" in values:
-        destination = jobs.destination_for(source, values, cue=of_cue)
+        destination = requests.destination_for(source, values, cue=of_cue)
         first, *_ = request.deliver(engine, destination, no_progress)
         return read_cue(first.files[CUE_SUFFIX])
     with tempfile.TemporaryDirectory(prefix="vbgm-") as folder:

@@ -9,19 +9,19 @@ from typing import Any
 
 import grpc
 
-from vbgm import wire
-from vbgm.access import local
-from vbgm.access.keys import ServerKey
-from vbgm.access.named import key_for
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.files import CUE_SUFFIX, cue_to_json
 from vbgm.cue.messages import from_message, to_message
-from vbgm.cue.rhythm import Rhythm
-from vbgm.errors import InputError
+from vbgm.exporting.destination import is_take_suffix
 from vbgm.job import Job, Picture, Take
-from vbgm.limits import check_upload
 from vbgm.media.file import HostFrames, MediaFile
-from vbgm.progress import Progress, no_progress
-from vbgm.takes import is_take_suffix
+from vbgm.rpc import wire
+from vbgm.rpc.access import local
+from vbgm.rpc.access.keys import ServerKey
+from vbgm.rpc.access.named import key_for
+from vbgm.support.errors import InputError
+from vbgm.support.limits import check_upload
+from vbgm.support.progress import Progress, no_progress
 from vbgm.v1 import service_pb2, service_pb2_grpc
 from vbgm.v1.service_pb2 import Request, Response
 
@@ -83,14 +83,14 @@ class Client:
             )
         return description
 
-    def analyse(self, picture: Picture, progress: Progress = no_progress) -> Rhythm:
+    def analyse(self, picture: Picture, progress: Progress = no_progress) -> Analysis:
         """Find a picture's rhythm."""
         header = service_pb2.Job()
         if isinstance(picture, MediaFile):
             header.brief.audio_tracks.extend(picture.audio_tracks)
         requests = _requests(header, picture, None)
         (result,) = self._call(self._stub.Analyze, requests, picture, progress)
-        return from_message(result.rhythm, Rhythm)
+        return from_message(result.rhythm, Analysis)
 
     def run(self, job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Take]:
         """Do a job on the server, and write the files that come back into `folder`."""
@@ -227,7 +227,7 @@ def _named(text: str, picture: Picture | None) -> str:
 def _requests(
     job: service_pb2.Job, picture: Picture | None, cue: bytes | None
 ) -> Iterator[Request]:
-    if isinstance(picture, Rhythm):
+    if isinstance(picture, Analysis):
         to_message(picture, job.rhythm)
     elif isinstance(picture, HostFrames):
         to_message(picture.timeline, job.timeline)

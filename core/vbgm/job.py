@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue
-from vbgm.errors import InputError, check_range, choose
-from vbgm.limits import MAX_TAKES
 from vbgm.media.file import HostFrames, MediaFile
-from vbgm.progress import Progress
+from vbgm.support.errors import InputError, check_range, choose
+from vbgm.support.limits import MAX_TAKES
+from vbgm.support.progress import Progress
 
 FORMATS = ("mid", "wav", "video", "png", "musicxml", "stems", "ogg", "flac", "layers")
 
-Picture = MediaFile | HostFrames | Rhythm
+Picture = MediaFile | HostFrames | Analysis
 """A video, a host's frames, or what an earlier look at either found."""
 
 
@@ -61,7 +61,7 @@ class Take:
 class Engine(Protocol):
     """What does the work: the `vbgm.pipeline` module, or a `vbgm.client.Client`."""
 
-    def analyse(self, picture: Picture, progress: Progress) -> Rhythm:
+    def analyse(self, picture: Picture, progress: Progress) -> Analysis:
         """Find a picture's rhythm."""
 
     def run(self, job: Job, folder: Path, progress: Progress) -> Iterator[Take]:

@@ -1,4 +1,8 @@
-"""The only place that joins the stages: vision, spotting, the composer and export."""
+"""A job, run through the stages: vision, spotting, the composer, audio and exporting.
+
+For a revision, `vbgm.revision.policy` runs spotting and the arranger itself, since it has to say
+what stays between their steps.
+"""
 
 import secrets
 from collections.abc import Iterator, Sequence
@@ -6,31 +10,33 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from vbgm.arrays import reuse_freed_memory
 from vbgm.audio.soundfonts import find_soundfont
+from vbgm.composer.arranger.arrange import arrange
 from vbgm.composer.compose import compose
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import DRAWN_SEEDS, MAX_SEED, Brief
-from vbgm.cue.checks import check_rhythm
+from vbgm.cue.checks import check_analysis
 from vbgm.cue.fit import with_true_fit
-from vbgm.cue.naming import with_known_names
+from vbgm.cue.names import with_known_names
 from vbgm.cue.parts import is_chip
-from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue
-from vbgm.errors import InputError
+from vbgm.cue.sheet import CueSheet
 from vbgm.exporting.files import AUDIBLE, write_files
 from vbgm.exporting.layers import stinger_brief
 from vbgm.exporting.report import summary
 from vbgm.job import Job, Picture, Take
-from vbgm.limits import MAX_DURATION_DRIFT_SECONDS
 from vbgm.media.file import HostFrames, MediaFile
 from vbgm.models.model import Model, load_model
 from vbgm.models.sampling import usual_sampling
-from vbgm.progress import Progress, no_progress
 from vbgm.revision.attempts import until_new
 from vbgm.revision.policy import Revision, plan_revision
 from vbgm.spotting.spot import spot
+from vbgm.support.arrays import reuse_freed_memory
+from vbgm.support.errors import InputError
+from vbgm.support.limits import MAX_DURATION_DRIFT_SECONDS
+from vbgm.support.progress import Progress, no_progress
+from vbgm.vision.cache import remembered_footage
 from vbgm.vision.footage import Footage, watch_frames
-from vbgm.vision.memory import remembered_footage
 
 # Composing this much music takes twice as long as starting another process to share it. With its
 # audio, a take is the second figure times the work.
@@ -43,13 +49,13 @@ def watch(picture: Picture, progress: Progress = no_progress) -> Footage:
         return remembered_footage(picture, progress)
     if isinstance(picture, HostFrames):
         return watch_frames(picture, progress)
-    check_rhythm(picture)
+    check_analysis(picture)
     return Footage(picture)
 
 
-def analyse(picture: Picture, progress: Progress = no_progress) -> Rhythm:
+def analyse(picture: Picture, progress: Progress = no_progress) -> Analysis:
     """Find a picture's rhythm."""
-    return watch(picture, progress).rhythm
+    return watch(picture, progress).analysis
 
 
 def resolve_brief(brief: Brief, cue: Cue | None = None) -> tuple[Brief, Model]:
@@ -68,21 +74,29 @@ def resolve_brief(brief: Brief, cue: Cue | None = None) -> tuple[Brief, Model]:
     return replace(named, seed=seed), model
 
 
-def score(rhythm: Rhythm, brief: Brief, progress: Progress = no_progress) -> Cue:
+def plan_cue(
+    analysis: Analysis, brief: Brief, model: Model, *, seed: int, progress: Progress = no_progress
+) -> CueSheet:
+    """Spot and arrange, which settles all but the notes."""
+    outline = spot(analysis, brief, model, seed=seed, progress=progress)
+    return arrange(outline, model, control=brief.control, seed=seed)
+
+
+def score(analysis: Analysis, brief: Brief, progress: Progress = no_progress) -> Cue:
     """Spot and compose."""
     brief, model = resolve_brief(brief)
-    sheet = spot(rhythm, brief, model, seed=brief.seed or 0, progress=progress)
+    sheet = plan_cue(analysis, brief, model, seed=brief.seed or 0, progress=progress)
     if brief.bar_count:
-        rhythm = Rhythm(sheet.scenes[-1].end_seconds)
+        analysis = Analysis(sheet.scenes[-1].end_seconds)
     notes = compose(sheet, model, brief, progress=progress)
-    return with_true_fit(Cue(model.hash, rhythm, brief, sheet, notes))
+    return with_true_fit(Cue(model.hash, analysis, brief, sheet, notes))
 
 
 def revise(
     cue: Cue,
     brief: Brief,
     *,
-    rhythm: Rhythm | None = None,
+    analysis: Analysis | None = None,
     bars: Sequence[int] = (),
     parts: Sequence[str] = (),
     markers_placed: bool = False,
@@ -98,7 +112,7 @@ def revise(
         plan = plan_revision(
             cue,
             seeded,
-            rhythm or cue.rhythm,
+            analysis or cue.rhythm,
             model,
             bars=bars,
             parts=parts,
@@ -109,7 +123,7 @@ def revise(
         notes = compose(
             plan.sheet, model, plan.brief, kept=plan.kept, sampling=sampling, progress=progress
         )
-        return with_true_fit(Cue(model.hash, plan.rhythm, plan.brief, plan.sheet, notes)), plan
+        return with_true_fit(Cue(model.hash, plan.analysis, plan.brief, plan.sheet, notes)), plan
 
     return until_new(cue, brief, attempt, redo=bool(bars or parts))
 
@@ -127,12 +141,14 @@ def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Ta
         job = replace(job, picture=replace(job.picture, audio_tracks=tracks))
     footage = None if job.picture is None else watch(job.picture, progress)
     if footage and isinstance(job.picture, HostFrames):
-        job = replace(job, picture=footage.rhythm)
+        job = replace(job, picture=footage.analysis)
     count, work = job.takes if job.brief else 1, partial(_take, job, footage, folder)
-    seconds = next(each for each in (footage, job.cue) if each).rhythm.duration_seconds
-    effort = (count - 1) * seconds * (1 if AUDIBLE.isdisjoint(job.formats) else _AUDIO_EFFORT)
+    analysis = footage.analysis if footage else job.cue.rhythm if job.cue else None
+    assert analysis is not None
+    effort = (count - 1) * analysis.duration_seconds
+    effort *= 1 if AUDIBLE.isdisjoint(job.formats) else _AUDIO_EFFORT
     if effort >= _MIN_SHARED_SECONDS:
-        from vbgm.sharing import shared
+        from vbgm.support.processes import shared
 
         yield from shared(work, count, progress)
     else:
@@ -140,7 +156,7 @@ def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Ta
 
 
 def _take(job: Job, footage: Footage | None, folder: Path, number: int, progress: Progress) -> Take:
-    cue, changes = _cue(job, footage.rhythm if footage else None, number, progress)
+    cue, changes = _cue(job, footage.analysis if footage else None, number, progress)
     (folder / str(number)).mkdir()
     files, notes = write_files(
         cue,
@@ -165,24 +181,26 @@ def _for_chip(job: Job) -> bool:
     return is_chip(load_model(job.brief.model).vocabulary.part_names)
 
 
-def _cue(job: Job, rhythm: Rhythm | None, number: int, progress: Progress) -> tuple[Cue, list[str]]:
+def _cue(
+    job: Job, analysis: Analysis | None, number: int, progress: Progress
+) -> tuple[Cue, list[str]]:
     if job.brief is None:
         assert job.cue is not None
         made_for = job.cue.rhythm.duration_seconds
-        if rhythm and abs(rhythm.duration_seconds - made_for) > MAX_DURATION_DRIFT_SECONDS:
+        if analysis and abs(analysis.duration_seconds - made_for) > MAX_DURATION_DRIFT_SECONDS:
             raise InputError(
                 f"the cue is for a picture of {made_for:.2f} s, and this one lasts"
-                f" {rhythm.duration_seconds:.2f} s; refit it with vbgm revise --video"
+                f" {analysis.duration_seconds:.2f} s; refit it with vbgm revise --video"
             )
         return job.cue, []
     brief = replace(job.brief, seed=((job.brief.seed or 0) + number) % (MAX_SEED + 1))
     if job.cue is None:
-        assert rhythm is not None
-        return score(rhythm, brief, progress), []
+        assert analysis is not None
+        return score(analysis, brief, progress), []
     return revise(
         job.cue,
         brief,
-        rhythm=rhythm,
+        analysis=analysis,
         bars=job.bars,
         parts=job.parts,
         markers_placed=job.markers_placed,

@@ -19,7 +19,7 @@ class Installation:
     remote: bool
     """The server is on another machine."""
     options: dict[str, dict[str, Any]]
-    """The table of options, by name, as `vbgm.hosts.panel` gives it."""
+    """The table of options, by name, as `vbgm.hosts.install.panel` gives it."""
 
 
 @cache

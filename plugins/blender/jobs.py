@@ -9,7 +9,7 @@ The order is a JSON object. Its paths are in the store, and None where nothing i
     temp_track          the name of a strip that is no part of that mix
     temp_track_sound    where to put that strip's own sound
 
-`vbgm.hosts.jobs` describes what the helper is asked.
+`vbgm.hosts.jobs.job` describes what the helper is asked.
 """
 
 from pathlib import Path

@@ -9,16 +9,16 @@ from vbgm.cli import options as shared
 from vbgm.cli.terminal import Parser, progress_bar, run_command, show_takes
 from vbgm.client import connect
 from vbgm.cue.files import CUE_SUFFIX, read_cue
-from vbgm.errors import InputError, choose
-from vbgm.files import read_start
+from vbgm.exporting.destination import Destination
+from vbgm.inputs.option_values import Values
+from vbgm.inputs.requests import Request, destination_for, revise_request, score_request
+from vbgm.inputs.tunes.files import MUSESCORE_SUFFIXES
+from vbgm.inputs.tunes.musescore import find_musescore, open_scores, plays_chord_symbols
 from vbgm.job import FORMATS as JOB_FORMATS
 from vbgm.job import Job, Take
-from vbgm.material.files import MUSESCORE_SUFFIXES
-from vbgm.material.musescore import find_musescore, open_scores, plays_chord_symbols
 from vbgm.media.file import MediaFile
-from vbgm.requests.jobs import Request, destination_for, revise_request, score_request
-from vbgm.requests.values import Values
-from vbgm.takes import Destination
+from vbgm.support.errors import InputError, choose
+from vbgm.support.files import read_start
 
 from .engraver import FORMATS, MUSICXML, WITHOUT_MUSESCORE, Engraver
 

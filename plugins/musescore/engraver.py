@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.files import CUE_SUFFIX, read_cue
-from vbgm.cue.rhythm import Rhythm
 from vbgm.exporting.notation.musicxml import write_musicxml
+from vbgm.inputs.tunes.musescore import convert
 from vbgm.job import Engine, Job, Picture, Take
-from vbgm.material.musescore import convert
-from vbgm.progress import Progress
+from vbgm.support.progress import Progress
 
 from .playback import set_playback
 
@@ -28,7 +28,7 @@ class Engraver:
     musescore: Path | None
     """MusicXML alone needs none."""
 
-    def analyse(self, picture: Picture, progress: Progress) -> Rhythm:
+    def analyse(self, picture: Picture, progress: Progress) -> Analysis:
         """Find a picture's rhythm."""
         return self.server.analyse(picture, progress)
 

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from vbgm.cue.score import Cue
 from vbgm.exporting.notation.marks import swings
-from vbgm.files import parse_xml
+from vbgm.support.files import parse_xml
 
 
 def set_playback(mscz: Path, cue: Cue) -> None:

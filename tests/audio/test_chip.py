@@ -7,14 +7,14 @@ import vbgm
 from desk import cents_off, plan_for
 from listening import RATE, read_sound
 from vbgm import pipeline
-from vbgm.audio.chip import Chip, noise_sequences, step_rate_hz
-from vbgm.audio.rendering import render
+from vbgm.audio.chip.hardware import Chip, noise_sequences, step_rate_hz
+from vbgm.audio.chip.voice_log import VoiceLog
+from vbgm.audio.render import render
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import NOISE_DRUMS
-from vbgm.cue.rhythm import Rhythm
 from vbgm.exporting.files import write_files
-from vbgm.media.nesmdb import VoiceLog
-from vbgm.progress import no_progress
+from vbgm.support.progress import no_progress
 
 
 def held(pitch, volume=15, timbre=2):
@@ -74,7 +74,7 @@ def test_a_stretch_is_the_same_wherever_rendering_starts():
 
 @pytest.fixture(scope="module")
 def loop(tmp_path_factory):
-    cue = pipeline.score(Rhythm(12.0), Brief(model="nes", genre="platformers", loop=True, seed=2))
+    cue = pipeline.score(Analysis(12.0), Brief(model="nes", genre="platformers", loop=True, seed=2))
     return write_files(
         cue,
         tmp_path_factory.mktemp("loop"),

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from desk import band, cue_for
 from listening import level_db
 from vbgm.audio.cue_plan import plan_of
-from vbgm.audio.ducking import ducking_db
 from vbgm.audio.loudness import STEPS_PER_SECOND
-from vbgm.audio.rendering import rendering
-from vbgm.cue.rhythm import Speech
+from vbgm.audio.master.ducking import ducking_db
+from vbgm.audio.render import rendering
+from vbgm.cue.analysis import Speech
 
 MUSIC_DB = -19
 

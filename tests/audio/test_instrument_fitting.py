@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from vbgm.audio.instruments.tables import FOLDER
-from vbgm.lab.sounds.fitting import SOURCES, Source, fit
+from vbgm.lab.sounds.fitting import SOURCES, FontPreset, fit
 from vbgm.lab.sounds.held import fit_held
 from vbgm.lab.sounds.recording import SOUNDFONT
 from vbgm.lab.sounds.struck import fit_struck
@@ -60,7 +60,7 @@ def test_each_source_has_a_finite_table_with_its_pitches():
     reason="needs fluidsynth and musescore-general-soundfont-lossless",
 )
 def test_the_shipped_piano_is_what_the_script_fits():
-    fitted = fit(Source(0, range(60, 61)), SOUNDFONT)
+    fitted = fit(FontPreset(0, range(60, 61)), SOUNDFONT)
     with np.load(FOLDER / "piano.npz") as stored:
         shipped = stored["levels_db"][stored["pitches"] == 60]
     assert fitted["levels_db"][..., :8] == pytest.approx(shipped[..., :8], abs=1.5)

@@ -10,12 +10,12 @@ import pyloudnorm
 import pytest
 from scipy import signal
 
-from vbgm.audio.chip import Chip
+from vbgm.audio.chip.hardware import Chip
+from vbgm.audio.chip.voice_log import VoiceLog
 from vbgm.audio.instruments import player as player_module
 from vbgm.audio.instruments.catalogue import INSTRUMENTS
 from vbgm.audio.instruments.noise import Hiss, Knock
 from vbgm.audio.instruments.player import note_player
-from vbgm.media.nesmdb import VoiceLog
 from vbgm.styles.sounds import SOUNDS
 
 RATE = 48_000

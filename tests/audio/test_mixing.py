@@ -12,20 +12,21 @@ from scipy import signal
 
 from desk import PULSES_A_SECOND, band, cue_for, plan_for, track
 from listening import RATE, level_db, read_sound
-from vbgm.audio import filtering, mixing
+from vbgm.audio import filters
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.files import write_audio
+from vbgm.audio.mix import passages
+from vbgm.audio.mix.room import reverberation
+from vbgm.audio.mix.voices import variants_of
 from vbgm.audio.plan import PlayedNote, pedalled
-from vbgm.audio.rendering import render, rendering
-from vbgm.audio.room import reverberation
-from vbgm.audio.voices import variants_of
+from vbgm.audio.render import render, rendering
 from vbgm.cli.main import main
 from vbgm.cue.score import SoundChange
 from vbgm.cue.sheet import Rest
 from vbgm.music.notes import Control
-from vbgm.progress import no_progress
 from vbgm.styles.sounds import SOUNDS
 from vbgm.styles.style import Room, genres, style_of
+from vbgm.support.progress import no_progress
 
 
 def played(*arguments, **options):
@@ -77,16 +78,16 @@ def test_stems_sum_to_the_mix_which_is_the_same_without_them(plain, tmp_path):
 
 
 def test_where_blocks_end_makes_no_difference(plain, monkeypatch):
-    monkeypatch.setattr(mixing, "BLOCK_SAMPLES", filtering.FRAME_SAMPLES)
+    monkeypatch.setattr(passages, "BLOCK_SAMPLES", filters.FRAME_SAMPLES)
     assert np.abs(played(band(8), 8) - plain).max() < 1e-4
 
 
 def test_an_equaliser_has_its_curve_across_the_edges_of_frames():
-    seconds = np.arange(3 * filtering.FRAME_SAMPLES) / RATE
-    tone = filtering.equaliser_spectrum(100, ((1000, 0), (4000, -12)))
+    seconds = np.arange(3 * filters.FRAME_SAMPLES) / RATE
+    tone = filters.equaliser_spectrum(100, ((1000, 0), (4000, -12)))
     for hertz, decibels in ((100, -3), (700, 0), (2000, -6), (9000, -12)):
         sine = np.sin(2 * np.pi * hertz * seconds).astype(np.float32)
-        out = filtering.equalised_sums([sine], tone, np.ones((1, 1), np.float32))[0]
+        out = filters.equalised_sums([sine], tone, np.ones((1, 1), np.float32))[0]
         envelope = np.abs(signal.hilbert(out[4800:76800]))[4800:-4800]
         assert 20 * np.log10([envelope.min(), envelope.max()]) == pytest.approx(decibels, abs=0.3)
 

@@ -10,10 +10,10 @@ from desk import band, cents_off, cue_for, plan_for
 from listening import RATE, level_db, read_sound
 from vbgm import InputError, pipeline
 from vbgm.audio.cue_plan import plan_of
-from vbgm.audio.rendering import render
+from vbgm.audio.render import render
 from vbgm.audio.soundfonts import find_soundfont
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
 from vbgm.exporting.midi import write_midi
 from vbgm.job import Job
 
@@ -69,7 +69,9 @@ def test_no_font_is_used_unless_one_is_named(monkeypatch):
 
 def test_the_chip_takes_no_notice_of_a_font(monkeypatch, tmp_path):
     monkeypatch.setenv("VBGM_SOUNDFONT", "missing.sf2")
-    (take,) = pipeline.run(Job(Brief(model="nes", seed=0), Rhythm(3.0), formats=("wav",)), tmp_path)
+    (take,) = pipeline.run(
+        Job(Brief(model="nes", seed=0), Analysis(3.0), formats=("wav",)), tmp_path
+    )
     assert level_db(read_sound(take.files[".wav"])) > -30
 
 

@@ -13,15 +13,15 @@ from vbgm.client import Client
 from vbgm.cue.brief import Brief
 from vbgm.cue.files import read_cue
 from vbgm.cue.options import OPTIONS
-from vbgm.markers.times import Clock
-from vbgm.requests.briefs import read_changes
-from vbgm.requests.values import read_values
+from vbgm.inputs.briefs import read_changes
+from vbgm.inputs.markers.times import Clock
+from vbgm.inputs.option_values import read_values
 
 MANUAL = Path(__file__).parents[2] / "docs" / "usage.md"
 
 
 def test_every_field_of_the_brief_has_an_option():
-    by_others = {"tempo_range_bpm", "locks", "bar_count"}
+    by_others = {"tempo_range_bpm", "locks", "bar_count", "open_fields"}
     assert {field.name for field in fields(Brief)} - by_others == {o.field for o in OPTIONS} - {""}
 
 

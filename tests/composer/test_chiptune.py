@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from listening import onset_seconds
 from vbgm import pipeline
 from vbgm.cli.main import main
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief, Hit
-from vbgm.cue.rhythm import Rhythm
-from vbgm.errors import InputError
 from vbgm.models import sampling
 from vbgm.models.tokens.scores import notes_by_bar
 from vbgm.models.tokens.vocabulary import NES
+from vbgm.support.errors import InputError
 
 VOICES = {part.name: part for part in NES}
 
@@ -30,7 +30,7 @@ def chiptune(rhythm):
 @given(st.sets(st.sampled_from(list(VOICES)), min_size=1), st.booleans(), st.integers(0, 99))
 def test_the_voices_asked_for_play_one_note_at_a_time_in_their_range(voices, loop, seed):
     brief = Brief(model="nes", instruments=tuple(voices), loop=loop, seed=seed)
-    tracks = pipeline.score(Rhythm(7.0), brief).score.tracks
+    tracks = pipeline.score(Analysis(7.0), brief).score.tracks
     assert {track.name for track in tracks if track.notes} == voices
     for track in tracks:
         part = VOICES[track.name]
@@ -80,7 +80,7 @@ def test_the_server_writes_the_same_chiptune(clip, server, tmp_path):
 def test_guidance_leans_toward_the_genre_and_leaves_music_of_no_genre_alone(monkeypatch):
     def scores():
         briefs = (Brief(model="nes", genre=genre, seed=0) for genre in (None, "rpg"))
-        return [pipeline.score(Rhythm(8.0), brief).score for brief in briefs]
+        return [pipeline.score(Analysis(8.0), brief).score for brief in briefs]
 
     plain, guided = scores()
     monkeypatch.setattr(sampling, "CHIP_SAMPLING", replace(sampling.CHIP_SAMPLING, guidance=0))

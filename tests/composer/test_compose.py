@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from listening import onset_seconds
 from vbgm import pipeline
+from vbgm.cue.analysis import Analysis, Cut
 from vbgm.cue.brief import HIT_KINDS, Brief, Hit
 from vbgm.cue.checks import check_cue
-from vbgm.cue.rhythm import Cut, Rhythm
 from vbgm.lab.evaluation.control import control_errors
 from vbgm.lab.evaluation.measures import measure
 from vbgm.lab.evaluation.pieces import cue_piece
@@ -44,7 +44,7 @@ def test_exactly_the_instruments_asked_for_play_in_range_and_in_time(
     names, seconds, key, control, seed
 ):
     cue = pipeline.score(
-        Rhythm(seconds), Brief(instruments=tuple(names), key=key, control=control, seed=seed)
+        Analysis(seconds), Brief(instruments=tuple(names), key=key, control=control, seed=seed)
     )
     check_cue(cue)
     assert {track.name for track in cue.score.tracks if track.notes} == names
@@ -72,7 +72,7 @@ def test_every_hit_a_second_from_the_next_has_an_onset_on_it(steps, tail, tempo,
     times = np.cumsum([step for step, _ in steps]) - 0.7
     kinds = [*(kind for _, kind in steps[:-1]), "accent" if loop else last_kind]
     hits = tuple(map(Hit, times.tolist(), kinds))
-    rhythm = Rhythm(times[-1] + tail + loop)
+    rhythm = Analysis(times[-1] + tail + loop)
     cue = pipeline.score(
         rhythm,
         Brief(
@@ -85,21 +85,21 @@ def test_every_hit_a_second_from_the_next_has_an_onset_on_it(steps, tail, tempo,
 
 
 def test_at_a_slow_held_tempo_a_hit_just_before_the_ending_sounds_too():
-    cue = pipeline.score(Rhythm(9), Brief(tempo_bpm=40, hits=(Hit(7.7), Hit(8.9, "end")), seed=0))
+    cue = pipeline.score(Analysis(9), Brief(tempo_bpm=40, hits=(Hit(7.7), Hit(8.9, "end")), seed=0))
     assert np.abs(onset_seconds(cue) - 7.7).min() < 0.002
     assert onset_seconds(cue)[-1] == pytest.approx(8.9, abs=0.002)
 
 
 def test_a_hit_a_tenth_of_a_second_before_the_ending_is_played_where_the_report_says():
     cue = pipeline.score(
-        Rhythm(14), Brief(tempo_bpm=60, hits=(Hit(12.1), Hit(12.2, "end")), seed=1)
+        Analysis(14), Brief(tempo_bpm=60, hits=(Hit(12.1), Hit(12.2, "end")), seed=1)
     )
     assert [hit.problem for hit in cue.sheet.hits] == ["", ""]
     assert onset_seconds(cue)[-2:] == pytest.approx([12.1, 12.2], abs=0.002)
 
 
 def test_a_cut_on_the_frame_of_an_end_hit_is_met():
-    rhythm = Rhythm(9, 24, (0.05,) * 45, cuts=(Cut(7.0, 0.5),))
+    rhythm = Analysis(9, 24, (0.05,) * 45, cuts=(Cut(7.0, 0.5),))
     cue = pipeline.score(rhythm, Brief(hits=(Hit(7.0, "end"),), seed=0))
     assert [(hit.problem, abs(hit.late_seconds) < 0.002) for hit in cue.sheet.hits] == [
         ("", True)
@@ -107,7 +107,7 @@ def test_a_cut_on_the_frame_of_an_end_hit_is_met():
 
 
 def test_a_stop_is_silent_until_the_next_hit():
-    cue = pipeline.score(Rhythm(12), Brief(hits=(Hit(4.2, "stop"), Hit(7.1)), seed=0))
+    cue = pipeline.score(Analysis(12), Brief(hits=(Hit(4.2, "stop"), Hit(7.1)), seed=0))
     seconds_at = cue.sheet.tempo_map.seconds_at
     notes = [note for track in cue.score.tracks for note in track.notes]
     assert not [
@@ -129,7 +129,7 @@ def test_control_errors_vanish_at_one_and_grow_towards_zero(rhythm, model):
 
 
 def test_the_closing_chord_is_the_tonic_of_the_key_asked_for():
-    cue = pipeline.score(Rhythm(6), Brief(key="F#m", seed=0))
+    cue = pipeline.score(Analysis(6), Brief(key="F#m", seed=0))
     last = cue.sheet.tempo_map.bar_pulses[-2]
     chord = {
         n.pitch % 12
@@ -144,7 +144,7 @@ def test_the_closing_chord_is_the_tonic_of_the_key_asked_for():
 
 def test_crashes_are_two_bars_apart_however_many_hits_there_are():
     cue = pipeline.score(
-        Rhythm(14), Brief(genre="rock", hits=tuple(Hit(1.1 * n) for n in range(1, 11)), seed=0)
+        Analysis(14), Brief(genre="rock", hits=tuple(Hit(1.1 * n) for n in range(1, 11)), seed=0)
     )
     crashes = [note.onset_pulses for note in cue.score.tracks[0].notes if note.pitch == 49]
     assert len(crashes) > 1
@@ -153,7 +153,7 @@ def test_crashes_are_two_bars_apart_however_many_hits_there_are():
 
 def test_still_footage_gets_sparse_music_with_no_dead_air():
     cue = pipeline.score(
-        Rhythm(30, 24, (0.0,) * 150, cuts=(Cut(11, 0.5),), brightness=0.6), Brief(seed=3)
+        Analysis(30, 24, (0.0,) * 150, cuts=(Cut(11, 0.5),), brightness=0.6), Brief(seed=3)
     )
     sounding = np.zeros(3000, bool)
     for track in cue.score.tracks:
@@ -176,7 +176,7 @@ def test_the_shipped_model_seldom_writes_music_with_a_measured_fault(cue, model)
 
 def test_the_seed_decides_everything_and_other_seeds_bring_other_tunes_and_chords():
     brief = Brief(key="C", instruments=("piano", "lead"), seed=0)
-    cues = [pipeline.score(Rhythm(14), replace(brief, seed=seed)) for seed in (0, 0, 1, 2, 3)]
+    cues = [pipeline.score(Analysis(14), replace(brief, seed=seed)) for seed in (0, 0, 1, 2, 3)]
     assert cues[0] == cues[1]
     assert len({tuple(note.pitch for note in cue.score.tracks[1].notes) for cue in cues}) == 4
     assert len({cue.sheet.themes for cue in cues}) >= 3

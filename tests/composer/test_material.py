@@ -11,13 +11,13 @@ import vbgm
 from listening import bar_contents
 from vbgm import InputError, pipeline
 from vbgm.composer.voicing import on_its_chords
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief, Scene
 from vbgm.cue.checks import check_cue
 from vbgm.cue.material import Tune
 from vbgm.cue.plan import BarPlan
-from vbgm.cue.rhythm import Rhythm
 from vbgm.models.tokens.vocabulary import GridNote
-from vbgm.music.chords import QUALITIES, Chord, key_of_chart, parse_chart
+from vbgm.music.chords import QUALITIES, Chart, Chord
 from vbgm.music.harmony import Key
 from vbgm.music.notes import Note
 
@@ -68,7 +68,7 @@ def test_a_piano_alone_plays_the_tune_and_accompanies_it(tune):
 
 def test_swing_loses_none_of_a_tunes_staccato_notes():
     notes = tuple(Note(480 * step, 119, 60 + step, 80) for step in range(8))
-    cue = pipeline.score(Rhythm(6), Brief(tune=Tune(notes, "C"), genre="pop", swing=1, seed=0))
+    cue = pipeline.score(Analysis(6), Brief(tune=Tune(notes, "C"), genre="pop", swing=1, seed=0))
     assert [note.pitch for note in cue.score.tracks[-1].notes[:8]] == list(range(60, 68))
 
 
@@ -83,7 +83,7 @@ def test_the_music_follows_the_users_chords_sevenths_and_bass_notes_included():
     cue = vbgm.score(duration=20, chords=chart, instruments="bass,piano", genre="pop", seed=1)
     assert cue.sheet.key.in_mode(minor=False) == Key.parse("A")
     bass, piano = cue.score.tracks
-    bars, seen = parse_chart(chart), set()
+    bars, seen = list(Chart.parse(chart).bars), set()
     for note in piano.notes:
         bar, tick = cue.sheet.tempo_map.nearest_place(note.onset_pulses)
         if note.role is None and tick % 4 == 0 and not cue.sheet.bars[bar].final:
@@ -92,7 +92,7 @@ def test_the_music_follows_the_users_chords_sevenths_and_bass_notes_included():
     assert {(0, 4), (1, 1)} & seen
     firsts = {cue.sheet.tempo_map.nearest_place(n.onset_pulses)[0]: n for n in reversed(bass.notes)}
     assert [firsts[bar].pitch % 12 for bar in range(3)] == [6, 2, 1]
-    assert parse_chart(vbgm.revise(cue, key="Gm").brief.chords)[0][0] == Chord.parse("Gm7")
+    assert vbgm.revise(cue, key="Gm").brief.chords.bars[0][0] == Chord.parse("Gm7")
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_a_chords_symbol_reads_back(root, quality, bass):
     ],
 )
 def test_chords_set_the_key(chart, key):
-    assert str(key_of_chart(parse_chart(chart))) == key
+    assert str(Chart.parse(chart).key) == key
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ def test_a_hit_in_the_last_moment_of_a_length_in_bars_adds_no_bar(tempo):
 def test_a_note_of_the_tune_that_is_held_through_a_bar_is_left_alone(instruments):
     notes = (Note(0, 3840, 60, 80), Note(3840, 7680, 67, 80), Note(11520, 3840, 64, 80))
     brief = Brief(tune=Tune(notes, "C"), genre="pop", instruments=instruments, tempo_bpm=120)
-    track = pipeline.score(Rhythm(12), brief).score.tracks[-1]
+    track = pipeline.score(Analysis(12), brief).score.tracks[-1]
     lead = [note for note in track.notes if (note.role or track.name) == "lead"]
     assert [(note.onset_pulses, note.pitch) for note in lead[:3]] == [
         (note.onset_pulses, note.pitch) for note in notes
@@ -179,5 +179,5 @@ def test_a_note_of_the_tune_that_is_held_through_a_bar_is_left_alone(instruments
 def test_the_band_stays_in_through_a_build_under_a_tune():
     tune = Tune(tuple(Note(1920 * n, 1900, 60 + 2 * (n % 3), 80) for n in range(16)), "C")
     brief = Brief(tune=tune, genre="pop", tempo_bpm=120, scenes=(Scene(0, build=True),), seed=0)
-    bars = pipeline.score(Rhythm(20), brief).sheet.bars
+    bars = pipeline.score(Analysis(20), brief).sheet.bars
     assert all({*early.parts} <= {*late.parts} for early, late in pairwise(bars))

@@ -9,14 +9,14 @@ import pytest
 import vbgm
 from listening import midi_notes, onset_seconds
 from vbgm import InputError, pipeline
+from vbgm.cue.analysis import Analysis, Cut
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Cut, Rhythm
 from vbgm.music.notes import EXPRESSION, SUSTAIN
 
 
 def cut_footage(speed):
     cuts = tuple(Cut(seconds, 0.6) for seconds in (2.1, 4.63, 7.9, 9.37, 12.2, 15.55))
-    return Rhythm(20, 24, (speed,) * 100, cuts=cuts, brightness=0.5)
+    return Analysis(20, 24, (speed,) * 100, cuts=cuts, brightness=0.5)
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,7 @@ def test_a_cue_that_an_editor_saved_again_still_opens(cue, encoding):
 
 def test_a_cue_from_a_newer_version_says_so_whatever_else_it_holds():
     with pytest.raises(InputError, match="newer vbgm"):
-        cue_from_json(b'{"formatVersion": 3, "anything": []}', "x")
+        cue_from_json(b'{"formatVersion": 99, "anything": []}', "x")
 
 
 def test_a_truncated_cue_names_where_it_breaks(cue):

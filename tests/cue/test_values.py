@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vbgm import InputError
+from vbgm.cue.analysis import Analysis, Cut
 from vbgm.cue.brief import Brief, Hit
 from vbgm.cue.messages import revised_brief
-from vbgm.cue.retiming import Segment, retime
-from vbgm.cue.rhythm import Cut, Rhythm
+from vbgm.cue.segments import Segment, retime
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import Key
 from vbgm.music.tempo import TempoBar, TempoMap
@@ -76,7 +76,7 @@ def test_a_revision_keeps_what_it_does_not_name_and_zero_is_a_value():
 
 
 def test_a_trimmed_sped_up_and_looped_item_has_its_cuts_where_they_play():
-    source = Rhythm(10, 25, (0.1,) * 50, cuts=(Cut(1, 0.5), Cut(6, 0.5)))
+    source = Analysis(10, 25, (0.1,) * 50, cuts=(Cut(1, 0.5), Cut(6, 0.5)))
     played = retime(source, [Segment(4, 3, rate=2), Segment(0, 1, rate=2)])
     assert (played.duration_seconds, played.hard_cut_seconds) == (4, [1, 3, 3.5])
     assert set(played.motion) == {0.2}

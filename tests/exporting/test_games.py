@@ -12,8 +12,8 @@ import soundfile
 from desk import band, cue_for, track
 from listening import RATE, level_db, read_sound
 from vbgm import InputError, pipeline
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
 from vbgm.exporting.layers import LAYERS, layer_plans, stinger_brief
 from vbgm.job import Job
 
@@ -51,7 +51,7 @@ def test_ogg_and_flac_are_the_wav_to_the_sample(samples, tmp_path):
 
 
 def test_a_loop_carries_its_loop_points_in_every_format(tmp_path):
-    cue = replace(cue_for(band(4), 4, loop=True, start_seconds=2), rhythm=Rhythm(5.0))
+    cue = replace(cue_for(band(4), 4, loop=True, start_seconds=2), rhythm=Analysis(5.0))
     files = export(cue, tmp_path, "wav", "ogg", "flac", "stems")
     for suffix in (".wav", ".stem-bass.wav"):
         fields = struct.unpack("<15I", wav_chunks(files[suffix])[b"smpl"])
@@ -62,7 +62,7 @@ def test_a_loop_carries_its_loop_points_in_every_format(tmp_path):
 
 @pytest.fixture(scope="module", params=[{"genre": "pop"}, {"model": "nes"}], ids=["band", "nes"])
 def game(request, tmp_path_factory):
-    job = Job(Brief(seed=1, **request.param), Rhythm(8.0), formats=("layers",))
+    job = Job(Brief(seed=1, **request.param), Analysis(8.0), formats=("layers",))
     (take,) = pipeline.run(job, tmp_path_factory.mktemp("game"))
     return take.files, [read_sound(take.files[f".layer-{name}.wav"]) for name in LAYERS]
 
@@ -95,7 +95,7 @@ def test_the_json_describes_the_loop_and_names_files_that_exist(game):
 
 
 def test_a_stinger_has_the_cues_key_and_sounds():
-    cue = pipeline.score(Rhythm(8.0), Brief(genre="jazz", key="Ebm", loop=True, seed=3))
+    cue = pipeline.score(Analysis(8.0), Brief(genre="jazz", key="Ebm", loop=True, seed=3))
     stinger = pipeline.score(*stinger_brief(cue))
     assert stinger.sheet.key == cue.sheet.key
     assert {t.sound for t in stinger.score.tracks} == {t.sound for t in cue.score.tracks}

@@ -18,7 +18,7 @@ from vbgm.exporting.video import write_video
 from vbgm.exporting.video.soundtrack import Soundtrack
 from vbgm.media.file import MediaFile
 from vbgm.media.frames import first_frame_seconds, picture_seconds
-from vbgm.progress import no_progress
+from vbgm.support.progress import no_progress
 
 pytestmark = pytest.mark.skipif(not shutil.which("ffprobe"), reason="needs ffmpeg and ffprobe")
 

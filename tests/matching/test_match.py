@@ -12,8 +12,8 @@ from listening import RATE, level_db, read_sound
 from songs import song_tracks, write_midi_song
 from vbgm import pipeline
 from vbgm.cli.main import main
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
 from vbgm.exporting.midi import write_midi
 from vbgm.matching import outlines
 from vbgm.matching.outlines import Outline, outline_of
@@ -55,7 +55,7 @@ def test_the_score_is_equation_16_worked_by_hand():
 def test_a_piece_gains_nothing_by_stopping_before_the_picture(
     rhythm, model, densities, kept, still
 ):
-    wanted = Wanted.by(Rhythm(25.0, motion=(0.0,)) if still else rhythm, model.statistics)
+    wanted = Wanted.by(Analysis(25.0, motion=(0.0,)) if still else rhythm, model.statistics)
     bars = np.array([(2 * at, 2 * at + 2, d) for at, d in enumerate(densities)], np.float32)
     onsets = np.array([(2 * at, 2) for at in range(13)], np.float32)
     count = int(np.ceil(kept / 2))
@@ -80,7 +80,7 @@ def test_a_clips_own_cue_ranks_first(example, cue, song_folder, tmp_path, capsys
     library = shutil.copytree(song_folder, tmp_path / "library")
     write_midi(cue, library / "own.MID")
     for seed in range(3):
-        other = pipeline.score(Rhythm(cue.rhythm.duration_seconds), Brief(seed=seed))
+        other = pipeline.score(Analysis(cue.rhythm.duration_seconds), Brief(seed=seed))
         write_midi(other, library / f"as long {seed}.mid")
     (library / "broken.mid").write_bytes(b"MThd")
     names = ranked(example, library, capsys)

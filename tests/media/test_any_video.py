@@ -12,8 +12,8 @@ import vbgm
 from footage import edit, scene, write_video
 from listening import RATE, level_db, read_sound
 from vbgm import InputError, pipeline
-from vbgm.errors import LimitError
 from vbgm.media.file import MediaFile
+from vbgm.support.errors import LimitError
 
 SECONDS, CUT = 3, 1.5
 
@@ -215,12 +215,12 @@ def test_a_truncated_download_scores_what_is_there_and_says_so(name, tmp_path):
     assert pipeline.watch(MediaFile.at(video)).warnings == ()
     video.write_bytes(video.read_bytes()[: video.stat().st_size * 3 // 5])
     footage = pipeline.watch(MediaFile.at(video))
-    assert 0.1 < footage.rhythm.duration_seconds < 2
+    assert 0.1 < footage.analysis.duration_seconds < 2
     assert "truncated" in footage.warnings[0]
     vbgm.score(video, output=tmp_path / "out")
     (scored,) = (tmp_path / "out").glob("*.scored.*")
     assert pipeline.analyse(MediaFile.at(scored)).duration_seconds == pytest.approx(
-        footage.rhythm.duration_seconds, abs=0.1
+        footage.analysis.duration_seconds, abs=0.1
     )
 
 

@@ -8,10 +8,10 @@ from vbgm.cue.plan import BarPlan, Closeness, PartPlan
 from vbgm.models.tokens.columns import COLUMN, EMBEDDED, NAMES
 from vbgm.models.tokens.grammar import may_close, next_places
 from vbgm.models.tokens.stream import Stream, density_of, encode
-from vbgm.models.tokens.vocabulary import BAND, GridNote, Kind, Style, Vocabulary
+from vbgm.models.tokens.vocabulary import BAND, Conditions, GridNote, Kind, Vocabulary
 from vbgm.music.chords import Chord
 
-VOCABULARY, STYLE = Vocabulary(BAND, ("pop",)), Style("pop", 120, minor=False)
+VOCABULARY, STYLE = Vocabulary(BAND, ("pop",)), Conditions("pop", 120, minor=False)
 bars = st.lists(
     st.builds(
         GridNote,

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from mido import Message, MetaMessage
 
 from songs import note_events, song_tracks, write_midi, write_midi_song
-from vbgm.errors import InputError
 from vbgm.matching.outlines import outline_of
 from vbgm.music.midi import KeySignature, MidiPiece, TimeSignature
+from vbgm.support.errors import InputError
 
 # Middle C for a beat, then D for a beat, at 96 to the beat.
 TWO_NOTES = "00 90 3c 5a  60 3c 00  00 3e 5a  60 3e 00"

@@ -4,11 +4,11 @@ import pytest
 
 from listening import moved_notes, onset_seconds
 from vbgm import InputError, pipeline
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief, Hit
 from vbgm.cue.checks import check_cue
 from vbgm.cue.plan import Closeness
-from vbgm.cue.retiming import Segment, retime
-from vbgm.cue.rhythm import Rhythm
+from vbgm.cue.segments import Segment, retime
 from vbgm.models.tokens.scores import notes_by_bar
 
 
@@ -31,7 +31,7 @@ def changed(old, new):
 
 def revise(cue, *, bars=(), parts=(), rhythm=None, **options):
     revised, _ = pipeline.revise(
-        cue, replace(cue.brief, seed=77, **options), bars=bars, parts=parts, rhythm=rhythm
+        cue, replace(cue.brief, seed=77, **options), bars=bars, parts=parts, analysis=rhythm
     )
     check_cue(revised)
     return revised
@@ -48,7 +48,7 @@ def without_part_plans(sheet):
 
 
 def test_a_part_that_restated_an_earlier_bar_gets_new_notes_too():
-    cue = pipeline.score(Rhythm(40), Brief(genre="dance", seed=0))
+    cue = pipeline.score(Analysis(40), Brief(genre="dance", seed=0))
     exact = [
         (number, own.name)
         for number, bar in enumerate(cue.sheet.bars, start=1)
@@ -95,7 +95,7 @@ def test_a_bar_follows_a_new_intensity_however_its_picture_differs_from_its_phra
 ):
     motion = tuple(bar_speed if 12 <= at / 5 < 14 else phrase_speed for at in range(90))
     brief = Brief(genre="pop", instruments=("piano",), tempo_bpm=120, seed=1)
-    cue = pipeline.score(Rhythm(18, 25, motion), brief)
+    cue = pipeline.score(Analysis(18, 25, motion), brief)
     old, new = (each.sheet.bars[6] for each in (cue, revise(cue, bars=(7,), intensity=intensity)))
     assert (new.density - old.density) * (intensity - 0.5) >= 0
     assert (new.dynamics - old.dynamics) * (intensity - 0.5) > 0
@@ -121,7 +121,7 @@ def test_the_same_picture_again_changes_no_note(cue):
 def test_every_hit_still_sounds_after_a_revision_and_only_stops_are_silent(change):
     hits = (Hit(2.3, "stop"), Hit(4.1), Hit(7.4, "end"))
     brief = Brief(hits=hits, tempo_bpm=120, instruments=("piano", "lead"), seed=1)
-    onsets = onset_seconds(revise(pipeline.score(Rhythm(10), brief), **change))
+    onsets = onset_seconds(revise(pipeline.score(Analysis(10), brief), **change))
     assert all(abs(onsets - hit.seconds).min() < 0.002 for hit in hits)
     assert any((onsets > 2.4) & (onsets < 4)) == ("hits" in change)
 

@@ -8,12 +8,12 @@ import pytest
 import vbgm
 from listening import bar_contents, moved_notes, own_share
 from vbgm import Hit, InputError, Scene, pipeline
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.checks import check_cue
-from vbgm.cue.retiming import Segment, retime
-from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.scenes import span_of
-from vbgm.requests.jobs import revise_request
+from vbgm.cue.segments import Segment, retime
+from vbgm.inputs.requests import revise_request
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,7 @@ def directed(rhythm, small_model):
 
 def recut(cue, *segments):
     rhythm = retime(cue.rhythm, [Segment(start, end - start) for start, end in segments])
-    new, changes = pipeline.revise(cue, cue.brief, rhythm=rhythm)
+    new, changes = pipeline.revise(cue, cue.brief, analysis=rhythm)
     check_cue(new)
     return new, "\n".join(changes)
 
@@ -100,7 +100,7 @@ def test_reordered_shots_take_their_directions_and_those_that_are_gone_are_named
 
 def test_hits_that_come_with_the_new_picture_stay_where_they_are_given(directed):
     rhythm = retime(directed.rhythm, [Segment(1, 24)])
-    new, _ = pipeline.revise(directed, directed.brief, rhythm=rhythm, markers_placed=True)
+    new, _ = pipeline.revise(directed, directed.brief, analysis=rhythm, markers_placed=True)
     assert new.brief.hits == directed.brief.hits
 
 
@@ -108,7 +108,9 @@ def test_a_hit_typed_with_the_new_picture_does_not_hold_the_markers_scenes_back(
     marked = tuple(replace(scene, from_marker=True) for scene in directed.brief.scenes)
     cue = replace(directed, brief=replace(directed.brief, scenes=marked))
     job = revise_request(cue, {"hit": [3]}, retime(cue.rhythm, [Segment(1, 24)])).job
-    new, _ = pipeline.revise(cue, job.brief, rhythm=job.picture, markers_placed=job.markers_placed)
+    new, _ = pipeline.revise(
+        cue, job.brief, analysis=job.picture, markers_placed=job.markers_placed
+    )
     assert new.brief.hits == (Hit(3),)
     assert new.brief.scenes[0].start_seconds == pytest.approx(marked[0].start_seconds - 1, abs=0.01)
 
@@ -134,7 +136,7 @@ def test_a_new_take_is_written_around_a_lock_until_it_is_unlocked(spot):
 
 
 def test_the_summary_says_where_a_cut_downs_bars_come_from(spot):
-    short, lines = pipeline.revise(spot, spot.brief, rhythm=Rhythm(15))
+    short, lines = pipeline.revise(spot, spot.brief, analysis=Analysis(15))
     assert lines[0].startswith("Moved: ")
     assert re.search(
         rf"\b{len(short.sheet.bars)} from bars? (\d+-)?{len(spot.sheet.bars)}$", lines[0]

@@ -3,18 +3,18 @@ from statistics import fmean
 import pytest
 
 from vbgm import pipeline
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.plan import Closeness
-from vbgm.cue.rhythm import Rhythm
 from vbgm.lab.evaluation.pieces import cue_piece
 from vbgm.models.tokens.stream import density_of
-from vbgm.spotting.spot import direct, spot
+from vbgm.spotting.spot import direct
 from vbgm.styles.style import genres, style_of
 
 
 def lineups(model, **options):
     brief = pipeline.resolve_brief(Brief(**options))[0]
-    return {direct(Rhythm(20), brief, model, seed=n).scenes[0].instruments for n in range(20)}
+    return {direct(Analysis(20), brief, model, seed=n).scenes[0].instruments for n in range(20)}
 
 
 @pytest.mark.parametrize("genre", sorted(set(genres()) - {"solo-piano"}))
@@ -42,7 +42,9 @@ def test_underscore_holds_its_figures(model):
     steady = [
         own.closeness >= Closeness.SAME_RHYTHM
         for seed in range(6)
-        for plan in spot(Rhythm(50), Brief(genre="cinematic"), model, seed=seed).bars[2:]
+        for plan in pipeline.plan_cue(
+            Analysis(50), Brief(genre="cinematic"), model, seed=seed
+        ).bars[2:]
         for own in plan.part_plans
         if own.name != "lead"
     ]
@@ -50,12 +52,12 @@ def test_underscore_holds_its_figures(model):
 
 
 def test_the_calmest_music_stays_sparse(model):
-    cue = pipeline.score(Rhythm(30), Brief(genre="solo-piano", intensity=0, seed=0))
+    cue = pipeline.score(Analysis(30), Brief(genre="solo-piano", intensity=0, seed=0))
     assert max(map(density_of, cue_piece(cue, model.vocabulary).bars)) <= 4
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_foundation_never_drops_out_where_the_music_drives(model, seed):
-    sheet = spot(Rhythm(50), Brief(genre="pop", intensity=0.9), model, seed=seed)
+    sheet = pipeline.plan_cue(Analysis(50), Brief(genre="pop", intensity=0.9), model, seed=seed)
     assert all({*style_of("pop").foundation} <= {*plan.parts} for plan in sheet.bars[2:])
     assert all(plan.plan_of("drums").density >= plan.ticks // 4 for plan in sheet.bars[2:-1])

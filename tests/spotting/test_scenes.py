@@ -7,14 +7,14 @@ import pytest
 import vbgm
 from listening import onset_seconds, read_sound
 from vbgm import InputError, Scene
+from vbgm.cue.analysis import Analysis, Cut, Look, Speech
 from vbgm.cue.brief import Brief
 from vbgm.cue.files import read_cue
 from vbgm.cue.moods import MOODS
-from vbgm.cue.rhythm import Cut, Look, Rhythm, Speech
 from vbgm.cue.scenes import parse_scene, scene_words
 from vbgm.models.tokens.scores import notes_by_bar
 from vbgm.music.harmony import in_other_mode
-from vbgm.spotting.spot import spot
+from vbgm.pipeline import plan_cue
 
 SCENES = ["20.4-42=sad", "42-50.21=silent", "50.21-66=build", "66=energetic"]
 
@@ -89,7 +89,7 @@ def test_a_scene_of_another_genre_has_that_genres_sounds_and_only_its_own_instru
 
 def test_a_held_tempo_holds_but_for_the_bar_before_a_scene(model):
     brief = Brief(tempo_bpm=100, scenes=(Scene(13.37, mood="sad"),))
-    tempo_map = spot(Rhythm(30), brief, model, seed=0).tempo_map
+    tempo_map = plan_cue(Analysis(30), brief, model, seed=0).tempo_map
     assert np.abs(np.array(tempo_map.bar_seconds) - 13.37).min() < 0.001
     assert sum(round(bar.bpm, 2) != 100 for bar in tempo_map.bars) <= 2
     assert all(abs(bar.bpm - 100) < 7 for bar in tempo_map.bars)
@@ -99,10 +99,10 @@ def test_a_long_picture_finds_its_scenes_and_an_interview_gets_less_music(model)
     motion = (0.004,) * 250 + (0.3,) * 200
     speech = tuple(Speech(start, start + 4, -24) for start in range(1, 46, 5))
     looks = (Look(0, 0.5, 0.3, 0), Look(50, 0.55, 0.5, 0))
-    rhythm = Rhythm(
+    rhythm = Analysis(
         90, 24, motion, cuts=(Cut(50, 0.6),), brightness=0.5, speech=speech, looks=looks
     )
-    sheet = spot(rhythm, Brief(), model, seed=0)
+    sheet = plan_cue(rhythm, Brief(), model, seed=0)
     assert [scene.start_seconds for scene in sheet.scenes] == [0, 50]
     interview, montage = (
         np.mean(
@@ -112,7 +112,11 @@ def test_a_long_picture_finds_its_scenes_and_an_interview_gets_less_music(model)
     )
     assert all(interview < montage)
     assert (
-        len(spot(replace(rhythm, motion=(0.05,) * 450, speech=()), Brief(), model, seed=0).scenes)
+        len(
+            plan_cue(
+                replace(rhythm, motion=(0.05,) * 450, speech=()), Brief(), model, seed=0
+            ).scenes
+        )
         == 1
     )
 
@@ -121,8 +125,8 @@ def test_a_long_picture_finds_its_scenes_and_an_interview_gets_less_music(model)
 @pytest.mark.parametrize("genre", [None, "dance", "lofi"])
 def test_an_automatic_mood_keeps_to_its_range_of_tempos(model, speed, genre):
     cuts = tuple(Cut(seconds, 0.5) for seconds in (2.3, 5.1, 9.9, 13.2))
-    rhythm = Rhythm(18, 24, (speed,) * 90, cuts=cuts, brightness=0.5)
-    sheet = spot(rhythm, Brief(genre=genre), model, seed=0)
+    rhythm = Analysis(18, 24, (speed,) * 90, cuts=cuts, brightness=0.5)
+    sheet = plan_cue(rhythm, Brief(genre=genre), model, seed=0)
     slowest, fastest = MOODS[sheet.mood].tempo_range_bpm
     assert all(slowest <= bar.bpm <= fastest for bar in sheet.tempo_map.played)
 
@@ -158,23 +162,23 @@ def test_an_end_hit_in_an_opening_silence_is_refused():
 def test_a_quiet_genre_gets_its_drums_where_the_music_drives_unless_the_user_chose(model):
     scenes = (Scene(0, mood="calm"), Scene(15, mood="energetic"))
     brief = Brief(genre="acoustic", scenes=scenes)
-    sheet = spot(Rhythm(30), brief, model, seed=0)
+    sheet = plan_cue(Analysis(30), brief, model, seed=0)
     assert ["drums" in scene.instruments for scene in sheet.scenes] == [False, True]
-    chosen = spot(Rhythm(30), replace(brief, instruments=("guitar", "bass")), model, seed=0)
+    chosen = plan_cue(Analysis(30), replace(brief, instruments=("guitar", "bass")), model, seed=0)
     assert "drums" not in chosen.instruments
 
 
 def test_the_chosen_genre_can_play_every_scenes_mood(model):
-    still = Rhythm(40, 25, (0.003,) * 200, brightness=0.3, colourfulness=0.3)
-    assert spot(still, Brief(), model, seed=0).genre == "ambient"
+    still = Analysis(40, 25, (0.003,) * 200, brightness=0.3, colourfulness=0.3)
+    assert plan_cue(still, Brief(), model, seed=0).genre == "ambient"
     scenes = (Scene(0, mood="sad"), Scene(20, mood="energetic"))
-    assert spot(still, Brief(scenes=scenes), model, seed=0).genre == "cinematic"
+    assert plan_cue(still, Brief(scenes=scenes), model, seed=0).genre == "cinematic"
 
 
 def test_speech_thins_the_music_under_it(model):
-    picture = Rhythm(20, 25, (0.03,) * 100, brightness=0.5, speech=(Speech(0, 20, -20),))
+    picture = Analysis(20, 25, (0.03,) * 100, brightness=0.5, speech=(Speech(0, 20, -20),))
     ducked, plain = (
-        spot(picture, Brief(genre="pop", duck=duck), model, seed=0).bars[2:-1]
+        plan_cue(picture, Brief(genre="pop", duck=duck), model, seed=0).bars[2:-1]
         for duck in (True, False)
     )
     assert max(bar.density for bar in ducked) < min(bar.density for bar in plain)
@@ -182,12 +186,12 @@ def test_speech_thins_the_music_under_it(model):
 
 def test_the_users_instruments_hold_in_a_scene_of_another_genre(model):
     brief = Brief(instruments=("piano", "strings"), scenes=(Scene(10, genre="electronic"),))
-    assert spot(Rhythm(20), brief, model, seed=0).instruments == ("piano", "strings")
+    assert plan_cue(Analysis(20), brief, model, seed=0).instruments == ("piano", "strings")
 
 
 def test_a_scene_within_a_build_does_not_start_the_climb_again(model):
     scenes = (Scene(0, 24, build=True), Scene(8, 12, mood="dark"), Scene(24, mood="energetic"))
-    sheet = spot(Rhythm(32), Brief(genre="pop", tempo_bpm=120, scenes=scenes), model, seed=0)
+    sheet = plan_cue(Analysis(32), Brief(genre="pop", tempo_bpm=120, scenes=scenes), model, seed=0)
     starts = sheet.tempo_map.played_seconds
     climb = [bar for bar, start in zip(sheet.bars, starts, strict=False) if start < 23]
     assert len({bar.scene for bar in climb}) == 3

@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vbgm.cue.analysis import Analysis, Cut, VisualBeat
 from vbgm.cue.brief import Brief, Hit
 from vbgm.cue.moods import MOODS
-from vbgm.cue.rhythm import Cut, Rhythm, VisualBeat
-from vbgm.spotting.spot import spot
+from vbgm.pipeline import plan_cue
 
 
 def footage(seconds, cuts=(), speed=0.05, brightness=0.5, **more):
     motion = tuple(np.broadcast_to(speed, round(5 * seconds)).tolist())
-    return Rhythm(
+    return Analysis(
         seconds, 24, motion, cuts=tuple(Cut(c, 0.6) for c in cuts), brightness=brightness, **more
     )
 
@@ -30,7 +30,7 @@ def played(sheet):
 @given(st.integers(0, 999), st.floats(16, 200))
 def test_cuts_are_met_within_the_limits_on_bending_and_short_bars(model, seed, seconds):
     cuts = random_cuts(seed, seconds)
-    sheet = spot(footage(seconds, cuts), Brief(), model, seed=seed)
+    sheet = plan_cue(footage(seconds, cuts), Brief(), model, seed=seed)
     tempos = np.array([bar.bpm for bar in played(sheet)])
     assert np.abs(tempos / sheet.tempo_map.base_bpm - 1).max() <= 0.04
     assert np.abs(np.diff(np.log(tempos))).max() <= np.log(1.03)
@@ -39,14 +39,14 @@ def test_cuts_are_met_within_the_limits_on_bending_and_short_bars(model, seed, s
 
 
 def test_evenly_cut_footage_gets_one_steady_tempo(model):
-    sheet = spot(footage(30, np.arange(1, 13) * 2.2), Brief(), model, seed=0)
+    sheet = plan_cue(footage(30, np.arange(1, 13) * 2.2), Brief(), model, seed=0)
     assert {round(bar.bpm) for bar in played(sheet)} in ({108}, {109}, {110})
     assert {hit.beat for hit in sheet.hits} == {1}
 
 
 def test_a_dance_sets_tempo_and_phase(model):
     beats = tuple(VisualBeat(0.23 + 0.47 * step, 0.05) for step in range(40))
-    tempo_map = spot(footage(20, visual_beats=beats), Brief(), model, seed=0).tempo_map
+    tempo_map = plan_cue(footage(20, visual_beats=beats), Brief(), model, seed=0).tempo_map
     assert tempo_map.base_bpm == pytest.approx(60 / 0.47, rel=0.01)
     positions = (
         np.array([tempo_map.pulses_at(b.seconds) - tempo_map.played_pulses[0] for b in beats[:36]])
@@ -57,7 +57,7 @@ def test_a_dance_sets_tempo_and_phase(model):
 
 def test_a_new_section_starts_on_the_cut_where_the_action_does(model):
     speed = np.where(np.arange(200) < 5 * 17.3, 0.003, 0.4)
-    sheet = spot(footage(40, [17.3], speed), Brief(), model, seed=0)
+    sheet = plan_cue(footage(40, [17.3], speed), Brief(), model, seed=0)
     (hit,) = sheet.hits
     before, after = sheet.bars[hit.bar - 3], sheet.bars[hit.bar - 1]
     assert (hit.beat, after.starts_section) == (1, True)
@@ -65,7 +65,7 @@ def test_a_new_section_starts_on_the_cut_where_the_action_does(model):
 
 
 def test_ten_minutes_bring_new_themes_and_keep_returning_to_the_first(model):
-    bars = spot(footage(600, random_cuts(0, 600)), Brief(), model, seed=0).bars
+    bars = plan_cue(footage(600, random_cuts(0, 600)), Brief(), model, seed=0).bars
     themes = [bar.theme for bar in bars if bar.starts_section]
     returns = [index for index, theme in enumerate(themes) if theme == 0]
     assert len(set(themes)) > 6
@@ -76,7 +76,7 @@ def test_ten_minutes_bring_new_themes_and_keep_returning_to_the_first(model):
 
 @given(st.floats(3, 60), st.sampled_from(sorted(MOODS)))
 def test_every_cue_from_three_seconds_up_ends_in_a_cadence_with_time_to_ring(model, seconds, mood):
-    sheet = spot(footage(seconds), Brief(mood=mood), model, seed=0)
+    sheet = plan_cue(footage(seconds), Brief(mood=mood), model, seed=0)
     tonic = 21 if MOODS[mood].minor else 0
     assert sheet.bars[-1].chords == (tonic, tonic)
     assert (sheet.bars[-2].chords[1] - tonic) % 12 in (5, 7, 10)
@@ -87,7 +87,7 @@ def test_every_cue_from_three_seconds_up_ends_in_a_cadence_with_time_to_ring(mod
 
 @given(st.floats(2, 90), st.integers(0, 99))
 def test_a_loop_is_whole_bars_exactly_as_long_as_the_picture(model, seconds, seed):
-    sheet = spot(footage(seconds, random_cuts(seed, seconds)), Brief(loop=True), model, seed=0)
+    sheet = plan_cue(footage(seconds, random_cuts(seed, seconds)), Brief(loop=True), model, seed=0)
     assert {bar.ticks for bar in sheet.tempo_map.bars} == {16}
     assert sheet.tempo_map.bar_seconds[-1] == pytest.approx(seconds, abs=2e-4)
     assert not sheet.bars[-1].final
@@ -95,12 +95,12 @@ def test_a_loop_is_whole_bars_exactly_as_long_as_the_picture(model, seconds, see
 
 def test_tempo_holds_whatever_the_cuts_and_hits(model):
     brief = Brief(tempo_bpm=97, hits=(Hit(4.01), Hit(9.3, "section")))
-    sheet = spot(footage(30, random_cuts(1, 30)), brief, model, seed=0)
+    sheet = plan_cue(footage(30, random_cuts(1, 30)), brief, model, seed=0)
     assert {round(bar.bpm, 2) for bar in sheet.tempo_map.bars} == {97}
 
 
 def test_section_hits_start_a_new_theme_on_a_downbeat(model):
-    sheet = spot(
+    sheet = plan_cue(
         footage(40), Brief(hits=(Hit(11.11, "section"), Hit(26.4, "section"))), model, seed=0
     )
     for hit in sheet.hits:
@@ -111,7 +111,7 @@ def test_section_hits_start_a_new_theme_on_a_downbeat(model):
 
 def test_hits_that_cannot_be_met_are_named_with_the_reason(model):
     hits = (Hit(1), Hit(8), Hit(8.02), Hit(12, "end"), Hit(14), Hit(99))
-    sheet = spot(footage(20), Brief(hits=hits, start_seconds=2), model, seed=0)
+    sheet = plan_cue(footage(20), Brief(hits=hits, start_seconds=2), model, seed=0)
     assert [hit.problem for hit in sheet.hits] == [
         *("before the music starts", "", "too close to the hit at 8.000 s"),
         *("", "after the ending", "after the ending"),
@@ -120,7 +120,7 @@ def test_hits_that_cannot_be_met_are_named_with_the_reason(model):
 
 def test_intensity_and_motion_both_raise_density(model):
     def density(speed, intensity=0.5):
-        sheet = spot(footage(20, speed=speed), Brief(intensity=intensity), model, seed=0)
+        sheet = plan_cue(footage(20, speed=speed), Brief(intensity=intensity), model, seed=0)
         return np.mean([bar.density for bar in sheet.bars[:-1]])
 
     for rising in (
@@ -132,5 +132,5 @@ def test_intensity_and_motion_both_raise_density(model):
 
 def test_with_no_options_a_dark_picture_gets_a_minor_key_and_a_bright_one_major(model):
     assert [
-        spot(footage(9, brightness=b), Brief(), model, seed=0).key.minor for b in (0.1, 0.7)
+        plan_cue(footage(9, brightness=b), Brief(), model, seed=0).key.minor for b in (0.1, 0.7)
     ] == [True, False]

@@ -1,4 +1,4 @@
-"""Cues with their MIDI files: ``music`` from release 0.1.0, and the others from 0.2.0."""
+"""Cues with their MIDI files, as releases 0.1.0 (``format1/music``), 0.2.0 and 0.3.0 wrote them."""
 
 from pathlib import Path
 
@@ -6,9 +6,13 @@ import pytest
 
 import vbgm
 from vbgm.cue.files import cue_from_json, cue_to_json, read_cue
+from vbgm.music.chords import Chart
 
-STORED = Path(__file__).parent / "format1"
-NAMES = ["music", "journey", "loop"]
+STORED = Path(__file__).parent
+NAMES = [
+    *(f"format1/{name}" for name in ("music", "journey", "loop")),
+    *(f"format2/{name}" for name in ("journey", "material", "loop", "revised")),
+]
 
 
 def notes(cue):
@@ -42,3 +46,17 @@ def test_a_part_that_joins_or_leaves_a_released_cue_leaves_the_others_alone(name
     assert more == notes(old)
     fewer = notes(vbgm.revise(old, instruments=[part for part in notes(old) if part != "piano"]))
     assert fewer == {part: kept for part, kept in notes(old).items() if part != "piano"}
+
+
+def test_a_released_cue_has_what_its_user_gave_and_leaves_the_rest_open():
+    brief = read_cue(STORED / "format2/journey.cue.json").brief
+    assert (brief.intensity, brief.control) == (0.4, 0.7)
+    given = [name for name in ("genre", "mood", "intensity", "control") if not brief.is_open(name)]
+    assert given == ["genre", "intensity"]
+    assert str(brief.scenes[0].key) == "D minor"
+    assert brief.sound_of("piano") == "felt-piano"
+
+
+def test_a_released_cues_chords_mean_what_they_meant():
+    chart = read_cue(STORED / "format2/material.cue.json").brief.chords
+    assert chart == Chart.parse("| D | G A7 | Bm | A/C# |")

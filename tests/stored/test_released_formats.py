@@ -1,8 +1,9 @@
-"""Files that release 0.1.0 wrote: a very small model with its weights."""
+"""Files that releases 0.1.0 and 0.3.0 wrote: very small models with their weights."""
 
 import gzip
 from pathlib import Path
 
+import pytest
 import torch
 
 import vbgm
@@ -10,15 +11,18 @@ from vbgm.cli.main import main
 from vbgm.lab.training.checkpoints import load_weights
 
 STORED = Path(__file__).parent / "format1"
+in_each_format = pytest.mark.parametrize("folder", [STORED, STORED.with_name("format2")])
 
 
-def test_a_released_model_scores():
-    cue = vbgm.score(duration=4, model=str(STORED), genre="pop", seed=0)
+@in_each_format
+def test_a_released_model_scores(folder):
+    cue = vbgm.score(duration=4, model=str(folder), genre="pop", seed=0)
     assert all(track.notes for track in cue.score.tracks)
 
 
-def test_training_goes_on_from_released_weights(song_folder, tmp_path):
-    weights = ["--from", str(STORED / "weights.safetensors"), "--tokens", "1024"]
+@in_each_format
+def test_training_goes_on_from_released_weights(folder, song_folder, tmp_path):
+    weights = ["--from", str(folder / "weights.safetensors"), "--tokens", "1024"]
     assert main(["train", str(song_folder), "--preset", "tiny", *weights, "-o", str(tmp_path)]) == 0
     assert load_weights(tmp_path / "weights.safetensors").tokens_seen == 5120
 

@@ -9,8 +9,8 @@ from footage import edit, panned, scene, watch, write_video
 from vbgm import pipeline
 from vbgm.cue.brief import Brief
 from vbgm.media.file import MediaFile
+from vbgm.pipeline import plan_cue
 from vbgm.spotting.pulse import find_pulse_bpm
-from vbgm.spotting.spot import spot
 
 
 def cut_frames(rhythm):
@@ -97,7 +97,8 @@ def test_size_rate_codec_and_letterbox_barely_change_the_cue_sheet(
     )
     other = write_video(tmp_path / "other.mp4", frames, fps=fps, codec=codec)
     first, second = (
-        spot(pipeline.analyse(MediaFile.at(path)), Brief(), model, seed=0) for path in (clip, other)
+        plan_cue(pipeline.analyse(MediaFile.at(path)), Brief(), model, seed=0)
+        for path in (clip, other)
     )
     assert (first.genre, first.mood, first.key) == (second.genre, second.mood, second.key)
     assert [bar.density for bar in second.bars] == pytest.approx(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import inf
 
+from vbgm.audio.mix.faders import ridden
 from vbgm.audio.plan import (
     EARLY_SECONDS,
     Channel,
@@ -15,7 +16,6 @@ from vbgm.audio.plan import (
     PlayedNote,
     pedalled,
 )
-from vbgm.audio.riding import ridden
 from vbgm.cue.score import Cue, Track
 from vbgm.music.notes import EXPRESSION, SUSTAIN
 from vbgm.styles.sounds import SOUNDS

@@ -9,12 +9,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from vbgm.audio.levels import Level
 from vbgm.audio.loudness import SAMPLE_RATE
+from vbgm.audio.master.levels import Level
 from vbgm.audio.plan import MixPlan
-from vbgm.audio.rendering import rendering
+from vbgm.audio.render import rendering
 from vbgm.media.sound import Samples
-from vbgm.progress import Progress
+from vbgm.support.progress import Progress
 
 FULL_SCALE = 32767
 _MIDDLE_C = 60

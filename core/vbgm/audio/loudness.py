@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from vbgm.arrays import Floats
 from vbgm.media.sound import Samples
+from vbgm.support.arrays import Floats
 
 SAMPLE_RATE = 48_000
 # Power is measured for each tenth of a second; peaks and gains for each *step* of 5 ms.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from vbgm.audio.loudness import SAMPLE_RATE
-from vbgm.cue.rhythm import Speech
+from vbgm.cue.analysis import Speech
 from vbgm.styles.sounds import SOUNDS
 from vbgm.styles.style import ChannelStrip, Mix
 

@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from vbgm.errors import InputError
+from vbgm.support.errors import InputError
 
 _INSTALLING = {
     "darwin": "brew install fluid-synth",

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from vbgm.cli.options import add_option
 from vbgm.cli.terminal import progress_bar
-from vbgm.cue.rhythm import MOTION_RATE_HZ
+from vbgm.cue.analysis import MOTION_RATE_HZ
 from vbgm.exporting.report import clock
+from vbgm.inputs.requests import engine_for
 from vbgm.media.file import MediaFile
-from vbgm.requests.jobs import engine_for
 
 
 def add_arguments(parser: ArgumentParser) -> None:

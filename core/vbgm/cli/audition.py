@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from vbgm.cli.terminal import progress_bar
-from vbgm.errors import InputError
+from vbgm.exporting.destination import Destination, staging
 from vbgm.job import Job
-from vbgm.takes import Destination, staging
+from vbgm.support.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,10 +8,10 @@ from vbgm.cli.extras import need_extra
 from vbgm.cli.options import names
 from vbgm.cli.terminal import progress_bar
 from vbgm.cue.brief import Brief
-from vbgm.errors import InputError, check_range, choose
 from vbgm.media.file import MediaFile
 from vbgm.media.folders import VIDEO_SUFFIXES, files_under
 from vbgm.music.midi import MIDI_SUFFIXES
+from vbgm.support.errors import InputError, check_range, choose
 
 USUAL_TABLES = ("music", "control", "sync")
 TABLES = (*USUAL_TABLES, "told-apart", "tunes", "ablation")
@@ -52,7 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     clips.add_argument(
         "--pieces", type=int, default=150, metavar="N", help="for told-apart and tunes (150)"
     )
-    clips.add_argument("--model", default=Brief.model, metavar="NAME|PATH")
+    clips.add_argument("--model", default=Brief().model, metavar="NAME|PATH")
     clips.add_argument("--soundfont", type=Path, metavar="FILE")
     ablation = parser.add_argument_group("for the ablation")
     ablation.add_argument(

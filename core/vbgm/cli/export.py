@@ -6,7 +6,7 @@ from pathlib import Path
 from vbgm.cli.options import add_options, given_values
 from vbgm.cli.terminal import progress_bar, show_takes
 from vbgm.cue.files import read_cue
-from vbgm.requests.jobs import destination_for, engine_for, export_request
+from vbgm.inputs.requests import destination_for, engine_for, export_request
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from vbgm.errors import InputError
+from vbgm.support.errors import InputError
 
 
 def need_extra(extra: str, *modules: str) -> None:

@@ -11,6 +11,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     """Do the job, reporting through files beside it."""
-    from vbgm.hosts.helper import run_job_file
+    from vbgm.hosts.jobs.helper import run_job_file
 
     return run_job_file(options.job)

@@ -21,8 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     """Install, and say what to do next."""
-    from vbgm.access.named import save_key
+    from vbgm.rpc.access.named import save_key
 
     if options.server and (saved := save_key(options.server)):
         print(saved)
-    print(import_module(f"vbgm.hosts.{options.host}").install(options.to, options.server))
+    print(import_module(f"vbgm.hosts.install.{options.host}").install(options.to, options.server))

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from vbgm.audio.soundfonts import find_soundfont
 from vbgm.cli.terminal import progress_bar
-from vbgm.errors import check_range
 from vbgm.media.file import MediaFile
+from vbgm.support.errors import check_range
 
 LISTED_MATCHES = 10
 
@@ -51,8 +51,8 @@ def run(options: Namespace) -> None:
     if skipped := ranking.unreadable:
         print(f"Left out {len(skipped)} unreadable or empty, such as {skipped[0]}", file=sys.stderr)
     if renders:
-        from vbgm.matching.rendering import render_match
-        from vbgm.takes import Destination
+        from vbgm.exporting.destination import Destination
+        from vbgm.matching.render import render_match
 
         destination = Destination(options.output or Path(), options.video.stem, options.force)
         with progress_bar() as progress:

@@ -7,8 +7,8 @@ from pathlib import Path
 from vbgm.cli.extras import need_extra
 from vbgm.cli.terminal import FAILED, complain, progress_bar
 from vbgm.cue.brief import Brief
-from vbgm.errors import InputError, check_range
 from vbgm.media.folders import VIDEO_SUFFIXES, files_under
+from vbgm.support.errors import InputError, check_range
 
 
 def add_arguments(parser: ArgumentParser) -> None:

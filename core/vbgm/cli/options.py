@@ -7,10 +7,10 @@ from typing import Any
 
 from vbgm.cue.options import GROUPS, OPTION_NAMED, OPTIONS, Option
 from vbgm.cue.parts import CHIP_ROLES, PART_NAMES
-from vbgm.errors import InputError
+from vbgm.inputs.option_values import read_value, read_values
 from vbgm.job import FORMATS
-from vbgm.requests.values import read_value, read_values
 from vbgm.styles.style import genres
+from vbgm.support.errors import InputError
 
 
 def add_options(parser: ArgumentParser, command: str, *, without: Collection[str] = ()) -> None:

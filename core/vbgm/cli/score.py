@@ -5,9 +5,9 @@ from pathlib import Path
 
 from vbgm.cli.options import add_options, given_values
 from vbgm.cli.terminal import FAILED, complain, progress_bar, show_takes
-from vbgm.errors import InputError
+from vbgm.inputs.requests import destination_for, engine_for, score_request
 from vbgm.media.file import MediaFile
-from vbgm.requests.jobs import destination_for, engine_for, score_request
+from vbgm.support.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from vbgm import wire
 from vbgm.cli.terminal import Parser, run_command
-from vbgm.errors import check_range
-from vbgm.limits import MAX_UPLOAD_BYTES
+from vbgm.rpc import wire
+from vbgm.support.errors import check_range
+from vbgm.support.limits import MAX_UPLOAD_BYTES
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -51,8 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
 
     def command() -> int:
-        from vbgm.server.service import Settings
-        from vbgm.server.serving import Endpoint, serve
+        from vbgm.rpc.server.lifecycle import Endpoint, serve
+        from vbgm.rpc.server.service import Settings
 
         port = wire.local_port() if options.port is None else options.port
         check_range("--port", port, 0, 65535)

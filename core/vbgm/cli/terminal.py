@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
-from vbgm.errors import InputError, is_disk_full
 from vbgm.job import Take
-from vbgm.progress import Progress, no_progress
+from vbgm.support.errors import InputError, is_disk_full
+from vbgm.support.progress import Progress, no_progress
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 _BAR_WIDTH = 24

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from vbgm.cli.extras import need_extra
 from vbgm.cue.brief import MAX_SEED, Brief
 from vbgm.cue.parts import is_chip
-from vbgm.errors import InputError, check_range
 from vbgm.lab.network.presets import PRESETS
 from vbgm.models.tokens.vocabulary import Vocabulary
+from vbgm.support.errors import InputError, check_range
 
 if TYPE_CHECKING:
     from vbgm.lab.corpus.corpus import Corpus
@@ -100,7 +100,7 @@ def run(options: Namespace) -> None:
     motion = (
         measure_motion_quantiles(options.clips)
         if options.clips
-        else load_model(Brief.model).statistics.motion_quantiles
+        else load_model(Brief().model).statistics.motion_quantiles
     )
     known = start_from.vocabulary if start_from else Vocabulary(preset.parts, ())
     corpus = load_corpus(

@@ -14,7 +14,7 @@ from vbgm.models.model import Model
 from vbgm.models.sampling import Sampling, draw
 from vbgm.models.tokens.grammar import may_close, next_places
 from vbgm.models.tokens.stream import Stream
-from vbgm.models.tokens.vocabulary import DURATION_TICKS, VELOCITY_OFFSETS, Kind, Part, Style
+from vbgm.models.tokens.vocabulary import DURATION_TICKS, VELOCITY_OFFSETS, Conditions, Kind, Part
 from vbgm.music.chords import Chord
 
 # Crashes are placed with the accents, so that they mean something.
@@ -53,7 +53,7 @@ class BarSampler:
         for row in stream.prefix():
             self._decoder.feed(row)
 
-    def write_bar(self, bar: BarConstraints, style: Style, semitones: int) -> None:
+    def write_bar(self, bar: BarConstraints, style: Conditions, semitones: int) -> None:
         """Add the next bar, which will be played `semitones` from the home key."""
         stream, feed, required = self._stream, self._decoder.feed, bar.strengths.keys()
         feed(stream.bar(self._density(bar, style), bar.given, bar.plan))
@@ -73,7 +73,7 @@ class BarSampler:
             for _ in range(strength):
                 self._write_note(semitones)
 
-    def _density(self, bar: BarConstraints, style: Style) -> int:
+    def _density(self, bar: BarConstraints, style: Conditions) -> int:
         """The arranger's choice within the picture's range, or else the paper's coin flip."""
         stream, allowed = self._stream, bar.densities
         if self._decoder.model.paper:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vbgm.composer.merging import merge_notes
+from vbgm.composer.bars import write_bars
+from vbgm.composer.note_ends import merge_notes
 from vbgm.composer.performance import Performer
 from vbgm.composer.tracks import choose_sounds, finished_track
 from vbgm.composer.tune import tune_notes
 from vbgm.composer.voicing import on_its_chords
-from vbgm.composer.writing import write_bars
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import casting
 from vbgm.cue.score import Score, Track
@@ -20,7 +20,7 @@ from vbgm.models.sampling import Sampling, usual_sampling
 from vbgm.models.tokens.scores import grid_notes
 from vbgm.models.tokens.vocabulary import GridNote
 from vbgm.music.notes import Note
-from vbgm.progress import Progress, no_progress
+from vbgm.support.progress import Progress, no_progress
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,24 @@ def compose(
     sampling: Sampling | None = None,
     progress: Progress = no_progress,
 ) -> Score:
-    """Write the notes that the sheet plans, around any that are kept, and play them."""
+    """Write the notes that the sheet plans, around any that are kept, and play them.
+
+    1. Put the user's tune into the bars that state it (`tune`).
+    2. Bar by bar, copy what a part restates, and have the model write the rest on the sixteenth
+       grid, at the planned density and with the planned accents (`bars`).
+    3. Under the user's chords or tune, move the accompaniment onto the chords (`voicing`).
+    4. Play the grid in its key, with dynamics, swing and human timing (`performance`).
+    5. End notes at stops and closing chords (`note_ends`), and give each part its sound, pedal and
+       swells (`tracks`).
+
+    Example:
+        >>> from vbgm import pipeline
+        >>> from vbgm.cue.analysis import Analysis
+        >>> brief, model = pipeline.resolve_brief(Brief(instruments=("piano", "bass"), seed=1))
+        >>> sheet = pipeline.plan_cue(Analysis(8), brief, model, seed=1)
+        >>> [track.name for track in compose(sheet, model, brief).tracks]
+        ['bass', 'piano']
+    """
     vocabulary = model.vocabulary
     sampling = sampling or usual_sampling(vocabulary)
     sound_rng, note_rng, touch_rng = np.random.default_rng(brief.seed).spawn(3)

@@ -9,7 +9,7 @@ from statistics import median
 
 import numpy as np
 
-from vbgm.composer.striking import find_marks, struck
+from vbgm.composer.accents import find_marks, struck
 from vbgm.cue.parts import CHIP_ROLES, role_of
 from vbgm.cue.plan import CUT_WEIGHT, BarPlan
 from vbgm.cue.sheet import CueSheet
@@ -20,6 +20,7 @@ from vbgm.models.tokens.vocabulary import (
     Part,
     Vocabulary,
 )
+from vbgm.music.harmony import folded
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
@@ -122,7 +123,7 @@ class Performer:
                 pitch = note.pitch - part.offset
                 if not part.percussive:
                     pitch += scene.key.semitones_from_home
-                    pitch += 12 * ((pitch < player.lowest) - (pitch > player.highest))
+                    pitch = folded(pitch, player.lowest, player.highest)
                 duration = max(end - onset, PULSES_PER_TICK // 2)
                 played.append(Note(onset, duration, pitch, self._touch(bar, note, level), tag))
         return played

@@ -4,14 +4,13 @@ from dataclasses import replace
 
 from vbgm.cue.material import Tune
 from vbgm.cue.sheet import CueSheet
-from vbgm.music.harmony import Key
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
 
 
 def tune_notes(tune: Tune, sheet: CueSheet) -> dict[int, list[Note]]:
     """By played bar, the tune's notes in that bar's key and on its pulses."""
-    own, tempo_map = Key.parse(tune.key), sheet.tempo_map
+    own, tempo_map = tune.key, sheet.tempo_map
     found: dict[int, list[Note]] = {}
     for index, plan in enumerate(sheet.bars):
         key, bar = sheet.scene_of(index).key, tempo_map.played[index]

@@ -7,7 +7,7 @@ from vbgm.cue.parts import plays_chords, role_of
 from vbgm.cue.plan import BarPlan
 from vbgm.models.tokens.vocabulary import DURATION_TICKS, GridNote, Vocabulary
 from vbgm.music.chords import Chord
-from vbgm.music.harmony import MAJOR_SCALE
+from vbgm.music.harmony import MAJOR_SCALE, folded
 from vbgm.music.metre import TICKS_PER_BEAT
 
 
@@ -35,8 +35,8 @@ def on_its_chords(
             brief = tick % TICKS_PER_BEAT and DURATION_TICKS[group[0].duration] <= 2
             passing = role == "lead" or (len(group) == 1 and brief)
             pitches = _voiced(pitches, chord, passing=bool(passing))
-        folded = [p + 12 * ((p < part.lowest) - (p > part.highest)) for p in pitches]
-        by_pitch = dict(zip(pitches if part.percussive else folded, group, strict=True))
+        in_range = [folded(p, part.lowest, part.highest) for p in pitches]
+        by_pitch = dict(zip(pitches if part.percussive else in_range, group, strict=True))
         voiced += [note._replace(pitch=pitch) for pitch, note in sorted(by_pitch.items())]
     chordal = {index for index, name in enumerate(vocabulary.part_names) if plays_chords(name)}
     # Broken chords and pairs of notes spell their chord between them.

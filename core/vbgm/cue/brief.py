@@ -1,15 +1,16 @@
 """What the user asks for."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
+from vbgm.cue.analysis import Analysis, Speech
 from vbgm.cue.material import TempTrack, Tune
-from vbgm.cue.rhythm import Rhythm, Speech
-from vbgm.errors import InputError, LimitError, check_range, choose
-from vbgm.limits import MAX_BARS, MAX_DURATION_SECONDS, MAX_HITS, MAX_SCENES
-from vbgm.music.chords import parse_chart
+from vbgm.music.chords import Chart
 from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES
+from vbgm.support.errors import InputError, LimitError, check_range, choose
+from vbgm.support.limits import MAX_BARS, MAX_DURATION_SECONDS, MAX_HITS, MAX_SCENES
 
 HIT_KINDS = ("accent", "section", "stop", "end")
 TEMPO_LIMITS_BPM = (40, 240)
@@ -20,6 +21,21 @@ MAX_SEED = 2**32 - 1
 DRAWN_SEEDS = 100_000
 # No picture is so long, so a scene that ends here lasts to the end of any.
 A_DAY_SECONDS = 24 * 3600
+
+DEFAULTS = {
+    "control": 0.7,
+    "intensity": 0.5,
+    "start_seconds": 0.0,
+    "loop": False,
+    "duck": True,
+    "replace_audio": False,
+    "gain_db": 0.0,
+    "model": "band",
+    "under_speech_db": 14.0,
+}
+"""What these fields of a brief hold while they are open. The others hold None, or nothing."""
+
+_OPEN: Any = object()
 
 
 @dataclass(frozen=True)
@@ -49,7 +65,7 @@ class Scene:
     instruments: tuple[str, ...] = ()
     intensity: float | None = None
     gain_db: float | None = None
-    key: str | None = None
+    key: Key | None = None
     tempo_bpm: float | None = None
     silent: bool = False
     build: bool = False
@@ -73,41 +89,72 @@ class Lock:
     parts: tuple[str, ...] = ()
 
 
+class PartSound(NamedTuple):
+    """The sound that the user chose for a part."""
+
+    part: str
+    sound: str
+
+    def __str__(self) -> str:
+        return f"{self.part}={self.sound}"
+
+
 @dataclass(frozen=True)
 class Brief:
-    """Whatever is None or empty is chosen from the picture. ``proto/`` describes each field."""
+    """What the user gave, parsed. What they left open is chosen from the picture.
+
+    ``proto/`` describes each field. A key, chords and a part's sound may be given as text.
+    """
 
     genre: str | None = None
     instruments: tuple[str, ...] = ()
     mood: str | None = None
-    key: str | None = None
+    key: Key | None = None
     tempo_bpm: float | None = None
-    control: float = 0.7
-    intensity: float = 0.5
+    control: float = _OPEN
+    intensity: float = _OPEN
     hits: tuple[Hit, ...] = ()
-    start_seconds: float = 0.0
+    start_seconds: float = _OPEN
     end_seconds: float | None = None
     seed: int | None = None
-    loop: bool = False
-    duck: bool = True
-    replace_audio: bool = False
-    gain_db: float = 0.0
-    model: str = "band"
+    loop: bool = _OPEN
+    duck: bool = _OPEN
+    replace_audio: bool = _OPEN
+    gain_db: float = _OPEN
+    model: str = _OPEN
     start_timecode: str | None = None
     scenes: tuple[Scene, ...] = ()
     locks: tuple[Lock, ...] = ()
     metre: str | None = None
     swing: float | None = None
     tempo_range_bpm: tuple[float, ...] = ()
-    sounds: tuple[str, ...] = ()
-    under_speech_db: float = 14.0
+    sounds: tuple[PartSound, ...] = ()
+    under_speech_db: float = _OPEN
     audio_tracks: tuple[int, ...] = ()
     tune: Tune | None = None
-    chords: str | None = None
+    chords: Chart | None = None
     like: TempTrack | None = None
     bar_count: int | None = None
+    open_fields: tuple[str, ...] = field(default=(), compare=False)
+    """Those of `DEFAULTS` that nobody chose."""
 
     def __post_init__(self) -> None:
+        left_out = {name: value for name, value in DEFAULTS.items() if getattr(self, name) is _OPEN}
+        still_open = (
+            name
+            for name, value in DEFAULTS.items()
+            if name in left_out or (name in self.open_fields and getattr(self, name) == value)
+        )
+        parsed = {
+            "open_fields": tuple(still_open),
+            "chords": Chart.parse(self.chords) if isinstance(self.chords, str) else self.chords,
+            "sounds": tuple(
+                PartSound(*each.partition("=")[::2]) if isinstance(each, str) else each
+                for each in self.sounds
+            ),
+        }
+        for name, value in (left_out | parsed).items():
+            object.__setattr__(self, name, value)
         _check_music(self)
         check_range("control", self.control, 0, 1)
         check_range("start", self.start_seconds, 0, MAX_DURATION_SECONDS)
@@ -132,26 +179,34 @@ class Brief:
             raise LimitError(f"there are over {MAX_SCENES} scenes or locks, the limit")
         if self.metre is not None:
             object.__setattr__(self, "metre", choose("metre", self.metre, METRES))
-        if self.chords is not None:
-            parse_chart(self.chords)
+
+    def is_open(self, name: str) -> bool:
+        """Whether the user left a field to vbgm, rather than gave it, even as its default."""
+        return name in self.open_fields or getattr(self, name) in (None, ())
+
+    def with_given(self, **values: Any) -> "Brief":
+        """The brief with the user's values for some fields. None opens a field again."""
+        blank = {name: getattr(Brief, name) for name, value in values.items() if value is None}
+        open_fields = tuple(name for name in self.open_fields if name not in values)
+        return replace(self, **(values | blank), open_fields=open_fields)
 
     @property
     def minds_speech(self) -> bool:
         """Whether the music makes room for dialogue. Replaced sound has none."""
         return self.duck and not self.replace_audio
 
-    def minded_speech(self, rhythm: Rhythm) -> tuple[Speech, ...]:
+    def minded_speech(self, analysis: Analysis) -> tuple[Speech, ...]:
         """The picture's speech if the music makes room for it, and otherwise none."""
-        return rhythm.speech if self.minds_speech else ()
+        return analysis.speech if self.minds_speech else ()
 
     def sound_of(self, part: str) -> str | None:
         """The sound that the user chose for a part."""
-        return dict(each.partition("=")[::2] for each in self.sounds).get(part)
+        return dict(self.sounds).get(part)
 
 
 def _check_music(directions: Brief | Scene) -> None:
     check_range("tempo", directions.tempo_bpm, *TEMPO_LIMITS_BPM)
     check_range("intensity", directions.intensity, 0, 1)
     check_range("gain", directions.gain_db, *GAIN_LIMITS_DB)
-    if directions.key is not None:
-        Key.parse(directions.key)
+    if isinstance(directions.key, str):
+        object.__setattr__(directions, "key", Key.parse(directions.key))

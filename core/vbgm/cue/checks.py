@@ -1,45 +1,45 @@
 """Checks on values that come from outside: a cue file, or a request."""
 
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import GAIN_LIMITS_DB
 from vbgm.cue.fingerprint import PRINT_BYTES, sample_count
 from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import PART_NAMES
 from vbgm.cue.plan import BarPlan, Closeness
-from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import ScenePlan
-from vbgm.errors import InputError, check_range, choose
-from vbgm.limits import MAX_DURATION_SECONDS, check_duration
 from vbgm.music.chords import QUALITIES
 from vbgm.music.metre import METRES, TICKS_PER_BAR
 from vbgm.styles.sounds import SOUNDS
+from vbgm.support.errors import InputError, check_range, choose
+from vbgm.support.limits import MAX_DURATION_SECONDS, check_duration
 
 # One frame of slow-motion footage.
 MIN_DURATION_SECONDS = 0.001
 
 
-def check_rhythm(rhythm: Rhythm) -> None:
-    """Refuse a rhythm that no picture could have."""
-    duration = rhythm.duration_seconds
+def check_analysis(analysis: Analysis) -> None:
+    """Refuse an analysis that no picture could have."""
+    duration = analysis.duration_seconds
     check_duration(duration)
     check_range("the duration", duration, MIN_DURATION_SECONDS, MAX_DURATION_SECONDS)
-    check_range("the frame rate", rhythm.frame_rate, 0, 100_000)
-    for speed in rhythm.motion:
+    check_range("the frame rate", analysis.frame_rate, 0, 100_000)
+    for speed in analysis.motion:
         check_range("motion", speed, 0, 1e6)
-    for beat in rhythm.visual_beats:
+    for beat in analysis.visual_beats:
         check_range("a visual beat's time", beat.seconds, 0, duration)
         check_range("a visual beat's saliency", beat.saliency, 0, 1e6)
-    for cut in rhythm.cuts:
+    for cut in analysis.cuts:
         check_range("a cut's time", cut.seconds, 0, duration)
         check_range("a cut's contrast", cut.contrast, 0, 1)
-    for times in ([b.seconds for b in rhythm.visual_beats], [c.seconds for c in rhythm.cuts]):
+    for times in ([b.seconds for b in analysis.visual_beats], [c.seconds for c in analysis.cuts]):
         if times != sorted(times):
-            raise InputError("a rhythm's cuts and visual beats must be in order of time")
-    for look in rhythm.looks:
+            raise InputError("an analysis's cuts and visual beats must be in order of time")
+    for look in analysis.looks:
         check_range("a look's time", look.seconds, 0, duration)
-    if len(rhythm.fingerprint) not in (0, PRINT_BYTES * sample_count(duration)):
-        raise InputError("a rhythm's fingerprint must be as long as its picture, or empty")
-    for span in rhythm.speech:
+    if len(analysis.fingerprint) not in (0, PRINT_BYTES * sample_count(duration)):
+        raise InputError("an analysis's fingerprint must be as long as its picture, or empty")
+    for span in analysis.speech:
         check_range("the start of speech", span.start_seconds, 0, span.end_seconds)
         check_range("the end of speech", span.end_seconds, 0, duration)
         check_range("the level of speech", span.level_db, -200, 60)
@@ -47,7 +47,7 @@ def check_rhythm(rhythm: Rhythm) -> None:
 
 def check_cue(cue: Cue) -> None:
     """Refuse a cue whose parts do not fit together."""
-    check_rhythm(cue.rhythm)
+    check_analysis(cue.rhythm)
     sheet, tempo_map = cue.sheet, cue.sheet.tempo_map
     played = tempo_map.played
     if not played or [bar.ticks for bar in played] != [plan.ticks for plan in sheet.bars]:
@@ -95,7 +95,7 @@ def _check_plan(plan: BarPlan, index: int, scene_count: int) -> None:
         raise InputError(f"bar {index + 1} needs two known chords")
     named = {*plan.parts, *(accent.part for accent in plan.accents)}
     named |= {own.name for own in plan.part_plans}
-    if not named <= set(PART_NAMES) or len(plan.likeness.lags) not in (0, 4):
+    if not named <= set(PART_NAMES):
         raise InputError(f"the plan of bar {index + 1} is wrong")
     choose("metre", plan.metre, METRES)
     check_range("a bar's scene", plan.scene, 0, scene_count - 1)

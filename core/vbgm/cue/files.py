@@ -7,12 +7,12 @@ from google.protobuf import json_format
 
 from vbgm.cue.checks import check_cue
 from vbgm.cue.messages import from_message, to_message
-from vbgm.cue.migration import from_format_1
+from vbgm.cue.migration import from_format_1, to_format_3
 from vbgm.cue.score import Cue
-from vbgm.errors import InputError
+from vbgm.support.errors import InputError
 from vbgm.v1 import cue_pb2
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CUE_SUFFIX = ".cue.json"
 
 
@@ -38,7 +38,10 @@ def cue_from_json(content: bytes, name: str) -> Cue:
             f" {FORMAT_VERSION}, so upgrade it"
         )
     try:
-        cue = from_message(json_format.ParseDict(fields, cue_pb2.Cue()), Cue)
+        message = json_format.ParseDict(fields, cue_pb2.Cue())
+        if version < 3:
+            to_format_3(message)
+        cue = from_message(message, Cue)
         check_cue(cue)
         return from_format_1(cue) if version == 1 else cue
     except (json_format.ParseError, InputError) as error:

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm.arrays import Floats
-from vbgm.cue.rhythm import MOTION_RATE_HZ, Rhythm
+from vbgm.cue.analysis import MOTION_RATE_HZ, Analysis
+from vbgm.support.arrays import Floats
 
 # Half cycles down and across the frame. Stored cues depend on these and on the steps.
 PATTERNS = ((0, 1), (1, 0), (1, 1), (0, 2), (2, 0), (1, 2), (2, 1), (0, 3), (3, 0))
@@ -36,27 +36,27 @@ def sample_spans(duration_seconds: float, cut_seconds: Sequence[float]) -> tuple
 
 
 def pack(steps: Floats) -> bytes:
-    """Samples of shape (samples, `PRINT_BYTES`), in steps, as a `Rhythm.fingerprint`."""
+    """Samples of shape (samples, `PRINT_BYTES`), in steps, as a `Analysis.fingerprint`."""
     return steps.round().clip(-127, 127).astype(np.int8).tobytes()
 
 
 class Trace:
     """Values sampled as a fingerprint is, that can be read at any moment of the picture."""
 
-    def __init__(self, rhythm: Rhythm, values: Floats) -> None:
-        cuts = rhythm.hard_cut_seconds
+    def __init__(self, analysis: Analysis, values: Floats) -> None:
+        cuts = analysis.hard_cut_seconds
         self.values = values
-        self.edges = np.array([0.0, *cuts, rhythm.duration_seconds])
+        self.edges = np.array([0.0, *cuts, analysis.duration_seconds])
         """Where each shot starts, and where the last one ends."""
-        self.seconds: Floats = np.mean(sample_spans(rhythm.duration_seconds, cuts), axis=0)
+        self.seconds: Floats = np.mean(sample_spans(analysis.duration_seconds, cuts), axis=0)
         self.firsts = np.searchsorted(self.seconds, self.edges)
         """The first sample from each edge on."""
 
     @classmethod
-    def of(cls, rhythm: Rhythm) -> "Trace":
-        """A rhythm's fingerprint, in steps."""
-        steps = np.frombuffer(rhythm.fingerprint, np.int8).reshape(-1, PRINT_BYTES)
-        return cls(rhythm, steps.astype(float))
+    def of(cls, analysis: Analysis) -> "Trace":
+        """An analysis's fingerprint, in steps."""
+        steps = np.frombuffer(analysis.fingerprint, np.int8).reshape(-1, PRINT_BYTES)
+        return cls(analysis, steps.astype(float))
 
     def shots_at(self, seconds: Floats) -> NDArray[np.intp]:
         """The number of the shot that shows at each time."""

@@ -7,6 +7,7 @@ from vbgm.cue.score import Cue
 from vbgm.cue.sheet import HitFit
 
 IN_SILENCE = "in a silent scene"
+LET_PASS = "calm music lets it pass"
 LOCKED = "its bar is locked"
 # A note this near to where the plan marks a moment is that mark. Players are never looser.
 _PLAYED_SECONDS = 0.02

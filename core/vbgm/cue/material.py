@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from vbgm.errors import check_range, choose
 from vbgm.music.harmony import Key, in_other_mode
 from vbgm.music.metre import COMMON_TIME, METRES
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
+from vbgm.support.errors import check_range, choose
 
 
 @dataclass(frozen=True)
@@ -15,13 +15,13 @@ class Tune:
     """A melody, one note at a time, at its own pitch. Pulses count from a bar line."""
 
     notes: tuple[Note, ...]
-    key: str
+    key: Key
     metre: str = COMMON_TIME
     pickup: bool = False
     """Its first bar only leads in to the second."""
 
     def __post_init__(self) -> None:
-        Key.parse(self.key)
+        _parse_key(self)
         choose("metre", self.metre, METRES)
         check_range("the number of a tune's notes", len(self.notes), 1, 10_000)
         for note in self.notes:
@@ -43,9 +43,8 @@ class Tune:
 
     def home_pitch(self, pitch: int, *, minor: bool) -> int:
         """One of its pitches, in the home key of that mode."""
-        key = Key.parse(self.key)
-        pitch -= key.semitones_from_home
-        return pitch if key.minor == minor else in_other_mode(pitch, to_minor=minor)
+        pitch -= self.key.semitones_from_home
+        return pitch if self.key.minor == minor else in_other_mode(pitch, to_minor=minor)
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class TempTrack:
 
     duration_seconds: float
     tempo_bpm: float
-    key: str
+    key: Key
     metre: str = COMMON_TIME
     swing: float = 0.0
     swing_ticks: int = 1
@@ -62,10 +61,16 @@ class TempTrack:
     """Where it rises and falls: 0 to 1, for each second."""
 
     def __post_init__(self) -> None:
-        Key.parse(self.key)
+        _parse_key(self)
         choose("metre", self.metre, METRES)
         check_range("the temp track's tempo", self.tempo_bpm, 20, 400)
         check_range("the temp track's swing", self.swing, 0, 1)
         check_range("the ticks that swing", self.swing_ticks, 1, 2)
         for value in self.energy:
             check_range("the temp track's energy", value, 0, 1)
+
+
+def _parse_key(material: Tune | TempTrack) -> None:
+    """A cue file and a request hold the key as text."""
+    if isinstance(material.key, str):
+        object.__setattr__(material, "key", Key.parse(material.key))

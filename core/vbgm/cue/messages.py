@@ -1,4 +1,7 @@
-"""The values as protobuf messages, which have the same field names."""
+"""The values as protobuf messages, which have the same field names.
+
+Where a message holds as text what its value holds parsed, the value's class does the parsing.
+"""
 
 import dataclasses
 import math
@@ -10,9 +13,9 @@ import numpy as np
 from google.protobuf.message import Message
 from numpy.typing import NDArray
 
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
-from vbgm.errors import InputError, choose
+from vbgm.support.errors import InputError, choose
 from vbgm.v1 import cue_pb2
 
 Value = TypeVar("Value")
@@ -22,26 +25,26 @@ AnyMessage = TypeVar("AnyMessage", bound=Message)
 def to_message(value: Any, message: AnyMessage) -> AnyMessage:
     """Fill `message` from a dataclass, and return it."""
     message.SetInParent()
-    for name, (repeated, nested) in _layout(value.__class__).items():
+    for name, (repeated, nested, text) in _layout(value.__class__, message.DESCRIPTOR).items():
         content, field = getattr(value, name), getattr(message, name)
         if repeated and nested:
             for item in content:
                 to_message(item, field.add())
         elif repeated:
-            field.extend(content)
+            field.extend(map(str, content) if text else content)
         elif content is None:
             continue
         elif nested:
             to_message(content, field)
         else:
-            setattr(message, name, content)
+            setattr(message, name, str(content) if text else content)
     return message
 
 
 def from_message(message: Message, kind: Callable[..., Value]) -> Value:
     """Build a dataclass. An optional field that is not set takes the dataclass's default."""
     values: dict[str, object] = {}
-    for name, (repeated, nested) in _layout(kind).items():
+    for name, (repeated, nested, _) in _layout(kind, message.DESCRIPTOR).items():
         content = getattr(message, name)
         if repeated and nested:
             values[name] = tuple(from_message(item, nested) for item in content)
@@ -55,14 +58,14 @@ def from_message(message: Message, kind: Callable[..., Value]) -> Value:
     return kind(**values)
 
 
-def packed_rhythm(rhythm: Rhythm) -> NDArray[np.uint8]:
-    """A rhythm's message as an array, which is what the cache holds."""
-    return np.frombuffer(to_message(rhythm, cue_pb2.Rhythm()).SerializeToString(), np.uint8)
+def packed_analysis(analysis: Analysis) -> NDArray[np.uint8]:
+    """An analysis's message as an array, which is what the cache holds."""
+    return np.frombuffer(to_message(analysis, cue_pb2.Rhythm()).SerializeToString(), np.uint8)
 
 
-def unpacked_rhythm(array: NDArray[np.uint8]) -> Rhythm:
-    """The reverse of `packed_rhythm`."""
-    return from_message(cue_pb2.Rhythm.FromString(array.tobytes()), Rhythm)
+def unpacked_analysis(array: NDArray[np.uint8]) -> Analysis:
+    """The reverse of `packed_analysis`."""
+    return from_message(cue_pb2.Rhythm.FromString(array.tobytes()), Analysis)
 
 
 def revised_brief(brief: Brief, changes: cue_pb2.Brief, cleared: Iterable[str] = ()) -> Brief:
@@ -72,6 +75,8 @@ def revised_brief(brief: Brief, changes: cue_pb2.Brief, cleared: Iterable[str] =
         merged.ClearField(choose("field of Brief", name, merged.DESCRIPTOR.fields_by_name))
     for field, _ in changes.ListFields():
         merged.ClearField(field.name)
+    given = {field.name for field, _ in changes.ListFields()}
+    merged.open_fields[:] = [name for name in brief.open_fields if name not in given]
     merged.MergeFrom(changes)
     return from_message(merged, Brief)
 
@@ -83,11 +88,13 @@ def _finite(name: str, value: object) -> object:
 
 
 @cache
-def _layout(kind: Any) -> dict[str, tuple[bool, Any]]:
-    """For each field, whether it is a tuple, and the dataclass that it holds if it holds one."""
+def _layout(kind: Any, descriptor: Any) -> dict[str, tuple[bool, Any, bool]]:
+    """For each field: if it is a tuple, any dataclass that is its message, and if it is text."""
     layout = {}
     for name, hint in get_type_hints(kind).items():
         repeated = get_origin(hint) is tuple
         item = next(iter(get_args(hint)), hint)
-        layout[name] = (repeated, item if dataclasses.is_dataclass(item) else None)
+        field = descriptor.fields_by_name[name]
+        nested = item if field.message_type else None
+        layout[name] = (repeated, nested, field.type == field.TYPE_STRING)
     return layout

@@ -1,15 +1,22 @@
-"""Cues in format 1, which releases 0.1.0 and 0.2.0 wrote.
+"""Cues in earlier formats: 1, which releases 0.1.0 and 0.2.0 wrote, and 2, from 0.3.0.
 
 Format 2 only adds fields, and most of them default to what format 1 meant. The exceptions are the
 cue's one scene, and a track's controllers, which format 1 left export to make up.
+
+Format 3 says which of a brief's fields are open, and has no bar's `likeness`.
 """
 
 from dataclasses import replace
 
+from vbgm.cue.brief import DEFAULTS
+from vbgm.cue.plan import Closeness
 from vbgm.cue.score import Cue, Score, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.music.notes import EXPRESSION, PAN, REVERB, VOLUME, Control
+from vbgm.v1 import cue_pb2
 
+# A bar that shares this much with the one that it reprises varies it.
+_VARIED_OVERLAP = 0.5
 # Each part's volume, pan and reverb.
 _MIX = {
     "drums": (108, 64, 15),
@@ -26,6 +33,17 @@ _MIX = {
 _OTHER_MIX = (96, 64, 25)
 # The closing chord's expression, at each twelfth of the way to the end.
 _RING_OUT = (125, 118, 106, 90, 73, 56, 40, 27, 17, 10, 6)
+
+
+def to_format_3(message: cue_pb2.Cue) -> None:
+    """Change a cue of format 1 or 2, as it was read, where format 3 says a thing another way."""
+    # These formats cannot tell a default that the user typed. `Brief` keeps only those at theirs.
+    message.brief.open_fields[:] = DEFAULTS
+    for bar in message.sheet.bars:
+        if bar.likeness.reprise >= _VARIED_OVERLAP and bar.HasField("reprise"):
+            planned = {own.name for own in bar.part_plans}
+            for name in (name for name in bar.parts if name not in planned):
+                bar.part_plans.add(name=name, source=bar.reprise, closeness=Closeness.VARIED)
 
 
 def from_format_1(cue: Cue) -> Cue:

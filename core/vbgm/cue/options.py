@@ -1,10 +1,11 @@
 """The one table of options.
 
 The command line, Python, the server's `Describe`, the hosts' panels and the manual's table are all
-made from it. `vbgm.requests` reads a value according to its option's `kind`.
+made from it. `vbgm.inputs` reads a value according to its option's `kind`.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 from vbgm.cue.brief import GAIN_LIMITS_DB, TEMPO_LIMITS_BPM, UNDER_SPEECH_LIMITS_DB, Brief
 from vbgm.cue.moods import MOODS
@@ -29,6 +30,13 @@ class Option:
     """For a genre, a part and a model there are none here: they depend on the model."""
     bounds: tuple[float, ...] = ()
     commands: tuple[str, ...] = ("score", "revise")
+    redoes: tuple[str, ...] = ()
+    """What a revision redoes when it changes. With none of these, only the bars that it affects.
+
+    ``scene``: with chosen bars, it becomes a scene on them, and the cue keeps its own value.
+    ``every bar``: it moves or remakes them all, so it is refused with chosen bars.
+    ``material``: chords and tunes are written again. ``density``: each bar is planned again.
+    """
 
     @property
     def flag(self) -> str:
@@ -48,7 +56,7 @@ class Option:
     @property
     def default(self) -> object:
         """The brief's value when it is left out."""
-        return getattr(Brief, self.field, None)
+        return getattr(Brief(), self.field, None)
 
 
 GROUPS = {
@@ -60,49 +68,56 @@ GROUPS = {
     "output": "Output",
 }
 _ALL, _REVISE = ("score", "revise", "export"), ("revise",)
+_SCENE, _EVERY_BAR, _MATERIAL = ("scene",), ("every bar",), ("every bar", "material")
 
 # fmt: off
 OPTIONS = (
-    Option("genre", "choice", "music", "The style, or for `nes` the kind of game", "NAME", "genre"),
+    Option("genre", "choice", "music", "The style, or for `nes` the kind of game", "NAME", "genre",
+           redoes=_SCENE),
     Option("mood", "choice", "music", "Sets the mode, the range of tempo and the dynamics", "NAME",
-           "mood", tuple(MOODS)),
-    Option("instruments", "names", "music", "The parts that play", "A,B", "instruments"),
+           "mood", tuple(MOODS), redoes=_SCENE),
+    Option("instruments", "names", "music", "The parts that play", "A,B", "instruments",
+           redoes=_SCENE),
     Option("intensity", "number", "music", "At 0.5, density follows the picture alone", "X",
-           "intensity", bounds=(0, 1)),
+           "intensity", bounds=(0, 1), redoes=_SCENE),
     Option("control", "number", "music", "How closely density and accents follow the picture", "C",
-           "control", bounds=(0, 1)),
+           "control", bounds=(0, 1), redoes=("density",)),
     Option("key", "text", "music", "Such as D, Bb or F#m. Its mode wins over the mood's", "KEY",
-           "key"),
+           "key", redoes=_SCENE),
     Option("tempo", "tempo", "music", "Quarter notes a minute, held constant; or a range to keep"
-           " within, such as 112-124", "BPM", "tempo_bpm", bounds=TEMPO_LIMITS_BPM),
-    Option("metre", "choice", "music", "The time signature", "METRE", "metre", tuple(METRES)),
-    Option("swing", "number", "music", "From straight to triplets", "X", "swing", bounds=(0, 1)),
+           " within, such as 112-124", "BPM", "tempo_bpm", bounds=TEMPO_LIMITS_BPM, redoes=_SCENE),
+    Option("metre", "choice", "music", "The time signature", "METRE", "metre", tuple(METRES),
+           redoes=_EVERY_BAR),
+    Option("swing", "number", "music", "From straight to triplets", "X", "swing", bounds=(0, 1),
+           redoes=_EVERY_BAR),
     Option("seed", "integer", "music", "The same seed gives the same music", "N", "seed"),
     Option("model", "choice", "music", "`band`, `nes`, or a folder from `vbgm train`", "NAME",
            "model"),
     Option("duration", "length", "timing", "Music of this length with no video, such as 45 or"
-           " 16bars", "TIME"),
+           " 16bars", "TIME", redoes=_EVERY_BAR),
     Option("hit", "hit", "timing", "An accent, section, stop or end to mark", "TIME[=KIND]",
-           "hits"),
+           "hits", redoes=_EVERY_BAR),
     Option("hits", "markers", "timing", "Hits and scenes from an editor's markers or a list",
-           "FILE", "hits"),
+           "FILE", "hits", redoes=_EVERY_BAR),
     Option("scene", "scene", "timing", "A span with its own words, such as 0:40-1:10=sad,piano",
            "START[-END]=WORDS", "scenes"),
-    Option("start", "time", "timing", "Where the music starts", "TIME", "start_seconds"),
-    Option("end", "time", "timing", "Where it has ended", "TIME", "end_seconds"),
+    Option("start", "time", "timing", "Where the music starts", "TIME", "start_seconds",
+           redoes=_EVERY_BAR),
+    Option("end", "time", "timing", "Where it has ended", "TIME", "end_seconds", redoes=_EVERY_BAR),
     Option("start_timecode", "text", "timing", "The first frame's timecode", "TC",
            "start_timecode"),
-    Option("loop", "flag", "timing", "Whole bars that repeat, with no ending", field="loop"),
+    Option("loop", "flag", "timing", "Whole bars that repeat, with no ending", field="loop",
+           redoes=_EVERY_BAR),
     Option("tune", "tune", "material", "MIDI or MusicXML whose melody becomes the theme", "FILE",
-           "tune"),
+           "tune", redoes=_MATERIAL),
     Option("chords", "text", "material", "Chord symbols: one a bar, or bars between bar lines",
-           "CHORDS", "chords"),
+           "CHORDS", "chords", redoes=_MATERIAL),
     Option("like", "temp track", "material", "A temp track whose tempo, key, metre and swing to"
-           " take", "AUDIO", "like"),
+           " take", "AUDIO", "like", redoes=(*_EVERY_BAR, "density")),
     Option("sound", "sound", "mix", "What plays a part; `vbgm sounds` lists them", "PART=NAME",
            "sounds"),
     Option("gain", "number", "mix", "In dB, relative to -16 LUFS", "DB", "gain_db",
-           bounds=GAIN_LIMITS_DB),
+           bounds=GAIN_LIMITS_DB, redoes=_SCENE),
     Option("duck", "flag", "mix", "Make room for speech", field="duck"),
     Option("under_speech", "number", "mix", "How many dB below speech the music sits", "DB",
            "under_speech_db", bounds=UNDER_SPEECH_LIMITS_DB),
@@ -132,3 +147,14 @@ OPTIONS = (
 )
 # fmt: on
 OPTION_NAMED = {option.name: option for option in OPTIONS}
+
+
+# ``--tempo`` as a range, and ``--duration`` in bars, set these fields, which hold for every bar.
+_OTHER_FORMS = ("tempo_range_bpm", "bar_count")
+
+
+@cache
+def fields_that_redo(what: str) -> tuple[str, ...]:
+    """The fields of a brief whose options have this in their `redoes`."""
+    fields = [option.field for option in OPTIONS if option.field and what in option.redoes]
+    return tuple(dict.fromkeys([*fields, *(_OTHER_FORMS if what in _EVERY_BAR else ())]))

@@ -32,20 +32,6 @@ class Accent:
     """A user's hit sounds at exactly this time, even off the grid."""
 
 
-@dataclass(frozen=True)
-class Likeness:
-    """How closely a bar of a format 1 cue follows earlier ones, as Jaccard overlaps."""
-
-    lags: tuple[float, ...] = ()
-    """Of its notes with those 1, 2, 4 and 8 bars back; all four or none."""
-    reprise: float | None = None
-    """Of its notes with the bar that it reprises."""
-    tune: float | None = None
-    """Of its lead alone with the lead of the bar that it reprises."""
-    groove: float | None = None
-    """Of its rhythm with the bar before."""
-
-
 class Closeness(IntEnum):
     """How closely a part follows an earlier bar. "Half" is a Jaccard overlap of 0.5 or more."""
 
@@ -88,7 +74,6 @@ class BarPlan:
     starts_section: bool = False
     reprise: int | None = None
     """The index of an earlier bar that this one brings back."""
-    likeness: Likeness = Likeness()
     accents: tuple[Accent, ...] = ()
     final: bool = False
     """The bar is the closing chord."""
@@ -121,8 +106,7 @@ class BarPlan:
         for each in self.part_plans:
             if each.name == part:
                 return each
-        closeness = Closeness.VARIED if (self.likeness.reprise or 0) >= 0.5 else Closeness.OPEN
-        return PartPlan(part, 0, self.reprise, closeness)
+        return PartPlan(part, source=self.reprise)
 
     def with_part(self, own: PartPlan) -> "BarPlan":
         """The plan, with `own` in place of that part's."""

@@ -9,7 +9,8 @@ from typing import Any
 from vbgm.cue.brief import A_DAY_SECONDS, Scene
 from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import PART_NAMES
-from vbgm.errors import InputError
+from vbgm.music.harmony import Key
+from vbgm.support.errors import InputError
 
 DIRECTIONS = tuple(
     field.name
@@ -62,7 +63,9 @@ def _direction(word: str) -> tuple[str, object]:
         if name in (*_SILENT, "build"):
             return ("build" if name == "build" else "silent"), True
         return ("mood" if name in MOODS else "genre"), name
-    if name in ("key", "mood", "genre"):
+    if name == "key":
+        return name, Key.parse(value)
+    if name in ("mood", "genre"):
         return name, value
     try:
         return _NUMBERS[name], float(value.replace(",", "."))
@@ -83,10 +86,12 @@ def scene_words(scene: Scene) -> str:
     for name, value in directions_of(scene).items():
         if name in labels:
             words.append(f"{labels[name]}:{value:g}")
+        elif name == "key":
+            words.append(f"key:{value.symbol}")
         elif name == "instruments":
             words += value
         else:
-            words.append(name if value is True else f"key:{value}" if name == "key" else value)
+            words.append(name if value is True else value)
     return ", ".join(words)
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import CHIP_ROLES, is_chip
-from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.sheet import CueSheet
 from vbgm.music.notes import Control, Note
 from vbgm.styles.sounds import sound_for
@@ -56,7 +56,7 @@ class Cue:
     """A piece of music for a picture, with all that is needed to revise or export it."""
 
     model_hash: str
-    rhythm: Rhythm
+    rhythm: Analysis
     brief: Brief
     sheet: CueSheet
     score: Score

@@ -4,10 +4,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from vbgm.cue.brief import Scene
+from vbgm.cue.moods import MOODS
+from vbgm.cue.parts import is_chip
 from vbgm.cue.plan import BarPlan
 from vbgm.music.harmony import Key
 from vbgm.music.metre import COMMON_TIME
 from vbgm.music.tempo import TempoMap
+from vbgm.styles.style import style_of
 
 # The genre of a cue that was written to none in particular.
 ANY_GENRE = "any"
@@ -139,3 +142,9 @@ class CueSheet:
     def closing_seconds(self) -> float | None:
         """When the last closing chord is struck. A loop has none."""
         return self.closings[-1][0] if self.bars[-1].final else None
+
+
+def strikes_cuts(scene: ScenePlan) -> bool:
+    """A band strikes cuts unless it is playing calmly, and underscore only when it drives."""
+    style = style_of(scene.genre, chip=is_chip(scene.instruments))
+    return MOODS[scene.mood].dynamics >= (0.3 if style.strikes_cuts else 0.7)

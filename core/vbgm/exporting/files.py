@@ -13,7 +13,7 @@ from vbgm.exporting.picture import Thumbnails, write_picture
 from vbgm.exporting.video import write_video
 from vbgm.exporting.video.soundtrack import Soundtrack
 from vbgm.media.file import MediaFile
-from vbgm.progress import Progress
+from vbgm.support.progress import Progress
 
 _STEM = "take"
 AUDIBLE = {"wav", "ogg", "flac", "stems", "video"}
@@ -56,7 +56,7 @@ def write_files(
         notes.append(str(write_audio(plan, wav, stems, soundfont, progress, cached=cached)))
         for kind in {"ogg", "flac"}.intersection(formats):
             # Importing it loads libsndfile, which nothing else needs.
-            from vbgm.audio.encoding import encode
+            from vbgm.audio.ogg_flac import encode
 
             encode(wav, path(f".{kind}"), plan.music_samples if plan.loop else None)
         if video and "video" in formats:

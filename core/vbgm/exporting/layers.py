@@ -9,9 +9,9 @@ from pathlib import Path
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.audio.plan import MixPlan
-from vbgm.cue.brief import Brief, Hit
+from vbgm.cue.analysis import Analysis
+from vbgm.cue.brief import Brief, Hit, PartSound
 from vbgm.cue.parts import role_of
-from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Score, Track
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
 from vbgm.music.notes import Note
@@ -45,7 +45,7 @@ def layer_plans(cue: Cue) -> Iterator[tuple[str, MixPlan]]:
         yield name, replace(plan, gain_db=plan.gain_db + gain_db)
 
 
-def stinger_brief(cue: Cue) -> tuple[Rhythm, Brief]:
+def stinger_brief(cue: Cue) -> tuple[Analysis, Brief]:
     """What to score for a stinger: the cue's band, sounds, key and tempo."""
     sheet, bar = cue.sheet, cue.sheet.tempo_map.played[0]
     tempo_bpm = min(max(sheet.tempo_map.base_bpm, 40), 240)
@@ -54,7 +54,7 @@ def stinger_brief(cue: Cue) -> tuple[Rhythm, Brief]:
         genre=sheet.genre,
         instruments=sheet.instruments,
         mood=sheet.mood,
-        key=str(sheet.key),
+        key=sheet.key,
         tempo_bpm=tempo_bpm,
         intensity=STINGER_INTENSITY,
         hits=(Hit(bar_seconds, "end"),),
@@ -63,9 +63,9 @@ def stinger_brief(cue: Cue) -> tuple[Rhythm, Brief]:
         model=cue.brief.model,
         metre=bar.grouping,
         swing=bar.swing,
-        sounds=tuple(f"{track.name}={track.sound}" for track in cue.score.tracks),
+        sounds=tuple(PartSound(track.name, track.sound) for track in cue.score.tracks),
     )
-    return Rhythm(bar_seconds + STINGER_RING_SECONDS), brief
+    return Analysis(bar_seconds + STINGER_RING_SECONDS), brief
 
 
 def write_layers_json(cue: Cue, loop: range, path: Path) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from vbgm.cue.analysis import MOTION_RATE_HZ
 from vbgm.cue.parts import role_of
-from vbgm.cue.rhythm import MOTION_RATE_HZ
 from vbgm.cue.score import Cue
 from vbgm.exporting.report import clock, frames_late, headline
 from vbgm.music.metre import METRES

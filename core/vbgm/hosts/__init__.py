@@ -1,1 +1,1 @@
-"""Setting up the adapters in their hosts, and doing the jobs that they ask for."""
+"""What the adapters for Blender and REAPER need of vbgm."""

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm import cache
-from vbgm.errors import InputError
 from vbgm.music.metre import TICKS_PER_BAR
 from vbgm.music.midi import MidiPiece
 from vbgm.music.tempo import PULSES_PER_TICK
-from vbgm.progress import Progress
+from vbgm.support import cache
+from vbgm.support.errors import InputError
+from vbgm.support.progress import Progress
 
 Table = NDArray[np.float32]
 _TABLES = ("bars", "onsets", "ends")
@@ -77,7 +77,7 @@ def _read_all(paths: list[Path], progress: Progress) -> Iterator[Outline]:
     work = partial(_read_nth, paths)
     if len(paths) < _MIN_SHARED_FILES:
         return (work(number, progress) for number in range(len(paths)))
-    from vbgm.sharing import shared
+    from vbgm.support.processes import shared
 
     return shared(work, len(paths), lambda _, done: progress("Reading MIDI", done))
 

@@ -9,18 +9,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vbgm.arrays import Floats
+from vbgm.composer.arranger.accent_plans import accent_strength
+from vbgm.cue.analysis import MOTION_RATE_HZ, Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import MOTION_RATE_HZ, Rhythm
 from vbgm.matching.outlines import Outline
 from vbgm.models.model import Statistics
 from vbgm.music.metre import TICKS_PER_BAR
-from vbgm.spotting.accents import accent_strength
 from vbgm.spotting.energy import EnergyScale
 from vbgm.spotting.moments import find_moments
-from vbgm.spotting.placing import BEAT_REACH_SECONDS
+from vbgm.spotting.placements import BEAT_REACH_SECONDS
 from vbgm.spotting.pulse import find_pulse_bpm
 from vbgm.spotting.slots import density_for
+from vbgm.support.arrays import Floats
 
 # Music answers motion a phrase at a time, and a phrase lasts about this long.
 PHRASE_SECONDS = 6.0
@@ -46,16 +46,16 @@ class Wanted:
     accent_weights: Floats
 
     @classmethod
-    def by(cls, rhythm: Rhythm, statistics: Statistics) -> "Wanted":
+    def by(cls, analysis: Analysis, statistics: Statistics) -> "Wanted":
         """At the default options."""
-        end, brief = rhythm.duration_seconds, Brief()
-        periodic = find_pulse_bpm(rhythm.visual_beats) is not None
-        energy = EnergyScale(rhythm, statistics.motion_quantiles, brief, periodic)
+        end, brief = analysis.duration_seconds, Brief()
+        periodic = find_pulse_bpm(analysis.visual_beats) is not None
+        energy = EnergyScale(analysis, statistics.motion_quantiles, brief, periodic)
         seconds = np.linspace(0, end, int(end * MOTION_RATE_HZ) + 2)
         starts = (seconds[1:] - PHRASE_SECONDS / 2).clip(0, max(end - PHRASE_SECONDS, 0))
         energies = (energy.between(start, start + PHRASE_SECONDS) for start in starts)
         densities = np.array([density_for(each, statistics.density_quantiles) for each in energies])
-        moments = find_moments(rhythm, brief, energy, (0, end), None)
+        moments = find_moments(analysis, brief, energy, (0, end), None)
         accents = [
             (m.seconds, accent_strength(m.weight), m.weight)
             for m in moments

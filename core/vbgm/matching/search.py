@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from vbgm import cache
 from vbgm.cue.brief import Brief
-from vbgm.errors import InputError
 from vbgm.media.file import MediaFile
 from vbgm.media.folders import files_under
 from vbgm.music.midi import MIDI_SUFFIXES
-from vbgm.progress import Progress
+from vbgm.support import cache
+from vbgm.support.errors import InputError
+from vbgm.support.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,6 @@ def _scores(
     from vbgm.matching.scores import Wanted, matching_score
     from vbgm.models.model import load_model
 
-    wanted = Wanted.by(pipeline.analyse(video, progress), load_model(Brief.model).statistics)
+    wanted = Wanted.by(pipeline.analyse(video, progress), load_model(Brief().model).statistics)
     outlines = library_outlines(folder, paths, stamps, progress)
     return [matching_score(outline, wanted) if len(outline.bars) else 0.0 for outline in outlines]

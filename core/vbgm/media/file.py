@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from vbgm.cue.checks import check_rhythm
-from vbgm.cue.rhythm import Rhythm
-from vbgm.errors import InputError, check_range
+from vbgm.cue.analysis import Analysis
+from vbgm.cue.checks import check_analysis
+from vbgm.support.errors import InputError, check_range
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class MediaFile:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class HostEdit:
     """What a host knows about the edit whose frames it sends."""
 
     duration_seconds: float
@@ -35,7 +35,7 @@ class Timeline:
     cut_seconds: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
-        check_rhythm(Rhythm(self.duration_seconds))
+        check_analysis(Analysis(self.duration_seconds))
         check_range("the timeline's frame rate", self.frame_rate, 0.01, 100_000)
 
     def check_frame(self, seconds: float, latest_seconds: float | None) -> None:
@@ -50,7 +50,7 @@ class Timeline:
 class HostFrames:
     """An edit as a host renders it."""
 
-    timeline: Timeline
+    timeline: HostEdit
     frames: Iterable[tuple[float, bytes]]
     """Each frame's time in seconds, and a JPEG or PNG file's content."""
     sound: MediaFile | None = None

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from vbgm.errors import InputError
+from vbgm.support.errors import InputError
 
 VIDEO_SUFFIXES = (
     *(".3gp", ".asf", ".avi", ".dv", ".flv", ".gif", ".m2ts", ".m2v", ".m4v", ".mkv", ".mov"),

@@ -8,11 +8,11 @@ import av
 from av.container import InputContainer
 from av.video.frame import VideoFrame
 
-from vbgm.errors import InputError
-from vbgm.limits import check_duration, check_frame_size
 from vbgm.media.clock import continuous_packets
 from vbgm.media.file import MediaFile
 from vbgm.media.source import open_media, picture_stream, read_header
+from vbgm.support.errors import InputError
+from vbgm.support.limits import check_duration, check_frame_size
 
 # AVI has no presentation times: frames come out in order, but their timestamps swapped with those
 # of up to this many neighbours.

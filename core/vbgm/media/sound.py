@@ -12,10 +12,10 @@ from av.container import InputContainer
 from av.stream import Disposition
 from numpy.typing import NDArray
 
-from vbgm.limits import MAX_DURATION_SECONDS
 from vbgm.media.clock import MAX_GAP_SECONDS, continuous_packets
 from vbgm.media.file import MediaFile
 from vbgm.media.source import open_media, picture_stream
+from vbgm.support.limits import MAX_DURATION_SECONDS
 
 Samples = NDArray[np.float32]
 """Shape (channels, samples)."""

@@ -9,9 +9,9 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 from av.video.stream import VideoStream
 
-from vbgm.errors import InputError
-from vbgm.limits import MAX_FRAME_PIXELS, check_frame_size
 from vbgm.media.file import MediaFile
+from vbgm.support.errors import InputError
+from vbgm.support.limits import MAX_FRAME_PIXELS, check_frame_size
 
 # FFmpeg takes any text file for a terminal animation, and a subtitle or playlist is no picture.
 _NOT_VIDEO_FORMATS = frozenset({"tty", "bin", "xbin", "adf", "idf"})

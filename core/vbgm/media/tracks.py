@@ -9,10 +9,10 @@ from av.audio.stream import AudioStream
 from av.container import InputContainer
 from av.stream import Disposition
 
-from vbgm.arrays import Floats
-from vbgm.errors import InputError
 from vbgm.media.file import MediaFile
 from vbgm.media.sound import is_readable, read_track
+from vbgm.support.arrays import Floats
+from vbgm.support.errors import InputError
 
 # Tracks marked as any of these are played in place of the main sound.
 _ALTERNATIVE = (

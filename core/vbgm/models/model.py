@@ -8,11 +8,11 @@ from pathlib import Path
 
 import onnxruntime
 
-from vbgm.errors import InputError
 from vbgm.models.arranger.network import ARRANGER_FILE, Arranger
 from vbgm.models.sessions import SHIPPED, open_session
 from vbgm.models.tokens.columns import CHUNK_TOKENS, FORMAT_1_LAYOUT, Layout, is_known
 from vbgm.models.tokens.vocabulary import NES, Part, Vocabulary
+from vbgm.support.errors import InputError
 
 MODEL_FORMAT = 2
 DESCRIPTION_FILE, STEP_FILE, CHAIN_FILE = "model.json", "step.onnx", "chain.onnx"

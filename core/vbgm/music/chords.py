@@ -1,12 +1,12 @@
 """Chords in full: a root, a quality and a bass note, and the symbols that musicians write."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from vbgm.errors import InputError
 from vbgm.music.harmony import KEYS, MAJOR_SCALE, Key, home_tonic, in_other_mode, pitch_class, spell
+from vbgm.support.errors import InputError
 
 # Each quality's symbol, and its notes in semitones above the root.
 QUALITIES = {
@@ -123,8 +123,39 @@ class Chord:
         return spell(chord.root, key) + chord.quality + over
 
 
-def parse_chart(text: str) -> list[tuple[Chord, Chord]]:
-    """The two halves of each bar: one chord a bar, or bars between ``|``. ``%`` repeats a bar."""
+@dataclass(frozen=True)
+class Chart:
+    """The user's chords: the two halves of each bar, and the text that they were read from."""
+
+    bars: tuple[tuple[Chord, Chord], ...]
+    text: str = field(compare=False)
+
+    @classmethod
+    def parse(cls, text: str) -> "Chart":
+        """Read one chord a bar, or bars between ``|``. ``%`` repeats a bar."""
+        return cls(tuple(_bars(text)), text)
+
+    @cached_property
+    def key(self) -> Key:
+        """The key whose scale holds most of its notes, and on whose tonic it starts or ends."""
+        return _key_of([chord for bar in self.bars for chord in bar])
+
+    def at_home(self, key: Key) -> tuple[tuple[Chord, ...], ...]:
+        """Its bars in the home key, if it is in `key`."""
+        return tuple(
+            tuple(chord.moved(-key.semitones_from_home) for chord in bar) for bar in self.bars
+        )
+
+    def transposed(self, old: Key, new: Key) -> "Chart":
+        """The same chart in another key."""
+        symbols = (" ".join(c.symbol(new) for c in dict.fromkeys(bar)) for bar in self.at_home(old))
+        return Chart.parse(f"| {' | '.join(symbols)} |")
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _bars(text: str) -> list[tuple[Chord, Chord]]:
     spaced = re.sub(r"[,;]|\s[-\u2013]\s", " ", text)
     written = [bar.strip(" :").split() for bar in spaced.split("|")]
     bars: list[tuple[Chord, Chord]] = []
@@ -147,16 +178,7 @@ def parse_chart(text: str) -> list[tuple[Chord, Chord]]:
     return bars
 
 
-def chart_text(bars: Iterable[Sequence[Chord]], key: Key) -> str:
-    """Bars of home-key chords as `parse_chart` reads them, moved to `key`."""
-    symbols = (" ".join(chord.symbol(key) for chord in dict.fromkeys(bar)) for bar in bars)
-    return f"| {' | '.join(symbols)} |"
-
-
-def key_of_chart(bars: list[tuple[Chord, Chord]]) -> Key:
-    """The key whose scale holds most of the chords' notes, and on whose tonic they start or end."""
-    chords = [chord for bar in bars for chord in bar]
-
+def _key_of(chords: Sequence[Chord]) -> Key:
     def fit(key: Key) -> float:
         home = [chord.moved(-key.semitones_from_home) for chord in chords]
         tonic = home_tonic(minor=key.minor)

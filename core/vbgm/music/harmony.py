@@ -7,7 +7,7 @@ music is moved from there. A triad is an int: 0-11 are the major ones on C to B,
 import re
 from dataclasses import dataclass
 
-from vbgm.errors import InputError
+from vbgm.support.errors import InputError
 
 CHORD_COUNT = 24
 MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
@@ -44,6 +44,11 @@ def in_other_mode(pitch: int, *, to_minor: bool) -> int:
     return 12 * (octave + octaves) + MAJOR_SCALE[moved]
 
 
+def folded(pitch: int, lowest: int, highest: int) -> int:
+    """A pitch that is just outside a range, moved an octave towards it."""
+    return pitch + 12 * ((pitch < lowest) - (pitch > highest))
+
+
 def is_borrowed(chord: int) -> bool:
     """Whether a triad has a note outside the home key."""
     return not set(chord_tones(chord)) <= set(MAJOR_SCALE)
@@ -74,6 +79,11 @@ class Key:
     def tonic_name(self) -> str:
         """The tonic's usual spelling, such as ``Bb``."""
         return (_MINOR_TONICS if self.minor else _MAJOR_TONICS)[self.tonic]
+
+    @property
+    def symbol(self) -> str:
+        """Its short name, such as ``F#m``."""
+        return self.tonic_name + "m" * self.minor
 
     @property
     def semitones_from_home(self) -> int:

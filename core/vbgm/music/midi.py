@@ -3,6 +3,7 @@
 At any resolution, positions are pulses, 960 to the quarter note, and need not be whole.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,13 +11,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vbgm.arrays import Floats
-from vbgm.errors import InputError
-from vbgm.files import read_bytes
 from vbgm.music.metre import TICKS_PER_BAR
 from vbgm.music.midi_channels import players
 from vbgm.music.midi_events import Events, Ints, decode
 from vbgm.music.tempo import PULSES_PER_BEAT, PULSES_PER_TICK
+from vbgm.support.arrays import Floats
+from vbgm.support.errors import InputError
+from vbgm.support.files import read_bytes
 
 MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
 # Some hours of music. A stray event far beyond that would only cost memory.
@@ -240,3 +241,11 @@ def _integral(starts: Floats, rates: Floats, places: Floats) -> Floats:
 
 def _text(data: bytes) -> str:
     return data.decode(errors="replace").strip("\0 ")
+
+
+def players_of(piece: MidiPiece) -> list[list[MidiTrack]]:
+    """The piece's tracks, with those together that differ only in their program."""
+    players = defaultdict(list)
+    for track in piece.tracks:
+        players[track.source, track.channel, track.is_drum].append(track)
+    return list(players.values())

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm.errors import InputError
+from vbgm.support.errors import InputError
 
 Ints = NDArray[np.int64]
 

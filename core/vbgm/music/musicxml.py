@@ -14,12 +14,12 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from vbgm.errors import InputError, LimitError
-from vbgm.files import parse_xml
 from vbgm.music.midi import Controls, KeySignature, MidiPiece, MidiTrack, Tempos, TimeSignature
 from vbgm.music.musicxml_parts import Bar, PartReader
 from vbgm.music.repeats import Signs, playing_order
 from vbgm.music.tempo import PULSES_PER_BEAT
+from vbgm.support.errors import InputError, LimitError
+from vbgm.support.files import parse_xml
 
 # A symphony's movement is about 10 MB.
 MAX_SCORE_BYTES = 60 * 10**6

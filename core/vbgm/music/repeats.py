@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from vbgm.errors import LimitError
+from vbgm.support.errors import LimitError
 
 # Some hours of music.
 MAX_PLAYED_BARS = 20_000

@@ -5,8 +5,8 @@ from itertools import groupby
 
 from vbgm.cue.score import Cue
 from vbgm.models.tokens.scores import notes_by_bar
+from vbgm.revision.bar_spans import bar_numbers
 from vbgm.revision.policy import Revision
-from vbgm.revision.request import bar_numbers
 
 # A bar that lasts within this of its old length is at the same tempo.
 _SAME_SECONDS = 0.002

@@ -3,11 +3,11 @@
 The rule is: keep every bar whose own inputs are unchanged, wherever it has moved to, and compose
 the rest around those.
 
-1. Move the hits and scenes with their shots (`following`), and keep what was chosen for the user.
-2. Pin the bars that can keep their place (`pinning`), and fit new bars between them.
-3. Give each new bar an old one to play (`tracing`).
-4. Bar by bar, compare what was asked with what is asked now (`comparing`), and carry over the
-   notes that this allows (`carrying`).
+1. Move the hits and scenes with their shots (`recut`), and keep what was chosen for the user.
+2. Pin the bars that can keep their place (`pins`), and fit new bars between them.
+3. Give each new bar an old one to play (`sources`).
+4. Bar by bar, compare what was asked with what is asked now (`bar_comparison`), and carry
+   over the notes that this allows (`kept_notes`).
 """
 
 from bisect import bisect_left, bisect_right
@@ -15,48 +15,43 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from vbgm.composer.arranger.arrange import arrange
 from vbgm.composer.compose import KeptNotes
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief, Scene
-from vbgm.cue.rhythm import Rhythm
+from vbgm.cue.options import fields_that_redo
 from vbgm.cue.scenes import scene_words
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
-from vbgm.errors import InputError, choose
 from vbgm.models.model import Model
-from vbgm.music.chords import chart_text, parse_chart
-from vbgm.progress import Progress
-from vbgm.revision.carrying import carry_notes, carry_sounds
-from vbgm.revision.comparing import Comparer, with_accents_compared
-from vbgm.revision.following import Recut
-from vbgm.revision.pinning import pin_bars
-from vbgm.revision.request import (
+from vbgm.revision.bar_comparison import BarComparer, with_accents_compared
+from vbgm.revision.bar_spans import (
     ALL_PARTS,
-    SCENE_OPTIONS,
     bar_numbers,
     locked_parts,
     locks_on,
     played_bars,
     with_scene_on,
 )
-from vbgm.revision.tracing import trace_sources, with_new_themes
+from vbgm.revision.kept_notes import carry_notes, carry_sounds
+from vbgm.revision.pins import pin_bars
+from vbgm.revision.recut.times import Recut
+from vbgm.revision.sources import trace_sources, with_new_themes
 from vbgm.spotting.character import Choices, asked_key, asked_tempos
-from vbgm.spotting.spot import direct, lay_out, plan_bars
-from vbgm.spotting.timeline import SAME_SECONDS
+from vbgm.spotting.spot import direct, lay_out
+from vbgm.spotting.tempo.bar_grid import SAME_SECONDS
+from vbgm.support.errors import InputError, choose
+from vbgm.support.progress import Progress
 
 # Under this share of its length, a cue is cut from its best phrases, and not kept under its shots.
 CUT_DOWN_SHARE = 0.7
-# These move or remake every bar, so they cannot hold for some bars alone.
-_WHOLE_CUE_OPTIONS = (
-    *("hits", "start_seconds", "end_seconds", "loop", "metre", "swing", "tempo_range_bpm"),
-    *("tune", "chords", "like", "bar_count"),
-)
 
 
 @dataclass(frozen=True)
 class Revision:
     """A new plan, and what the composer is to keep in it."""
 
-    rhythm: Rhythm
+    analysis: Analysis
     brief: Brief
     sheet: CueSheet
     kept: KeptNotes
@@ -69,7 +64,7 @@ class Revision:
 def plan_revision(
     cue: Cue,
     brief: Brief,
-    rhythm: Rhythm,
+    analysis: Analysis,
     model: Model,
     *,
     bars: Sequence[int],
@@ -80,12 +75,12 @@ def plan_revision(
     """Plan a cue again for a changed brief or picture, with any chosen bars and parts to be new."""
     seed, old, chosen = brief.seed or 0, cue.sheet, played_bars(cue.sheet, bars)
     if chosen:
-        brief = _for_bars_alone(cue, brief, rhythm, chosen)
-    recut = Recut(cue.rhythm, cue.rhythm if brief.bar_count else rhythm)
+        brief = _for_bars_alone(cue, brief, analysis, chosen)
+    recut = Recut(cue.rhythm, cue.rhythm if brief.bar_count else analysis)
     brief, losses = _followed(cue.brief, _in_new_key(cue, brief), recut, placed=markers_placed)
     found = tuple(piece for pieces in recut.scenes(old.found_scenes) for piece in pieces)
-    direction = direct(rhythm, brief, model, seed=seed, kept=_choices(cue, brief), found=found)
-    share = rhythm.duration_seconds / cue.rhythm.duration_seconds
+    direction = direct(analysis, brief, model, seed=seed, kept=_choices(cue, brief), found=found)
+    share = analysis.duration_seconds / cue.rhythm.duration_seconds
     cut_down = (brief.bar_count / len(old.bars) if brief.bar_count else share) < CUT_DOWN_SHARE
 
     locked = locked_parts(replace(cue, brief=brief))
@@ -100,7 +95,7 @@ def plan_revision(
         earlier_bpm=[old.tempo_map.base_bpm, *dict.fromkeys(b.bpm for b in old.tempo_map.played)],
         progress=progress,
     )
-    downbeats = layout.timeline.tempo_map.played_seconds
+    downbeats = layout.bar_grid.tempo_map.played_seconds
     pinned = {bisect_left(downbeats, pins[bar].start_seconds - SAME_SECONDS): bar for bar in pins}
     locks = {index: locked[bar] for index, bar in pinned.items() if bar in locked}
     expected = _under_same_footage(old, downbeats, recut)
@@ -116,7 +111,7 @@ def plan_revision(
         redone[index] -= redone[index] if ALL_PARTS in held else held
     if chosen and not any(redone):
         raise InputError(f"{bar_numbers(old, chosen)}: that is locked; unlock first")
-    comparer = Comparer(cue, layout, sources, model.vocabulary, instruments)
+    comparer = BarComparer(cue, layout, sources, model.vocabulary, instruments)
     slots, keeps = zip(
         *(
             comparer.compare(index, locks.get(index, ()), again if bars or parts else None)
@@ -124,13 +119,14 @@ def plan_revision(
         ),
         strict=True,
     )
-    sheet = plan_bars(replace(layout, slots=list(slots)), model, seed=seed)
+    outline = replace(layout.outline, slots=slots)
+    sheet = arrange(outline, model, control=brief.control, seed=seed)
     sheet, kept_bars = with_accents_compared(sheet, old, slots, keeps)
     notes = carry_notes(cue, sheet, kept_bars, model.vocabulary)
     playing = {name for bar in notes.values() for name, played in bar.played.items() if played}
     playing.update(sheet.instruments)
     return Revision(
-        direction.energy.rhythm,
+        direction.energy.analysis,
         replace(brief, locks=locks_on(sheet, locks)),
         replace(sheet, instruments=tuple(n for n in model.vocabulary.part_names if n in playing)),
         KeptNotes(notes, carry_sounds(cue, brief), {t.name: t for t in cue.score.tracks}),
@@ -139,17 +135,17 @@ def plan_revision(
     )
 
 
-def _for_bars_alone(cue: Cue, brief: Brief, rhythm: Rhythm, bars: Collection[int]) -> Brief:
+def _for_bars_alone(cue: Cue, brief: Brief, analysis: Analysis, bars: Collection[int]) -> Brief:
     """Options that come with chosen bars become a scene on them, and the cue keeps its own."""
     old = cue.brief
-    if rhythm != cue.rhythm or any(
-        getattr(old, n) != getattr(brief, n) for n in _WHOLE_CUE_OPTIONS
+    if analysis != cue.rhythm or any(
+        getattr(old, n) != getattr(brief, n) for n in fields_that_redo("every bar")
     ):
         raise InputError(
             "a new picture, hit point, span, loop, range of tempo, metre, swing or material"
             " changes every bar; revise the whole cue for that"
         )
-    own = {name: getattr(old, name) for name in SCENE_OPTIONS}
+    own = {name: getattr(old, name) for name in fields_that_redo("scene")}
     changed = {name: getattr(brief, name) for name in own if getattr(brief, name) != own[name]}
     return with_scene_on(replace(brief, **own), cue.sheet, bars, changed)
 
@@ -159,11 +155,7 @@ def _in_new_key(cue: Cue, brief: Brief) -> Brief:
     key, old = asked_key(brief), asked_key(cue.brief)
     if not (brief.chords and key and old) or brief.chords != cue.brief.chords or key == old:
         return brief
-    home = [
-        [chord.moved(-old.semitones_from_home) for chord in bar]
-        for bar in parse_chart(brief.chords)
-    ]
-    return replace(brief, chords=chart_text(home, key))
+    return replace(brief, chords=brief.chords.transposed(old, key))
 
 
 def _followed(old: Brief, brief: Brief, recut: Recut, *, placed: bool) -> tuple[Brief, list[str]]:
@@ -189,9 +181,7 @@ def _choices(cue: Cue, brief: Brief) -> Choices:
     old, whole = cue.brief, cue.sheet.whole or cue.sheet.scenes[0]
 
     def stays(*names: str) -> bool:
-        return not any(
-            getattr(old, n) not in (None, ()) and getattr(brief, n) in (None, ()) for n in names
-        )
+        return not any(brief.is_open(name) and not old.is_open(name) for name in names)
 
     same_genre = stays("genre") and brief.genre in (None, whole.genre)
     same_mood = stays("mood") and brief.mood in (None, whole.mood)

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vbgm.cue.analysis import Analysis, Look
 from vbgm.cue.brief import Brief
 from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import is_chip
-from vbgm.cue.rhythm import Look, Rhythm
 from vbgm.cue.sheet import ANY_GENRE, ASKED_FIELDS, ScenePlan
 from vbgm.models.model import Model
-from vbgm.music.chords import key_of_chart, parse_chart
 from vbgm.music.harmony import Key
 from vbgm.spotting.energy import EnergyScale, directed
 from vbgm.spotting.moments import speech_share
@@ -44,15 +43,9 @@ class Choices:
     swing: tuple[float, int] | None = None
 
 
-def is_dark(look: Look | Rhythm) -> bool:
+def is_dark(look: Look | Analysis) -> bool:
     """Whether a picture calls for a minor key."""
     return look.brightness + 0.2 * look.colourfulness + 0.05 * look.warmth < DARK_LOOK
-
-
-def strikes_cuts(scene: ScenePlan) -> bool:
-    """A band strikes cuts unless it is playing calmly, and underscore only when it drives."""
-    style = style_of(scene.genre, chip=is_chip(scene.instruments))
-    return MOODS[scene.mood].dynamics >= (0.3 if style.strikes_cuts else 0.7)
 
 
 def mood_for(energy: float, tempos_bpm: tuple[float, ...], *, minor: bool) -> str:
@@ -77,11 +70,11 @@ def tempos_for(mood: str, style: Style) -> tuple[float, float]:
 def asked_key(brief: Brief) -> Key | None:
     """The key that the user gave, or that their own material is in."""
     if brief.key:
-        return Key.parse(brief.key)
+        return brief.key
     if brief.chords:
-        return key_of_chart(parse_chart(brief.chords))
+        return brief.chords.key
     material = brief.tune or brief.like
-    return Key.parse(material.key) if material else None
+    return material.key if material else None
 
 
 def asked_tempos(brief: Brief) -> tuple[float, ...]:
@@ -100,12 +93,12 @@ def choose_character(
     rng: np.random.Generator,
 ) -> ScenePlan:
     """Settle what the brief leaves open, for the cue as a whole."""
-    rhythm, brief = energy.rhythm, energy.brief
-    talk = speech_share(brief.minded_speech(rhythm), *span_seconds)
+    analysis, brief = energy.analysis, energy.brief
+    talk = speech_share(brief.minded_speech(analysis), *span_seconds)
     level = energy.overall(*span_seconds) - SPEECH_CALM * talk
     level = directed(level, brief.mood, brief.intensity)
     key, mood = asked_key(brief), brief.mood or kept.mood
-    minor = MOODS[mood].minor if mood else bool(rhythm.motion) and is_dark(rhythm)
+    minor = MOODS[mood].minor if mood else bool(analysis.motion) and is_dark(analysis)
     minor = key.minor if key else minor
     tempos = asked_tempos(brief) or kept.tempo_range_bpm or ((pulse_bpm,) * 2 if pulse_bpm else ())
 
@@ -113,11 +106,11 @@ def choose_character(
     chip = is_chip(part_names)
     genre = brief.genre or kept.genre or ANY_GENRE
     if not (chip or brief.genre or kept.genre):
-        seen = bool(rhythm.motion) and is_dark(rhythm) == minor
-        brightness = rhythm.brightness if seen else 0.25 if minor else 0.55
+        seen = bool(analysis.motion) and is_dark(analysis) == minor
+        brightness = analysis.brightness if seen else 0.25 if minor else 0.55
         # The genre has to rise to the liveliest scene that the user asks for.
         peak = max([level, *(directed(level, s.mood, 0.5) for s in brief.scenes if not s.genre)])
-        picture = Suits(peak, brightness, rhythm.colourfulness if rhythm.motion else 0.35, talk)
+        picture = Suits(peak, brightness, analysis.colourfulness if analysis.motion else 0.35, talk)
         paces = tempos or (MOODS[mood].tempo_range_bpm if mood else ())
         genre = min(genres(), key=lambda name: _misfit(style_of(name), picture, brief, paces))
     style = style_of(genre, chip=chip)
@@ -143,7 +136,7 @@ def choose_character(
         metre=brief.metre or (material.metre if material else kept.metre or style.metre),
         swing=swing,
         swing_ticks=swing_ticks,
-        asked=tuple(name for name in ASKED_FIELDS if getattr(brief, name)),
+        asked=tuple(name for name in ASKED_FIELDS if not brief.is_open(name)),
         intensity=brief.intensity,
     )
 

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.moods import MOODS
-from vbgm.cue.rhythm import Rhythm
 
 # Music with no picture is as lively as middling footage.
 NO_PICTURE_ENERGY = 0.55
@@ -30,9 +30,9 @@ def directed(energy: float, mood: str | None, intensity: float) -> float:
     return min(max(energy + 2 * INTENSITY_REACH * (intensity - 0.5), 0.0), 1.0)
 
 
-def follows_temp_track(rhythm: Rhythm, brief: Brief) -> bool:
+def follows_temp_track(analysis: Analysis, brief: Brief) -> bool:
     """Whether the music rises and falls where the brief's temp track does."""
-    like, duration = brief.like, rhythm.duration_seconds
+    like, duration = brief.like, analysis.duration_seconds
     return bool(
         like and like.energy and abs(like.duration_seconds / duration - 1) <= TEMP_LENGTH_SHARE
     )
@@ -42,7 +42,7 @@ def follows_temp_track(rhythm: Rhythm, brief: Brief) -> bool:
 class EnergyScale:
     """Maps motion to energy: its rank among real footage."""
 
-    rhythm: Rhythm
+    analysis: Analysis
     motion_quantiles: list[float]
     brief: Brief
     periodic: bool
@@ -50,13 +50,13 @@ class EnergyScale:
     def between(self, start_seconds: float, end_seconds: float) -> float:
         """The energy of a stretch of the picture, before any direction moves it."""
         energy = NO_PICTURE_ENERGY
-        if self.rhythm.motion:
+        if self.analysis.motion:
             ranks = np.linspace(0, 1, len(self.motion_quantiles))
-            speed = self.rhythm.mean_motion(start_seconds, end_seconds)
+            speed = self.analysis.mean_motion(start_seconds, end_seconds)
             energy = float(np.interp(speed, self.motion_quantiles, ranks))
         if self.periodic:
             energy = max(energy, MIN_PULSE_ENERGY)
-        if self.brief.like and follows_temp_track(self.rhythm, self.brief):
+        if self.brief.like and follows_temp_track(self.analysis, self.brief):
             curve = self.brief.like.energy
             first = min(max(round(start_seconds), 0), len(curve) - 1)
             heard = float(np.mean(curve[first : max(round(end_seconds), first + 1)]))
@@ -70,6 +70,6 @@ class EnergyScale:
         """
         edges = np.linspace(start_seconds, end_seconds, int((end_seconds - start_seconds) / 2) + 2)
         mean = float(np.mean([self.between(*pair) for pair in pairwise(edges)]))
-        cuts = sum(start_seconds < cut.seconds < end_seconds for cut in self.rhythm.cuts)
+        cuts = sum(start_seconds < cut.seconds < end_seconds for cut in self.analysis.cuts)
         pace = cuts * MONTAGE_SHOT_SECONDS / (end_seconds - start_seconds)
         return min(mean + MONTAGE_ENERGY * min(pace, 1), 1.0)

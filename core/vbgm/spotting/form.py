@@ -8,10 +8,10 @@ from vbgm.cue.material import Tune
 from vbgm.cue.plan import MAJOR_WEIGHT
 from vbgm.music.metre import METRES
 from vbgm.spotting.energy import EnergyScale
-from vbgm.spotting.placing import Placement
-from vbgm.spotting.targets import TURNING_WEIGHT
-from vbgm.spotting.tempo_fit import PHRASE_BARS
-from vbgm.spotting.timeline import Timeline
+from vbgm.spotting.placements import Placement
+from vbgm.spotting.tempo.bar_grid import BarGrid
+from vbgm.spotting.tempo.fit import PHRASE_BARS
+from vbgm.spotting.tempo.targets import TURNING_WEIGHT
 
 # What a section of each length costs, against the gains below: whole phrases are all but free.
 _LENGTH_COSTS = {8: 0.0, 4: 0.5, 12: 0.5, 16: 0.6, 6: 1.2, 10: 1.3, 2: 2.2, 14: 1.5, 1: 4.0, 3: 2.2}
@@ -42,7 +42,7 @@ def section_hit_bars(placements: Sequence[Placement]) -> set[int]:
 
 
 def find_sections(
-    timeline: Timeline, placements: Sequence[Placement], energy: EnergyScale
+    bar_grid: BarGrid, placements: Sequence[Placement], energy: EnergyScale
 ) -> list[Section]:
     """Divide the bars of each stretch, but for closing chords and silences."""
     asked, tune = section_hit_bars(placements), energy.brief.tune
@@ -54,21 +54,21 @@ def find_sections(
             gains.setdefault(each.bar, _MAJOR_GAIN if major else _CUT_GAIN)
             turning |= {each.bar} if each.moment.weight >= TURNING_WEIGHT else set()
 
-    arrivals = asked | {bar for bar in turning if bar - 1 not in timeline.phrase_starts}
+    arrivals = asked | {bar for bar in turning if bar - 1 not in bar_grid.phrase_starts}
     sections: list[Section] = []
-    played = (bar for bar in range(len(timeline.stretch_of)) if bar not in timeline.finals)
-    rondo = _Rondo(several=len(timeline.stretch_of) > ONE_THEME_BARS + 1)
-    for index, run in groupby(played, key=timeline.stretch_of.__getitem__):
-        bars, scene = list(run), timeline.stretches[index].scene
+    played = (bar for bar in range(len(bar_grid.stretch_of)) if bar not in bar_grid.finals)
+    rondo = _Rondo(several=len(bar_grid.stretch_of) > ONE_THEME_BARS + 1)
+    for index, run in groupby(played, key=bar_grid.stretch_of.__getitem__):
+        bars, scene = list(run), bar_grid.stretches[index].scene
         if scene.silent:
             continue
         span = range(bars[0], bars[-1] + 1)
         rondo.open_scene(minor=scene.key.minor)
         if tune:
-            sections += _tune_sections(span, tune, asked, timeline, rondo)
+            sections += _tune_sections(span, tune, asked, bar_grid, rondo)
             continue
-        starts = [bar for bar in span if bar in timeline.phrase_starts or bar in arrivals]
-        for phrases in _grouped([*starts, span.stop], gains, timeline, energy):
+        starts = [bar for bar in span if bar in bar_grid.phrase_starts or bar in arrivals]
+        for phrases in _grouped([*starts, span.stop], gains, bar_grid, energy):
             stated = phrases[0].start >= span.start + PHRASE_BARS
             moves_on = stated and phrases[-1].stop - phrases[0].start > 2
             theme = rondo.theme(moves_on=moves_on, asked=phrases[0].start in asked)
@@ -113,10 +113,10 @@ class _Rondo:
 
 
 def _grouped(
-    edges: Sequence[int], gains: dict[int, float], timeline: Timeline, energy: EnergyScale
+    edges: Sequence[int], gains: dict[int, float], bar_grid: BarGrid, energy: EnergyScale
 ) -> list[tuple[range, ...]]:
     """The phrases between `edges`, in the sections that gain most."""
-    seconds = timeline.tempo_map.played_seconds
+    seconds = bar_grid.tempo_map.played_seconds
     best: list[tuple[float, int]] = [(0.0, 0)]
     for at, end in enumerate(edges[1:], start=1):
         around = [seconds[min(max(end + step, edges[0]), edges[-1])] for step in (-2, 0, 2)]
@@ -142,11 +142,11 @@ def _grouped(
 
 
 def _tune_sections(
-    span: range, tune: Tune, asked: set[int], timeline: Timeline, rondo: _Rondo
+    span: range, tune: Tune, asked: set[int], bar_grid: BarGrid, rondo: _Rondo
 ) -> list[Section]:
     """The user's tune, whole, wherever it fits, with a contrast between statements."""
     length = max(len(tune.bars) - tune.pickup, 1)
-    bars = timeline.tempo_map.played
+    bars = bar_grid.tempo_map.played
 
     def fits(start: int) -> bool:
         inside = range(start, start + length)

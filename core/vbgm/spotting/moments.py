@@ -2,13 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from vbgm.cue.brief import HIT_KINDS, Brief
+from vbgm.cue.analysis import Analysis, Cut, Speech
+from vbgm.cue.brief import Brief
+from vbgm.cue.outline import Moment
 from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, SOFT_WEIGHT
-from vbgm.cue.rhythm import Cut, Rhythm, Speech
 from vbgm.spotting.energy import EnergyScale
 
 # Cuts closer than this are a flurry: the first matters most.
@@ -20,23 +20,6 @@ MIN_MAJOR_NOVELTY = 0.62
 HALF_WEIGHT_SALIENCY = 0.1
 # A visual beat this close to a cut is the cut's own doing.
 CUT_SHADOW_SECONDS = 0.25
-
-
-@dataclass(frozen=True)
-class Moment:
-    """A user's hit, a "cut", a "dissolve", or a visual "beat"."""
-
-    seconds: float
-    kind: str
-    weight: float
-    name: str = ""
-    kept: bool = True
-    """False where the control degree leaves it out."""
-
-    @property
-    def asked(self) -> bool:
-        """It is one of the user's hits."""
-        return self.kind in HIT_KINDS
 
 
 def speech_share(speech: Sequence[Speech], start_seconds: float, end_seconds: float) -> float:
@@ -56,7 +39,7 @@ def is_talked_over(speech: Sequence[Speech], seconds: float) -> bool:
 
 
 def find_moments(
-    rhythm: Rhythm,
+    analysis: Analysis,
     brief: Brief,
     energy: EnergyScale,
     span_seconds: tuple[float, float],
@@ -68,8 +51,8 @@ def find_moments(
     share of the cuts. With a `coin`, each is kept with probability C instead, as in the paper.
     """
     start, end = span_seconds
-    speech = brief.minded_speech(rhythm)
-    cuts = [cut for cut in rhythm.cuts if start + 0.2 < cut.seconds < end]
+    speech = brief.minded_speech(analysis)
+    cuts = [cut for cut in analysis.cuts if start + 0.2 < cut.seconds < end]
     edits = [
         Moment(
             cut.seconds,
@@ -85,7 +68,7 @@ def find_moments(
             "beat",
             round(0.35 * beat.saliency / (beat.saliency + HALF_WEIGHT_SALIENCY), 4),
         )
-        for beat in rhythm.visual_beats
+        for beat in analysis.visual_beats
         if start <= beat.seconds < end
         and not is_talked_over(speech, beat.seconds)
         and bisect_left(shadows, beat.seconds - CUT_SHADOW_SECONDS)

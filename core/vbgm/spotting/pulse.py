@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vbgm.cue.rhythm import VisualBeat
+from vbgm.cue.analysis import VisualBeat
 
 WINDOW_SECONDS = 10.0
 # Rates searched. A pulse faster than MAX_BPM is taken as eighth notes.

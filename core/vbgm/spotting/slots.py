@@ -7,21 +7,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vbgm.cue.analysis import Speech
 from vbgm.cue.moods import MOODS
+from vbgm.cue.outline import BarSlot
 from vbgm.cue.parts import casting, plays_chords, role_of
-from vbgm.cue.plan import BarPlan
-from vbgm.cue.rhythm import Speech
-from vbgm.cue.sheet import ScenePlan
+from vbgm.cue.sheet import ScenePlan, strikes_cuts
 from vbgm.models.model import Statistics
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import home_tonic
 from vbgm.music.metre import TICKS_PER_BAR
-from vbgm.spotting.character import SPEECH_CALM, strikes_cuts
+from vbgm.spotting.character import SPEECH_CALM
 from vbgm.spotting.energy import EnergyScale, directed
 from vbgm.spotting.form import Section
-from vbgm.spotting.moments import speech_share
-from vbgm.spotting.placing import Placement
-from vbgm.spotting.timeline import Timeline
+from vbgm.spotting.moments import is_talked_over, speech_share
+from vbgm.spotting.placements import Placement
+from vbgm.spotting.tempo.bar_grid import BarGrid
 
 # A cue of more than this many bars has an opening of two, in which the band comes in.
 MIN_BARS_FOR_OPENING, OPENING_BARS = 7, 2
@@ -38,47 +38,6 @@ BUILD_TOP = 0.8
 BUILD_CLIMB = 0.75
 # A build starts with one part's chords and the tune. The others come in at these shares of it.
 _BUILD_ENTRIES = {"bass": 0.3, "drums": 0.5, "piano": 0.65, "guitar": 0.65, "strings": 0.65}
-
-
-@dataclass(frozen=True)
-class BarSlot:
-    """One bar's demands. Bars count from the first played one, and chords are in the home key."""
-
-    ticks: int
-    metre: str
-    genre: str
-    minor: bool
-    tempo_bpm: float
-    scene: int
-    roles: tuple[str, ...] = ()
-    """The model's parts that may play. With none, the bar is silent."""
-    required: tuple[str, ...] = ()
-    """Those that must play in this bar."""
-    named: tuple[str, ...] = ()
-    """Those that the user named, so each must play in some bar of the scene."""
-    energy: float = 0.0
-    density: int = 0
-    """The number of ticks on which the picture wants a note to start."""
-    dynamics: float = 0.5
-    starts_section: bool = False
-    opening: bool = False
-    """One of a longer cue's first bars, in which the band comes in and the tune waits."""
-    final: bool = False
-    """It is a closing chord."""
-    theme: int = 0
-    theme_bar: int = 0
-    """Its place in its phrase."""
-    leads_to: Chord | None = None
-    """The tonic on which the next bar arrives: this one is a cadence, a turn or a turnaround."""
-    harmony: tuple[Chord, ...] = ()
-    """Both chords, where the user's material or a revision gives them."""
-    marked_ticks: tuple[int, ...] = ()
-    """Cuts that calm music would mark with a change of chord or an entry."""
-    tune_bars: tuple[int, ...] = ()
-    kept: BarPlan | None = None
-    """The whole plan, where a revision keeps it."""
-    fresh: tuple[str, ...] = ()
-    """The parts whose notes a revision wants new, so that they restate none that it keeps."""
 
 
 def density_for(energy: float, quantiles: list[float]) -> float:
@@ -106,7 +65,7 @@ def arrival_after(scene: ScenePlan, following: ScenePlan, *, cadence: bool) -> C
 
 
 def find_slots(
-    timeline: Timeline,
+    bar_grid: BarGrid,
     scenes: Sequence[ScenePlan],
     sections: Sequence[Section],
     placements: Sequence[Placement],
@@ -115,8 +74,8 @@ def find_slots(
     statistics: Statistics,
 ) -> list[BarSlot]:
     """A slot for each played bar."""
-    slots = _bare_slots(timeline, scenes, energy, part_names)
-    levels = _Levels(timeline, energy)
+    slots = _bare_slots(bar_grid, scenes, energy, part_names)
+    levels = _Levels(bar_grid, energy)
     opens = len(slots) > MIN_BARS_FOR_OPENING and not energy.brief.loop
     for section in sections:
         for phrase in section.phrases:
@@ -136,7 +95,7 @@ def find_slots(
                     theme=section.theme,
                     theme_bar=bar - phrase.start,
                 )
-    for bar in timeline.finals:
+    for bar in bar_grid.finals:
         level, dynamics = levels.of(bar, range(max(bar - 2, 0), bar + 1), contrast=False)
         tonic = Chord.of_triad(home_tonic(minor=slots[bar].minor))
         slots[bar] = replace(
@@ -144,26 +103,30 @@ def find_slots(
             energy=level,
             density=1,
             dynamics=round(dynamics, 3),
-            starts_section=bar in timeline.phrase_starts
+            starts_section=bar in bar_grid.phrase_starts
             and slots[bar - 1].scene != slots[bar].scene,
             final=True,
             harmony=(tonic, tonic),
         )
-    marked = defaultdict(list)
+    marked, moments = defaultdict(list), defaultdict(list)
     for each in placements:
+        moments[each.bar].append((each.tick, each.moment))
         if each.moment.kind == "cut" and not strikes_cuts(scenes[slots[each.bar].scene]):
             marked[each.bar].append(each.tick)
-    return [replace(slot, marked_ticks=tuple(marked[bar])) for bar, slot in enumerate(slots)]
+    return [
+        replace(slot, marked_ticks=tuple(marked[bar]), moments=tuple(moments[bar]))
+        for bar, slot in enumerate(slots)
+    ]
 
 
 def _bare_slots(
-    timeline: Timeline, scenes: Sequence[ScenePlan], energy: EnergyScale, part_names: Sequence[str]
+    bar_grid: BarGrid, scenes: Sequence[ScenePlan], energy: EnergyScale, part_names: Sequence[str]
 ) -> list[BarSlot]:
     """Each bar's scene, who may play in it, and where it leads."""
-    tempo_map, brief = timeline.tempo_map, energy.brief
-    speech = brief.minded_speech(energy.rhythm)
+    tempo_map, brief = bar_grid.tempo_map, energy.brief
+    speech = brief.minded_speech(energy.analysis)
     starts = [scene.start_seconds for scene in scenes]
-    music = [timeline.stretches[index].scene for index in timeline.stretch_of]
+    music = [bar_grid.stretches[index].scene for index in bar_grid.stretch_of]
     slots = []
     for bar, (played, scene) in enumerate(zip(tempo_map.played, music, strict=True)):
         span = tempo_map.played_seconds[bar : bar + 2]
@@ -174,13 +137,14 @@ def _bare_slots(
         slot = BarSlot(
             played.ticks, played.grouping, scene.genre, scene.key.minor, played.bpm, index
         )
+        slot = replace(slot, talked_over=is_talked_over(speech, span[0]))
         if not scene.silent:
             wraps = brief.loop and bar + 1 == len(music)
-            cadence = wraps or (bar + 1 in timeline.finals and bar not in timeline.finals)
+            cadence = wraps or (bar + 1 in bar_grid.finals and bar not in bar_grid.finals)
             following = music[0] if wraps else music[min(bar + 1, len(music) - 1)]
             roles = roles_for(scene, part_names, speech, span)
             if scene.build:
-                start, end, _ = _build_around(timeline, bar)
+                start, end, _ = _build_around(bar_grid, bar)
                 roles = _entered(roles, (span[1] - start) / (end - start))
             slot = replace(
                 slot,
@@ -193,10 +157,10 @@ def _bare_slots(
     return slots
 
 
-def _build_around(timeline: Timeline, bar: int) -> tuple[float, float, ScenePlan]:
+def _build_around(bar_grid: BarGrid, bar: int) -> tuple[float, float, ScenePlan]:
     """A build's start and end, and the scene that it rises to. Scenes within it are one climb."""
-    scenes = [stretch.scene for stretch in timeline.stretches]
-    first = last = timeline.stretch_of[bar]
+    scenes = [stretch.scene for stretch in bar_grid.stretches]
+    first = last = bar_grid.stretch_of[bar]
     while first and scenes[first - 1].build and not scenes[first - 1].silent:
         first -= 1
     while last + 1 < len(scenes) and scenes[last + 1].build and not scenes[last + 1].silent:
@@ -213,17 +177,17 @@ def _entered(roles: tuple[str, ...], passed: float) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class _Levels:
-    timeline: Timeline
+    bar_grid: BarGrid
     energy: EnergyScale
 
     def of(self, bar: int, phrase: range, *, contrast: bool) -> tuple[float, float]:
         """A bar's energy and dynamics. A phrase holds one of each, so that its groove holds."""
-        scene = self.timeline.stretches[self.timeline.stretch_of[bar]].scene
-        seconds = self.timeline.tempo_map.played_seconds
+        scene = self.bar_grid.stretches[self.bar_grid.stretch_of[bar]].scene
+        seconds = self.bar_grid.tempo_map.played_seconds
         if not scene.build:
-            lift = CONTRAST_ENERGY * (contrast and not self.energy.rhythm.motion)
+            lift = CONTRAST_ENERGY * (contrast and not self.energy.analysis.motion)
             return self._in(scene, seconds[phrase.start], seconds[phrase.stop], lift)
-        start, end, following = _build_around(self.timeline, bar)
+        start, end, following = _build_around(self.bar_grid, bar)
         arrival = self._in(following, following.start_seconds, following.start_seconds + 8, 0)
         climbed = (seconds[bar] - start) / max(
             end - start - (seconds[bar + 1] - seconds[bar]), 1e-6
@@ -235,7 +199,7 @@ class _Levels:
 
     def _in(self, scene: ScenePlan, start: float, end: float, lift: float) -> tuple[float, float]:
         mood = scene.mood if "mood" in scene.asked else None
-        speech = self.energy.brief.minded_speech(self.energy.rhythm)
+        speech = self.energy.brief.minded_speech(self.energy.analysis)
         lift -= SPEECH_CALM * speech_share(speech, start, end)
         level = directed(self.energy.between(start, end) + lift, mood, scene.intensity)
         own = directed(MOODS[scene.mood].dynamics, None, (scene.intensity + 0.5) / 2)

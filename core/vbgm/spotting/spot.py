@@ -1,7 +1,7 @@
-"""The spotting stage: a rhythm and a brief in, a cue sheet out.
+"""The spotting stage: an analysis and a brief in, an outline out.
 
-It has three steps, between which a revision says what stays: `direct` settles the scenes,
-`lay_out` fits the bars and says what each is asked for, and `plan_bars` arranges them.
+It has two steps, between which a revision says what stays: `direct` settles the scenes, and
+`lay_out` fits the bars and says what each is asked for.
 """
 
 from collections.abc import Sequence
@@ -9,29 +9,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief, Scene
-from vbgm.cue.parts import casting
-from vbgm.cue.plan import BarPlan
-from vbgm.cue.rhythm import Rhythm
-from vbgm.cue.sheet import CueSheet, HitFit, ScenePlan, Theme
-from vbgm.errors import InputError
-from vbgm.limits import check_duration
+from vbgm.cue.outline import BarSlot, Moment, Outline
+from vbgm.cue.sheet import ScenePlan
 from vbgm.models.model import Model
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
-from vbgm.progress import Progress, no_progress
-from vbgm.spotting.accents import with_accents
-from vbgm.spotting.arranging import arrange
 from vbgm.spotting.character import Choices, asked_key, choose_character
-from vbgm.spotting.direction import resolve_scenes
 from vbgm.spotting.energy import EnergyScale
 from vbgm.spotting.form import find_sections
-from vbgm.spotting.material import with_chords, with_tune
-from vbgm.spotting.moments import Moment, find_moments, is_talked_over
-from vbgm.spotting.placing import LET_PASS, Placing, place_moments
+from vbgm.spotting.moments import find_moments
+from vbgm.spotting.own_music import with_chords, with_tune
+from vbgm.spotting.placements import Placing, place_moments
 from vbgm.spotting.pulse import find_pulse_bpm
-from vbgm.spotting.scenery import find_scenes
-from vbgm.spotting.slots import BarSlot, find_slots
-from vbgm.spotting.timeline import Pin, Stretch, Timeline, find_stretches, fit_timeline
+from vbgm.spotting.scene_detection import find_scenes
+from vbgm.spotting.scene_plans import resolve_scenes
+from vbgm.spotting.slots import find_slots
+from vbgm.spotting.tempo.bar_grid import BarGrid, Pin, Stretch, find_stretches, fit_bar_grid
+from vbgm.support.errors import InputError
+from vbgm.support.limits import check_duration
+from vbgm.support.progress import Progress, no_progress
 
 # One bar at the fastest tempo.
 MIN_LOOP_SECONDS = 1.0
@@ -56,21 +53,51 @@ class Layout:
     """What they ask of each bar."""
 
     direction: Direction
-    timeline: Timeline
+    bar_grid: BarGrid
     placing: Placing
     slots: list[BarSlot]
 
+    @property
+    def outline(self) -> Outline:
+        """As much of it as the composer needs."""
+        return Outline(
+            whole=self.direction.whole,
+            scenes=self.direction.scenes,
+            found_scenes=self.direction.found_scenes,
+            tempo_map=self.bar_grid.tempo_map,
+            slots=tuple(self.slots),
+            hits=self.placing.report,
+            rests=self.placing.rests,
+            end_seconds=self.bar_grid.end_seconds,
+        )
+
 
 def spot(
-    rhythm: Rhythm, brief: Brief, model: Model, *, seed: int, progress: Progress = no_progress
-) -> CueSheet:
-    """Plan a cue."""
-    direction = direct(rhythm, brief, model, seed=seed)
-    return plan_bars(lay_out(direction, model, seed=seed, progress=progress), model, seed=seed)
+    analysis: Analysis, brief: Brief, model: Model, *, seed: int, progress: Progress = no_progress
+) -> Outline:
+    """Decide what kind of music goes where, and fit its bars to the picture.
+
+    1. Choose the genre, mood, key and parts that the brief leaves open, and lay the scenes over
+       them (`character`, `scene_detection`, `scene_plans`).
+    2. Weigh the hits, cuts and visual beats (`moments`).
+    3. Find the steadiest tempo that puts the weightiest of them on beats (`tempo`), and give each
+       its bar and tick (`placements`).
+    4. Group the bars into sections where the picture changes (`form`).
+    5. Give each bar its density, its dynamics and the parts that may play (`slots`), and any chords
+       or tune of the user's (`own_music`).
+
+    Example:
+        >>> from vbgm.models.model import load_model
+        >>> brief = Brief(genre="pop", tempo_bpm=120)
+        >>> len(spot(Analysis(17), brief, load_model("band"), seed=1).slots)
+        9
+    """
+    direction = direct(analysis, brief, model, seed=seed)
+    return lay_out(direction, model, seed=seed, progress=progress).outline
 
 
 def direct(
-    rhythm: Rhythm,
+    analysis: Analysis,
     brief: Brief,
     model: Model,
     *,
@@ -80,21 +107,21 @@ def direct(
 ) -> Direction:
     """Settle the cue's character and its scenes. Those of an earlier take can be `found`."""
     key_rng, coin = np.random.default_rng([seed, 1]).spawn(2)
-    start, end = _span(rhythm, brief)
+    start, end = _span(analysis, brief)
     pulse_bpm = find_pulse_bpm(
-        [each for each in rhythm.visual_beats if start <= each.seconds < end]
+        [each for each in analysis.visual_beats if start <= each.seconds < end]
     )
-    energy = EnergyScale(rhythm, model.statistics.motion_quantiles, brief, pulse_bpm is not None)
+    energy = EnergyScale(analysis, model.statistics.motion_quantiles, brief, pulse_bpm is not None)
     parts = model.vocabulary.part_names
     whole = choose_character(energy, (start, end), model, pulse_bpm, kept, key_rng)
     if brief.bar_count:
         whole = _of_bars(whole, brief.bar_count, key_rng)
-        energy = replace(energy, rhythm=Rhythm(whole.end_seconds))
+        energy = replace(energy, analysis=Analysis(whole.end_seconds))
     if found is None:
         found = () if brief.scenes or brief.loop else find_scenes(energy, whole)
     scenes = resolve_scenes(whole, found, brief, parts)
     span = (start, whole.end_seconds)
-    moments = find_moments(energy.rhythm, brief, energy, span, coin if model.paper else None)
+    moments = find_moments(energy.analysis, brief, energy, span, coin if model.paper else None)
     stretches = find_stretches(scenes, moments, loop=brief.loop)
     return Direction(energy, whole, found, scenes, moments, stretches)
 
@@ -111,7 +138,7 @@ def lay_out(
     """Fit the bars, around any that are pinned, and say what each is asked for."""
     energy, scenes, vocabulary = direction.energy, direction.scenes, model.vocabulary
     brief = energy.brief
-    timeline = fit_timeline(
+    bar_grid = fit_bar_grid(
         direction.stretches,
         direction.moments,
         brief,
@@ -120,56 +147,22 @@ def lay_out(
         earlier_bpm=earlier_bpm,
         progress=progress,
     )
-    placing = place_moments(direction.moments, timeline)
-    sections = find_sections(timeline, placing.placements, energy)
+    placing = place_moments(direction.moments, bar_grid)
+    sections = find_sections(bar_grid, placing.placements, energy)
     parts, statistics = vocabulary.part_names, model.statistics
-    slots = find_slots(timeline, scenes, sections, placing.placements, energy, parts, statistics)
+    slots = find_slots(bar_grid, scenes, sections, placing.placements, energy, parts, statistics)
     if brief.chords and (key := asked_key(brief)):
         slots = with_chords(slots, sections, scenes, brief.chords, key)
     if brief.tune:
         rng = np.random.default_rng([seed, 2])
         slots = with_tune(slots, sections, scenes, brief.tune, parts[vocabulary.lead], rng)
-    return Layout(direction, timeline, placing, slots)
+    return Layout(direction, bar_grid, placing, slots)
 
 
-def plan_bars(layout: Layout, model: Model, *, seed: int) -> CueSheet:
-    """Arrange the bars, and mark the moments in them."""
-    direction, tempo_map = layout.direction, layout.timeline.tempo_map
-    rhythm, brief, scenes = direction.energy.rhythm, direction.energy.brief, direction.scenes
-    speech = brief.minded_speech(rhythm)
-    talked_over = {
-        bar for bar, at in enumerate(tempo_map.played_seconds) if is_talked_over(speech, at)
-    }
-    plans = arrange(layout.slots, model, np.random.default_rng([seed, 3]), control=brief.control)
-    plans = with_accents(plans, layout.placing.placements, scenes, model.vocabulary, talked_over)
-    playing = {
-        casting(scenes[plan.scene].instruments).get(role, role)
-        for plan in plans
-        for role in plan.parts
-    }
-    return CueSheet(
-        genre=direction.whole.genre,
-        mood=direction.whole.mood,
-        key=direction.whole.key,
-        instruments=tuple(name for name in model.vocabulary.part_names if name in playing),
-        tempo_map=tempo_map,
-        bars=tuple(plans),
-        themes=_themes(plans),
-        hits=tuple(
-            _as_planned(fit, plans, tempo_map.lead_in_bars) for fit in layout.placing.report
-        ),
-        rests=layout.placing.rests,
-        end_seconds=layout.timeline.end_seconds,
-        scenes=scenes,
-        whole=direction.whole,
-        found_scenes=direction.found_scenes,
-    )
-
-
-def _span(rhythm: Rhythm, brief: Brief) -> tuple[float, float]:
-    start, duration = brief.start_seconds, rhythm.duration_seconds
+def _span(analysis: Analysis, brief: Brief) -> tuple[float, float]:
+    start, duration = brief.start_seconds, analysis.duration_seconds
     if brief.bar_count:
-        if rhythm.motion or start or brief.end_seconds:
+        if analysis.motion or start or brief.end_seconds:
             raise InputError("a length in bars is for music with no picture, start or end")
         return 0.0, duration
     end = min(brief.end_seconds or duration, duration)
@@ -190,24 +183,3 @@ def _of_bars(whole: ScenePlan, bar_count: int, rng: np.random.Generator) -> Scen
     check_duration(seconds)
     asked = tuple(dict.fromkeys([*whole.asked, "tempo_bpm"]))
     return replace(whole, end_seconds=seconds, tempo_range_bpm=(bpm, bpm), asked=asked)
-
-
-def _themes(plans: Sequence[BarPlan]) -> tuple[Theme, ...]:
-    """The chords with which each theme is first stated."""
-    stated: dict[int, dict[int, tuple[int, ...]]] = {}
-    for plan in plans:
-        if plan.parts and not plan.final:
-            stated.setdefault(plan.theme, {}).setdefault(plan.theme_bar, plan.chords)
-    return tuple(
-        Theme(tuple(chord for _, chords in sorted(bars.items()) for chord in chords))
-        for _, bars in sorted(stated.items())
-    )
-
-
-def _as_planned(fit: HitFit, plans: Sequence[BarPlan], lead_in_bars: int) -> HitFit:
-    """A cut that has a place, but no accent there, is one that calm music has let pass."""
-    accents = plans[fit.bar - lead_in_bars - 1].accents
-    marked = any(accent.tick == round((fit.beat - 1) * TICKS_PER_BEAT) for accent in accents)
-    if fit.problem or fit.kind != "cut" or marked:
-        return fit
-    return replace(fit, problem=LET_PASS)

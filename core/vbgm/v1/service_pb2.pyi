@@ -30,7 +30,7 @@ class Description(_message.Message):
     def __init__(self, version: _Optional[str] = ..., models: _Optional[_Iterable[_Union[ModelDescription, _Mapping]]] = ..., moods: _Optional[_Iterable[str]] = ..., formats: _Optional[_Iterable[str]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., options: _Optional[_Iterable[_Union[Option, _Mapping]]] = ..., sounds: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Option(_message.Message):
-    __slots__ = ("name", "kind", "group", "help", "metavar", "field", "choices", "bounds", "commands")
+    __slots__ = ("name", "kind", "group", "help", "metavar", "field", "choices", "bounds", "commands", "redoes")
     NAME_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     GROUP_FIELD_NUMBER: _ClassVar[int]
@@ -40,6 +40,7 @@ class Option(_message.Message):
     CHOICES_FIELD_NUMBER: _ClassVar[int]
     BOUNDS_FIELD_NUMBER: _ClassVar[int]
     COMMANDS_FIELD_NUMBER: _ClassVar[int]
+    REDOES_FIELD_NUMBER: _ClassVar[int]
     name: str
     kind: str
     group: str
@@ -49,7 +50,8 @@ class Option(_message.Message):
     choices: _containers.RepeatedScalarFieldContainer[str]
     bounds: _containers.RepeatedScalarFieldContainer[float]
     commands: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., group: _Optional[str] = ..., help: _Optional[str] = ..., metavar: _Optional[str] = ..., field: _Optional[str] = ..., choices: _Optional[_Iterable[str]] = ..., bounds: _Optional[_Iterable[float]] = ..., commands: _Optional[_Iterable[str]] = ...) -> None: ...
+    redoes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., group: _Optional[str] = ..., help: _Optional[str] = ..., metavar: _Optional[str] = ..., field: _Optional[str] = ..., choices: _Optional[_Iterable[str]] = ..., bounds: _Optional[_Iterable[float]] = ..., commands: _Optional[_Iterable[str]] = ..., redoes: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ModelDescription(_message.Message):
     __slots__ = ("name", "hash", "genres", "instruments")

@@ -7,9 +7,9 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from vbgm.arrays import Floats
+from vbgm.cue.analysis import Look
 from vbgm.cue.fingerprint import MEANS, PATTERNS, PRINT_BYTES, STEP_LEVELS, pack, sample_spans
-from vbgm.cue.rhythm import Look
+from vbgm.support.arrays import Floats
 from vbgm.vision.pictures import ActiveArea, Image, Picture
 
 # Chroma of this many 8-bit levels is as vivid as footage gets.

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vbgm.arrays import Floats
-from vbgm.cue.rhythm import VisualBeat
+from vbgm.cue.analysis import VisualBeat
+from vbgm.support.arrays import Floats
 
 # A bounce is fitted to stretches of about this long, and never to one under the least.
 STRETCH_SECONDS, MIN_STRETCH_SECONDS = 6.0, 4.0

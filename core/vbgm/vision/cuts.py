@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vbgm.cue.rhythm import Cut
-from vbgm.vision.comparison import Comparer, contrast_of, look_change
+from vbgm.cue.analysis import Cut
+from vbgm.vision.difference import PictureComparer, contrast_of, look_change
 from vbgm.vision.pictures import ActiveArea, Picture
 
 # Changes on either side that a cut is compared with. Fewer than five, to keep five-frame shots.
@@ -41,7 +41,7 @@ class CutDetector:
     """Shown the pictures in order, it finds the first frame of each shot."""
 
     def __init__(self, area: ActiveArea) -> None:
-        self._area, self._comparer = area, Comparer(area)
+        self._area, self._comparer = area, PictureComparer(area)
         self._steps: deque[_Step] = deque(maxlen=2 * NEIGHBOURS + 1)
         self._cuts: list[Cut] = []
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vbgm.arrays import Floats
-from vbgm.cue.rhythm import Cut
-from vbgm.vision.comparison import contrast_of
+from vbgm.cue.analysis import Cut
+from vbgm.support.arrays import Floats
+from vbgm.vision.difference import contrast_of
 from vbgm.vision.pictures import ActiveArea, Picture
 
 # A picture's depth is its mean distance from black, or from white, in 8-bit levels.

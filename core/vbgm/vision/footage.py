@@ -9,14 +9,14 @@ import PIL.Image
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
-from vbgm.cue.rhythm import Rhythm
-from vbgm.errors import InputError, LimitError
-from vbgm.limits import check_duration, check_frame_size
+from vbgm.cue.analysis import Analysis
 from vbgm.media.file import HostFrames, MediaFile
 from vbgm.media.frames import FrameReader
 from vbgm.media.source import open_media
 from vbgm.media.tracks import chosen_tracks
-from vbgm.progress import Progress
+from vbgm.support.errors import InputError, LimitError
+from vbgm.support.limits import check_duration, check_frame_size
+from vbgm.support.progress import Progress
 from vbgm.vision.pictures import Image
 from vbgm.vision.speech import find_speech
 from vbgm.vision.watcher import Watcher
@@ -30,7 +30,7 @@ UNSMOOTHED_LINES = 1080
 class Footage:
     """What watching a picture gives."""
 
-    rhythm: Rhythm
+    analysis: Analysis
     thumbnails: Sequence[tuple[float, Image]] = ()
     warnings: tuple[str, ...] = ()
     origin_seconds: float = 0.0
@@ -54,13 +54,15 @@ def watch_video(file: MediaFile, progress: Progress) -> Footage:
         cut_short = reader.ends_early()
 
     duration = round(reader.duration_seconds, 6)
-    rhythm = replace(
+    analysis = replace(
         watcher.finish(duration, reader.header.frame_rate), timecode=reader.header.timecode
     )
     speech = find_speech(file, tracks, reader.origin_seconds, duration, progress)
-    rhythm = replace(rhythm, speech=speech)
+    analysis = replace(analysis, speech=speech)
     warnings = (f"{file.name} is truncated: only its first {duration:.2f} s are there",)
-    return Footage(rhythm, watcher.thumbnails, warnings if cut_short else (), reader.origin_seconds)
+    return Footage(
+        analysis, watcher.thumbnails, warnings if cut_short else (), reader.origin_seconds
+    )
 
 
 def _unsmoothed(stream: VideoStream) -> str:
@@ -82,13 +84,13 @@ def watch_frames(edit: HostFrames, progress: Progress) -> Footage:
         progress("Watching", seconds / timeline.duration_seconds)
     if latest is None:
         raise InputError("a timeline came with no frames")
-    rhythm = watcher.finish(timeline.duration_seconds, timeline.frame_rate, timeline.cut_seconds)
+    analysis = watcher.finish(timeline.duration_seconds, timeline.frame_rate, timeline.cut_seconds)
     if edit.sound:
         with open_media(edit.sound) as container:
             tracks = chosen_tracks(container, edit.sound)
-        speech = find_speech(edit.sound, tracks, None, rhythm.duration_seconds, progress)
-        rhythm = replace(rhythm, speech=speech)
-    return Footage(rhythm, watcher.thumbnails)
+        speech = find_speech(edit.sound, tracks, None, analysis.duration_seconds, progress)
+        analysis = replace(analysis, speech=speech)
+    return Footage(analysis, watcher.thumbnails)
 
 
 def _decode_image(content: bytes, seconds: float) -> VideoFrame:

@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm.arrays import Floats
-from vbgm.cue.rhythm import MOTION_RATE_HZ, VisualBeat
+from vbgm.cue.analysis import MOTION_RATE_HZ, VisualBeat
+from vbgm.support.arrays import Floats
 from vbgm.vision.bounce import with_bounces
 from vbgm.vision.flow import FlowEstimator
 from vbgm.vision.pictures import ActiveArea, Image, Picture

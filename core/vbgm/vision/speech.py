@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm.cue.rhythm import Speech
+from vbgm.cue.analysis import Speech
 from vbgm.media.file import MediaFile
 from vbgm.media.sound import read_track
 from vbgm.media.tracks import AudioTrack
-from vbgm.progress import Progress
+from vbgm.support.progress import Progress
 from vbgm.vision.voice import SPEECH_RATE, WINDOW_SAMPLES, voice_detector
 
 BLOCK_SAMPLES = 256 * WINDOW_SAMPLES

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from vbgm.cue.rhythm import Cut
-from vbgm.vision.comparison import CHROMA_WEIGHT, Comparer, contrast_of, look_change
+from vbgm.cue.analysis import Cut
+from vbgm.vision.difference import CHROMA_WEIGHT, PictureComparer, contrast_of, look_change
 from vbgm.vision.dips import DipDetector
 from vbgm.vision.pictures import ActiveArea, Image, Picture
 
@@ -44,7 +44,7 @@ class TransitionDetector:
     """Shown the pictures in order, it finds the middle of each gradual change of shot."""
 
     def __init__(self, area: ActiveArea) -> None:
-        self._area, self._comparer, self._dips = area, Comparer(area), DipDetector(area)
+        self._area, self._comparer, self._dips = area, PictureComparer(area), DipDetector(area)
         self._recent: deque[Picture] = deque(maxlen=2 * max(WIPE_REACHES) + 1)
         self._steps: deque[Image] = deque(maxlen=2 * max(WIPE_REACHES))
         self._candidates: list[tuple[float, float]] = []

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import cv2
 from av.video.frame import VideoFrame
 
-from vbgm.cue.rhythm import Cut, Rhythm
+from vbgm.cue.analysis import Analysis, Cut
 from vbgm.vision.appearance import AppearanceMeter
 from vbgm.vision.cuts import CutDetector
 from vbgm.vision.motion import MotionMeter
@@ -53,7 +53,7 @@ class Watcher:
 
     def finish(
         self, duration_seconds: float, frame_rate: float, known_cuts: Sequence[float] = ()
-    ) -> Rhythm:
+    ) -> Analysis:
         """The rhythm. `known_cuts` are exact, and replace any cut found near them."""
         found = self._transitions.finish(duration_seconds, self._cuts.finish())
         exact = sorted({cut for cut in known_cuts if 0 < cut < duration_seconds})
@@ -69,7 +69,7 @@ class Watcher:
 
         motion, beats = self._motion.finish(duration_seconds, hard)
         (overall,) = self._appearance.looks(duration_seconds, [])
-        return Rhythm(
+        return Analysis(
             duration_seconds=duration_seconds,
             frame_rate=frame_rate,
             motion=motion,

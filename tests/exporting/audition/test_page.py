@@ -15,7 +15,7 @@ from listening import read_sound
 from vbgm.exporting.audition.content import shell_word
 from vbgm.exporting.audition.proxy import browsers_play, write_proxy
 from vbgm.media.file import MediaFile
-from vbgm.progress import no_progress
+from vbgm.support.progress import no_progress
 
 
 def content(page):

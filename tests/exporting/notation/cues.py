@@ -4,10 +4,10 @@ import random
 from dataclasses import replace
 from itertools import pairwise
 
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.checks import check_cue
 from vbgm.cue.plan import Accent, BarPlan
-from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue, Score, Track
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.vocabulary import BAND
@@ -37,7 +37,9 @@ def make_cue(parts, bars=((16, 120),) * 2, *, lead_in=0, key="C", plans=None, lo
     plain = CueSheet(
         "pop", "calm", Key.parse(key), tuple(parts), tempo_map, tuple(played), (), (), (), end
     )
-    cue = Cue("", Rhythm(end, 25), Brief(seed=1, loop=loop), replace(plain, **sheet), Score(tracks))
+    cue = Cue(
+        "", Analysis(end, 25), Brief(seed=1, loop=loop), replace(plain, **sheet), Score(tracks)
+    )
     check_cue(cue)
     return cue
 

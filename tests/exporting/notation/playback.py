@@ -6,7 +6,7 @@ from collections import defaultdict
 import mido
 import pytest
 
-from vbgm.material.musescore import convert
+from vbgm.inputs.tunes.musescore import convert
 
 MUSESCORE = shutil.which("mscore3")
 needs_musescore = pytest.mark.skipif(not MUSESCORE, reason="needs MuseScore 3 as mscore3")

@@ -11,7 +11,7 @@ from vbgm.cue.sheet import HitFit, Rest, ScenePlan
 from vbgm.exporting.notation.marks import timecode
 from vbgm.exporting.notation.musicxml import write_musicxml
 from vbgm.exporting.notation.values import note_values
-from vbgm.markers.times import Clock
+from vbgm.inputs.markers.times import Clock
 from vbgm.music.chords import QUALITIES, Chord
 from vbgm.music.harmony import Key
 from vbgm.music.notes import SUSTAIN, Control

@@ -9,11 +9,11 @@ import pytest
 
 from footage import edit, write_video
 from listening import RATE, read_sound
-from vbgm.audio.chip import Chip
+from vbgm.audio.chip.hardware import Chip
 from vbgm.cli.main import main
-from vbgm.errors import InputError
+from vbgm.lab.corpus.nesmdb import read_nesmdb
 from vbgm.lab.pairing.games import Game, game_of
-from vbgm.media.nesmdb import read_nesmdb
+from vbgm.support.errors import InputError
 
 CLIP = 15 * RATE
 

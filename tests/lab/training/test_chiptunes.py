@@ -9,8 +9,8 @@ from vbgm.cli.main import main
 from vbgm.lab.corpus.chiptunes import struck_notes
 from vbgm.lab.corpus.corpus import read_songs
 from vbgm.lab.corpus.crops import draw_crop
+from vbgm.lab.corpus.nesmdb import read_nesmdb
 from vbgm.lab.corpus.song import ONSET, PITCH, UnusableSongError
-from vbgm.media.nesmdb import read_nesmdb
 from vbgm.models.tokens.vocabulary import NES
 
 

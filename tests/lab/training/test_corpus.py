@@ -9,13 +9,13 @@ from scipy.sparse import csc_matrix
 
 from songs import song_tracks, write_midi_song
 from vbgm.cue.plan import Closeness
-from vbgm.errors import InputError
 from vbgm.lab.corpus.corpus import load_corpus, read_songs
 from vbgm.lab.corpus.crops import draw_crop
 from vbgm.lab.corpus.parts import BASS, LEAD, PIANO
 from vbgm.lab.training.batches import song_weights
 from vbgm.music.harmony import home_tonic
 from vbgm.music.metre import swung
+from vbgm.support.errors import InputError
 
 
 @pytest.mark.parametrize(

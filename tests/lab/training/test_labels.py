@@ -2,9 +2,9 @@ import unicodedata
 
 import pytest
 
-from vbgm.errors import InputError
 from vbgm.lab.corpus.corpus import load_corpus
 from vbgm.lab.corpus.labels import Label, label_songs, read_labels
+from vbgm.support.errors import InputError
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -9,7 +9,7 @@ import PIL.Image
 import pytest
 
 from footage import edit, scene, write_video
-from vbgm.hosts.blender import ZIP_NAME, install
+from vbgm.hosts.install.blender import ZIP_NAME, install
 
 PYTHONS = [path for path in os.environ.get("VBGM_TEST_BPY", "").split(os.pathsep) if path]
 SIZE = (160, 90)

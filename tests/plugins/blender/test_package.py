@@ -1,7 +1,7 @@
 import subprocess
 from pathlib import Path
 
-from vbgm.hosts.blender import ZIP_NAME, install
+from vbgm.hosts.install.blender import ZIP_NAME, install
 
 
 def test_blenders_own_validator_accepts_the_zip(bpy_python, tmp_path):

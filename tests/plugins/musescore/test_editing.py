@@ -7,7 +7,7 @@ import soundfile
 
 from exporting.notation.playback import MUSESCORE, converted, needs_musescore
 from vbgm.cue.files import read_cue
-from vbgm.material.musescore import convert
+from vbgm.inputs.tunes.musescore import convert
 from vbgm.music.midi import MidiPiece
 
 # Each note's value and pitch. Three are outside the key, so no composer would write them by chance.

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from footage import edit, write_video
-from vbgm.hosts.reaper import ACTION, install
+from vbgm.hosts.install.reaper import ACTION, install
 
 from .project import Source, Tempo
 from .session import CUTS, SECONDS, START, Session

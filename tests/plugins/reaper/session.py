@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from vbgm.cue.files import read_cue
-from vbgm.hosts.reaper import REVISE
+from vbgm.hosts.install.reaper import REVISE
 
 from .checks import assert_notes_on_picture
 from .project import Note

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from processes import free_port, running_server, wait_until
-from vbgm.hosts.reaper import ACTION, install
+from vbgm.hosts.install.reaper import ACTION, install
 
 from .checks import message_after, message_from
 from .project import Item, Source, Track

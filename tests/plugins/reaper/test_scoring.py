@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from vbgm.hosts.reaper import ACTION, SELF_TEST, install
+from vbgm.hosts.install.reaper import ACTION, SELF_TEST, install
 
 from .checks import assert_notes_on_picture, cue_of, job_of
 from .project import Marker, Source, Tempo, Track

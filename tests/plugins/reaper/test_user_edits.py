@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import pytest
 
-from vbgm.hosts.reaper import REVISE
+from vbgm.hosts.install.reaper import REVISE
 
 from .checks import message_from
 from .project import Event, Marker, Source, Take, Track

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from vbgm.audio.instruments.noise import BAND_HZ, Knock
 from vbgm.audio.instruments.tables import measured
 from vbgm.audio.instruments.tone import Stroke, high_pass, low_pass
-from vbgm.audio.instruments.waves import Layer, Oscillator, Waves, sway
+from vbgm.audio.instruments.waves import HarmonicGroup, Oscillator, Waves, sway
 
 _CYCLE_SAMPLES = 2048
 # The string's ages at which it is clipped, and how quickly each cycle gives way to the next.
@@ -30,7 +30,7 @@ def driven_guitar(stroke: Stroke) -> Waves:
     for side in (-1, 1):
         fresh, ringing, old = _clipped_cycles(stroke)
         layers = [
-            Layer(harmonics, 1, 0, seconds)
+            HarmonicGroup(harmonics, 1, 0, seconds)
             for harmonics, seconds in zip(
                 (fresh - ringing, ringing - old, old), _SETTLE_SECONDS, strict=True
             )

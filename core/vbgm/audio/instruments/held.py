@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vbgm.arrays import Floats
 from vbgm.audio.instruments.noise import BAND_HZ, Hiss, Knock
 from vbgm.audio.instruments.tables import measured
 from vbgm.audio.instruments.tone import Stroke, high_pass, low_pass
-from vbgm.audio.instruments.waves import Layer, Oscillator, Sway, Waves, above_bass, sway
+from vbgm.audio.instruments.waves import HarmonicGroup, Oscillator, Sway, Waves, above_bass, sway
+from vbgm.support.arrays import Floats
 
 # Where the players sit, and their tuning in units of the measured width. Neighbours in the one
 # are far apart in the other, so that each side of the room is in tune.
@@ -34,14 +34,14 @@ def string_section(stroke: Stroke) -> Waves:
     vibrato = sway(chance, (5.6, 0.8 * width_cents), (0.6, 1.5))
     lead = levels * (0.5 + 0.5 * low_pass(hertz, _STEADY_HZ, 1))
     swing = Sway(vibrato.hertz[:1], np.ones(1), vibrato.phases[:1])
-    flutter = Layer(lead * chance.normal(0, 0.25, len(lead)), shimmer=swing)
-    players = [Oscillator([Layer(lead - flutter.harmonics), flutter], vibrato=vibrato)]
+    flutter = HarmonicGroup(lead * chance.normal(0, 0.25, len(lead)), shimmer=swing)
+    players = [Oscillator([HarmonicGroup(lead - flutter.harmonics), flutter], vibrato=vibrato)]
     for pan, tuning in _DESKS:
         body = chance.lognormal(0, 0.35, len(levels)) * np.exp(
             2j * np.pi * chance.random(len(levels))
         )
         bowing = sway(chance, (0.4, 0.15), (1.3, 0.08))
-        layer = Layer(
+        layer = HarmonicGroup(
             0.3 * levels * body * high_pass(hertz, max(_STEADY_HZ, stroke.hertz)), shimmer=bowing
         )
         wander = sway(
@@ -90,14 +90,16 @@ class Wind:
             )
             shimmer.hertz[0], shimmer.phases[0] = vibrato.hertz[0], vibrato.phases[0]
             layers.append(
-                Layer(harmonics * inside, 0.35 / (1 + group), 1, float(rise_seconds), shimmer)
+                HarmonicGroup(
+                    harmonics * inside, 0.35 / (1 + group), 1, float(rise_seconds), shimmer
+                )
             )
         breath = 10 ** (row["noise_db"] / 20) * softening
         seed = int(chance.integers(1 << 31))
         chiff = Knock(breath * 10 ** (self.chiff_db / 20), np.full(len(BAND_HZ), 25.0), seed)
         players = [Oscillator(layers, chance.normal(0, 1), 0, vibrato, 0.3)]
         for side in (-1, 1) if self.others else ():
-            other = Layer(above_bass(stroke, self.others * levels), 0, 1, 0.07)
+            other = HarmonicGroup(above_bass(stroke, self.others * levels), 0, 1, 0.07)
             drift = sway(chance, (0.5, 2.5), (1.9, 2), (7, 1.5))
             players.append(Oscillator([other], side * chance.uniform(3, 6), 0.7 * side, drift))
         return Waves(stroke.hertz, players, Hiss(breath, seed + 1), chiff)

@@ -11,7 +11,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm.arrays import Floats
 from vbgm.audio.instruments.noise import Knock
 from vbgm.audio.instruments.tone import (
     BLOCK_SAMPLES,
@@ -23,6 +22,7 @@ from vbgm.audio.instruments.tone import (
     Audio,
     k_weights,
 )
+from vbgm.support.arrays import Floats
 
 # A mode is dropped 80 dB under the strongest's start, and the tone ends when all are 60 dB under.
 _DROPPED_NEPERS, _ENDED_NEPERS = 9.2, 6.9

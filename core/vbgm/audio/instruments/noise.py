@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from vbgm.arrays import Floats
 from vbgm.audio.instruments.tone import CHUNK_SAMPLES, SAMPLE_RATE, TOP_HZ, Audio
+from vbgm.support.arrays import Floats
 
 BAND_HZ = 62.5 * 2.0 ** np.arange(9)
 _BANK_SAMPLES = 1 << 16

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from vbgm.arrays import Floats
 from vbgm.audio.instruments.catalogue import INSTRUMENTS
 from vbgm.audio.instruments.tone import (
     CHUNK_SAMPLES,
@@ -17,6 +16,7 @@ from vbgm.audio.instruments.tone import (
     Stroke,
     Tone,
 )
+from vbgm.support.arrays import Floats
 
 # The loudness of the first half second of a note at this velocity.
 NOTE_LUFS, NOTE_VELOCITY = -26.0, 90

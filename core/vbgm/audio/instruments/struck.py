@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm.arrays import Floats
 from vbgm.audio.instruments.modes import Modes
 from vbgm.audio.instruments.noise import BAND_HZ, Knock
 from vbgm.audio.instruments.tables import measured
 from vbgm.audio.instruments.tone import TOP_HZ, Stroke, high_pass, low_pass, pan_gains
+from vbgm.support.arrays import Floats
 
 # Partials this far under the strongest are masked, and are left out.
 _LEAST_GAIN = 10 ** (-62 / 20)

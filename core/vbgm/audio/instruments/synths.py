@@ -5,10 +5,10 @@ Their numbers are settings, as on a synthesiser's panel: corners in hertz, detun
 
 import numpy as np
 
-from vbgm.arrays import Floats
 from vbgm.audio.instruments.modes import Modes
 from vbgm.audio.instruments.tone import Stroke, low_pass, pan_gains
-from vbgm.audio.instruments.waves import Layer, Oscillator, Waves, above_bass, sway
+from vbgm.audio.instruments.waves import HarmonicGroup, Oscillator, Waves, above_bass, sway
+from vbgm.support.arrays import Floats
 
 
 def electric_piano(stroke: Stroke) -> Modes:
@@ -42,16 +42,16 @@ def organ(stroke: Stroke) -> Waves:
     )
     corner_hz = 500 + 4500 * stroke.force**2
     levels = drawbars[: len(numbers)] * low_pass(numbers * stroke.hertz, corner_hz, 1.5)
-    percussion = Layer(levels * (numbers == 3), 1.6, 0, 0.18)
+    percussion = HarmonicGroup(levels * (numbers == 3), 1.6, 0, 0.18)
     rotors = [
         Oscillator(
-            [Layer(above_bass(stroke, 0.45 * levels), shimmer=sway(chance, (0.8, 0.35)))],
+            [HarmonicGroup(above_bass(stroke, 0.45 * levels), shimmer=sway(chance, (0.8, 0.35)))],
             pan=pan,
             vibrato=sway(chance, (0.8, 4), (6.7, 6)),
         )
         for pan in (-0.9, 0.9)
     ]
-    return Waves(stroke.hertz, [Oscillator([Layer(levels), percussion]), *rotors])
+    return Waves(stroke.hertz, [Oscillator([HarmonicGroup(levels), percussion]), *rotors])
 
 
 def synth_bass(stroke: Stroke) -> Waves:
@@ -64,8 +64,8 @@ def synth_bass(stroke: Stroke) -> Waves:
     shut, half, wide = (
         source * low_pass(numbers * stroke.hertz, corner_hz * times, 3) for times in (1, 2.4, 6)
     )
-    layers = [Layer(shut, 1, 0.7, 0.4), Layer(half - shut, 1, 0.1, 0.2)]
-    layers.append(Layer(wide - half, 1, 0, 0.05))
+    layers = [HarmonicGroup(shut, 1, 0.7, 0.4), HarmonicGroup(half - shut, 1, 0.1, 0.2)]
+    layers.append(HarmonicGroup(wide - half, 1, 0, 0.05))
     return Waves(stroke.hertz, [Oscillator(layers, stroke.chance.normal(0, 1.5))])
 
 
@@ -75,7 +75,10 @@ def sub_bass(stroke: Stroke) -> Waves:
     drive = (0.16 + 0.3 * stroke.force) * stroke.chance.uniform(0.93, 1.07)
     overtones = drive ** (numbers - 1) * (numbers > 1) * 0.8
     overtones = overtones * np.exp(1j * stroke.chance.normal(0, 0.6) * numbers)
-    layers = [Layer(1.0 * (numbers == 1), 1, 0.75, 0.5), Layer(overtones, 1.3, 0.55, 0.15)]
+    layers = [
+        HarmonicGroup(1.0 * (numbers == 1), 1, 0.75, 0.5),
+        HarmonicGroup(overtones, 1.3, 0.55, 0.15),
+    ]
     return Waves(stroke.hertz, [Oscillator(layers, stroke.chance.normal(0, 1.5))])
 
 
@@ -135,10 +138,10 @@ def _lead(stroke: Stroke, source: Floats, sides: float) -> Waves:
     corner_hz = (450 + 1.2 * stroke.hertz) * (0.2 + 1.7 * stroke.force)
     held, bright = (source * low_pass(hertz, corner_hz * times) for times in (1, 2.8))
     vibrato = sway(chance, (5.4, 9), (0.7, 1.5))
-    layers = [Layer(held, 1, 0.5, 0.3), Layer(bright - held, 1, 0.08, 0.14)]
+    layers = [HarmonicGroup(held, 1, 0.5, 0.3), HarmonicGroup(bright - held, 1, 0.08, 0.14)]
     oscillators = [Oscillator(layers, 0, 0, vibrato, 0.45)]
     for side in (-1, 1):
-        layer = Layer(above_bass(stroke, sides * held), 1, 0.55, 0.3)
+        layer = HarmonicGroup(above_bass(stroke, sides * held), 1, 0.55, 0.3)
         drift = sway(chance, (5.4, 6), (0.23, 3), (0.61, 2))
         oscillators.append(Oscillator([layer], side * chance.uniform(6, 9), side, drift, 0.45))
     return Waves(stroke.hertz, oscillators)
@@ -148,12 +151,12 @@ def _pad(stroke: Stroke, source: Floats, corner_hz: float, cents: float) -> Wave
     """A steady centre whose filter breathes, and two detuned oscillators to each side."""
     chance, hertz = stroke.chance, np.arange(1.0, len(source) + 1) * stroke.hertz
     held, bright = (source * low_pass(hertz, corner_hz * times) for times in (1, 2))
-    breath = Layer(0.5 * (bright - held), shimmer=sway(chance, (0.13, 0.6), (0.31, 0.3)))
-    oscillators = [Oscillator([Layer(held), breath])]
+    breath = HarmonicGroup(0.5 * (bright - held), shimmer=sway(chance, (0.13, 0.6), (0.31, 0.3)))
+    oscillators = [Oscillator([HarmonicGroup(held), breath])]
     # Low notes beat slowly, so their sides are quieter.
     sides = 0.7 * min(stroke.hertz / 200, 1) ** 0.5
     for detune, pan in ((-1, -1), (0.5, -0.7), (-0.5, 0.7), (1, 1)):
-        layer = Layer(above_bass(stroke, sides * (held + 0.2 * bright)))
+        layer = HarmonicGroup(above_bass(stroke, sides * (held + 0.2 * bright)))
         drift = sway(chance, (0.21, 2), (0.57, 1.5))
         oscillators.append(Oscillator([layer], detune * cents, pan, drift))
     return Waves(stroke.hertz, oscillators)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from vbgm.arrays import Floats
 from vbgm.audio.instruments.tone import Stroke
+from vbgm.support.arrays import Floats
 
 FOLDER = Path(__file__).with_name("fitted")
 # Tables whose names end in _db have a level for each of these.

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm.arrays import Floats
+from vbgm.support.arrays import Floats
 
 Audio = NDArray[np.float32]
 """Shape (channels, samples)."""

@@ -11,7 +11,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm.arrays import Floats
 from vbgm.audio.instruments.noise import Hiss, Knock
 from vbgm.audio.instruments.tone import (
     BLOCK_SAMPLES,
@@ -25,6 +24,7 @@ from vbgm.audio.instruments.tone import (
     k_weights,
     pan_gains,
 )
+from vbgm.support.arrays import Floats
 
 # Tables are read without interpolation. The error is 67 dB under a wave that has 2 ** 12 samples
 # for each cycle of its mean harmonic. Only the lowest and brightest would need more than 2 ** 15.
@@ -63,7 +63,7 @@ def sway(chance: np.random.Generator, *parts: tuple[float, float]) -> Sway:
 
 
 @dataclass(frozen=True)
-class Layer:
+class HarmonicGroup:
     """Some of an oscillator's harmonics, whose gain moves from `first` to `last`."""
 
     harmonics: Floats | NDArray[np.complex128]
@@ -88,7 +88,7 @@ class Layer:
 class Oscillator:
     """One player: layers that stay in phase with each other."""
 
-    layers: Sequence[Layer]
+    layers: Sequence[HarmonicGroup]
     cents: float = 0.0
     pan: float = 0.0
     vibrato: Sway | None = None

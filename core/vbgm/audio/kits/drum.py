@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from vbgm.arrays import Floats
+from vbgm.support.arrays import Floats
 
 Curve = Sequence[tuple[float, float]]
 """Decibels against hertz or seconds, joined by straight lines."""

@@ -18,7 +18,7 @@ CRASHES, RIDES = (49, 52, 55, 57), (51, 53, 59)
 
 
 @dataclass(frozen=True)
-class Piece:
+class KitPiece:
     """A drum in its place in a kit."""
 
     drum: Drum
@@ -165,11 +165,11 @@ _KITS: dict[str, tuple[Callable[[], Drums], float, dict[int, float]]] = {
 }
 
 
-def kit_pieces(sound_name: str) -> dict[int, Piece]:
+def kit_pieces(sound_name: str) -> dict[int, KitPiece]:
     """A kit's pieces, by pitch."""
     make_drums, kit_db, changes_db = _KITS[sound_name]
     drums = make_drums()
     return {
-        pitch: Piece(drums[pitch], kit_db + level_db + changes_db.get(pitch, 0), pan, width)
+        pitch: KitPiece(drums[pitch], kit_db + level_db + changes_db.get(pitch, 0), pan, width)
         for pitch, (_, level_db, pan, width) in _STAGE.items()
     }

@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 
-from vbgm.audio.kits.layouts import Piece, kit_pieces
+from vbgm.audio.kits.layouts import KitPiece, kit_pieces
 from vbgm.audio.kits.strokes import Signal, fade, render_rows
 from vbgm.audio.loudness import SAMPLE_RATE
 
@@ -33,7 +33,7 @@ OVERLAPPING_HITS = 4
 class KitPlayer:
     """One kit. It renders each drum when it is first hit, and keeps the latest ones."""
 
-    def __init__(self, pieces: dict[int, Piece]) -> None:
+    def __init__(self, pieces: dict[int, KitPiece]) -> None:
         self._pieces = pieces
         self._rows: dict[int, Signal] = {}
 
@@ -72,7 +72,7 @@ class KitPlayer:
 _CHOKE = fade(round(CHOKE_SECONDS * SAMPLE_RATE))
 
 
-def _hit_mix(piece: Piece, velocity: int, random: Random) -> Signal:
+def _hit_mix(piece: KitPiece, velocity: int, random: Random) -> Signal:
     """How much of each of a drum's rows goes to the left and to the right."""
     level_db = piece.level_db + random.uniform(-LEVEL_SPREAD_DB, LEVEL_SPREAD_DB)
     gain = 10 ** (level_db / 20) * (velocity / REFERENCE_VELOCITY) ** VELOCITY_POWER

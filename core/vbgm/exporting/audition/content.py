@@ -6,13 +6,13 @@ import sys
 from typing import Any
 
 from vbgm.cue.score import Cue
-from vbgm.exporting.audition.sources import Entry, Video
+from vbgm.exporting.audition.sources import PageTake, Video
 from vbgm.exporting.report import headline, summary
 
 Json = dict[str, Any]
 
 
-def described(entry: Entry, video: Video | None) -> Json:
+def described(entry: PageTake, video: Video | None) -> Json:
     """A take's name, summary, timeline and commands."""
     if not entry.cue:
         return {"name": entry.name, "headline": "Sound file", "summary": str(entry.path.absolute())}
@@ -37,7 +37,7 @@ def shell_word(word: str) -> str:
     return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"
 
 
-def _commands(entry: Entry, video: Video | None) -> list[Json]:
+def _commands(entry: PageTake, video: Video | None) -> list[Json]:
     cue = shell_word(str(entry.path.absolute()))
     both = f"{cue} --video {shell_word(str(video.file.path.absolute()))}" if video else cue
     use = f"vbgm export {both} --formats {'video' if video else 'wav'}"

@@ -17,14 +17,14 @@ from vbgm.audio.loudness import SILENT_LUFS
 from vbgm.exporting.audition import sound, study
 from vbgm.exporting.audition.content import Json, described
 from vbgm.exporting.audition.proxy import browsers_play, write_proxy
-from vbgm.exporting.audition.sources import Entry, Video
+from vbgm.exporting.audition.sources import PageTake, Video
 from vbgm.exporting.report import NOMINAL_FRAME_RATE
 from vbgm.media.file import MediaFile
-from vbgm.progress import Progress
+from vbgm.support.progress import Progress
 
 
 def write_page(
-    entries: Sequence[Entry],
+    entries: Sequence[PageTake],
     video: Video | None,
     folder: Path,
     scratch: Path,
@@ -66,7 +66,7 @@ def write_page(
     return written
 
 
-def _open(entries: Sequence[Entry], video: Video | None, seconds: float, media: Path) -> Json:
+def _open(entries: Sequence[PageTake], video: Video | None, seconds: float, media: Path) -> Json:
     takes = []
     for number, entry in enumerate(entries, 1):
         assert entry.audio is not None
@@ -82,7 +82,7 @@ def _open(entries: Sequence[Entry], video: Video | None, seconds: float, media: 
     return {"title": video.file.path.name if video else entries[0].name, "takes": takes}
 
 
-def _blind(entries: Sequence[Entry], video: Video | None, seconds: float, media: Path) -> Json:
+def _blind(entries: Sequence[PageTake], video: Video | None, seconds: float, media: Path) -> Json:
     """Listeners prefer whatever is louder, so all are turned down to the level of the quietest."""
     sources = [MediaFile.at(entry.audio) for entry in entries if entry.audio]
     levels = [sound.measure(source, seconds).lufs for source in sources]
@@ -112,7 +112,7 @@ def _blind(entries: Sequence[Entry], video: Video | None, seconds: float, media:
 
 
 def _picture(
-    video: Video, entries: Sequence[Entry], media: Path, progress: Progress, *, copy: bool
+    video: Video, entries: Sequence[PageTake], media: Path, progress: Progress, *, copy: bool
 ) -> Json:
     path = video.file.path
     if not browsers_play(video.file):

@@ -13,12 +13,12 @@ from av.video.stream import VideoStream
 
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.exporting.audition.sound import blocks
-from vbgm.exporting.video.encoding import BT709
+from vbgm.exporting.video.reencode import BT709
 from vbgm.exporting.video.soundtrack import sound_frames
 from vbgm.media.file import MediaFile
 from vbgm.media.frames import FrameReader, first_frame_seconds
 from vbgm.media.source import open_media, picture_stream
-from vbgm.progress import Progress
+from vbgm.support.progress import Progress
 from vbgm.vision.pictures import over_black
 
 # The page never shows the picture larger than this.

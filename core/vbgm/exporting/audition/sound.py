@@ -11,11 +11,11 @@ import numpy as np
 from vbgm.audio import loudness
 from vbgm.audio.files import FULL_SCALE
 from vbgm.audio.loudness import POWER_SAMPLES, SAMPLE_RATE
-from vbgm.errors import InputError
-from vbgm.limits import check_duration
 from vbgm.media.file import MediaFile
 from vbgm.media.sound import Samples, read_sound
 from vbgm.media.source import open_media
+from vbgm.support.errors import InputError
+from vbgm.support.limits import check_duration
 
 # About one for every two pixels of a desktop's timeline.
 OUTLINE_POINTS = 600

@@ -10,20 +10,20 @@ from pathlib import Path
 
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.score import Cue
-from vbgm.errors import InputError, LimitError
 from vbgm.exporting.audition.sound import sound_seconds
-from vbgm.limits import MAX_DURATION_DRIFT_SECONDS, MAX_TAKES
 from vbgm.media.file import MediaFile
 from vbgm.media.folders import VIDEO_SUFFIXES
 from vbgm.media.frames import picture_seconds
 from vbgm.media.source import open_media, probe
+from vbgm.support.errors import InputError, LimitError
+from vbgm.support.limits import MAX_DURATION_DRIFT_SECONDS, MAX_TAKES
 
 # A cue's own audio is as long as the cue to the sample; Ogg's header may be a block out.
 _SAME_LENGTH_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
-class Entry:
+class PageTake:
     """One take: a cue, or any sound file."""
 
     name: str
@@ -44,7 +44,7 @@ class Video:
     has_sound: bool
 
 
-def read_entries(paths: Sequence[Path]) -> list[Entry]:
+def read_entries(paths: Sequence[Path]) -> list[PageTake]:
     """Each file once. A cue's takes are put in order, since a shell lists take 10 before take 2."""
     unique = list({path.resolve(): path for path in paths}.values())
     if len(unique) > MAX_TAKES:
@@ -61,7 +61,7 @@ def read_entries(paths: Sequence[Path]) -> list[Entry]:
     ]
 
 
-def find_video(entries: Sequence[Entry], given: Path | None) -> Video | None:
+def find_video(entries: Sequence[PageTake], given: Path | None) -> Video | None:
     """The given video, or else one of the cues' name and length, beside them or here."""
     if given:
         return _checked(MediaFile.at(given), entries)
@@ -76,10 +76,10 @@ def find_video(entries: Sequence[Entry], given: Path | None) -> Video | None:
     return None
 
 
-def _checked(file: MediaFile, entries: Sequence[Entry]) -> Video:
+def _checked(file: MediaFile, entries: Sequence[PageTake]) -> Video:
     header, cues = probe(file), [entry for entry in entries if entry.cue]
 
-    def misfits(seconds: float) -> list[Entry]:
+    def misfits(seconds: float) -> list[PageTake]:
         return [cue for cue in cues if abs(cue.seconds - seconds) > MAX_DURATION_DRIFT_SECONDS]
 
     seconds = header.duration_seconds
@@ -108,12 +108,12 @@ def _take_of(path: Path) -> tuple[str, int]:
     return (numbered[1], int(numbered[2])) if numbered else (_name(path), 1)
 
 
-def _entry(path: Path, name: str) -> Entry:
+def _entry(path: Path, name: str) -> PageTake:
     if path.suffix.lower() != ".json":
-        return Entry(name, path, sound_seconds(MediaFile.at(path)), None, path)
+        return PageTake(name, path, sound_seconds(MediaFile.at(path)), None, path)
     cue = read_cue(path)
     seconds = cue.rhythm.duration_seconds
-    return Entry(name, path, seconds, cue, _audio_beside(path, seconds))
+    return PageTake(name, path, seconds, cue, _audio_beside(path, seconds))
 
 
 def _audio_beside(cue: Path, seconds: float) -> Path | None:

@@ -8,7 +8,7 @@ MELODIOUSNESS, COMPATIBILITY = "Melodiousness", "Compatibility"
 
 
 @dataclass(frozen=True)
-class Question:
+class RatingScale:
     """One rating. `group` is the row of the paper's Table 2 that it counts towards."""
 
     name: str
@@ -18,22 +18,22 @@ class Question:
 
 
 QUESTIONS = (
-    Question("richness", "Richness", MELODIOUSNESS, "Is it varied and interesting?"),
-    Question(
+    RatingScale("richness", "Richness", MELODIOUSNESS, "Is it varied and interesting?"),
+    RatingScale(
         "correctness",
         "Correctness",
         MELODIOUSNESS,
         "Is it free of mistakes, such as odd chords, sudden gaps or awkward playing?",
     ),
-    Question("structuredness", "Structuredness", MELODIOUSNESS, "Do ideas return and develop?"),
-    Question("rhythmicity", "Rhythmicity", COMPATIBILITY, "Does its pace suit the movement?"),
-    Question(
+    RatingScale("structuredness", "Structuredness", MELODIOUSNESS, "Do ideas return and develop?"),
+    RatingScale("rhythmicity", "Rhythmicity", COMPATIBILITY, "Does its pace suit the movement?"),
+    RatingScale(
         "correspondence",
         "Correspondence",
         COMPATIBILITY,
         "Do its accents and changes fall on the cuts and the action?",
     ),
-    Question(
+    RatingScale(
         "structure_consistency",
         "Structure consistency",
         COMPATIBILITY,

@@ -12,7 +12,7 @@ from vbgm.exporting.notation.elements import add, add_all
 from vbgm.exporting.notation.grid import Grid
 from vbgm.exporting.notation.marks import Mark
 from vbgm.exporting.notation.spelling import names_in, sharps_of, signature_alter
-from vbgm.exporting.notation.staves import Staff, Stroke
+from vbgm.exporting.notation.staves import NoteGroup, Staff
 from vbgm.exporting.notation.values import BEAT, PLAIN_VALUES, SIXTEENTH
 from vbgm.exporting.notation.voices import Glyph, glyphs_of, share_staff, spacers
 from vbgm.music.harmony import Key
@@ -86,8 +86,8 @@ def add_measures(
             add(add(measure, "barline", location="right"), "bar-style", style)
 
 
-def _by_bar(voice: Sequence[Stroke], grid: Grid) -> list[list[Stroke]]:
-    by_bar: list[list[Stroke]] = [[] for _ in grid.bars.lines[1:]]
+def _by_bar(voice: Sequence[NoteGroup], grid: Grid) -> list[list[NoteGroup]]:
+    by_bar: list[list[NoteGroup]] = [[] for _ in grid.bars.lines[1:]]
     for stroke in voice:
         for bar in range(grid.bars.index(stroke.start), grid.bars.index(stroke.end - 1) + 1):
             by_bar[bar].append(stroke)

@@ -29,7 +29,7 @@ _KEYBOARDS = ("piano", "organ", "harp")
 
 
 @dataclass(frozen=True)
-class Stroke:
+class NoteGroup:
     """Notes on one stem."""
 
     start: int
@@ -48,7 +48,7 @@ class Staff:
     """A clef, such as ``treble8vb``, and an upper and a lower voice, each without overlaps."""
 
     clef: str
-    voices: tuple[list[Stroke], list[Stroke]]
+    voices: tuple[list[NoteGroup], list[NoteGroup]]
 
 
 def staves_of(track: Track, grid: Grid) -> list[Staff]:
@@ -86,8 +86,8 @@ def _split(chord: Sequence[Placed]) -> int:
     return min(max(top - 9, LOWEST_TREBLE + 2), MIDDLE_C) if top > MIDDLE_C else MIDDLE_C
 
 
-def _stroke(notes: Sequence[Placed], end: int) -> Stroke:
-    return Stroke(notes[0].start, end, tuple(placed.note for placed in notes))
+def _stroke(notes: Sequence[Placed], end: int) -> NoteGroup:
+    return NoteGroup(notes[0].start, end, tuple(placed.note for placed in notes))
 
 
 def _drum_staves(notes: Sequence[Placed], grid: Grid) -> list[Staff]:
@@ -100,9 +100,9 @@ def _drum_staves(notes: Sequence[Placed], grid: Grid) -> list[Staff]:
     return [kit, Staff("percussion", (_drum_voice(extras, grid), []))] if apart else [kit]
 
 
-def _drum_voice(notes: Iterable[Placed], grid: Grid) -> list[Stroke]:
+def _drum_voice(notes: Iterable[Placed], grid: Grid) -> list[NoteGroup]:
     """A drum has no length, so it is written up to the next stroke or the next beat."""
-    voice: list[Stroke] = []
+    voice: list[NoteGroup] = []
     for chord in _chords(notes):
         onset = chord[0].start
         beat_end = grid.bars.beat_start(onset) + grid.bars.beat_pulses(onset)
@@ -111,9 +111,9 @@ def _drum_voice(notes: Iterable[Placed], grid: Grid) -> list[Stroke]:
     return voice
 
 
-def _voices(chords: Sequence[Sequence[Placed]]) -> tuple[list[Stroke], list[Stroke]]:
+def _voices(chords: Sequence[Sequence[Placed]]) -> tuple[list[NoteGroup], list[NoteGroup]]:
     """One voice, but for long notes that are held above or below a moving line."""
-    voices: tuple[list[Stroke], list[Stroke]] = ([], [])
+    voices: tuple[list[NoteGroup], list[NoteGroup]] = ([], [])
     chords = [chord for chord in chords if chord]
     holder = None
     for index, chord in enumerate(chords):
@@ -154,7 +154,7 @@ def _held(chord: Sequence[Placed], following: Sequence[Placed]) -> tuple[int | N
     return UPPER if max(chord, key=lambda note: note.pitch) in long else LOWER, long
 
 
-def _free_shared_keys(voices: Sequence[list[Stroke]]) -> None:
+def _free_shared_keys(voices: Sequence[list[NoteGroup]]) -> None:
     """One hand lets go before the other strikes the same key, which would not sound otherwise."""
     places = [(voice, index) for voice in voices for index in range(len(voice))]
     next_struck: dict[int, int] = {}
@@ -172,6 +172,6 @@ def _side(pitches: Sequence[int], others: Sequence[Placed]) -> int | None:
     return LOWER if max(pitches) < min(note.pitch for note in others) else None
 
 
-def _release(voice: list[Stroke], pulses: int) -> None:
+def _release(voice: list[NoteGroup], pulses: int) -> None:
     if voice and voice[-1].end > pulses:
         voice[-1] = replace(voice[-1], end=pulses)

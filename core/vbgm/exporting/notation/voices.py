@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
-from vbgm.exporting.notation.staves import Stroke
+from vbgm.exporting.notation.staves import NoteGroup
 from vbgm.exporting.notation.values import BEAT, PLAIN_VALUES, note_values, triplet_values
 
 
@@ -16,7 +16,7 @@ class Glyph:
     pulses: int
     value: int
     """The written value, which in a triplet is longer. 0 for a whole bar's rest."""
-    stroke: Stroke | None
+    stroke: NoteGroup | None
     tied_from: bool = False
     tied_on: bool = False
     bracket: str = ""
@@ -27,13 +27,13 @@ class Glyph:
 
 
 def glyphs_of(
-    strokes: Sequence[Stroke], start: int, end: int, beat: int, *, drums: bool
+    strokes: Sequence[NoteGroup], start: int, end: int, beat: int, *, drums: bool
 ) -> list[Glyph]:
     """The glyphs that fill a bar. A drum is never tied: what would be is a rest."""
     length = end - start
     if not strokes:
         return [Glyph(0, length, 0, None)]
-    spans: list[tuple[int, int, Stroke | None]] = []
+    spans: list[tuple[int, int, NoteGroup | None]] = []
     now = 0
     for stroke in strokes:
         onset, release = max(stroke.start - start, 0), min(stroke.end - start, length)

@@ -10,9 +10,7 @@ import av
 from av.container import InputContainer
 from av.stream import Stream
 
-from vbgm.errors import InputError
 from vbgm.exporting.video.containers import Wrapping, choose_wrapping, open_output
-from vbgm.exporting.video.encoding import encoded_picture, encoding_for
 from vbgm.exporting.video.extras import (
     carry_labels,
     copied_extras,
@@ -20,12 +18,14 @@ from vbgm.exporting.video.extras import (
     left_out,
     lost_tags,
 )
+from vbgm.exporting.video.reencode import encoded_picture, encoding_for
 from vbgm.exporting.video.soundtrack import Soundtrack, describe_sound
-from vbgm.media.copying import copied_packets
 from vbgm.media.file import MediaFile
+from vbgm.media.packets import copied_packets
 from vbgm.media.source import open_media, picture_stream
 from vbgm.media.tracks import Programme, chosen_tracks, programmes
-from vbgm.progress import Progress
+from vbgm.support.errors import InputError
+from vbgm.support.progress import Progress
 
 
 def write_video(

@@ -12,10 +12,10 @@ from av.container import InputContainer, OutputContainer
 from av.stream import Stream
 from av.video.stream import VideoStream
 
-from vbgm.errors import InputError
 from vbgm.exporting.video.extras import add_extra, extra_streams, has_unusual_tags
 from vbgm.media.file import MediaFile
 from vbgm.media.source import DEFAULT_FRAME_RATE, open_media, packets, picture_stream
+from vbgm.support.errors import InputError
 
 # The container that players and editors expect for each codec. Matroska holds nearly all others.
 _EXTENSIONS = {

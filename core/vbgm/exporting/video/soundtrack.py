@@ -18,15 +18,15 @@ from av.container import InputContainer, OutputContainer
 from av.stream import Disposition
 
 from vbgm.audio import loudness
-from vbgm.audio.dynamics import limiter_db
 from vbgm.audio.files import read_blocks
 from vbgm.audio.loudness import SAMPLE_RATE
+from vbgm.audio.master.dynamics import limiter_db
 from vbgm.audio.plan import sample_at
 from vbgm.exporting.video.extras import tags_of
 from vbgm.media.file import MediaFile
 from vbgm.media.sound import Samples, is_readable, read_track
 from vbgm.media.tracks import Programme
-from vbgm.threads import mapped_ahead
+from vbgm.support.threads import mapped_ahead
 
 _BITS_PER_SECOND, _SURROUND_BITS_PER_CHANNEL = 256_000, 96_000
 _BLOCK_SAMPLES, _BLOCKS_AHEAD = SAMPLE_RATE // 2, 4

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vbgm.arrays import Floats
 from vbgm.cue.parts import CRASH, KICK, SNARE
+from vbgm.lab.corpus.chord_detection import find_chords, find_key, find_triads, unit
 from vbgm.lab.corpus.parts import BASS, DRUMS, LEAD
-from vbgm.lab.corpus.song import DURATION, ONSET, PITCH, Track
+from vbgm.lab.corpus.song import DURATION, ONSET, PITCH, SongTrack
 from vbgm.music.chords import Chord
-from vbgm.music.finding import find_chords, find_key, find_triads, unit
 from vbgm.music.harmony import Key
 from vbgm.music.metre import Metre
+from vbgm.support.arrays import Floats
 
 # A file's own bar lines stand unless another place has this much more of a downbeat's evidence.
 DOWNBEAT_MARGIN = 1.25
 MIN_SECTION_BARS = 4
 
 
-def chroma(tracks: Sequence[Track], ticks: int) -> Floats:
+def chroma(tracks: Sequence[SongTrack], ticks: int) -> Floats:
     """How many notes of each pitch class sound on each tick; shape (ticks, 12)."""
     cells = 12 * (ticks + 1)
     changes = np.zeros(cells)
@@ -33,13 +33,13 @@ def chroma(tracks: Sequence[Track], ticks: int) -> Floats:
     return changes.reshape(-1, 12).cumsum(axis=0)[:-1]
 
 
-def length_ticks(tracks: Sequence[Track], bar_ticks: int) -> int:
+def length_ticks(tracks: Sequence[SongTrack], bar_ticks: int) -> int:
     """To the end of the bar in which the last note starts."""
     last_onset = max(int(track.notes[-1, ONSET]) for track in tracks)
     return (last_onset // bar_ticks + 1) * bar_ticks
 
 
-def find_downbeat(tracks: Sequence[Track], bar_ticks: int, step_ticks: int = 1) -> int:
+def find_downbeat(tracks: Sequence[SongTrack], bar_ticks: int, step_ticks: int = 1) -> int:
     """The tick of the file's bar, in steps from 0, on which harmony changes and kicks fall."""
     ticks = length_ticks(tracks, bar_ticks)
     running = np.pad(chroma(tracks, ticks).cumsum(axis=0), ((9, 8), (0, 0)), mode="edge")
@@ -57,7 +57,7 @@ def find_downbeat(tracks: Sequence[Track], bar_ticks: int, step_ticks: int = 1) 
     return best if evidence[best] > DOWNBEAT_MARGIN * evidence[0] + 0.1 else 0
 
 
-def find_harmony(tracks: Sequence[Track], metre: Metre) -> tuple[list[Chord], Key]:
+def find_harmony(tracks: Sequence[SongTrack], metre: Metre) -> tuple[list[Chord], Key]:
     """The chord of each half bar, and the key."""
     ticks, second = length_ticks(tracks, metre.ticks), metre.second_chord_tick
     starts = (np.arange(0, ticks, metre.ticks)[:, None] + (0, second)).ravel()
@@ -70,7 +70,7 @@ def find_harmony(tracks: Sequence[Track], metre: Metre) -> tuple[list[Chord], Ke
     return find_chords(triads, profiles, bass), find_key(profiles.sum(axis=0), triads)
 
 
-def find_sections(tracks: Sequence[Track], bar_count: int, bar_ticks: int) -> frozenset[int]:
+def find_sections(tracks: Sequence[SongTrack], bar_count: int, bar_ticks: int) -> frozenset[int]:
     """Bars at which the four before and the four after differ most in who plays and how."""
     rhythms = np.zeros((bar_count, len(tracks), bar_ticks))
     crashes = np.zeros(bar_count)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vbgm.lab.corpus.song import Song, Track
+from vbgm.lab.corpus.song import Song, SongTrack
 from vbgm.models.tokens.vocabulary import Part
 from vbgm.music.chords import Chord
 
@@ -64,7 +64,7 @@ def load_songs(path: Path) -> tuple[list[Song], Counter[str]]:
     for fields in described["songs"]:
         tracks = []
         for part, program, count in fields["tracks"]:
-            tracks.append(Track(part, program, notes[at : at + count]))
+            tracks.append(SongTrack(part, program, notes[at : at + count]))
             at += count
         fields |= {
             "tracks": tuple(tracks),

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from vbgm.arrays import Floats
+from vbgm.audio.chip.voice_log import VoiceLog
 from vbgm.cue.parts import CLOSED_HAT, CRASH, KICK, OPEN_HAT, SNARE, TIGHT_SNARE
-from vbgm.errors import InputError
-from vbgm.lab.corpus.gridding import find_grid
-from vbgm.lab.corpus.song import DURATION, ONSET, PITCH, VELOCITY, Track, UnusableSongError
+from vbgm.lab.corpus.grid_detection import find_grid
+from vbgm.lab.corpus.nesmdb import MAX_JINGLE_SECONDS, length_seconds, read_nesmdb
+from vbgm.lab.corpus.song import DURATION, ONSET, PITCH, VELOCITY, SongTrack, UnusableSongError
 from vbgm.lab.corpus.sources import MAX_TICKS, quantised
-from vbgm.media.nesmdb import MAX_JINGLE_SECONDS, VoiceLog, length_seconds, read_nesmdb
 from vbgm.models.tokens.vocabulary import NES
+from vbgm.support.arrays import Floats
+from vbgm.support.errors import InputError
 
 # A driver sets a pitch in two writes, and the log has the stray pitch between them.
 GLITCH_SECONDS = 0.008
@@ -27,7 +28,7 @@ _DRUMS = ((4, KICK), (8, SNARE), (11, TIGHT_SNARE), (16, CLOSED_HAT))
 _OPEN_HAT_SECONDS, _CRASH_SECONDS = 0.14, 0.6
 
 
-def read_chiptune(path: Path) -> tuple[list[Track], float]:
+def read_chiptune(path: Path) -> tuple[list[SongTrack], float]:
     """A piece's voices as the `NES` parts, and its tempo. Tick 0 is a beat."""
     try:
         logs = read_nesmdb(path)
@@ -53,7 +54,7 @@ def read_chiptune(path: Path) -> tuple[list[Track], float]:
             table = quantised(notes[notes[:, ONSET] < MAX_TICKS], 0.0)
             if part.percussive:
                 table[:, DURATION] = 1
-            tracks.append(Track(index, 0, table))
+            tracks.append(SongTrack(index, 0, table))
     return [track for track in tracks if len(track.notes)], grid.tempo_bpm
 
 

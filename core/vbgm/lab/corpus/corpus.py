@@ -8,21 +8,21 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from vbgm.errors import InputError
 from vbgm.lab.corpus import analysis
 from vbgm.lab.corpus.cache import cache_path, is_cache_file, load_songs, save_songs
 from vbgm.lab.corpus.chiptunes import read_chiptune
 from vbgm.lab.corpus.idioms import IDIOMS
 from vbgm.lab.corpus.labels import Label, label_songs
 from vbgm.lab.corpus.parts import DRUMS, assign_parts, playable
-from vbgm.lab.corpus.recipe import Recipe, Source
-from vbgm.lab.corpus.song import ONSET, PITCH, Song, Track, UnusableSongError
+from vbgm.lab.corpus.recipe import Recipe, SongFolder
+from vbgm.lab.corpus.song import ONSET, PITCH, Song, SongTrack, UnusableSongError
 from vbgm.lab.corpus.sources import SUFFIXES, read_passages
 from vbgm.media.folders import files_under
 from vbgm.models.arranger.network import ARRANGER_FILE
 from vbgm.models.tokens.vocabulary import BAND, MAX_GENRES, NES, Part, Vocabulary
 from vbgm.music.chords import Chord
 from vbgm.music.metre import COMMON_TIME, METRES
+from vbgm.support.errors import InputError
 
 # One group in this many is held out.
 VALIDATION_ONE_IN = 12
@@ -66,7 +66,7 @@ def load_corpus(
     recipe = (
         Recipe.read(recipe_file, folder, known.part_names)
         if recipe_file
-        else Recipe((Source(folder, labels),))
+        else Recipe((SongFolder(folder, labels),))
     )
     songs, skipped, unmatched_labels = [], Counter[str](), 0
     for source in recipe.sources:
@@ -150,7 +150,7 @@ def _read_folder(
     return songs, skipped
 
 
-def _analysed(song: Song, tracks: list[Track], parts: tuple[Part, ...]) -> Song:
+def _analysed(song: Song, tracks: list[SongTrack], parts: tuple[Part, ...]) -> Song:
     metre = METRES[song.metre]
     # Only drums can show that a file's bar lines are off by less than a beat.
     by_tick = parts != NES and any(track.part == DRUMS for track in tracks)

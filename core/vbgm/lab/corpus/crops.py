@@ -13,8 +13,8 @@ from vbgm.models.tokens.columns import Row
 from vbgm.models.tokens.stream import density_of, encode
 from vbgm.models.tokens.vocabulary import (
     DURATION_TICKS,
+    Conditions,
     GridNote,
-    Style,
     Vocabulary,
     duration_class,
     velocity_class,
@@ -48,7 +48,7 @@ _VELOCITY_CLASS = {offset: velocity_class(offset) for offset in range(-127, 128)
 class Crop:
     """A piece to learn from."""
 
-    style: Style
+    style: Conditions
     plans: list[BarPlan]
     bars: list[list[GridNote]]
     locked_parts: int = 0
@@ -116,7 +116,7 @@ def draw_crop(
     ]
     genre = None if rng.random() < GENRE_DROP_SHARE else song.genre
     stretch = float(rng.choice(idiom.tempo_stretches)) if idiom.tempo_stretches else 1.0
-    style = Style(genre, song.tempo_bpm * stretch, song.minor, song.swing_ticks)
+    style = Conditions(genre, song.tempo_bpm * stretch, song.minor, song.swing_ticks)
     return Crop(style, plans, bars, _draw_locked(bars, vocabulary, rng), _draw_foreseen(bars, rng))
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from vbgm.errors import InputError
-from vbgm.files import read_text
-from vbgm.tables import find_header, rows
+from vbgm.support.errors import InputError
+from vbgm.support.files import read_text
+from vbgm.support.tables import find_header, rows
 
 # Labels for all 180,000 files of the Lakh dataset come to about 15 MB.
 MAX_LABELS_BYTES = 200 * 10**6

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from vbgm.lab.corpus.lines import split_bass, split_tune, thinned
-from vbgm.lab.corpus.song import DURATION, ONSET, PITCH, VELOCITY, NoteTable, Track
+from vbgm.lab.corpus.song import DURATION, ONSET, PITCH, VELOCITY, NoteTable, SongTrack
 from vbgm.lab.corpus.sources import SourceTrack
 from vbgm.models.tokens.vocabulary import BAND, MAX_STRENGTH, Part
 from vbgm.music.notes import BASS_PROGRAMS
@@ -26,7 +26,7 @@ _SAME_DRUM = {35: 36, 40: 38, 57: 49, 52: 49, 55: 49, 59: 51}
 _EFFECTS = frozenset({47, 55, *range(112, 128)})
 
 
-def assign_parts(sources: list[SourceTrack]) -> list[Track]:
+def assign_parts(sources: list[SourceTrack]) -> list[SongTrack]:
     """Sort tracks into parts by program and by how they are played. Drum tracks become one."""
     pitched = [
         source
@@ -43,12 +43,12 @@ def assign_parts(sources: list[SourceTrack]) -> list[Track]:
     for source, tune in zip(pitched, tunes, strict=True):
         part = LEAD if tune > max(0.75 * best_tune, 0.3) else _accompanying_part(source)
         if part is not None:
-            tracks.append(Track(part, source.program, source.notes))
+            tracks.append(SongTrack(part, source.program, source.notes))
     if drums := [source.notes for source in sources if source.is_drum]:
         kit = np.concatenate(drums)
         kit[:, PITCH] = [_SAME_DRUM.get(pitch, pitch) for pitch in kit[:, PITCH].tolist()]
         kit[:, DURATION] = 1
-        tracks.append(Track(DRUMS, 0, kit[np.argsort(kit[:, ONSET], kind="stable")]))
+        tracks.append(SongTrack(DRUMS, 0, kit[np.argsort(kit[:, ONSET], kind="stable")]))
     return tracks
 
 
@@ -92,12 +92,12 @@ def playable(notes: NoteTable, part: Part) -> NoteTable:
     return notes
 
 
-def _scored_parts(sources: list[SourceTrack]) -> list[Track]:
+def _scored_parts(sources: list[SourceTrack]) -> list[SongTrack]:
     """A piece with no rhythm section, such as a piano's, as a tune, a bass line and the rest."""
     singers = [source for source in sources if _is_named_lead(source)]
     # POP909's second line is neither tune nor accompaniment.
     players = [s for s in sources if not _is_named_lead(s) and s.name != "BRIDGE"]
-    tracks = [Track(LEAD, singer.program, singer.notes) for singer in singers[:1]]
+    tracks = [SongTrack(LEAD, singer.program, singer.notes) for singer in singers[:1]]
     if not players:
         return tracks
     # A fifth column remembers each note's part while the lines are taken out.
@@ -107,11 +107,11 @@ def _scored_parts(sources: list[SourceTrack]) -> list[Track]:
     notes = notes[np.lexsort((notes[:, PITCH], notes[:, ONSET]))]
     if not singers:
         tune, notes = split_tune(notes)
-        tracks.append(Track(LEAD, 0, tune[:, :4]))
+        tracks.append(SongTrack(LEAD, 0, tune[:, :4]))
     bass, notes = split_bass(notes, legato=_family(players[-1].program) != STRINGS)
-    tracks.append(Track(BASS, 0, bass[:, :4]))
+    tracks.append(SongTrack(BASS, 0, bass[:, :4]))
     for part in (PIANO, GUITAR, STRINGS):
-        tracks.append(Track(part, 0, thinned(notes[notes[:, 4] == part, :4])))
+        tracks.append(SongTrack(part, 0, thinned(notes[notes[:, 4] == part, :4])))
     return [track for track in tracks if len(track.notes) >= MIN_TRACK_NOTES]
 
 

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vbgm.errors import InputError, choose
-from vbgm.files import read_text
 from vbgm.lab.corpus.labels import MAX_LABELS_BYTES, Label
 from vbgm.lab.corpus.song import Song
 from vbgm.models.tokens.vocabulary import Vocabulary
+from vbgm.support.errors import InputError, choose
+from vbgm.support.files import read_text
 
 
 @dataclass(frozen=True)
-class Source:
+class SongFolder:
     """A folder of songs, and the CSV file that labels them."""
 
     folder: Path
@@ -75,7 +75,7 @@ class GenreRule:
 class Recipe:
     """The first rule that a song meets gives its genre. With none, its label's genre stands."""
 
-    sources: tuple[Source, ...]
+    sources: tuple[SongFolder, ...]
     rules: tuple[GenreRule, ...] = ()
 
     @classmethod
@@ -83,7 +83,7 @@ class Recipe:
         """From a TOML file whose paths are relative to `root`."""
         try:
             fields = tomllib.loads(read_text(path, MAX_LABELS_BYTES))
-            sources = [Source(**each) for each in fields["source"]]
+            sources = [SongFolder(**each) for each in fields["source"]]
             rules = tuple(GenreRule(**each).checked(part_names) for each in fields.get("genre", ()))
             rooted = [
                 replace(each, folder=root / each.folder, labels=each.labels and root / each.labels)

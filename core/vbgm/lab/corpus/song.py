@@ -18,7 +18,7 @@ class UnusableSongError(Exception):
 
 
 @dataclass(frozen=True)
-class Track:
+class SongTrack:
     """One source track, and the part that it can stand for."""
 
     part: int
@@ -36,7 +36,7 @@ class Song:
     """The artist or game. No group has songs on both sides of the split."""
     tempo_bpm: float
     minor: bool
-    tracks: tuple[Track, ...]
+    tracks: tuple[SongTrack, ...]
     harmony: tuple[Chord, ...]
     """Two chords a bar."""
     section_starts: frozenset[int]

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from vbgm.arrays import Floats
-from vbgm.errors import InputError
 from vbgm.lab.corpus.song import DURATION, ONSET, NoteTable, UnusableSongError
 from vbgm.music.metre import COMMON_TIME, METRES, TICKS_PER_BEAT, swung
 from vbgm.music.midi import MIDI_SUFFIXES, MidiPiece, TimeSignature
 from vbgm.music.tempo import PULSES_PER_TICK
+from vbgm.support.arrays import Floats
+from vbgm.support.errors import InputError
 
 SUFFIXES = (*MIDI_SUFFIXES, ".npz")
 # Below this share of onsets on the grid, a song is played freely, and quantises badly.
@@ -58,7 +58,7 @@ class SourceTrack:
 
 
 @dataclass(frozen=True)
-class Passage:
+class MetreStretch:
     """A stretch of a file in one metre. Most files are one."""
 
     tracks: list[SourceTrack]
@@ -67,7 +67,7 @@ class Passage:
     swing_ticks: int
 
 
-def read_passages(path: Path) -> list[Passage]:
+def read_passages(path: Path) -> list[MetreStretch]:
     """Those of a file's passages that keep to a grid."""
     try:
         lpd = path.suffix.lower() == ".npz"
@@ -91,7 +91,7 @@ def quantised(notes: Floats, lateness: float) -> NoteTable:
     return table[np.lexsort((table[:, 2], table[:, 0]))]
 
 
-def _on_the_grid(tracks: list[_RawTrack], tempo_bpm: float, metre: str) -> Passage | None:
+def _on_the_grid(tracks: list[_RawTrack], tempo_bpm: float, metre: str) -> MetreStretch | None:
     """Read as straight, as swung, or as 6/8 written in triplets, whichever the onsets fit."""
     tracks = [track for track in tracks if len(track[-1])]
     if not tracks:
@@ -125,7 +125,7 @@ def _on_the_grid(tracks: list[_RawTrack], tempo_bpm: float, metre: str) -> Passa
         edges = _straightened(edges, swing, unit_ticks) if swing else edges
         moved = np.column_stack([edges[:, 0], np.diff(edges), notes[:, 2:]])
         sources.append(SourceTrack(name, program, is_drum, quantised(moved, 0.0)))
-    return Passage(sources, tempo_bpm * scale, metre, unit_ticks)
+    return MetreStretch(sources, tempo_bpm * scale, metre, unit_ticks)
 
 
 def _share_on_grid(ticks: Floats) -> float:

@@ -7,7 +7,6 @@ from statistics import fmean
 
 import numpy as np
 
-from vbgm.errors import InputError
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.corpus.crops import arrange
 from vbgm.lab.corpus.parts import main_parts
@@ -18,7 +17,8 @@ from vbgm.models.model import Statistics
 from vbgm.models.tokens.stream import density_of
 from vbgm.models.tokens.vocabulary import Vocabulary
 from vbgm.music.metre import TICKS_PER_BAR
-from vbgm.progress import no_progress
+from vbgm.support.errors import InputError
+from vbgm.support.progress import no_progress
 from vbgm.vision.footage import watch_video
 
 QUANTILES = np.linspace(0, 1, 21)
@@ -76,9 +76,9 @@ def measure_motion_quantiles(folder: Path) -> list[float]:
     """Quantiles of the motion speed of two-second stretches, each video counting alike."""
     speeds = []
     for path in files_under(folder, VIDEO_SUFFIXES):
-        rhythm = watch_video(MediaFile.at(path), no_progress).rhythm
-        starts = np.linspace(0, max(rhythm.duration_seconds - 2, 0), 20)
-        speeds += [rhythm.mean_motion(start, start + 2) for start in starts]
+        analysis = watch_video(MediaFile.at(path), no_progress).analysis
+        starts = np.linspace(0, max(analysis.duration_seconds - 2, 0), 20)
+        speeds += [analysis.mean_motion(start, start + 2) for start in starts]
     if not speeds:
         raise InputError(f"{folder} holds no videos")
     quantiles: list[float] = np.quantile(speeds, QUANTILES).round(5).tolist()

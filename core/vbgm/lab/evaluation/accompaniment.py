@@ -7,13 +7,14 @@ from itertools import accumulate
 import numpy as np
 
 from vbgm import pipeline
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.material import Tune
-from vbgm.cue.rhythm import Rhythm
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.evaluation.pieces import Piece, cue_piece, song_piece
 from vbgm.lab.evaluation.told_apart import BAND_GENRES, unseen_songs
 from vbgm.models.tokens.vocabulary import DURATION_TICKS
+from vbgm.music.harmony import Key
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
 
@@ -35,11 +36,11 @@ def accompaniment_table(brief: Brief, corpus: Corpus, count: int) -> Iterator[st
             brief,
             genre=song.genre,
             tempo_bpm=float(np.clip(round(song.tempo_bpm), 60, 180)),
-            tune=_tune_of(real, "Am" if song.minor else "C"),
+            tune=_tune_of(real, Key.parse("Am" if song.minor else "C")),
             bar_count=CUE_BARS,
             seed=seed,
         )
-        cue = pipeline.score(Rhythm(1.0), asked)
+        cue = pipeline.score(Analysis(1.0), asked)
         stated = [index for index, plan in enumerate(cue.sheet.bars) if plan.tune_bars]
         pairs.append(
             (tune_clash(cue_piece(cue, vocabulary), stated), tune_clash(real, range(TUNE_BARS)))
@@ -67,7 +68,7 @@ def tune_clash(piece: Piece, bars: Sequence[int]) -> float:
     return float(clashing.sum() / max(tune.any(axis=1).sum(), 1))
 
 
-def _tune_of(piece: Piece, key: str) -> Tune:
+def _tune_of(piece: Piece, key: Key) -> Tune:
     notes = [
         Note(
             onset * PULSES_PER_TICK,

@@ -5,8 +5,8 @@ from dataclasses import astuple, replace
 from pathlib import Path
 
 from vbgm import pipeline
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
 from vbgm.lab.evaluation.control import control_errors
 from vbgm.lab.evaluation.measures import MEASURE_TITLES, measure_cells
 from vbgm.lab.evaluation.pieces import cue_piece
@@ -16,7 +16,7 @@ from vbgm.lab.evaluation.tables import row
 
 CONTROL_DEGREES = (0.0, 0.3, 0.7, 1.0)
 
-Rhythms = Mapping[str, Rhythm]
+Rhythms = Mapping[str, Analysis]
 Labels = Mapping[str, Sequence[float]]
 
 
@@ -28,8 +28,8 @@ def control_table(
     yield row("Control", ("density", "strength", "time", "heard", *MEASURE_TITLES))
     for control in CONTROL_DEGREES:
         cues = {
-            name: pipeline.score(rhythm, replace(brief, control=control, duck=False, seed=seed))
-            for seed, (name, rhythm) in enumerate(rhythms.items())
+            name: pipeline.score(analysis, replace(brief, control=control, duck=False, seed=seed))
+            for seed, (name, analysis) in enumerate(rhythms.items())
         }
         errors = control_errors(list(cues.values()), vocabulary)
         cut = [name for name in cues if labels.get(name)]
@@ -46,10 +46,10 @@ def sync_table(
     """Cuts heard, without ducking, for each clip that has any."""
     everything = []
     yield f"Cuts heard, with {soundfont.name if soundfont else 'our own instruments'}"
-    for name, rhythm in rhythms.items():
+    for name, analysis in rhythms.items():
         if cuts := labels.get(name):
             cues = [
-                pipeline.score(rhythm, replace(brief, duck=False, seed=seed))
+                pipeline.score(analysis, replace(brief, duck=False, seed=seed))
                 for seed in range(seeds)
             ]
             heard = [each for cue in cues for each in cuts_heard(cue, cuts, soundfont)]

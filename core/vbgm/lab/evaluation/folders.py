@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from joblib import Parallel, delayed
 
-from vbgm.errors import InputError
 from vbgm.lab.evaluation.measures import MEASURE_TITLES, measure_cells
 from vbgm.lab.evaluation.musdr import METRIC_TITLES, metrics
 from vbgm.lab.evaluation.pieces import midi_piece
 from vbgm.lab.evaluation.tables import cells
 from vbgm.music.midi import MidiPiece
+from vbgm.support.errors import InputError
 
 # Each process takes some seconds to start.
 FILES_WORTH_SHARING = 8

@@ -7,13 +7,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from vbgm.arrays import Floats
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.corpus.song import Song
 from vbgm.lab.evaluation.measures import MEASURED_BARS
 from vbgm.lab.evaluation.pieces import Piece, song_piece
 from vbgm.models.tokens.vocabulary import DRUM_OFFSET, MAX_PARTS, PITCH_COUNT
 from vbgm.music.metre import COMMON_TIME, TICKS_PER_BAR
+from vbgm.support.arrays import Floats
 
 _KIT = [pitch + DRUM_OFFSET for pitch in (36, 38, 42, 46)]
 _DURATION_EDGES, _PITCH_EDGES = (1, 2, 4, 8), (40, 48, 56, 64, 72)

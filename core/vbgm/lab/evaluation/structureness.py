@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
-from vbgm.arrays import Floats
 from vbgm.audio import loudness
+from vbgm.audio.mix.voices import OwnVoices
 from vbgm.audio.plan import Channel, PlayedNote, sample_at
-from vbgm.audio.voices import OwnVoices
 from vbgm.lab.evaluation.pieces import Piece
 from vbgm.models.tokens.vocabulary import DURATION_TICKS
 from vbgm.music.metre import TICKS_PER_BEAT
 from vbgm.styles.style import style_of
+from vbgm.support.arrays import Floats
 
 SAMPLE_RATE, FRAMES_PER_SECOND = 22_050, 2
 # MusDr's shortest passage. The time grows with the fourth power of the length, so that is capped.

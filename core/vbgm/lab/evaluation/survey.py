@@ -8,9 +8,8 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from vbgm import pipeline
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
-from vbgm.errors import InputError
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.evaluation.control import phrase_motions_and_densities
 from vbgm.lab.evaluation.genres import genre_lines
@@ -21,6 +20,7 @@ from vbgm.lab.evaluation.pieces import cue_piece, song_piece
 from vbgm.lab.evaluation.tables import means, row
 from vbgm.models.tokens.vocabulary import Vocabulary
 from vbgm.styles.style import genres as styled_genres
+from vbgm.support.errors import InputError
 
 PAPER_GENRES = ("country", "dance", "electronic", "metal", "pop", "rock")
 MIN_MUSIC_SECONDS = 20.0
@@ -33,15 +33,15 @@ def paper_genres(vocabulary: Vocabulary) -> list[str]:
     return [genre for genre in PAPER_GENRES if genre in vocabulary.genres]
 
 
-def long_clips(rhythms: Iterable[Rhythm]) -> list[Rhythm]:
+def long_clips(rhythms: Iterable[Analysis]) -> list[Analysis]:
     """Those that are long enough for music to be judged on."""
-    if long := [rhythm for rhythm in rhythms if rhythm.duration_seconds >= MIN_MUSIC_SECONDS]:
+    if long := [analysis for analysis in rhythms if analysis.duration_seconds >= MIN_MUSIC_SECONDS]:
         return long
     raise InputError(f"no clip lasts {MIN_MUSIC_SECONDS:g} s")
 
 
 def music_table(
-    rhythms: Iterable[Rhythm], brief: Brief, corpus: Corpus | None, seeds: int
+    rhythms: Iterable[Analysis], brief: Brief, corpus: Corpus | None, seeds: int
 ) -> Iterator[str]:
     """The measures of each genre's cues, beside songs by unseen artists if there is a corpus."""
     vocabulary = pipeline.resolve_brief(brief)[1].vocabulary
@@ -52,10 +52,10 @@ def music_table(
         yield f"Music: {reason}"
         return
     choices: Sequence[str | None] = genres if genres else (None,)
-    asked = [(rhythm, genre) for genre in choices for rhythm in long for _ in range(seeds)]
+    asked = [(analysis, genre) for genre in choices for analysis in long for _ in range(seeds)]
     cues = [
-        pipeline.score(rhythm, replace(brief, genre=genre, seed=seed))
-        for seed, (rhythm, genre) in enumerate(asked)
+        pipeline.score(analysis, replace(brief, genre=genre, seed=seed))
+        for seed, (analysis, genre) in enumerate(asked)
     ]
     pieces, rng = [cue_piece(cue, vocabulary) for cue in cues], np.random.default_rng(0)
     unseen = corpus.validation if corpus else ()

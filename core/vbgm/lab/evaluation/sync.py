@@ -8,13 +8,13 @@ import librosa
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm.arrays import Floats
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.loudness import SAMPLE_RATE
-from vbgm.audio.rendering import render
+from vbgm.audio.render import render
 from vbgm.cue.score import Cue
-from vbgm.errors import InputError
 from vbgm.media.sound import Samples
+from vbgm.support.arrays import Floats
+from vbgm.support.errors import InputError
 
 RATE, HOP = 22_050, 128
 ONSETS_PER_SECOND, WINDOW_SECONDS, CUTS_APART_SECONDS = 2, 0.05, 1.0

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vbgm.arrays import Floats
+from vbgm.support.arrays import Floats
 
 
 def means(values: Iterable[Any]) -> Floats:

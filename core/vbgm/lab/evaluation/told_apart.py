@@ -11,8 +11,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from vbgm import pipeline
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.corpus.parts import main_parts
 from vbgm.lab.corpus.song import Song
@@ -26,7 +26,7 @@ FOLDS, REPORTED_TRAITS = 5, 8
 
 
 def told_apart_table(
-    rhythms: Sequence[Rhythm], brief: Brief, corpus: Corpus, count: int
+    rhythms: Sequence[Analysis], brief: Brief, corpus: Corpus, count: int
 ) -> Iterator[str]:
     """Of each kind, `count` excerpts of unseen songs, each beside a cue of its genre and length.
 
@@ -39,8 +39,8 @@ def told_apart_table(
             yield f"{title}: the corpus holds out songs by under {FOLDS} artists"
             continue
         ours, theirs, songs = [], [], list(islice(cycle(songs), count))
-        for seed, (song, rhythm) in enumerate(zip(songs, cycle(rhythms))):
-            cue = pipeline.score(rhythm, replace(brief, genre=song.genre, seed=seed))
+        for seed, (song, analysis) in enumerate(zip(songs, cycle(rhythms))):
+            cue = pipeline.score(analysis, replace(brief, genre=song.genre, seed=seed))
             # A real excerpt has no closing chord.
             bars = min(len(cue.sheet.bars) - 1, MEASURED_BARS)
             ours.append(cue_piece(cue, corpus.vocabulary).opening(bars))

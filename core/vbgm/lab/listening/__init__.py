@@ -1,1 +1,1 @@
-"""Songs whose tempo, key and metre are known, and the fit of `vbgm.listening` to them."""
+"""Songs whose tempo, key and metre are known, and the fit of `vbgm.inputs.temp_track` to them."""

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from vbgm.arrays import Floats
-from vbgm.errors import InputError
 from vbgm.music.harmony import MAJOR_SCALE
 from vbgm.music.midi import MidiPiece
 from vbgm.music.tempo import PULSES_PER_BEAT, PULSES_PER_TICK
+from vbgm.support.arrays import Floats
+from vbgm.support.errors import InputError
 
 EXCERPT_SECONDS = 32.0
 _METRES = {

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from vbgm.arrays import Floats
+from vbgm.inputs.temp_track import pulse
+from vbgm.inputs.temp_track.excerpt import passages
+from vbgm.inputs.temp_track.frames import read_frames
+from vbgm.inputs.temp_track.track import WEIGHTS_FILE
 from vbgm.lab.listening.excerpts import Excerpt, song_sets
 from vbgm.lab.listening.recordings import recording
 from vbgm.lab.sounds.recording import SOUNDFONT
-from vbgm.listening import pulse
-from vbgm.listening.frames import read_frames
-from vbgm.listening.passage import passages
-from vbgm.listening.track import WEIGHTS_FILE
+from vbgm.support.arrays import Floats
 
 Answers = NDArray[np.bool_]
 

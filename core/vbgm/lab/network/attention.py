@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from vbgm.errors import InputError
 from vbgm.models.tokens.columns import CHUNK_TOKENS
+from vbgm.support.errors import InputError
 
 EPSILON = 1e-6
 

@@ -13,18 +13,19 @@ from pathlib import Path
 import numpy as np
 from joblib import Parallel, delayed
 
-from vbgm.audio.chip import Chip
-from vbgm.errors import InputError
+from vbgm.audio.chip.hardware import Chip
+from vbgm.audio.chip.voice_log import VoiceLog
+from vbgm.lab.corpus.nesmdb import MAX_JINGLE_SECONDS, length_seconds, read_nesmdb
 from vbgm.lab.pairing.clips import CLIP_SECONDS, clip_sounds, cut_clips
 from vbgm.lab.pairing.games import Game
 from vbgm.lab.pairing.landmarks import SAMPLE_RATE, Ints, best_match, build_index, find_peaks
 from vbgm.lab.pairing.table import NO_MATCH, TABLE_NAME, Pair, add_rows
 from vbgm.media.file import MediaFile
 from vbgm.media.frames import picture_seconds
-from vbgm.media.nesmdb import MAX_JINGLE_SECONDS, VoiceLog, length_seconds, read_nesmdb
 from vbgm.media.sound import sound_stream
 from vbgm.media.source import open_media
-from vbgm.progress import Progress
+from vbgm.support.errors import InputError
+from vbgm.support.progress import Progress
 
 # Effects alone, and other games' music, reached 0.05 over five seconds, and more only over fewer.
 MIN_CONFIDENCE, MIN_AGREEING_SECONDS = 0.08, 5

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from vbgm.errors import InputError
 from vbgm.media.folders import files_under
 from vbgm.music.midi import MIDI_SUFFIXES
+from vbgm.support.errors import InputError
 
 # Such as 224_MegaMan_05_06BombmanStage: the game's number and name, then the piece's.
 _PIECE_NAME = re.compile(r"(\d+)_(.+?)_\d\d_.*")

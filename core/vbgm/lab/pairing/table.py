@@ -4,7 +4,7 @@ import csv
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
-from vbgm.errors import InputError
+from vbgm.support.errors import InputError
 
 TABLE_NAME, NO_MATCH = "pairs.csv", "no match"
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from vbgm import pipeline
 from vbgm.composer.compose import compose
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
 from vbgm.lab.corpus.corpus import Corpus
@@ -42,13 +42,13 @@ _RANKED = [1, 2, 3]
 
 
 def ablation_table(
-    rhythms: Sequence[Rhythm], brief: Brief, corpus: Corpus, folder: Path, tokens: int
+    rhythms: Sequence[Analysis], brief: Brief, corpus: Corpus, folder: Path, tokens: int
 ) -> Iterator[str]:
     """Train every variant under `folder`, or go on doing so, then measure them all alike."""
     brief, shipped = pipeline.resolve_brief(
         replace(brief, control=1.0, metre="4/4", end_seconds=MAX_PIECE_SECONDS)
     )
-    pictures = [rhythm for rhythm in long_clips(rhythms) for _ in range(TAKES_PER_CLIP)]
+    pictures = [analysis for analysis in long_clips(rhythms) for _ in range(TAKES_PER_CLIP)]
     histories = {
         name: [
             train_variant(
@@ -69,8 +69,8 @@ def ablation_table(
 
     genres: list[str | None] = [*paper_genres(corpus.vocabulary)] or [None]
     cues = []
-    for seed, (rhythm, genre) in enumerate(zip(pictures, cycle(genres))):
-        cues.append(pipeline.score(rhythm, replace(brief, genre=genre, seed=seed)))
+    for seed, (analysis, genre) in enumerate(zip(pictures, cycle(genres))):
+        cues.append(pipeline.score(analysis, replace(brief, genre=genre, seed=seed)))
     rng = np.random.default_rng(0)
     real = means(
         metrics(song_piece(song, corpus.vocabulary, len(cue.sheet.bars), rng))

@@ -18,7 +18,7 @@ from vbgm.lab.training.loop import rate_factor
 from vbgm.lab.training.optimiser import make_optimisers
 from vbgm.models.tokens.columns import ATTRIBUTES, COLUMN, NAMES
 from vbgm.models.tokens.stream import Notes, encode
-from vbgm.models.tokens.vocabulary import Kind, Style, Vocabulary
+from vbgm.models.tokens.vocabulary import Conditions, Kind, Vocabulary
 from vbgm.music.metre import TICKS_PER_BAR
 
 # Velocity is left out because a cue's dynamics are the performer's, not the model's.
@@ -73,7 +73,9 @@ class GenreTransformer:
 
     def _window(self, bars: Sequence[Notes], tempo_bpm: float) -> Tensor:
         blank = BarPlan(TICKS_PER_BAR, 1, (0, 0), self._vocabulary.part_names)
-        encoded = encode(self._vocabulary, Style(None, tempo_bpm, False), [blank] * len(bars), bars)
+        encoded = encode(
+            self._vocabulary, Conditions(None, tempo_bpm, False), [blank] * len(bars), bars
+        )
         rows = np.array(list(islice(encoded, WINDOW_TOKENS)))
         return torch.from_numpy(np.pad(rows, ((0, WINDOW_TOKENS - len(rows)), (0, 0))))
 

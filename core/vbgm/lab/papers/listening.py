@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from statistics import fmean
 
-from vbgm.errors import InputError
 from vbgm.exporting.audition.study import COLUMNS, HIGHEST_RATING, QUESTIONS
-from vbgm.files import read_text
-from vbgm.tables import find_header, rows
+from vbgm.support.errors import InputError
+from vbgm.support.files import read_text
+from vbgm.support.tables import find_header, rows
 
 # A sheet of 32 takes is a few kilobytes, so a larger table is something else.
 _MAX_BYTES = 10**7

@@ -7,8 +7,8 @@ from itertools import cycle
 import numpy as np
 
 from vbgm import pipeline
+from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.rhythm import Rhythm
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.evaluation.originality import TuneIndex, originality_lines
 from vbgm.lab.evaluation.pieces import Piece, cue_piece, song_piece
@@ -23,20 +23,20 @@ PAPER_HUMAN = (0.999, 10.755, 2.970, 50.085, 2.055)
 
 
 def nes_tables(
-    rhythms: Sequence[Rhythm], brief: Brief, corpus: Corpus, count: int
+    rhythms: Sequence[Analysis], brief: Brief, corpus: Corpus, count: int
 ) -> Iterator[str]:
     """`count` pieces a row, the clips taking turns. The brief's genre is their games'."""
     vocabulary, rng = corpus.vocabulary, np.random.default_rng(0)
     yield corpus.summary()
 
-    def composed(pictures: Sequence[Rhythm], genres: Sequence[str | None]) -> list[Piece]:
+    def composed(pictures: Sequence[Analysis], genres: Sequence[str | None]) -> list[Piece]:
         return [
             cue_piece(pipeline.score(picture, replace(brief, genre=genre, seed=seed)), vocabulary)
             for seed, picture, genre in zip(range(count), cycle(pictures), cycle(genres))
         ]
 
     conditioned = composed(rhythms, [None])
-    unconditioned = composed([Rhythm(each.duration_seconds) for each in rhythms], [None])
+    unconditioned = composed([Analysis(each.duration_seconds) for each in rhythms], [None])
     songs = (*corpus.training, *corpus.validation)
     human = [song_piece(song, vocabulary, song.bar_count, rng) for song in songs]
     excerpts = [

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from vbgm.arrays import Floats
 from vbgm.audio.instruments.tables import VELOCITIES
 from vbgm.audio.instruments.tone import pitch_hertz
 from vbgm.lab.sounds.held import fit_held
 from vbgm.lab.sounds.recording import record
 from vbgm.lab.sounds.struck import fit_struck
+from vbgm.support.arrays import Floats
 
 
 @dataclass(frozen=True)
-class Source:
+class FontPreset:
     """The preset from which a table is fitted."""
 
     program: int
@@ -24,23 +24,23 @@ class Source:
 
 
 SOURCES = {
-    "piano": Source(0, range(24, 106, 3)),
-    "nylon-guitar": Source(24, range(40, 86, 3)),
-    "steel-guitar": Source(25, range(40, 86, 3)),
-    "electric-bass": Source(33, range(28, 62, 3)),
-    "upright-bass": Source(32, range(28, 62, 3)),
-    "pizzicato": Source(45, range(28, 92, 3)),
-    "harp": Source(46, range(30, 100, 3)),
-    "vibraphone": Source(11, range(48, 97, 4), "bar"),
-    "marimba": Source(12, range(40, 97, 4), "bar"),
-    "music-box": Source(10, range(56, 101, 4), "bar"),
-    "strings": Source(48, range(28, 95, 3), "held"),
-    "flute": Source(73, range(60, 97, 3), "held"),
-    "horn": Source(60, range(38, 78, 3), "held"),
+    "piano": FontPreset(0, range(24, 106, 3)),
+    "nylon-guitar": FontPreset(24, range(40, 86, 3)),
+    "steel-guitar": FontPreset(25, range(40, 86, 3)),
+    "electric-bass": FontPreset(33, range(28, 62, 3)),
+    "upright-bass": FontPreset(32, range(28, 62, 3)),
+    "pizzicato": FontPreset(45, range(28, 92, 3)),
+    "harp": FontPreset(46, range(30, 100, 3)),
+    "vibraphone": FontPreset(11, range(48, 97, 4), "bar"),
+    "marimba": FontPreset(12, range(40, 97, 4), "bar"),
+    "music-box": FontPreset(10, range(56, 101, 4), "bar"),
+    "strings": FontPreset(48, range(28, 95, 3), "held"),
+    "flute": FontPreset(73, range(60, 97, 3), "held"),
+    "horn": FontPreset(60, range(38, 78, 3), "held"),
 }
 
 
-def fit(source: Source, soundfont: Path) -> dict[str, Floats]:
+def fit(source: FontPreset, soundfont: Path) -> dict[str, Floats]:
     """An instrument's tables, each with a row for each pitch."""
     recorded = record(soundfont, source.program, source.pitches, VELOCITIES)
     rows = [

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from vbgm.arrays import Floats
 from vbgm.audio.instruments.tone import Audio
 from vbgm.lab.sounds.spectra import decibels, noise_powers, partial_powers, spectrum
+from vbgm.support.arrays import Floats
 
 HARMONICS = 96
 _STEADY_SECONDS = (0.4, 0.9, 1.4, 1.9, 2.4)

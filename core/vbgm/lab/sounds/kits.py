@@ -19,12 +19,12 @@ import numpy as np
 from scipy import fft
 from sklearn.decomposition import NMF
 
-from vbgm.arrays import Floats
 from vbgm.audio.kits.drum import Drum, Mode
 from vbgm.audio.kits.measured import BAND_EDGES_HZ, MEASURED_FILE
 from vbgm.audio.kits.strokes import HIGHEST_HZ, LOWEST_HZ, MAX_SECONDS, ring
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.lab.sounds.recording import SOUNDFONT, record
+from vbgm.support.arrays import Floats
 
 # Each drum's kit program and pitch in the font.
 SOURCES = {

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from vbgm.arrays import Floats
 from vbgm.audio.instruments.modes import turns
 from vbgm.audio.instruments.noise import band_shapes
 from vbgm.audio.instruments.tone import SAMPLE_RATE, Audio
+from vbgm.support.arrays import Floats
 
 # Levels are stored against a note's strongest partial, and no lower than this.
 FLOOR_DB = -100.0

@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from vbgm.arrays import Floats
 from vbgm.audio.instruments.modes import turns
 from vbgm.audio.instruments.tone import Audio
 from vbgm.lab.sounds.spectra import decibels, noise_powers, partial_powers, spectrum
+from vbgm.support.arrays import Floats
 
 STRING_PARTIALS, BAR_PARTIALS, TOP_HZ = 80, 10, 14_000.0
 # Envelopes are read at these times, which crowd the start as the ear's attention does.

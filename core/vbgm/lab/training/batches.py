@@ -13,12 +13,12 @@ import numpy as np
 import torch
 from torch.utils.data import Dataset
 
-from vbgm.arrays import Floats
-from vbgm.errors import InputError
 from vbgm.lab.corpus.crops import draw_crop
 from vbgm.lab.corpus.song import Song
 from vbgm.models.tokens.columns import CHUNK_TOKENS, NAMES
 from vbgm.models.tokens.vocabulary import Vocabulary
+from vbgm.support.arrays import Floats
+from vbgm.support.errors import InputError
 
 # More passes than this over a song and the model starts to memorise it.
 MAX_PASSES = 8

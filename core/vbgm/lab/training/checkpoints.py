@@ -9,11 +9,11 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from vbgm.errors import InputError
 from vbgm.lab.network.network import MusicTransformer
 from vbgm.lab.network.presets import Architecture
 from vbgm.models.tokens.columns import FORMAT_1_LAYOUT, LAYOUT, is_known
 from vbgm.models.tokens.vocabulary import Vocabulary
+from vbgm.support.errors import InputError
 
 WEIGHTS_FORMAT = 2
 

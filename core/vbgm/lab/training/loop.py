@@ -10,7 +10,6 @@ from torch import Tensor, distributed
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
-from vbgm.errors import InputError
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.network.network import MusicTransformer, summed_losses
 from vbgm.lab.network.presets import Architecture, Preset
@@ -24,6 +23,7 @@ from vbgm.lab.training.hardware import (
 )
 from vbgm.lab.training.optimiser import make_optimisers
 from vbgm.lab.training.validation import Measurement, Validator, plot_history
+from vbgm.support.errors import InputError
 
 WARMUP_STEPS = 40
 CHECKPOINT_SECONDS = 120

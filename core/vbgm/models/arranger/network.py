@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vbgm.errors import InputError
 from vbgm.models.arranger.questions import ANSWERS, FACTS, Question
 from vbgm.models.tokens.vocabulary import Vocabulary
+from vbgm.support.errors import InputError
 
 ARRANGER_FILE = "arranger.npz"
 FIRST_ANSWER = dict(zip(ANSWERS, accumulate([0, *ANSWERS.values()]), strict=False))

@@ -15,18 +15,18 @@ from typing import NamedTuple
 
 from vbgm.cue.plan import BarPlan, Closeness, PartPlan
 from vbgm.models.tokens.bar_context import bars_to_go
+from vbgm.models.tokens.chord_qualities import FOUND_QUALITIES, nearest_found_quality
 from vbgm.models.tokens.columns import HORIZON_BARS
 from vbgm.models.tokens.vocabulary import (
     MAX_GENRES,
     MAX_PARTS,
     SOURCE_LAGS_BARS,
     TEMPO_EDGES_BPM,
-    Style,
+    Conditions,
     Vocabulary,
     tempo_class,
 )
 from vbgm.music.chords import Chord
-from vbgm.music.finding import FOUND_QUALITIES, nearest_found_quality
 from vbgm.music.harmony import CHORD_COUNT
 from vbgm.music.metre import METRES, TICKS_PER_BAR
 
@@ -139,7 +139,7 @@ def _change(ticks: int) -> int:
     return 4 + max(min(ticks, 4), -4)
 
 
-def steadiness_question(vocabulary: Vocabulary, style: Style, metre: str) -> Question:
+def steadiness_question(vocabulary: Vocabulary, style: Conditions, metre: str) -> Question:
     """How steady will the piece be?"""
     facts = _facts(
         genre=vocabulary.genre_value(style.genre),
@@ -152,7 +152,7 @@ def steadiness_question(vocabulary: Vocabulary, style: Style, metre: str) -> Que
 
 def spread_question(
     vocabulary: Vocabulary,
-    style: Style,
+    style: Conditions,
     plan: BarPlan,
     fixed: Set[int],
     free: Sequence[tuple[int, Set[int]]],
@@ -199,7 +199,7 @@ class Arrangement:
     def __init__(
         self,
         vocabulary: Vocabulary,
-        styles: Sequence[Style],
+        styles: Sequence[Conditions],
         outlines: Sequence[BarPlan],
         *,
         slack: int,

@@ -5,17 +5,17 @@ from functools import cache
 from typing import NamedTuple
 
 from vbgm.cue.plan import BarPlan, Closeness
+from vbgm.models.tokens.chord_qualities import FOUND_QUALITIES, nearest_found_quality
 from vbgm.models.tokens.columns import HORIZON_BARS
 from vbgm.models.tokens.echo import OVERLAPS, Groups
 from vbgm.models.tokens.vocabulary import (
     MAX_PARTS,
-    Style,
+    Conditions,
     Vocabulary,
     likeness_class,
     tempo_class,
 )
 from vbgm.music.chords import Chord
-from vbgm.music.finding import FOUND_QUALITIES, nearest_found_quality
 from vbgm.music.metre import METRES
 
 
@@ -52,7 +52,7 @@ class BarContext:
     def __init__(
         self,
         vocabulary: Vocabulary,
-        style: Style,
+        style: Conditions,
         plans: Sequence[BarPlan],
         index: int,
         given: Groups,

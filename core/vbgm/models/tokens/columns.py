@@ -5,6 +5,7 @@ A model lists the columns that it reads, so new ones, which go at the end, leave
 """
 
 from vbgm.cue.plan import Closeness
+from vbgm.models.tokens.chord_qualities import FOUND_QUALITIES
 from vbgm.models.tokens.vocabulary import (
     DURATION_TICKS,
     ECHO_LAGS_BARS,
@@ -16,7 +17,6 @@ from vbgm.models.tokens.vocabulary import (
     VELOCITY_OFFSETS,
     Kind,
 )
-from vbgm.music.finding import FOUND_QUALITIES
 from vbgm.music.harmony import CHORD_COUNT
 from vbgm.music.metre import METRES, TICKS_PER_BAR
 

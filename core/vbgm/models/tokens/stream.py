@@ -19,9 +19,9 @@ from vbgm.models.tokens.vocabulary import (
     DURATION_TICKS,
     ECHO_LAGS_BARS,
     MAX_PARTS,
+    Conditions,
     GridNote,
     Kind,
-    Style,
     Vocabulary,
 )
 from vbgm.music.metre import METRES, TICKS_PER_BAR, TICKS_PER_BEAT
@@ -55,7 +55,7 @@ class Stream:
     def __init__(
         self,
         vocabulary: Vocabulary,
-        styles: Sequence[Style],
+        styles: Sequence[Conditions],
         plans: Sequence[BarPlan],
         known: Mapping[int, Notes] | None = None,
     ) -> None:
@@ -270,7 +270,7 @@ class Stream:
 
 def encode(
     vocabulary: Vocabulary,
-    style: Style,
+    style: Conditions,
     plans: Sequence[BarPlan],
     bars: Sequence[Notes],
     *,

@@ -106,7 +106,7 @@ class Vocabulary:
 
 
 @dataclass(frozen=True)
-class Style:
+class Conditions:
     """What holds for a bar, and most often for a whole piece."""
 
     genre: str | None

@@ -1,0 +1,1 @@
+"""The level of the whole mix: compression, loudness, ducking and the limiter."""

@@ -1,0 +1,1 @@
+"""Each channel played, put through its strip and room, and summed."""

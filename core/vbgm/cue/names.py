@@ -1,0 +1,65 @@
+"""The names in a brief, checked against those that a model and the styles know."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from vbgm.cue.brief import Brief, PartSound, Scene
+from vbgm.cue.moods import MOODS
+from vbgm.cue.parts import CHIP_ROLES, is_chip
+from vbgm.cue.scenes import SCENE_WORDS
+from vbgm.cue.sheet import ANY_GENRE
+from vbgm.styles.sounds import SOUNDS
+from vbgm.styles.style import genres, style_of
+from vbgm.support.errors import InputError, choose
+
+_Directions = TypeVar("_Directions", Brief, Scene)
+
+
+def genres_for(part_names: Sequence[str], learned: Sequence[str]) -> tuple[str, ...]:
+    """The genres that a model can be asked for: those it `learned`, and for a band the styles'."""
+    return tuple(learned if is_chip(part_names) else sorted({*learned, *genres()}))
+
+
+def sounds_for(part: str) -> list[str]:
+    """The sounds that can play a part."""
+    if part in CHIP_ROLES:
+        like = style_of(ANY_GENRE, chip=True).parts["p2" if part == "p1" else part]
+        return list(like.sounds)
+    return [
+        n
+        for n, s in SOUNDS.items()
+        if s.playing != "chip" and (s.playing == "kit") == (part == "drums")
+    ]
+
+
+def with_known_names(brief: Brief, part_names: Sequence[str], learned: Sequence[str]) -> Brief:
+    """The brief with each name in its usual spelling. One that is unknown is an error."""
+    known = (*genres_for(part_names, learned), ANY_GENRE)
+    scenes = []
+    for scene in brief.scenes:
+        try:
+            scenes.append(_named(scene, part_names, known))
+        except InputError as error:
+            raise InputError(
+                f"the scene at {scene.start_seconds:g} s: {error}; {SCENE_WORDS}"
+            ) from error
+    sounds = []
+    for typed, name in brief.sounds:
+        part = choose("part", typed, part_names)
+        sounds.append(PartSound(part, choose(f"sound for {part}", name, sounds_for(part))))
+    if brief.tune and brief.metre not in (None, brief.tune.metre):
+        raise InputError(
+            f"the tune is in {brief.tune.metre}, so it cannot be played in {brief.metre}"
+        )
+    return replace(_named(brief, part_names, known), scenes=tuple(scenes), sounds=tuple(sounds))
+
+
+def _named(directions: _Directions, part_names: Sequence[str], known: Sequence[str]) -> _Directions:
+    instruments = {choose("instrument", name, part_names) for name in directions.instruments}
+    return replace(
+        directions,
+        genre=None if directions.genre is None else choose("genre", directions.genre, known),
+        mood=None if directions.mood is None else choose("mood", directions.mood, MOODS),
+        instruments=tuple(name for name in part_names if name in instruments),
+    )

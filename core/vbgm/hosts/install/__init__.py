@@ -1,0 +1,1 @@
+"""Setting up the adapters in Blender and REAPER."""

@@ -1,0 +1,1 @@
+"""Doing the jobs that Blender and REAPER ask for."""

@@ -1,0 +1,1 @@
+"""What the user gives, parsed once: options, markers, a tune and a temp track."""

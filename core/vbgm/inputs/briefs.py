@@ -1,0 +1,147 @@
+"""The options that are the brief's, laid over the brief that there is."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from vbgm.cue.brief import Brief, Hit, PartSound, Scene
+from vbgm.cue.options import AUTOMATIC, OPTIONS, Option
+from vbgm.cue.scenes import SCENE_WORDS, parse_scene, with_added, with_ends
+from vbgm.inputs.markers.times import Clock
+from vbgm.inputs.option_values import Automatic, Values, split_range
+from vbgm.media.file import MediaFile
+from vbgm.support.errors import InputError
+
+
+@dataclass
+class Changes:
+    """The fields of a brief that options set, and what the user is told of the files read."""
+
+    fields: dict[str, Any] = field(default_factory=dict)
+    """As `Brief.with_given` takes them."""
+    remarks: list[str] = field(default_factory=list)
+
+
+def read_changes(values: Values, brief: Brief, clock: Clock) -> Changes:
+    """What the options change in a brief."""
+    changes = Changes()
+    for option in OPTIONS:
+        if option.field and option.name in values:
+            value = values[option.name]
+            if value is Automatic:
+                changes.fields[option.field] = None
+            else:
+                _read(option, value, brief.with_given(**changes.fields), clock, changes)
+    if "tempo" in values:
+        changes.fields.setdefault("tempo_range_bpm", ())
+    return changes
+
+
+def with_markers(brief: Brief, hits: Sequence[Hit], scenes: Sequence[Scene]) -> Brief:
+    """The brief with the hits and scenes of markers, in place of those of earlier markers."""
+    marked = (replace(scene, from_marker=True) for scene in with_ends(scenes))
+    others = (scene for scene in with_ends(brief.scenes) if not scene.from_marker)
+    return replace(brief, hits=tuple(hits), scenes=(*marked, *others))
+
+
+def bar_count(length: object) -> int | None:
+    """The number of bars in a length such as ``16bars``; None for a time."""
+    match = re.fullmatch(r"(?i)\s*(\d{1,9})\s*bars?\s*", str(length))
+    return int(match[1]) if match else None
+
+
+def _read(option: Option, value: Any, brief: Brief, clock: Clock, changes: Changes) -> None:
+    fields = changes.fields
+    match option.kind:
+        case "tempo":
+            held = len(set(value)) == 1
+            fields["tempo_bpm"], fields["tempo_range_bpm"] = (
+                (value[0], ()) if held else (None, value)
+            )
+        case "time":
+            (fields[option.field],) = _seconds([value], clock)
+        case "hit":
+            fields["hits"] = _hits(value, clock)
+        case "markers" if not isinstance(value, Path):
+            fields["hits"] = (*(fields.get("hits") or ()), *_hits(value, clock))
+        case "markers":
+            from vbgm.inputs.markers.files import read_markers
+            from vbgm.inputs.markers.marker import hits_and_scenes
+
+            markers = read_markers(value, clock)
+            marked = with_markers(brief, *hits_and_scenes(markers.markers))
+            fields["hits"] = (*(fields.get("hits") or ()), *marked.hits)
+            fields["scenes"] = marked.scenes
+            changes.remarks.append(markers.summary())
+        case "scene":
+            just_read = [scene for scene in fields.get("scenes") or () if scene.from_marker]
+            kept = just_read if Automatic in value else brief.scenes
+            fields["scenes"] = with_added(kept, _scenes(value, clock))
+        case "sound":
+            fields["sounds"] = _sounds(value, brief)
+        case "tune":
+            from vbgm.inputs.tunes.tune import read_tune
+
+            fields["tune"] = read_tune(value)
+        case "temp track":
+            from vbgm.inputs.temp_track.track import listen
+
+            fields["like"] = listen(MediaFile.at(value))
+        case _:
+            fields[option.field] = value
+
+
+def _seconds(times: Sequence[Any], clock: Clock) -> list[float]:
+    """Numbers are seconds. Timecodes that are given together share one start."""
+    typed = iter(clock.from_first_frame([time for time in times if isinstance(time, str)]))
+    return [next(typed) if isinstance(time, str) else float(time) for time in times]
+
+
+def _hits(items: Sequence[Any], clock: Clock) -> tuple[Hit, ...]:
+    pairs = [
+        item.partition("=")[::2] if isinstance(item, str) else (item, "")
+        for item in items
+        if item is not Automatic and not isinstance(item, Hit)
+    ]
+    try:
+        times = _seconds([time for time, _ in pairs], clock)
+        typed = [Hit(at, kind or "accent") for at, (_, kind) in zip(times, pairs, strict=True)]
+    except InputError as error:
+        raise InputError(f"--hit: {error}") from error
+    return (*typed, *(item for item in items if isinstance(item, Hit)))
+
+
+def _scenes(items: Sequence[Any], clock: Clock) -> list[Scene]:
+    scenes = []
+    for item in items:
+        if isinstance(item, str):
+            span, equals, words = item.partition("=")
+            if not equals:
+                raise InputError(
+                    f"--scene takes START[-END]=WORDS, not {item[:60]!r}; {SCENE_WORDS}"
+                )
+            try:
+                scenes.append(
+                    parse_scene(words, *_seconds(list(filter(None, split_range(span))), clock))
+                )
+            except InputError as error:
+                raise InputError(f"--scene {item[:60]}: {error}") from error
+        elif item is not Automatic:
+            scenes.append(item)
+    return scenes
+
+
+def _sounds(items: Sequence[Any], brief: Brief) -> tuple[PartSound, ...]:
+    """Each ``PART=NAME`` changes one part, and ``PART=auto`` frees one."""
+    sounds = {} if Automatic in items else dict(brief.sounds)
+    typed = [pair for item in items if item is not Automatic for pair in item.split(",")]
+    for pair in typed:
+        part, equals, name = (word.strip().lower() for word in pair.partition("="))
+        if not equals:
+            raise InputError(
+                f"--sound takes PART=NAME, such as piano=felt-piano, not {pair[:40]!r}"
+            )
+        sounds[part] = name
+    return tuple(PartSound(part, name) for part, name in sounds.items() if name not in AUTOMATIC)

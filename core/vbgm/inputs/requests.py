@@ -1,0 +1,174 @@
+"""What ``score``, ``revise`` and ``export`` ask for, in any interface."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from vbgm.cue.analysis import Analysis
+from vbgm.cue.brief import Brief
+from vbgm.cue.options import fields_that_redo
+from vbgm.cue.score import Cue
+from vbgm.exporting.destination import UNTITLED, Destination, deliver
+from vbgm.inputs.briefs import bar_count, read_changes
+from vbgm.inputs.markers.times import Clock
+from vbgm.inputs.option_values import Values
+from vbgm.job import Engine, Job, Picture, Take, default_formats, known_formats
+from vbgm.media.file import HostFrames, MediaFile
+from vbgm.revision.bar_spans import played_bars, relocked, with_scene_on
+from vbgm.support.errors import InputError, choose
+from vbgm.support.progress import Progress
+
+# A length in bars is in seconds only once the tempo is known.
+_LENGTH_TO_COME = Analysis(1.0)
+
+
+@dataclass(frozen=True)
+class Request:
+    """A job, and what the user is told of the files that went into it."""
+
+    job: Job
+    remarks: Sequence[str] = ()
+
+    def deliver(
+        self, engine: Engine, destination: Destination, progress: Progress
+    ) -> Iterator[Take]:
+        """Do the job, and put each take in its place."""
+        for take in deliver(engine, self.job, destination, progress):
+            yield replace(take, summary="\n".join([*self.remarks, take.summary]))
+
+
+def engine_for(server: str | None) -> Engine:
+    """The server that the user named, or this process."""
+    if server:
+        from vbgm.client import Client
+
+        return Client(server)
+    from vbgm import pipeline
+
+    return pipeline
+
+
+def score_request(picture: Picture | None, values: Values) -> Request:
+    """Score a picture, or the ``duration`` among the values."""
+    if (picture is None) == ("duration" not in values):
+        raise InputError("give either a video or a duration")
+    changes = read_changes(values, Brief(), _clock(picture, values))
+    picture, brief = _with_length(picture, Brief().with_given(**changes.fields), values)
+    assert picture is not None
+    job = Job(
+        brief,
+        picture,
+        formats=values.get("formats", default_formats(picture)),
+        takes=values.get("takes", 1),
+        soundfont=values.get("soundfont"),
+        cached=True,
+    )
+    return Request(job, changes.remarks)
+
+
+def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> Request:
+    """Revise a cue. The picture is the ``video`` among the values, unless a host gives another."""
+    if "video" in values and "duration" in values:
+        raise InputError("give either --video or --duration")
+    picture = MediaFile.at(values["video"]) if "video" in values else picture
+    parts, remarks = values.get("parts", ()), list[str]()
+    if "notes" in values:
+        from vbgm.inputs.tunes.files import read_music
+        from vbgm.revision.edits.cue import with_edits
+
+        edited = read_music(values["notes"], values.get("musescore"))
+        cue, remarks = with_edits(cue, edited, values["notes"])
+    lock, unlock, bars = (_numbers(cue, values, name) for name in ("lock", "unlock", "bars"))
+    if lock or unlock:
+        names = [choose("part", name, cue.sheet.instruments) for name in parts]
+        lock_bars, unlock_bars = played_bars(cue.sheet, lock), played_bars(cue.sheet, unlock)
+        cue = relocked(cue, lock=lock_bars, unlock=unlock_bars, parts=names)
+        parts = parts if bars else ()
+
+    changes = read_changes(values, cue.brief, _clock(picture, values, cue))
+    fields, brief = changes.fields, replace(cue.brief, seed=None)
+    if bars:
+        own = {n: fields.pop(n) for n in fields_that_redo("scene") if n in fields}
+        if "tempo_bpm" in own and not fields["tempo_range_bpm"]:
+            del fields["tempo_range_bpm"]
+        brief = brief.with_given(scenes=fields.pop("scenes", brief.scenes))
+        brief = with_scene_on(brief, cue.sheet, played_bars(cue.sheet, bars), own)
+        # A level is no reason to compose anything again.
+        bars = () if own.keys() == {"gain_db"} and not parts and "seed" not in values else bars
+    elif not (picture or parts) and fields.keys() <= {"seed"} and "duration" not in values:
+        # With nothing else asked for, a revision is a new take on the same plan.
+        bookkeeping = bool(lock or unlock or "notes" in values)
+        if not bookkeeping or "seed" in values or "takes" in values:
+            parts = cue.sheet.instruments
+    # The flag also holds the scenes of markers in place, so typed hits set it only where one of
+    # them could be taken for the cue's own.
+    placed = "hits" in values or not set(cue.brief.hits).isdisjoint(fields.get("hits") or ())
+    picture, brief = _with_length(picture, brief.with_given(**fields), values)
+    job = Job(
+        brief,
+        picture,
+        cue,
+        formats=values.get("formats", default_formats(picture)),
+        takes=values.get("takes", 1),
+        bars=bars,
+        parts=parts,
+        markers_placed=placed,
+        soundfont=values.get("soundfont"),
+        cached=True,
+    )
+    return Request(job, [*remarks, *changes.remarks])
+
+
+def export_request(cue: Cue, values: Values) -> Request:
+    """Write a cue in more formats."""
+    video = MediaFile.at(values["video"]) if "video" in values else None
+    formats = known_formats(values.get("formats", default_formats(video)))
+    if "video" in formats and not video:
+        raise InputError("the format video needs --video")
+    soundfont = values.get("soundfont")
+    return Request(Job(cue=cue, picture=video, formats=formats, soundfont=soundfont, cached=True))
+
+
+def destination_for(source: Path | None, values: Values, *, cue: bool) -> Destination:
+    """Where the takes of a video, or of a `cue` file, go."""
+    folder, force = values.get("output"), values.get("force", False)
+    if source and cue:
+        destination = Destination.for_cue(source, folder, force=force)
+    else:
+        destination = Destination(folder or Path(), source.stem if source else UNTITLED, force)
+    inputs = (value for value in values.values() if isinstance(value, Path) and value.is_file())
+    return replace(destination, inputs=tuple(inputs))
+
+
+def _numbers(cue: Cue, values: Values, name: str) -> tuple[int, ...]:
+    first = cue.sheet.tempo_map.lead_in_bars + 1
+    numbers = values.get(name, ())
+    return tuple(range(first, first + len(cue.sheet.bars)) if numbers == "all" else numbers)
+
+
+def _with_length(
+    picture: Picture | None, brief: Brief, values: Values
+) -> tuple[Picture | None, Brief]:
+    if "duration" not in values:
+        return picture, replace(brief, bar_count=None) if picture else brief
+    length = values["duration"]
+    if (bars := bar_count(length)) is not None:
+        return _LENGTH_TO_COME, replace(brief, bar_count=bars)
+    seconds = Clock().seconds(length) if isinstance(length, str) else float(length)
+    return Analysis(seconds), replace(brief, bar_count=None)
+
+
+def _clock(picture: Picture | None, values: Values, cue: Cue | None = None) -> Clock:
+    """How to read the user's times on this picture. It also finds out early whether it is one."""
+    given = values.get("start_timecode", cue.brief.start_timecode if cue else None)
+    start = given if isinstance(given, str) else None
+    if isinstance(picture, MediaFile):
+        from vbgm.media.source import probe
+
+        header = probe(picture)
+        return Clock(header.frame_rate, header.duration_seconds, start, header.timecode)
+    if isinstance(picture, HostFrames):
+        return Clock(picture.timeline.frame_rate, picture.timeline.duration_seconds, start)
+    if analysis := picture or (cue.rhythm if cue else None):
+        return Clock(analysis.frame_rate, analysis.duration_seconds, start, analysis.timecode)
+    return Clock(start_timecode=start)

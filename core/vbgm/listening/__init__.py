@@ -1,5 +1,0 @@
-"""Hears the tempo, key, metre, swing and shape of a temp track. It keeps none of its notes."""
-
-from vbgm.listening.track import listen
-
-__all__ = ["listen"]

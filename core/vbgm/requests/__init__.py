@@ -1,1 +1,0 @@
-"""Options as users give them, in any interface, turned into a job."""

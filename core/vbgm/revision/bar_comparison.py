@@ -1,0 +1,325 @@
+"""One bar at a time: what was asked of it, against what is asked now."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from vbgm.cue.brief import Brief
+from vbgm.cue.fit import LOCKED
+from vbgm.cue.options import fields_that_redo
+from vbgm.cue.outline import BarSlot
+from vbgm.cue.parts import casting
+from vbgm.cue.plan import CUT_WEIGHT, SOFT_WEIGHT, BarPlan
+from vbgm.cue.score import Cue
+from vbgm.cue.sheet import CueSheet, ScenePlan
+from vbgm.models.tokens.vocabulary import Vocabulary
+from vbgm.music.chords import Chord
+from vbgm.revision.bar_spans import ALL_PARTS
+from vbgm.spotting.slots import arrival_after, roles_for
+from vbgm.spotting.spot import Layout
+
+# A bar of a build stays if its place on the slope has moved by less than this, in dynamics.
+_SAME_DYNAMICS = 0.08
+# For each unit of intensity, a bar that steps from its old level moves by this much in dynamics and
+# in the share of its ticks that are struck. That is about half of what intensity usually gives.
+_INTENSITY_STEP = 0.5
+
+
+@dataclass(frozen=True)
+class Keep:
+    """How much of an old bar a new one has."""
+
+    source: int | None = None
+    written: frozenset[str] = frozenset()
+    """The model's parts that keep their pitches and rhythm."""
+    played: frozenset[str] = frozenset()
+    """The instruments that keep their notes exactly."""
+    locked: frozenset[str] = frozenset()
+    """Those among them that do so whatever the accents are."""
+
+
+class BarComparer:
+    """Decides how much of its source each new bar keeps."""
+
+    def __init__(
+        self,
+        cue: Cue,
+        layout: Layout,
+        sources: Sequence[int | None],
+        vocabulary: Vocabulary,
+        instruments: Collection[str],
+    ) -> None:
+        self._cue, self._layout, self._sources, self._vocabulary = cue, layout, sources, vocabulary
+        self._instruments = frozenset(instruments)
+        self._first_use = {bar: index for index, bar in reversed(list(enumerate(sources)))}
+        old, new = cue.brief, layout.direction.energy.brief
+        self._new_material = _differ(old, new, "material")
+        self._new_density = _differ(old, new, "density")
+        self._new_scenes = (
+            old.scenes != new.scenes and cue.rhythm == layout.direction.energy.analysis
+        )
+
+    def compare(
+        self, index: int, locked: Collection[str], redone: frozenset[str] | None
+    ) -> tuple[BarSlot, Keep]:
+        """A bar's slot with what it keeps. If any notes are chosen, only those `redone` change."""
+        slot, source = self._layout.slots[index], self._sources[index]
+        if source is None or not slot.roles:
+            return slot, Keep()
+        plan, was = self._cue.sheet.bars[source], self._cue.sheet.scene_of(source)
+        now, lead = self._layout.direction.scenes[slot.scene], self._lead
+        if self._new_scenes and (was.genre, was.mood) == (now.genre, now.mood):
+            slot = _following_intensity(slot, plan, now.intensity - was.intensity)
+        held = self._instruments if ALL_PARTS in locked else frozenset(locked)
+        whole = plan.metre == slot.metre and (slot.ticks <= plan.ticks or slot.final)
+        frozen = held | (self._instruments - redone if redone is not None and whole else set())
+        players = {role: casting(was.instruments).get(role, role) for role in plan.parts}
+        staying = {role for role, name in players.items() if name in frozen}
+        arrives = slot.leads_to in (None, self._old_arrival(source))
+        same_chords = bool(staying - {self._drums}) or (arrives and not self._new_material)
+
+        fresh = {role for role, name in casting(now.instruments).items() if name in (redone or ())}
+        slot = replace(slot, fresh=self._in_order(fresh))
+        parts = self._parts(plan, slot, source, was, now, frozen)
+        same_plan = whole and same_chords and parts and self._same_music(plan, slot, was, now)
+        if same_plan or frozen >= self._instruments:
+            fresh |= {*parts} - {*plan.parts}
+            moved = self._moved(plan, slot, index, parts)
+            slot = replace(slot, kept=moved, fresh=self._in_order(fresh))
+            written = {r for r in parts if players.get(r) and players[r] not in (redone or ())}
+            changed = {players[role] for role in players if role not in parts}
+            played = {players[role] for role in written} - changed
+            played &= {casting(now.instruments).get(role) for role in written}
+            played -= {casting(now.instruments).get(r) for r in parts if r not in written}
+            return slot, Keep(source, frozenset(written), frozen | played, held)
+
+        harmony = plan.harmony
+        if was.key.minor != now.key.minor and not staying - {self._drums}:
+            harmony = tuple(chord.in_other_mode(to_minor=now.key.minor) for chord in harmony)
+        silenced = {role for role, name in casting(now.instruments).items() if name in frozen}
+        roles = [role for role in slot.roles if role not in silenced]
+        written = set(staying)
+        if whole and was.genre == now.genre:
+            # New chords leave the drums alone, and a new mood or intensity leaves the tune.
+            kept = lead if same_chords else self._drums if self._new_material else None
+            if kept in roles and kept in players and players[kept] not in (redone or ()):
+                written.add(kept)
+        if not self._new_material:
+            slot = replace(
+                slot,
+                theme=plan.theme,
+                theme_bar=plan.theme_bar,
+                tune_bars=plan.tune_bars if same_chords and lead in {*roles, *staying} else (),
+            )
+        required = written | ({lead} if slot.tune_bars else set())
+        slot = replace(
+            slot,
+            roles=self._in_order({*roles, *required}) or slot.roles,
+            required=self._in_order(required),
+            named=tuple(name for name in slot.named if name not in frozen),
+            harmony=harmony if same_chords and not slot.final else slot.harmony,
+        )
+        return slot, Keep(source, frozenset(written), frozen, held)
+
+    @property
+    def _lead(self) -> str:
+        return self._vocabulary.part_names[self._vocabulary.lead]
+
+    @property
+    def _drums(self) -> str | None:
+        return next((part.name for part in self._vocabulary.parts if part.percussive), None)
+
+    def _in_order(self, roles: Collection[str]) -> tuple[str, ...]:
+        return tuple(name for name in self._vocabulary.part_names if name in roles)
+
+    def _same_music(self, plan: BarPlan, slot: BarSlot, was: ScenePlan, now: ScenePlan) -> bool:
+        def asks(scene: ScenePlan) -> object:
+            return scene.genre, scene.mood, scene.key.minor, scene.intensity, scene.build
+
+        on_slope = not now.build or abs(plan.dynamics - slot.dynamics) < _SAME_DYNAMICS
+        same_span = was.end_seconds - was.start_seconds == now.end_seconds - now.start_seconds
+        return asks(was) == asks(now) and (on_slope or same_span) and not self._new_density
+
+    def _old_arrival(self, source: int) -> Chord | None:
+        sheet = self._cue.sheet
+        following = (source + 1) % len(sheet.bars)
+        cadence = sheet.bars[following].final or not following
+        return arrival_after(sheet.scene_of(source), sheet.scene_of(following), cadence=cadence)
+
+    def _parts(
+        self,
+        plan: BarPlan,
+        slot: BarSlot,
+        source: int,
+        was: ScenePlan,
+        now: ScenePlan,
+        frozen: Collection[str],
+    ) -> tuple[str, ...]:
+        """The plan's parts, less those whose player has left or must rest, with the newcomers'."""
+        cue, before, after = self._cue, casting(was.instruments), casting(now.instruments)
+        speech = cue.brief.minded_speech(cue.rhythm)
+        span = cue.sheet.tempo_map.played_seconds[source : source + 2]
+        allowed = roles_for(was, self._vocabulary.part_names, speech, span)
+        parts = set()
+        for role in {*plan.parts, *slot.roles}:
+            player, old_player = after.get(role), before.get(role, role)
+            newcomer = player is not None and player not in was.instruments
+            if role in plan.parts:
+                left = old_player in was.instruments and old_player not in now.instruments
+                silenced = role in allowed and role not in slot.roles and not plan.tune_bars
+                plays = old_player in frozen or not (silenced or (left and not newcomer))
+            else:
+                freed = role not in allowed and role in before
+                waits = slot.opening and role == self._lead
+                plays = (newcomer or freed) and player not in frozen and not waits
+            parts |= {role} if plays else set()
+        return self._in_order(parts)
+
+    def _moved(self, plan: BarPlan, slot: BarSlot, index: int, parts: tuple[str, ...]) -> BarPlan:
+        """An old plan in its new place."""
+
+        def moved(bar: int | None) -> int | None:
+            now = None if bar is None else self._first_use.get(bar)
+            return now if now is not None and now < index else None
+
+        part_plans = [replace(own, source=moved(own.source)) for own in plan.part_plans]
+        return replace(
+            plan,
+            ticks=slot.ticks,
+            density=min(plan.density, slot.ticks),
+            parts=plan.parts if set(parts) == set(plan.parts) else parts,
+            reprise=moved(plan.reprise),
+            part_plans=tuple(own for own in part_plans if own.name in parts),
+            tune_bars=plan.tune_bars if self._lead in parts else (),
+            scene=slot.scene,
+        )
+
+
+def _differ(old: Brief, new: Brief, redoing: str) -> bool:
+    return any(getattr(old, name) != getattr(new, name) for name in fields_that_redo(redoing))
+
+
+def _following_intensity(slot: BarSlot, old: BarPlan, change: float) -> BarSlot:
+    """Where a scene's new intensity would move a bar the wrong way, it steps from its old level.
+
+    The scene's bars are a phrase of their own, whose picture may be far stiller or livelier than
+    that of the phrase that they were in.
+    """
+    step, density, dynamics = _INTENSITY_STEP * change, slot.density, slot.dynamics
+    if (density - old.density) * change < 0 and slot.ticks == old.ticks and not slot.final:
+        density = min(max(old.density + round(step * slot.ticks), 1), slot.ticks)
+    if (dynamics - old.dynamics) * change < 0:
+        dynamics = round(min(max(old.dynamics + step, 0), 1), 3)
+    return replace(slot, density=density, dynamics=dynamics)
+
+
+def with_accents_compared(
+    sheet: CueSheet, old: CueSheet, slots: Sequence[BarSlot], keeps: Sequence[Keep]
+) -> tuple[CueSheet, list[Keep]]:
+    """A bar with the same moments keeps its accents. Any other is played again, to its new ones."""
+    plans, compared, unchanged = [], [], sheet.tempo_map == old.tempo_map
+    for index, (plan, slot, keep) in enumerate(zip(sheet.bars, slots, keeps, strict=True)):
+        if (source := keep.source) is not None:
+            earlier = old.bars[source]
+            moments = _moments(sheet, index), _moments(old, source)
+            same = moments[0] == moments[1] or _marks(sheet, index) == _marks(old, source)
+            stops = _stops(sheet, index), _stops(old, source)
+            if stops[1] and stops[0] != stops[1]:
+                # The notes that the old stop silenced are not there to be kept.
+                keep = replace(keep, written=frozenset())
+            if not same or stops[0] != stops[1] or _shape(sheet, index) != _shape(old, source):
+                keep = replace(keep, played=keep.locked)
+            if _loses_a_hit(plan, earlier):
+                keep = replace(keep, played=keep.locked)
+            all_locked = keep.locked >= set(old.instruments)
+            if slot.kept and (same or all_locked):
+                plan = _with_old_accents(plan, earlier, _shift_seconds(sheet, index, old, source))
+            elif slot.kept:
+                # Motion is no reason to change a bar that is already approved.
+                plan = replace(
+                    plan, accents=tuple(a for a in plan.accents if a.weight >= SOFT_WEIGHT)
+                )
+            unchanged &= bool(slot.kept) and moments[0] == moments[1]
+        plans.append(plan)
+        compared.append(keep)
+    listed = [[(fit.seconds, fit.kind, fit.name) for fit in each.hits] for each in (sheet, old)]
+    hits = old.hits if unchanged and listed[0] == listed[1] else sheet.hits
+    return replace(sheet, bars=tuple(plans), hits=hits), compared
+
+
+def _loses_a_hit(plan: BarPlan, earlier: BarPlan) -> bool:
+    """Whether all who struck one of the user's hits have left."""
+    led = [accent.part for accent in earlier.accents if accent.exact_seconds is not None]
+    backed = any(plan.has(role) and earlier.has(role) for role in ("drums", "bass"))
+    return not backed and not set(led) <= set(plan.parts)
+
+
+def _with_old_accents(plan: BarPlan, earlier: BarPlan, shift_seconds: float) -> BarPlan:
+    now = {accent.tick: accent for accent in plan.accents}
+    accents = []
+    for accent in earlier.accents:
+        new = now.get(accent.tick)
+        if accent.exact_seconds is not None:
+            exact = new.exact_seconds if new else None
+            accent = replace(accent, exact_seconds=exact or accent.exact_seconds + shift_seconds)
+        if accent.part not in plan.parts and new:
+            accent = replace(accent, part=new.part, strength=new.strength)
+        if accent.part in plan.parts and accent.tick < plan.ticks:
+            accents.append(accent)
+    return replace(plan, accents=tuple(accents), density=min(earlier.density, plan.ticks))
+
+
+def _shift_seconds(sheet: CueSheet, bar: int, old: CueSheet, source: int) -> float:
+    return sheet.tempo_map.played_seconds[bar] - old.tempo_map.played_seconds[source]
+
+
+def _into(sheet: CueSheet, bar: int, seconds: float) -> int:
+    """How many pulses into a bar a time is."""
+    return round(sheet.tempo_map.pulses_at(seconds)) - sheet.tempo_map.played_pulses[bar]
+
+
+def _moments(sheet: CueSheet, bar: int) -> list[tuple[str, int, bool]]:
+    """The hits and cuts that fall to a bar. One that a lock kept out counts as not yet heard."""
+    start, end = sheet.tempo_map.played_seconds[bar : bar + 2]
+    near = slice(
+        *(bisect_left(sheet.hits, at, key=lambda f: f.seconds) for at in (start - 0.1, end))
+    )
+    return [
+        (fit.kind, _into(sheet, bar, fit.seconds), fit.problem == LOCKED)
+        for fit in sheet.hits[near]
+    ]
+
+
+def _marks(sheet: CueSheet, bar: int) -> list[tuple[int, bool, int | None]]:
+    return [
+        (
+            accent.tick,
+            accent.weight > CUT_WEIGHT,
+            None if accent.exact_seconds is None else _into(sheet, bar, accent.exact_seconds),
+        )
+        for accent in sheet.bars[bar].accents
+        if accent.forced
+        and accent.weight >= SOFT_WEIGHT
+        # An arrival is marked whether or not a cut falls on it.
+        and not (accent.tick == 0 and accent.weight <= CUT_WEIGHT and accent.exact_seconds is None)
+    ]
+
+
+def _stops(sheet: CueSheet, bar: int) -> list[tuple[int, int]]:
+    start, end = sheet.tempo_map.played_seconds[bar : bar + 2]
+    return [
+        (
+            _into(sheet, bar, max(rest.start_seconds, start)),
+            _into(sheet, bar, min(rest.end_seconds, end)),
+        )
+        for rest in sheet.rests
+        if rest.start_seconds < end - 0.01 and rest.end_seconds > start + 0.01
+    ]
+
+
+def _shape(sheet: CueSheet, bar: int) -> object:
+    """What the timing of a bar's notes depends on, but for its tempo."""
+    played, start = sheet.tempo_map.played[bar], sheet.tempo_map.played_seconds[bar]
+    if sheet.bars[bar].final:
+        return next(_into(sheet, bar, gone) for _, gone in sheet.closings if gone > start)
+    return played.ticks, played.swing and (played.swing, played.swing_ticks)

@@ -1,0 +1,1 @@
+"""Following an old picture's shots into a new cut of it."""

@@ -1,0 +1,1 @@
+"""gRPC: the server, how a client finds and proves itself to one, and what both agree on."""

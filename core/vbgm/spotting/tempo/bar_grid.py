@@ -1,0 +1,240 @@
+"""The tempo map of a whole cue: its scenes' runs of bars, its silences, and the bars that stay."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from vbgm.cue.brief import Brief
+from vbgm.cue.outline import Moment
+from vbgm.cue.sheet import ScenePlan
+from vbgm.music.metre import METRES, TICKS_PER_BEAT
+from vbgm.music.tempo import TempoBar, TempoMap
+from vbgm.spotting.tempo.fit import MIN_RING_SECONDS, BarRun, fit_bars, full_bar
+from vbgm.support.errors import InputError
+from vbgm.support.progress import Progress
+
+# How long the closing chord rings when the user ends the music before the picture ends.
+EARLY_ENDING_RING_SECONDS = 3.0
+# A hit nearer than this to the end could not be heard.
+MIN_AUDIBLE_SECONDS = 0.02
+# Times closer than this are one time. It is under a frame at any usual rate.
+SAME_SECONDS = 0.015
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A bar that a revision holds in its place."""
+
+    start_seconds: float
+    bar: TempoBar
+    starts_phrase: bool
+    final: bool
+
+    @property
+    def end_seconds(self) -> float:
+        """When the next bar starts."""
+        return self.start_seconds + self.bar.seconds
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Scenes in a row that ask the same of the notes, and so share a run of bars."""
+
+    scene: ScenePlan
+    """The first of them, with the span of them all."""
+    closes: bool
+    """A silence or the end follows, so it has a closing chord."""
+    closing_seconds: float | None
+    """Where the user's hits put that chord."""
+
+
+@dataclass(frozen=True)
+class BarGrid:
+    """The bars of a cue. They count from the first played one."""
+
+    tempo_map: TempoMap
+    stretches: tuple[Stretch, ...]
+    stretch_of: tuple[int, ...]
+    """For each bar."""
+    phrase_starts: frozenset[int]
+    finals: frozenset[int]
+    """The bars that are closing chords."""
+    end_seconds: float
+
+
+def find_stretches(
+    scenes: Sequence[ScenePlan], moments: Sequence[Moment], *, loop: bool
+) -> tuple[Stretch, ...]:
+    """Group the scenes, up to the user's first "end" hit, and settle where closing chords go."""
+    spans = []
+    for _, alike in groupby(scenes, key=lambda scene: scene.music):
+        group = list(alike)
+        spans.append(replace(group[0], end_seconds=group[-1].end_seconds))
+    stretches: list[Stretch] = []
+    for scene, following in zip(spans, [*spans[1:], None], strict=True):
+        start, end = scene.start_seconds, scene.end_seconds
+        hits = [m for m in moments if m.asked and start <= m.seconds < end - MIN_AUDIBLE_SECONDS]
+        ending = None if loop else next((m.seconds for m in hits if m.kind == "end"), None)
+        if ending is not None:
+            if scene.silent and not stretches:
+                raise InputError(
+                    f"nothing is left to score: all is silent up to the end hit at {ending:g} s"
+                )
+            gone = min(ending + EARLY_ENDING_RING_SECONDS, scenes[-1].end_seconds)
+            gone = min(gone, end) if following and following.silent else gone
+            stretches.append(Stretch(replace(scene, end_seconds=gone), not scene.silent, ending))
+            break
+        closes = not scene.silent and (following.silent if following else not loop)
+        # A last hit that leaves no room to play on from takes the closing chord.
+        room = MIN_RING_SECONDS + 75 / scene.tempo_range_bpm[0]
+        last = closes and hits and hits[-1].seconds > max(end - room, (start + end) / 2)
+        stretches.append(Stretch(scene, closes, hits[-1].seconds if last else None))
+    return tuple(stretches)
+
+
+def fit_bar_grid(
+    stretches: Sequence[Stretch],
+    moments: Sequence[Moment],
+    brief: Brief,
+    *,
+    periodic: bool,
+    pins: Sequence[Pin],
+    earlier_bpm: Sequence[float],
+    progress: Progress,
+) -> BarGrid:
+    """Fit bars around the pins. A scene takes an `earlier_bpm` if one lies in its range."""
+    builder = _Builder(moments, brief, pins, earlier_bpm, progress, periodic=periodic)
+    sounding = [index for index, each in enumerate(stretches) if not each.scene.silent]
+    last = len(stretches) - 1 if brief.loop or not sounding else sounding[-1]
+    for index, stretch in enumerate(stretches[: last + 1]):
+        if index >= min(sounding, default=0):
+            builder.add(index, stretch)
+    return builder.bar_grid(stretches, stretches[last].scene.end_seconds)
+
+
+class _Builder:
+    def __init__(
+        self,
+        moments: Sequence[Moment],
+        brief: Brief,
+        pins: Sequence[Pin],
+        earlier_bpm: Sequence[float],
+        progress: Progress,
+        *,
+        periodic: bool,
+    ) -> None:
+        self._moments, self._brief, self._progress = moments, brief, progress
+        self._pins, self._periodic = list(reversed(pins)), periodic
+        self._tempos = list(earlier_bpm)
+        self._bars: list[TempoBar] = []
+        self._stretch_of: list[int] = []
+        self._phrase_starts: set[int] = set()
+        self._finals: set[int] = set()
+        self._start = self._now = 0.0
+        self._base_bpm: float | None = None
+
+    def add(self, index: int, stretch: Stretch) -> None:
+        scene = stretch.scene
+        if not self._bars:
+            self._start = self._now = scene.start_seconds
+        if scene.silent:
+            self._rest_until(scene.end_seconds, index)
+            return
+        self._phrase_starts.add(len(self._bars))
+        pins = []
+        while self._pins and self._pins[-1].start_seconds < scene.end_seconds - SAME_SECONDS:
+            pins.append(self._pins.pop())
+        near = None
+        if pins and not self._bars and self._periodic and pins[0].start_seconds - self._now < 1:
+            # A dance had started a little late, to be in phase.
+            self._start = self._now = pins[0].start_seconds
+        for pin in pins:
+            if pin.start_seconds - self._now >= SAME_SECONDS:
+                self._fit(BarRun(self._now, pin.start_seconds, scene, near_bpm=near or pin.bar.bpm))
+            self._phrase_starts |= {len(self._bars)} if pin.starts_phrase else set()
+            self._finals |= {len(self._bars)} if pin.final else set()
+            self._append([pin.bar])
+            self._now, near = pin.end_seconds, pin.bar.bpm
+        # Locked bars may run on through the whole of a short scene.
+        filled = bool(self._bars) and scene.end_seconds - self._now < SAME_SECONDS
+        closed = len(self._bars) - 1 in self._finals and bool(pins or filled)
+        if stretch.closes and not closed and self._now > scene.end_seconds:
+            raise InputError(
+                f"locked bars leave no room to end by {scene.end_seconds:g} s; unlock first"
+            )
+        if not (closed or (filled and not stretch.closes)):
+            slowest, fastest = scene.tempo_range_bpm
+            near = near or next((bpm for bpm in self._tempos if slowest <= bpm <= fastest), None)
+            closing = stretch.closes, stretch.closing_seconds
+            self._fit(BarRun(self._now, scene.end_seconds, scene, *closing, near_bpm=near))
+        self._stretch_of += [index] * (len(self._bars) - len(self._stretch_of))
+
+    def bar_grid(self, stretches: Sequence[Stretch], end_seconds: float) -> BarGrid:
+        lead_in = _silent_bars(self._start, self._bars[0], short_first=True)
+        base_bpm = round(self._base_bpm or next(iter(self._tempos), self._bars[0].bpm), 3)
+        return BarGrid(
+            TempoMap((*lead_in, *self._bars), len(lead_in), base_bpm),
+            tuple(stretches),
+            tuple(self._stretch_of),
+            frozenset(self._phrase_starts),
+            frozenset(self._finals),
+            end_seconds,
+        )
+
+    def _fit(self, run: BarRun) -> None:
+        start, end, brief = run.start_seconds, run.end_seconds, self._brief
+        last = end if run.closing_seconds is None else run.closing_seconds + SAME_SECONDS
+        inside = slice(
+            *(bisect_left(self._moments, at, key=lambda m: m.seconds) for at in (start, last))
+        )
+        whole_loop = brief.loop and not brief.scenes
+        run = replace(
+            run,
+            periodic=self._periodic,
+            may_start_late=self._periodic and run.closes and not (self._bars or brief.bar_count),
+            whole_bars=whole_loop or bool(brief.bar_count and not brief.scenes),
+            whole_phrases=brief.tune is not None or brief.chords is not None,
+        )
+        if brief.bar_count and run.closes and run.closing_seconds is None:
+            last_bar = full_bar(run.scene, run.scene.tempo_range_bpm[0])
+            run = replace(run, closing_seconds=max(end - last_bar.seconds, start))
+        fit = fit_bars(self._moments[inside], run, self._progress)
+        self._start += fit.lead_in_seconds
+        self._now += fit.lead_in_seconds
+        self._phrase_starts |= {len(self._bars) + bar for bar in fit.phrase_starts}
+        self._append(fit.bars)
+        if run.near_bpm is None:
+            self._tempos.append(fit.base_bpm)
+            self._base_bpm = self._base_bpm or fit.base_bpm
+        if run.closes:
+            self._finals.add(len(self._bars))
+            self._append([full_bar(run.scene, fit.bars[-1].bpm if fit.bars else fit.base_bpm)])
+
+    def _append(self, bars: Sequence[TempoBar]) -> None:
+        self._bars += bars
+        self._now += sum(bar.seconds for bar in bars)
+
+    def _rest_until(self, seconds: float, index: int) -> None:
+        """Count silent bars up to a downbeat. A short silence comes out of the closing bar."""
+        final = self._bars[-1]
+        if seconds - self._now < final.seconds / 4:
+            self._now -= self._bars.pop().seconds
+        self._append(_silent_bars(seconds - self._now, final))
+        self._now = seconds
+        self._stretch_of += [index] * (len(self._bars) - len(self._stretch_of))
+
+
+def _silent_bars(seconds: float, like: TempoBar, *, short_first: bool = False) -> list[TempoBar]:
+    """Bars that last `seconds`, at nearly the tempo of another."""
+    if seconds < 0.001:
+        return []
+    metre = METRES[like.grouping]
+    ticks = max(round(seconds * like.ticks / like.seconds), 1)
+    if ticks > 2 * metre.beat_ticks:
+        ticks = round(ticks / metre.beat_ticks) * metre.beat_ticks
+    whole, rest = divmod(ticks, metre.ticks)
+    sizes = [metre.ticks] * whole + [rest] * (rest > 0)
+    microseconds = round(seconds * 1e6 * TICKS_PER_BEAT / ticks)
+    bars = [replace(like, ticks=size, beat_microseconds=microseconds) for size in sizes]
+    return bars[::-1] if short_first else bars

@@ -1,0 +1,300 @@
+"""One run of bars: the steadiest tempo that puts the moments that matter on beats.
+
+1. Try base tempos across the scene's range, on the run's first minute.
+2. Around the best, search for phrases that bend by up to 4% (`vbgm.spotting.tempo.bar_search`), a
+   minute at a time, so that memory does not grow with the picture.
+3. Stretch by the last few milliseconds, until the user's hits and the run's end are exact.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vbgm.cue.outline import Moment
+from vbgm.cue.sheet import ScenePlan, strikes_cuts
+from vbgm.music.metre import METRES, TICKS_PER_BEAT, Metre, swung
+from vbgm.music.tempo import TempoBar
+from vbgm.spotting.tempo import bar_search
+from vbgm.spotting.tempo.bar_search import BASE_CELLS, Barring, SearchLimits
+from vbgm.spotting.tempo.targets import USER_REWARD, USER_TOLERANCE_SECONDS, targets_for
+from vbgm.support.arrays import Floats
+from vbgm.support.progress import Progress
+
+PHRASE_BARS = 4
+# Base tempos are tried this far apart, as a ratio.
+BASE_SPACING = 1.02
+# The search takes this much at a time. Its last window may be up to twice as long.
+WINDOW_SECONDS = 60.0
+# For the ends of the mood's range, against its middle.
+RANGE_EDGE_COST = 0.35
+# What an eighth between beats earns, as a share of a beat.
+OFF_BEAT_SHARE = 0.92
+# For a phrase of one, two or three bars, in place of four.
+_SHORT_PHRASE_COSTS = {1: 3.0, 2: 0.45, 3: 1.6, 4: 0.0}
+# One bar in this many may be short, at this cost each.
+SHORT_BAR_ONE_IN, SHORT_BAR_COST = 24, 1.6
+# Otherwise a short bar costs this, which only one of the user's hits can pay.
+SHORT_BAR_BAN = 20.0
+# The closing chord's usual and shortest ring, both less in a short clip, and the cost of straying.
+RING_SECONDS, MIN_RING_SECONDS, RING_COST_PER_SECOND = 2.0, 0.7, 0.3
+# Under this, there is no time for a chord before the closing one.
+MIN_CADENCE_SECONDS = 1.9
+# Beats are stored in whole microseconds, so a downbeat this near the end might come after it.
+ROUNDING_SECONDS = 0.005
+
+
+@dataclass(frozen=True)
+class BarRun:
+    """A span that one run of bars has to fill. It starts on a downbeat."""
+
+    start_seconds: float
+    end_seconds: float
+    scene: ScenePlan
+    closes: bool = False
+    """It ends with a closing chord that rings to its end. Otherwise a downbeat comes there."""
+    closing_seconds: float | None = None
+    """Where the user's hits put the closing chord."""
+    near_bpm: float | None = None
+    """The tempo of the music around it."""
+    periodic: bool = False
+    may_start_late: bool = False
+    whole_bars: bool = False
+    """No bar may be short, as in a loop."""
+    whole_phrases: bool = False
+    """Short bars and phrases are only for the user's hits, as under the user's own tune."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A run's bars, up to the downbeat that ends it."""
+
+    lead_in_seconds: float
+    bars: list[TempoBar]
+    phrase_starts: list[int]
+    base_bpm: float
+
+
+def full_bar(scene: ScenePlan, bpm: float) -> TempoBar:
+    """A bar of the scene's metre and swing."""
+    metre = METRES[scene.metre]
+    # In 6/8 the eighths already go in threes, so only sixteenths can swing.
+    unit = 1 if metre.compound else scene.swing_ticks
+    return TempoBar(metre.ticks, round(60e6 / bpm), scene.metre, scene.swing, unit)
+
+
+def fit_bars(moments: Sequence[Moment], run: BarRun, progress: Progress) -> Fit:
+    """Fit bars to a run's span, given the moments inside it, by the steps above."""
+    fitter = _Fitter([moment for moment in moments if moment.kept], run, progress)
+    best = fitter.first_window()
+    phrases, start = list(best.phrases), run.start_seconds + best.lead_in_seconds
+    at, done = start, run.end_seconds - run.start_seconds <= 2 * WINDOW_SECONDS
+    window = best
+    while not done:
+        at += sum(beats * seconds for beats, seconds in window.phrases)
+        done = run.end_seconds - at <= 2 * WINDOW_SECONDS
+        before = round(phrases[-1][1] / best.beat_seconds * BASE_CELLS)
+        window = fitter.steady_window([best.beat_seconds], at, before)
+        phrases += window.phrases
+
+    scene, metre = run.scene, METRES[run.scene.metre]
+    beats, beat_seconds = np.array(phrases, float).reshape(-1, 2).T.copy()
+    if not scene.held:
+        _meet_exactly(beats, beat_seconds, start, fitter.asked, metre)
+    quarters = metre.beat_ticks / TICKS_PER_BEAT
+    bars: list[TempoBar] = []
+    phrase_starts = []
+    for count, seconds in zip(beats.astype(int).tolist(), beat_seconds.tolist(), strict=True):
+        phrase_starts.append(len(bars))
+        bar = full_bar(scene, 60 * quarters / seconds)
+        whole, rest = divmod(count, metre.beats)
+        bars += [bar] * whole + [replace(bar, ticks=rest * metre.beat_ticks)] * (rest > 0)
+    base_bpm = 60 * quarters / best.beat_seconds
+    if not run.closes:
+        bars = _ending_on(bars or [full_bar(scene, base_bpm)], run.end_seconds - start, run)
+    return Fit(best.lead_in_seconds, bars, phrase_starts or [0], base_bpm)
+
+
+class _Fitter:
+    def __init__(self, moments: Sequence[Moment], run: BarRun, progress: Progress) -> None:
+        self._moments, self._run, self._progress = moments, run, progress
+        self._metre = METRES[run.scene.metre]
+        self._minute = 60 * self._metre.beat_ticks / TICKS_PER_BEAT
+        """A tempo times the length of its felt beat, so either can be had from the other."""
+        self.asked = [moment.seconds for moment in moments if moment.asked]
+
+    def first_window(self) -> Barring:
+        return self.steady_window(self._bases(), self._run.start_seconds, None)
+
+    def steady_window(self, bases: list[float], start: float, before: int | None) -> Barring:
+        """The best barring from `start` that has no more short bars than its share."""
+        run, beats = self._run, self._metre.beats
+        middle = float(np.sqrt(bases[0] * bases[-1]))
+        reach = max(abs(float(np.log(bases[-1] / middle))), 0.05)
+
+        def merit(found: Barring) -> float:
+            off_middle = float(np.log(found.beat_seconds / middle)) / reach
+            return found.value - RANGE_EDGE_COST * off_middle**2
+
+        best = max((self._search(base, start, before, SHORT_BAR_BAN) for base in bases), key=merit)
+        bars = sum(count for count, _ in best.phrases) // beats
+        if bars >= SHORT_BAR_ONE_IN and not (run.whole_bars or run.whole_phrases):
+            freer = self._search(best.beat_seconds, start, before, SHORT_BAR_COST)
+            if sum(count % beats > 0 for count, _ in freer.phrases) <= bars // SHORT_BAR_ONE_IN:
+                return freer
+        return best
+
+    def _bases(self) -> list[float]:
+        """The beat lengths to try. Where a downbeat ends the run, whole beats fill it."""
+        run, beats = self._run, self._metre.beats
+        slowest, fastest = run.scene.tempo_range_bpm
+        if run.near_bpm and not run.scene.held:
+            slowest = fastest = run.near_bpm
+        count = 1 + int(np.log(fastest / slowest) / np.log(BASE_SPACING))
+        tempos = np.geomspace(slowest, fastest, 2 * count + 1)[1::2]
+        bases: list[float] = (self._minute / tempos).tolist()
+        if run.closes or (run.scene.held and not run.whole_bars):
+            return bases
+        length = run.end_seconds - run.start_seconds
+
+        def counts(step: int) -> list[int]:
+            return sorted({max(round(length / base / step), 1) * step for base in bases})
+
+        # Whole phrases come round most naturally, then whole bars. One tempo may be left by 4%.
+        slack = 1.04 if slowest == fastest else 1.0
+        steps = [4 * beats, 2 * beats] * (run.whole_bars and not run.scene.held) + [beats]
+        for step in steps + [1] * (not run.whole_bars):
+            tempos_bpm = {n: self._minute * n / length for n in counts(step)}
+            if fits := [
+                n for n, t in tempos_bpm.items() if slowest / slack <= t <= fastest * slack
+            ]:
+                return [length / n for n in fits]
+        return [length / n for n in counts(beats if run.whole_bars else 1)]
+
+    def _search(self, beat: float, start: float, before: int | None, short_cost: float) -> Barring:
+        run = self._run
+        self._progress("Spotting", 0.0)
+        last = run.end_seconds - start <= 2 * WINDOW_SECONDS
+        seconds = run.end_seconds - start if last else WINDOW_SECONDS
+        cell = beat / BASE_CELLS
+        overrun = beat if run.scene.held and not run.closes else 0
+        times = np.arange(int((seconds + overrun) / cell + 1.5), dtype=np.float64) * cell
+        phrase = 1.2 * PHRASE_BARS * self._metre.beats * beat
+        stop = (
+            self._stop_values(start + times)
+            if last
+            else np.where(times < seconds - phrase, -np.inf, 0)
+        )
+        heard = [m for m in self._moments if start <= m.seconds < start + seconds + 1]
+        strikes = strikes_cuts(run.scene)
+        targets = [
+            target
+            for moment in heard
+            for target in targets_for(moment, start, beat, strikes=strikes, periodic=run.periodic)
+        ]
+        limits = self._limits(beat, short_cost, hits=any(moment.asked for moment in heard))
+        if not targets and run.closes and run.closing_seconds is None:
+            # With nothing to meet there is no reason to bend.
+            limits = replace(limits, beat_cells=[BASE_CELLS])
+        if before is not None:
+            cells = sorted({*limits.beat_cells, before})
+            limits = replace(limits, beat_cells=cells, cells_before=before, lead_in=False)
+        if not last:
+            limits = replace(limits, last_phrase_costs=limits.phrase_costs)
+        return bar_search.best_barring(targets, beat, stop, limits)
+
+    def _limits(self, beat: float, short_cost: float, *, hits: bool) -> SearchLimits:
+        run, scene, metre = self._run, self._run.scene, self._metre
+        cells = bar_search.WIDE_CELLS if hits else bar_search.GENTLE_CELLS
+        slowest, fastest = scene.tempo_range_bpm
+        bpm = self._minute / beat
+        if slowest < bpm < fastest and (not hits or "tempo_range_bpm" in scene.asked):
+            cells = tuple(n for n in cells if slowest <= bpm * BASE_CELLS / n <= fastest)
+
+        costs, last_costs = {}, {}
+        brief = run.end_seconds - run.start_seconds < 2 * metre.beats * beat
+        for count in range(1, PHRASE_BARS * metre.beats + 1):
+            bars, rest = -(-count // metre.beats), count % metre.beats
+            short = short_cost * (1 + (rest == 1 < metre.beats - 1)) if rest else 0.0
+            if rest and run.whole_bars:
+                continue
+            if not rest or hits or short_cost < SHORT_BAR_BAN or not run.closes or brief:
+                last_costs[count] = short + 0.3 * (bars % 2) * (not run.closes)
+            # Leaving out what only a hit could pay for makes the search several times faster.
+            if hits or (bars % 2 == 0 and short < SHORT_BAR_BAN and (rest != 1 or bars == 4)):
+                costs[count] = short + _SHORT_PHRASE_COSTS[bars] * (1 + 9 * run.whole_phrases)
+
+        bar = full_bar(scene, bpm)
+        eighths = range(2, metre.beat_ticks, 2)
+        places = {swung(t, bar.swing, bar.swing_ticks) / metre.beat_ticks for t in eighths}
+        return SearchLimits(
+            bar_beats=metre.beats,
+            beat_cells=[BASE_CELLS] if scene.held else cells,
+            phrase_costs=costs,
+            last_phrase_costs=last_costs,
+            places={0.0: 1.0} | dict.fromkeys(places, OFF_BEAT_SHARE),
+            lead_in=run.may_start_late,
+        )
+
+    def _stop_values(self, times: Floats) -> Floats:
+        """What it is worth to put the last downbeat at each of these times."""
+        run = self._run
+        length, ring = run.end_seconds - run.start_seconds, run.end_seconds - times
+        if not run.closes:
+            return -20 * USER_REWARD * np.abs(ring)
+        if run.closing_seconds is not None:
+            values = -10 * USER_REWARD * np.abs(times - run.closing_seconds)
+            return np.where(ring > ROUNDING_SECONDS, values, -np.inf)
+        values = -RING_COST_PER_SECOND * (ring - min(RING_SECONDS, 0.35 * length)) ** 2
+        values -= 10 * USER_REWARD * (times < max(self.asked, default=0) - USER_TOLERANCE_SECONDS)
+        too_soon = (times < run.start_seconds + 0.5) & (length >= MIN_CADENCE_SECONDS)
+        values -= 2 * USER_REWARD * too_soon
+        return np.where(ring >= min(MIN_RING_SECONDS, 0.28 * length), values, -np.inf)
+
+
+def _meet_exactly(
+    beats: Floats, beat_seconds: Floats, start: float, hits: Sequence[float], metre: Metre
+) -> None:
+    """Stretch each phrase in which a hit is all but on a beat, or at its end, until it is on it."""
+    settled = 0
+    for hit in hits if len(beats) else ():
+        starts = start + np.append(0, np.cumsum(beats * beat_seconds))
+        at = int(np.searchsorted(starts, hit - 2 * USER_TOLERANCE_SECONDS)) - 1
+        if not settled <= at < len(beats):
+            continue
+        eighths = metre.beat_ticks // 2
+        into = round(eighths * (hit - starts[at]) / beat_seconds[at]) / eighths
+        missed = hit - starts[at] - into * beat_seconds[at]
+        # Early in a phrase, the stretch would carry its later beats too far.
+        if 3 * into >= beats[at] and abs(missed) <= 2 * USER_TOLERANCE_SECONDS:
+            beat_seconds[at] += missed / into
+            if at + 1 < len(beats):
+                # The next phrase takes up the difference, so that later cuts stay on their beats.
+                beat_seconds[at + 1] -= missed / into * beats[at] / beats[at + 1]
+            settled = at + 1
+
+
+def _ending_on(bars: list[TempoBar], seconds: float, run: BarRun) -> list[TempoBar]:
+    """The bars, made to last `seconds`. At a held tempo, the last is cut to the nearest tick."""
+    if run.scene.held and not run.whole_bars:
+        tick_seconds = bars[0].seconds / bars[0].ticks
+        ticks = max(round(seconds / tick_seconds), 1)
+        while sum(bar.ticks for bar in bars[:-1]) >= ticks:
+            bars = bars[:-1]
+        full = METRES[run.scene.metre].ticks
+        whole, rest = divmod(ticks - sum(bar.ticks for bar in bars[:-1]), full)
+        sizes = [full] * whole + [rest] * (rest > 0)
+        bars = bars[:-1] + [replace(bars[-1], ticks=size) for size in sizes]
+        first = len(bars) - 1 - (len(bars) > 1 and bars[-1].ticks < full / 2)
+    else:
+        first = next(
+            (at + 1 for at in reversed(range(len(bars))) if not _same_tempo(bars[at], bars[-1])), 0
+        )
+    left = seconds - sum(bar.seconds for bar in bars[:first])
+    beats = sum(bar.ticks for bar in bars[first:]) / TICKS_PER_BEAT
+    microseconds = round(1e6 * left / beats)
+    return bars[:first] + [replace(bar, beat_microseconds=microseconds) for bar in bars[first:]]
+
+
+def _same_tempo(first: TempoBar, second: TempoBar) -> bool:
+    return first.beat_microseconds == second.beat_microseconds

@@ -1,0 +1,48 @@
+"""Reading a user's small files, with errors that are fit to show."""
+
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError
+
+from vbgm.support.errors import InputError, LimitError
+
+
+def read_start(path: Path, size_bytes: int) -> bytes:
+    """A file's first bytes."""
+    try:
+        with path.open("rb") as file:
+            return file.read(size_bytes)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_bytes(path: Path, limit_bytes: int) -> bytes:
+    """The whole of a file that is no larger than the limit."""
+    data = read_start(path, limit_bytes + 1)
+    if len(data) > limit_bytes:
+        raise LimitError(f"{path} is past the limit of {limit_bytes / 1e6:.0f} MB")
+    return data
+
+
+def read_text(path: Path, limit_bytes: int) -> str:
+    """Text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    found = from_bytes(read_bytes(path, limit_bytes), cp_isolation=encodings, threshold=1)
+    if not found:
+        raise InputError(f"cannot read {path} as text; save it as UTF-8")
+    # On a few words the library's own ranking can prefer Windows-1252 to valid UTF-8.
+    return str(min(found, key=lambda reading: reading.encoding == "cp1252"))
+
+
+def parse_xml(data: bytes) -> Element:
+    """The root. No entity is expanded, and nothing is fetched."""
+    from defusedxml import DefusedXmlException
+    from defusedxml.ElementTree import fromstring
+
+    try:
+        return fromstring(data.lstrip())
+    except DefusedXmlException as error:
+        raise InputError("its XML declares entities, which are not read") from error
+    except (ParseError, LookupError, ValueError) as error:
+        raise InputError(f"its XML is damaged: {error}") from error
