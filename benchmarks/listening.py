@@ -7,7 +7,7 @@ from argparse import ArgumentParser
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from vbgm.cue.material import TempTrack
+from vbgm.cue.temp_track import TempTrack
 from vbgm.inputs.temp_track import listen
 from vbgm.lab.listening.excerpts import Excerpt, song_sets
 from vbgm.lab.listening.recordings import recording

@@ -14,8 +14,8 @@ from vbgm.composer.voicing import on_its_chords
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief, Scene
 from vbgm.cue.checks import check_cue
-from vbgm.cue.material import Tune
 from vbgm.cue.plan import BarPlan
+from vbgm.cue.tune import Tune
 from vbgm.models.tokens.vocabulary import GridNote
 from vbgm.music.chords import QUALITIES, Chart, Chord
 from vbgm.music.harmony import Key

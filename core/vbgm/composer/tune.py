@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from vbgm.cue.material import Tune
 from vbgm.cue.sheet import CueSheet
+from vbgm.cue.tune import Tune
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from vbgm.cue.analysis import Analysis, Speech
-from vbgm.cue.material import TempTrack, Tune
+from vbgm.cue.temp_track import TempTrack
+from vbgm.cue.tune import Tune
 from vbgm.music.chords import Chart
 from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES

@@ -18,9 +18,8 @@ from itertools import pairwise
 from vbgm.composer.arranger.arrange import arrange
 from vbgm.composer.compose import KeptNotes
 from vbgm.cue.analysis import Analysis
-from vbgm.cue.brief import Brief, Scene
+from vbgm.cue.brief import Brief
 from vbgm.cue.options import fields_that_redo
-from vbgm.cue.scenes import scene_words
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.model import Model
@@ -35,6 +34,7 @@ from vbgm.revision.bar_spans import (
 )
 from vbgm.revision.kept_notes import carry_notes, carry_sounds
 from vbgm.revision.pins import pin_bars
+from vbgm.revision.recut.directions import followed
 from vbgm.revision.recut.times import Recut
 from vbgm.revision.sources import trace_sources, with_new_themes
 from vbgm.spotting.character import Choices, asked_key, asked_tempos
@@ -77,7 +77,7 @@ def plan_revision(
     if chosen:
         brief = _for_bars_alone(cue, brief, analysis, chosen)
     recut = Recut(cue.rhythm, cue.rhythm if brief.bar_count else analysis)
-    brief, losses = _followed(cue.brief, _in_new_key(cue, brief), recut, placed=markers_placed)
+    brief, losses = followed(cue.brief, _in_new_key(cue, brief), recut, placed=markers_placed)
     found = tuple(piece for pieces in recut.scenes(old.found_scenes) for piece in pieces)
     direction = direct(analysis, brief, model, seed=seed, kept=_choices(cue, brief), found=found)
     share = analysis.duration_seconds / cue.rhythm.duration_seconds
@@ -156,24 +156,6 @@ def _in_new_key(cue: Cue, brief: Brief) -> Brief:
     if not (brief.chords and key and old) or brief.chords != cue.brief.chords or key == old:
         return brief
     return replace(brief, chords=brief.chords.transposed(old, key))
-
-
-def _followed(old: Brief, brief: Brief, recut: Recut, *, placed: bool) -> tuple[Brief, list[str]]:
-    """Move what the cue had with its shots. What the revision brings is on the new picture."""
-    losses, hits = [], []
-    scenes: list[Scene] = []
-    old_hits, old_starts = set(old.hits), {scene.start_seconds for scene in old.scenes}
-    for hit in brief.hits:
-        if moved := hit if placed or hit not in old_hits else recut.hit(hit):
-            hits.append(moved)
-        else:
-            losses.append(f"the {hit.name or hit.kind} hit at {hit.seconds:g} s")
-    for scene, pieces in zip(brief.scenes, recut.scenes(brief.scenes), strict=True):
-        stays = (placed and scene.from_marker) or scene.start_seconds not in old_starts
-        scenes += [scene] if stays else pieces
-        if not (stays or pieces):
-            losses.append(f"the scene '{scene_words(scene)}' at {scene.start_seconds:g} s")
-    return replace(brief, hits=tuple(hits), scenes=tuple(scenes)), losses
 
 
 def _choices(cue: Cue, brief: Brief) -> Choices:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from vbgm.cue.material import Tune
 from vbgm.cue.plan import MAJOR_WEIGHT
+from vbgm.cue.tune import Tune
 from vbgm.music.metre import METRES
 from vbgm.spotting.energy import EnergyScale
 from vbgm.spotting.placements import Placement

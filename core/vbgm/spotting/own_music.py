@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from vbgm.cue.material import Tune
 from vbgm.cue.outline import BarSlot
 from vbgm.cue.parts import casting
 from vbgm.cue.sheet import ScenePlan
+from vbgm.cue.tune import Tune
 from vbgm.music.chords import Chart
 from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vbgm.cue.material import Tune
+from vbgm.cue.tune import Tune
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import home_tonic, is_borrowed
 from vbgm.music.metre import METRES

@@ -23,7 +23,7 @@ class Cue(_message.Message):
     def __init__(self, format_version: _Optional[int] = ..., model_hash: _Optional[str] = ..., rhythm: _Optional[_Union[Rhythm, _Mapping]] = ..., brief: _Optional[_Union[Brief, _Mapping]] = ..., sheet: _Optional[_Union[CueSheet, _Mapping]] = ..., score: _Optional[_Union[Score, _Mapping]] = ...) -> None: ...
 
 class Rhythm(_message.Message):
-    __slots__ = ("duration_seconds", "frame_rate", "motion", "visual_beats", "cuts", "brightness", "colourfulness", "warmth", "speech", "timecode", "looks", "fingerprint")
+    __slots__ = ("duration_seconds", "frame_rate", "motion", "visual_beats", "cuts", "brightness", "colourfulness", "warmth", "speech", "timecode", "looks", "fingerprint", "detail")
     DURATION_SECONDS_FIELD_NUMBER: _ClassVar[int]
     FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
     MOTION_FIELD_NUMBER: _ClassVar[int]
@@ -36,6 +36,7 @@ class Rhythm(_message.Message):
     TIMECODE_FIELD_NUMBER: _ClassVar[int]
     LOOKS_FIELD_NUMBER: _ClassVar[int]
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
+    DETAIL_FIELD_NUMBER: _ClassVar[int]
     duration_seconds: float
     frame_rate: float
     motion: _containers.RepeatedScalarFieldContainer[float]
@@ -48,7 +49,8 @@ class Rhythm(_message.Message):
     timecode: str
     looks: _containers.RepeatedCompositeFieldContainer[Look]
     fingerprint: bytes
-    def __init__(self, duration_seconds: _Optional[float] = ..., frame_rate: _Optional[float] = ..., motion: _Optional[_Iterable[float]] = ..., visual_beats: _Optional[_Iterable[_Union[VisualBeat, _Mapping]]] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., brightness: _Optional[float] = ..., colourfulness: _Optional[float] = ..., warmth: _Optional[float] = ..., speech: _Optional[_Iterable[_Union[Speech, _Mapping]]] = ..., timecode: _Optional[str] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ..., fingerprint: _Optional[bytes] = ...) -> None: ...
+    detail: bytes
+    def __init__(self, duration_seconds: _Optional[float] = ..., frame_rate: _Optional[float] = ..., motion: _Optional[_Iterable[float]] = ..., visual_beats: _Optional[_Iterable[_Union[VisualBeat, _Mapping]]] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., brightness: _Optional[float] = ..., colourfulness: _Optional[float] = ..., warmth: _Optional[float] = ..., speech: _Optional[_Iterable[_Union[Speech, _Mapping]]] = ..., timecode: _Optional[str] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ..., fingerprint: _Optional[bytes] = ..., detail: _Optional[bytes] = ...) -> None: ...
 
 class Look(_message.Message):
     __slots__ = ("seconds", "brightness", "colourfulness", "warmth")

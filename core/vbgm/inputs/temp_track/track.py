@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vbgm.cue.material import TempTrack
+from vbgm.cue.temp_track import TempTrack
 from vbgm.inputs.temp_track import feel, pulse
 from vbgm.inputs.temp_track.energy import energy_curve
 from vbgm.inputs.temp_track.excerpt import Excerpt, passages

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vbgm.cue.material import Tune
+from vbgm.cue.tune import Tune
 from vbgm.inputs.tunes.files import read_music
 from vbgm.inputs.tunes.keys import key_of
 from vbgm.inputs.tunes.melody import melody_of, notes_of

@@ -9,7 +9,7 @@ import numpy as np
 from vbgm import pipeline
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.material import Tune
+from vbgm.cue.tune import Tune
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.evaluation.pieces import Piece, cue_piece, song_piece
 from vbgm.lab.evaluation.told_apart import BAND_GENRES, unseen_songs

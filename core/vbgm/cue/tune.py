@@ -1,4 +1,4 @@
-"""What was read from the user's own music."""
+"""The user's own tune."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,7 +21,8 @@ class Tune:
     """Its first bar only leads in to the second."""
 
     def __post_init__(self) -> None:
-        _parse_key(self)
+        if isinstance(self.key, str):
+            object.__setattr__(self, "key", Key.parse(self.key))
         choose("metre", self.metre, METRES)
         check_range("the number of a tune's notes", len(self.notes), 1, 10_000)
         for note in self.notes:
@@ -45,32 +46,3 @@ class Tune:
         """One of its pitches, in the home key of that mode."""
         pitch -= self.key.semitones_from_home
         return pitch if self.key.minor == minor else in_other_mode(pitch, to_minor=minor)
-
-
-@dataclass(frozen=True)
-class TempTrack:
-    """What was heard in a piece that the music is to be like."""
-
-    duration_seconds: float
-    tempo_bpm: float
-    key: Key
-    metre: str = COMMON_TIME
-    swing: float = 0.0
-    swing_ticks: int = 1
-    energy: tuple[float, ...] = ()
-    """Where it rises and falls: 0 to 1, for each second."""
-
-    def __post_init__(self) -> None:
-        _parse_key(self)
-        choose("metre", self.metre, METRES)
-        check_range("the temp track's tempo", self.tempo_bpm, 20, 400)
-        check_range("the temp track's swing", self.swing, 0, 1)
-        check_range("the ticks that swing", self.swing_ticks, 1, 2)
-        for value in self.energy:
-            check_range("the temp track's energy", value, 0, 1)
-
-
-def _parse_key(material: Tune | TempTrack) -> None:
-    """A cue file and a request hold the key as text."""
-    if isinstance(material.key, str):
-        object.__setattr__(material, "key", Key.parse(material.key))
