@@ -101,7 +101,7 @@ class Client:
             takes=job.takes,
             bars=job.bars,
             parts=job.parts,
-            markers_placed=job.markers_placed,
+            placed=to_message(job.placed, service_pb2.Placed()),
         )
         if job.brief:
             to_message(job.brief, header.brief)

@@ -1,12 +1,13 @@
 """A piece of work, the same whether it runs in this process or on a server."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
+from vbgm.cue.placed import Placed
 from vbgm.cue.score import Cue
 from vbgm.media.file import HostFrames, MediaFile
 from vbgm.support.errors import InputError, check_range, choose
@@ -32,8 +33,7 @@ class Job:
     """To compose again, counting from 1 as the fit report does."""
     parts: tuple[str, ...] = ()
     soundfont: Path | None = None
-    markers_placed: bool = False
-    """The brief's hits and markers' scenes are on the new picture, so no re-cut moves them."""
+    placed: Placed = field(default_factory=Placed)
     cached: bool = False
     """Its sound may be kept in the user's cache. This is not sent to a server, which keeps none."""
 

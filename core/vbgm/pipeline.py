@@ -19,6 +19,7 @@ from vbgm.cue.checks import check_analysis
 from vbgm.cue.fit import with_true_fit
 from vbgm.cue.names import with_known_names
 from vbgm.cue.parts import is_chip
+from vbgm.cue.placed import Placed
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
 from vbgm.exporting.files import AUDIBLE, write_files
@@ -99,7 +100,7 @@ def revise(
     analysis: Analysis | None = None,
     bars: Sequence[int] = (),
     parts: Sequence[str] = (),
-    markers_placed: bool = False,
+    placed: Placed | None = None,
     progress: Progress = no_progress,
 ) -> tuple[Cue, list[str]]:
     """Compose the chosen bars and parts again, or follow a changed brief or picture.
@@ -116,7 +117,7 @@ def revise(
             model,
             bars=bars,
             parts=parts,
-            markers_placed=markers_placed,
+            placed=placed or Placed(),
             progress=progress,
         )
         sampling = replace(usual_sampling(model.vocabulary), temperature=temperature)
@@ -203,6 +204,6 @@ def _cue(
         analysis=analysis,
         bars=job.bars,
         parts=job.parts,
-        markers_placed=job.markers_placed,
+        placed=job.placed,
         progress=progress,
     )

@@ -11,6 +11,7 @@ from vbgm import Hit, InputError, Scene, pipeline
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.checks import check_cue
+from vbgm.cue.placed import Placed
 from vbgm.cue.scenes import span_of
 from vbgm.cue.segments import Segment, retime
 from vbgm.inputs.requests import revise_request
@@ -100,7 +101,7 @@ def test_reordered_shots_take_their_directions_and_those_that_are_gone_are_named
 
 def test_hits_that_come_with_the_new_picture_stay_where_they_are_given(directed):
     rhythm = retime(directed.rhythm, [Segment(1, 24)])
-    new, _ = pipeline.revise(directed, directed.brief, analysis=rhythm, markers_placed=True)
+    new, _ = pipeline.revise(directed, directed.brief, analysis=rhythm, placed=Placed(hits=True))
     assert new.brief.hits == directed.brief.hits
 
 
@@ -108,9 +109,7 @@ def test_a_hit_typed_with_the_new_picture_does_not_hold_the_markers_scenes_back(
     marked = tuple(replace(scene, from_marker=True) for scene in directed.brief.scenes)
     cue = replace(directed, brief=replace(directed.brief, scenes=marked))
     job = revise_request(cue, {"hit": [3]}, retime(cue.rhythm, [Segment(1, 24)])).job
-    new, _ = pipeline.revise(
-        cue, job.brief, analysis=job.picture, markers_placed=job.markers_placed
-    )
+    new, _ = pipeline.revise(cue, job.brief, analysis=job.picture, placed=job.placed)
     assert new.brief.hits == (Hit(3),)
     assert new.brief.scenes[0].start_seconds == pytest.approx(marked[0].start_seconds - 1, abs=0.01)
 

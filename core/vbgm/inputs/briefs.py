@@ -22,10 +22,15 @@ class Changes:
     fields: dict[str, Any] = field(default_factory=dict)
     """As `Brief.with_given` takes them."""
     remarks: list[str] = field(default_factory=list)
+    typed_scenes: tuple[Scene, ...] = ()
+    """These end the scenes among the fields."""
 
 
-def read_changes(values: Values, brief: Brief, clock: Clock) -> Changes:
-    """What the options change in a brief."""
+def read_changes(values: Values, brief: Brief, clock: Clock, *, recut: bool = False) -> Changes:
+    """What the options change in a brief.
+
+    With a `recut`, the brief's scenes have yet to move, so typed ones are not yet laid over them.
+    """
     changes = Changes()
     for option in OPTIONS:
         if option.field and option.name in values:
@@ -36,6 +41,9 @@ def read_changes(values: Values, brief: Brief, clock: Clock) -> Changes:
                 _read(option, value, brief.with_given(**changes.fields), clock, changes)
     if "tempo" in values:
         changes.fields.setdefault("tempo_range_bpm", ())
+    if typed := changes.typed_scenes:
+        kept = changes.fields["scenes"]
+        changes.fields["scenes"] = (*kept, *typed) if recut else with_added(kept, typed)
     return changes
 
 
@@ -77,8 +85,8 @@ def _read(option: Option, value: Any, brief: Brief, clock: Clock, changes: Chang
             changes.remarks.append(markers.summary())
         case "scene":
             just_read = [scene for scene in fields.get("scenes") or () if scene.from_marker]
-            kept = just_read if Automatic in value else brief.scenes
-            fields["scenes"] = with_added(kept, _scenes(value, clock))
+            fields["scenes"] = with_ends(just_read if Automatic in value else brief.scenes)
+            changes.typed_scenes = tuple(_scenes(value, clock))
         case "sound":
             fields["sounds"] = _sounds(value, brief)
         case "tune":

@@ -7,6 +7,7 @@ from pathlib import Path
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.options import fields_that_redo
+from vbgm.cue.placed import Placed
 from vbgm.cue.score import Cue
 from vbgm.exporting.destination import UNTITLED, Destination, deliver
 from vbgm.inputs.briefs import bar_count, read_changes
@@ -85,7 +86,8 @@ def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> 
         cue = relocked(cue, lock=lock_bars, unlock=unlock_bars, parts=names)
         parts = parts if bars else ()
 
-    changes = read_changes(values, cue.brief, _clock(picture, values, cue))
+    recut = picture is not None and not bars
+    changes = read_changes(values, cue.brief, _clock(picture, values, cue), recut=recut)
     fields, brief = changes.fields, replace(cue.brief, seed=None)
     if bars:
         own = {n: fields.pop(n) for n in fields_that_redo("scene") if n in fields}
@@ -100,9 +102,13 @@ def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> 
         bookkeeping = bool(lock or unlock or "notes" in values)
         if not bookkeeping or "seed" in values or "takes" in values:
             parts = cue.sheet.instruments
-    # The flag also holds the scenes of markers in place, so typed hits set it only where one of
-    # them could be taken for the cue's own.
-    placed = "hits" in values or not set(cue.brief.hits).isdisjoint(fields.get("hits") or ())
+    placed = Placed(
+        hits="hits" in fields,
+        marked_scenes=isinstance(values.get("hits"), Path),
+        last_scenes=len(changes.typed_scenes) if recut else 0,
+        start="start_seconds" in fields,
+        end="end_seconds" in fields,
+    )
     picture, brief = _with_length(picture, brief.with_given(**fields), values)
     job = Job(
         brief,
@@ -112,7 +118,7 @@ def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> 
         takes=values.get("takes", 1),
         bars=bars,
         parts=parts,
-        markers_placed=placed,
+        placed=placed,
         soundfont=values.get("soundfont"),
         cached=True,
     )

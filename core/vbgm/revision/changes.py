@@ -51,7 +51,7 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
             f"There are now {len(sheet.bars)} bars of music, where there were {len(before)}"
         )
     gone = [f"Gone with its shots: {loss}" for loss in revision.losses]
-    return [*(lines or ["Nothing was composed again"]), *gone]
+    return [*(lines or ["Nothing was composed again"]), *gone, *revision.remarks]
 
 
 def has_new_notes(old: Cue, new: Cue) -> bool:

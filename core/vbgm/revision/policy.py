@@ -20,6 +20,7 @@ from vbgm.composer.compose import KeptNotes
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.options import fields_that_redo
+from vbgm.cue.placed import Placed
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.model import Model
@@ -59,6 +60,8 @@ class Revision:
     """For each played bar, the old one that it comes from."""
     losses: list[str]
     """What went with its shots, for the user to be told."""
+    remarks: list[str]
+    """Whole lines for the summary."""
 
 
 def plan_revision(
@@ -69,7 +72,7 @@ def plan_revision(
     *,
     bars: Sequence[int],
     parts: Sequence[str],
-    markers_placed: bool,
+    placed: Placed,
     progress: Progress,
 ) -> Revision:
     """Plan a cue again for a changed brief or picture, with any chosen bars and parts to be new."""
@@ -77,7 +80,7 @@ def plan_revision(
     if chosen:
         brief = _for_bars_alone(cue, brief, analysis, chosen)
     recut = Recut(cue.rhythm, cue.rhythm if brief.bar_count else analysis)
-    brief, losses = followed(cue.brief, _in_new_key(cue, brief), recut, placed=markers_placed)
+    brief, losses = followed(cue.brief, _in_new_key(cue, brief), recut, placed)
     found = tuple(piece for pieces in recut.scenes(old.found_scenes) for piece in pieces)
     direction = direct(analysis, brief, model, seed=seed, kept=_choices(cue, brief), found=found)
     share = analysis.duration_seconds / cue.rhythm.duration_seconds
@@ -132,6 +135,7 @@ def plan_revision(
         KeptNotes(notes, carry_sounds(cue, brief), {t.name: t for t in cue.score.tracks}),
         sources,
         losses,
+        recut.remarks,
     )
 
 

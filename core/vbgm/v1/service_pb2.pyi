@@ -96,7 +96,7 @@ class Request(_message.Message):
     def __init__(self, job: _Optional[_Union[Job, _Mapping]] = ..., video: _Optional[bytes] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ..., sound: _Optional[bytes] = ..., cue: _Optional[bytes] = ...) -> None: ...
 
 class Job(_message.Message):
-    __slots__ = ("brief", "formats", "takes", "timeline", "rhythm", "bars", "parts", "cleared", "markers_placed")
+    __slots__ = ("brief", "formats", "takes", "timeline", "rhythm", "bars", "parts", "cleared", "markers_placed", "placed")
     BRIEF_FIELD_NUMBER: _ClassVar[int]
     FORMATS_FIELD_NUMBER: _ClassVar[int]
     TAKES_FIELD_NUMBER: _ClassVar[int]
@@ -106,6 +106,7 @@ class Job(_message.Message):
     PARTS_FIELD_NUMBER: _ClassVar[int]
     CLEARED_FIELD_NUMBER: _ClassVar[int]
     MARKERS_PLACED_FIELD_NUMBER: _ClassVar[int]
+    PLACED_FIELD_NUMBER: _ClassVar[int]
     brief: _cue_pb2.Brief
     formats: _containers.RepeatedScalarFieldContainer[str]
     takes: int
@@ -115,7 +116,22 @@ class Job(_message.Message):
     parts: _containers.RepeatedScalarFieldContainer[str]
     cleared: _containers.RepeatedScalarFieldContainer[str]
     markers_placed: bool
-    def __init__(self, brief: _Optional[_Union[_cue_pb2.Brief, _Mapping]] = ..., formats: _Optional[_Iterable[str]] = ..., takes: _Optional[int] = ..., timeline: _Optional[_Union[Timeline, _Mapping]] = ..., rhythm: _Optional[_Union[_cue_pb2.Rhythm, _Mapping]] = ..., bars: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., cleared: _Optional[_Iterable[str]] = ..., markers_placed: _Optional[bool] = ...) -> None: ...
+    placed: Placed
+    def __init__(self, brief: _Optional[_Union[_cue_pb2.Brief, _Mapping]] = ..., formats: _Optional[_Iterable[str]] = ..., takes: _Optional[int] = ..., timeline: _Optional[_Union[Timeline, _Mapping]] = ..., rhythm: _Optional[_Union[_cue_pb2.Rhythm, _Mapping]] = ..., bars: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., cleared: _Optional[_Iterable[str]] = ..., markers_placed: _Optional[bool] = ..., placed: _Optional[_Union[Placed, _Mapping]] = ...) -> None: ...
+
+class Placed(_message.Message):
+    __slots__ = ("hits", "marked_scenes", "last_scenes", "start", "end")
+    HITS_FIELD_NUMBER: _ClassVar[int]
+    MARKED_SCENES_FIELD_NUMBER: _ClassVar[int]
+    LAST_SCENES_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    hits: bool
+    marked_scenes: bool
+    last_scenes: int
+    start: bool
+    end: bool
+    def __init__(self, hits: _Optional[bool] = ..., marked_scenes: _Optional[bool] = ..., last_scenes: _Optional[int] = ..., start: _Optional[bool] = ..., end: _Optional[bool] = ...) -> None: ...
 
 class Timeline(_message.Message):
     __slots__ = ("duration_seconds", "frame_rate", "cut_seconds")

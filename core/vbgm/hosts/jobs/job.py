@@ -86,7 +86,8 @@ def do_job(job: Json, client: Client, progress: Progress) -> Json:
         request = revise_request(cue, values, picture) if cue else score_request(picture, values)
     if marked and (brief := request.job.brief):
         brief = with_markers(brief, brief.hits, scenes)
-        request = replace(request, job=replace(request.job, brief=brief))
+        placed = replace(request.job.placed, marked_scenes=True)
+        request = replace(request, job=replace(request.job, brief=brief, placed=placed))
     destination = Destination(Path(job["folder"]).absolute(), job["name"])
     return {"takes": [described(take) for take in request.deliver(client, destination, progress)]}
 

@@ -14,6 +14,10 @@ from vbgm.spotting.tempo.bar_grid import EARLY_ENDING_RING_SECONDS
 _EDGE_SECONDS = 0.02
 # Less of a scene than this is not worth keeping.
 MIN_LEFT_SECONDS = 0.3
+_NOTHING_FOUND = (
+    "None of the old picture's shots was found in this one, so nothing has moved with them:"
+    " check the times of hits, scenes and locks"
+)
 
 
 class Recut:
@@ -25,6 +29,9 @@ class Recut:
         found = () if old == new else find_moves(old, new)
         self.shots_moved = bool(found)
         """False for the same picture, and where there are no shared shots to go by."""
+        lost = old != new and old.motion and new.motion and not found
+        self.remarks = [_NOTHING_FOUND] if lost else []
+        """What the user is told of the search."""
         self.moves = found or (Move(0, A_DAY_SECONDS, 0),)
         cuts = [0.0, *(cut.seconds for cut in new.cuts), A_DAY_SECONDS]
         starts = [move.start_seconds + move.shift_seconds for move in self.moves]
@@ -64,6 +71,25 @@ class Recut:
                 found.append((found.pop()[0] if joined else first, last))
             joined = shared
         return found
+
+    def edges(self, start_seconds: float, end_seconds: float) -> tuple[float | None, float | None]:
+        """Where the first and the last of a span's footage are now, or None if it is all gone.
+
+        If those two have changed places, the edges are those that take in all of its footage.
+        """
+        shown = [
+            (max(start_seconds, move.start_seconds), min(end_seconds, move.end_seconds))
+            for move in self.moves
+        ]
+        left = [span for span in shown if span[1] - span[0] > 2 * _EDGE_SECONDS]
+        if not left:
+            return None, None
+        first = self.spans(*min(left))[0][0]
+        last = self.spans(*max(left, key=lambda span: span[1]))[-1][1]
+        if last <= first and start_seconds > 0 and end_seconds < self._old_end:
+            whole = self.spans(start_seconds, end_seconds)
+            first, last = whole[0][0], whole[-1][1]
+        return round(first, 6), round(min(last, self._new_end), 6)
 
     def hit(self, hit: Hit) -> Hit | None:
         """A hit at its new time, or None if its shot is gone. One on a cut stays on that cut."""

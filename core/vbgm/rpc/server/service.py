@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -16,10 +16,11 @@ from grpc import ServicerContext, StatusCode
 from vbgm import pipeline
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.messages import revised_brief, to_message
+from vbgm.cue.messages import from_message, revised_brief, to_message
 from vbgm.cue.moods import MOODS
 from vbgm.cue.names import genres_for
 from vbgm.cue.options import OPTIONS
+from vbgm.cue.placed import Placed
 from vbgm.job import FORMATS, Job, Take, known_formats
 from vbgm.models.model import load_model, shipped_models
 from vbgm.rpc import wire
@@ -178,6 +179,9 @@ class Service(service_pb2_grpc.VbgmServicer):
         if (upload.cue is None) != (call == "Score"):
             raise InputError(f"{call} {'needs a' if upload.cue is None else 'takes no'} cue")
         base = upload.cue.brief if upload.cue else Brief()
+        placed = from_message(header.placed, Placed)
+        if header.markers_placed:
+            placed = replace(placed, hits=True, marked_scenes=True)
         job = Job(
             brief=None if call == "Export" else self._brief(base, header),
             picture=upload.picture,
@@ -186,7 +190,7 @@ class Service(service_pb2_grpc.VbgmServicer):
             takes=header.takes or 1,
             bars=tuple(header.bars),
             parts=tuple(header.parts),
-            markers_placed=header.markers_placed,
+            placed=placed,
             soundfont=self._settings.soundfont,
         )
         if job.brief is None and "layers" in job.formats:
