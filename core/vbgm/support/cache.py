@@ -2,18 +2,19 @@
 
 import hashlib
 import os
-import tempfile
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache as once
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
+
+from vbgm.support.files import whole_file
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -71,7 +72,7 @@ def load(*sources: Path) -> Arrays:
 
 def save(arrays: Arrays, *sources: Path) -> None:
     """Keep these, and drop what was used longest ago. A failure to do so only costs time."""
-    _write(_file_for(sources), lambda path: np.savez(path, allow_pickle=False, **arrays))
+    _write(_file_for(sources), lambda file: np.savez(file, allow_pickle=False, **arrays))
 
 
 def mapped(name: str) -> NDArray[Any] | None:
@@ -86,16 +87,15 @@ def mapped(name: str) -> NDArray[Any] | None:
 
 def keep(name: str, array: NDArray[Any]) -> None:
     """Keep an array for `mapped`. These push out only one another, and never what was saved."""
-    _write(_folder() / f"{name}.npy", lambda path: np.save(path, array))
+    _write(_folder() / f"{name}.npy", lambda file: np.save(file, array))
 
 
-def _write(path: Path, write: Callable[[Path], None]) -> None:
+def _write(path: Path, write: Callable[[BinaryIO], None]) -> None:
     with suppress(OSError):
         # Thumbnails show the user's footage.
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            write(Path(folder, path.name))
-            Path(folder, path.name).replace(path)
+        with whole_file(path) as file:
+            write(file)
         entries = [(each.stat(), each) for each in path.parent.glob("[0-9a-f]" * 24 + path.suffix)]
         total = 0
         for facts, entry in sorted(entries, key=lambda pair: -pair[0].st_mtime_ns):

@@ -1,6 +1,12 @@
-"""Reading a user's small files, with errors that are fit to show."""
+"""Reading a user's small files, with errors that are fit to show, and writing a file whole."""
 
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 from xml.etree.ElementTree import Element, ParseError
 
 from vbgm.support.errors import InputError, LimitError
@@ -46,3 +52,20 @@ def parse_xml(data: bytes) -> Element:
         raise InputError("its XML declares entities, which are not read") from error
     except (ParseError, LookupError, ValueError) as error:
         raise InputError(f"its XML is damaged: {error}") from error
+
+
+@contextmanager
+def whole_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """A file to write, which takes the place of `path` only once it is finished.
+
+    Several processes may write one path at once. No other user can ever open a private file.
+    """
+    unfinished = path.with_name(f"{secrets.token_hex(8)}.partial")
+    try:
+        with open(
+            unfinished, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)
+        ) as file:
+            yield file
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)

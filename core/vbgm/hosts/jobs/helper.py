@@ -21,6 +21,7 @@ from vbgm.client import Client, connect
 from vbgm.hosts.jobs.answers import Json
 from vbgm.hosts.jobs.job import do_job
 from vbgm.support.errors import InputError
+from vbgm.support.files import whole_file
 
 REPORT_SECONDS = 0.2
 
@@ -82,6 +83,5 @@ def run_job_file(path: Path) -> int:
 
 
 def _write_status(job: Path, status: Json) -> None:
-    partial = job.with_name("status.partial")
-    partial.write_text(json.dumps(status, ensure_ascii=False), encoding="utf-8", errors="replace")
-    partial.replace(job.with_name("status.json"))
+    with whole_file(job.with_name("status.json")) as file:
+        file.write(json.dumps(status, ensure_ascii=False).encode(errors="replace"))

@@ -26,11 +26,11 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import Interpolation, VideoReformatter
 
 from vbgm.hosts.jobs.answers import Json
-from vbgm.hosts.jobs.store import write_whole
 from vbgm.media.file import MediaFile
 from vbgm.media.source import open_media, picture_stream, read_header
 from vbgm.media.stills import frames_at, seeks_exactly
 from vbgm.support.errors import InputError
+from vbgm.support.files import whole_file
 from vbgm.support.progress import Progress
 
 JPEG_QUALITY = 90
@@ -74,7 +74,8 @@ def _read(movie: Json, count: Callable[[], None]) -> None:
                 return
             jpeg = _small_jpeg(frame, movie, reformatter)
             for path in targets[number]:
-                write_whole(path, jpeg)
+                with whole_file(path) as stored:
+                    stored.write(jpeg)
                 count()
 
 

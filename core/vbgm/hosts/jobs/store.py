@@ -51,10 +51,3 @@ def make_room(store: Path, used: Collection[Path], limit_bytes: int) -> None:
         with suppress(OSError):
             path.unlink()
         total -= size
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A file in the store is trusted once it is there, so it is never there in part."""
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)

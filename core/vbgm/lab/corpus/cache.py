@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ import numpy as np
 from vbgm.lab.corpus.song import Song, SongTrack
 from vbgm.models.tokens.vocabulary import Part
 from vbgm.music.chords import Chord
+from vbgm.support.files import whole_file
 
 # Raise this with any change to how songs are read.
 READING_VERSION = 1
@@ -48,10 +48,9 @@ def save_songs(path: Path, songs: Sequence[Song], skipped: Counter[str]) -> None
     tables = [track.notes.astype(np.uint16) for song in songs for track in song.tracks]
     text = json.dumps({"songs": described, "skipped": skipped}).encode()
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}.npz")
     notes = np.concatenate([np.zeros((0, 4), np.uint16), *tables])
-    np.savez(partial, text=np.frombuffer(text, np.uint8), notes=notes)
-    partial.replace(path)
+    with whole_file(path) as file:
+        np.savez(file, text=np.frombuffer(text, np.uint8), notes=notes)
 
 
 def load_songs(path: Path) -> tuple[list[Song], Counter[str]]:

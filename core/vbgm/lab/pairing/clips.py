@@ -14,6 +14,7 @@ from vbgm.media.file import MediaFile
 from vbgm.media.frames import FrameReader, first_frame_seconds
 from vbgm.media.sound import Samples, read_sound
 from vbgm.media.source import open_media
+from vbgm.support.files import whole_file
 
 CLIP_SECONDS = 15
 _SOUND_RATE, _TIME_BASE = 44_100, Fraction(1, 60_000)
@@ -35,10 +36,7 @@ def cut_clips(video: MediaFile, paths: list[Path]) -> None:
         for path, sound, (_, frames) in zip(paths, sounds, clips, strict=False):
             if not path.exists():
                 timed = (each[1:] for each in frames)
-                _write(
-                    path.with_suffix(".partial"), timed, sound, reader.stream.sample_aspect_ratio
-                )
-                path.with_suffix(".partial").replace(path)
+                _write(path, timed, sound, reader.stream.sample_aspect_ratio)
 
 
 def _by_clip(
@@ -57,7 +55,7 @@ def _by_clip(
 def _write(
     path: Path, frames: Iterable[tuple[int, VideoFrame]], sound: Samples, aspect: Fraction | None
 ) -> None:
-    with av.open(f"file:{path}", "w", "mp4") as output:
+    with whole_file(path) as file, av.open(file, "w", "mp4") as output:
         picture = output.add_stream("libx264", options={"preset": "veryfast", "crf": "20"})
         picture.time_base = picture.codec_context.time_base = _TIME_BASE
         picture.codec_context.sample_aspect_ratio = aspect or Fraction(1)

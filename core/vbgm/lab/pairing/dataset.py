@@ -25,6 +25,7 @@ from vbgm.media.frames import picture_seconds
 from vbgm.media.sound import sound_stream
 from vbgm.media.source import open_media
 from vbgm.support.errors import InputError
+from vbgm.support.files import whole_file
 from vbgm.support.progress import Progress
 
 # Effects alone, and other games' music, reached 0.05 over five seconds, and more only over fewer.
@@ -76,9 +77,8 @@ def _index(game: Game, folder: Path) -> list[InputError]:
         except InputError as error:
             peaks.append(_piece_peaks({}))
             errors.append(error)
-    with path.with_suffix(".partial").open("wb") as file:
+    with whole_file(path) as file:
         np.save(file, build_index(peaks))
-    path.with_suffix(".partial").replace(path)
     return errors
 
 
@@ -97,8 +97,8 @@ def _paired(video: Path, game: Game, folder: Path, cut: bool) -> list[Pair] | In
         if not saved.exists():
             index = np.load(_index_file(game, folder))
             rows = [astuple(pair) for pair in _matches(video, game, index)]
-            saved.with_suffix(".partial").write_text(json.dumps(rows))
-            saved.with_suffix(".partial").replace(saved)
+            with whole_file(saved) as file:
+                file.write(json.dumps(rows).encode())
         pairs = [Pair(*row) for row in json.loads(saved.read_bytes())]
         paths = [folder / pair.clip for pair in pairs]
         if cut and not all(map(Path.exists, paths)):

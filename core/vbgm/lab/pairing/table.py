@@ -2,9 +2,11 @@
 
 import csv
 from dataclasses import asdict, dataclass, fields
+from io import TextIOWrapper
 from pathlib import Path
 
 from vbgm.support.errors import InputError
+from vbgm.support.files import whole_file
 
 TABLE_NAME, NO_MATCH = "pairs.csv", "no match"
 
@@ -35,9 +37,10 @@ def add_rows(path: Path, pairs: list[Pair]) -> None:
                     f"{path} has other columns than vbgm writes; move it, and run again"
                 )
             kept = [row for row in reader if row["video"] not in videos]
-    unfinished = path.with_suffix(".partial")
-    with unfinished.open("w", encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+    with (
+        whole_file(path) as whole,
+        TextIOWrapper(whole, "utf-8-sig", errors="surrogateescape", newline="") as file,
+    ):
         writer = csv.DictWriter(file, columns, extrasaction="ignore")
         writer.writeheader()
         writer.writerows([*kept, *map(asdict, pairs)])
-    unfinished.replace(path)

@@ -14,6 +14,7 @@ from vbgm.lab.network.presets import Architecture
 from vbgm.models.tokens.columns import FORMAT_1_LAYOUT, LAYOUT, is_known
 from vbgm.models.tokens.vocabulary import Vocabulary
 from vbgm.support.errors import InputError
+from vbgm.support.files import whole_file
 
 WEIGHTS_FORMAT = 2
 
@@ -38,9 +39,8 @@ def save_weights(weights: Weights, path: Path) -> None:
         "tokens_seen": weights.tokens_seen,
     }
     halves = {name: tensor.detach().cpu().half() for name, tensor in weights.tensors.items()}
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(safetensors.torch.save(halves, {"vbgm": json.dumps(description)}))
-    partial.replace(path)
+    with whole_file(path) as file:
+        file.write(safetensors.torch.save(halves, {"vbgm": json.dumps(description)}))
 
 
 def load_weights(path: Path) -> Weights:

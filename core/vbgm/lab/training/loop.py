@@ -24,6 +24,7 @@ from vbgm.lab.training.hardware import (
 from vbgm.lab.training.optimiser import make_optimisers
 from vbgm.lab.training.validation import Measurement, Validator, plot_history
 from vbgm.support.errors import InputError
+from vbgm.support.files import whole_file
 
 WARMUP_STEPS = 40
 CHECKPOINT_SECONDS = 120
@@ -213,9 +214,8 @@ class Trainer:
             "optimisers": [optimiser.state_dict() for optimiser in self.optimisers],
             "history": [asdict(measurement) for measurement in self.history],
         }
-        unfinished = self._checkpoint.with_suffix(".partial")
-        torch.save(state, unfinished)
-        unfinished.replace(self._checkpoint)
+        with whole_file(self._checkpoint) as file:
+            torch.save(state, file)
         save_weights(self._weights(), self._weights_file)
 
     def _resume(self) -> None:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from vbgm.models.arranger.questions import ANSWERS, FACTS, Question
 from vbgm.models.tokens.vocabulary import Vocabulary
 from vbgm.support.errors import InputError
+from vbgm.support.files import whole_file
 
 ARRANGER_FILE = "arranger.npz"
 FIRST_ANSWER = dict(zip(ANSWERS, accumulate([0, *ANSWERS.values()]), strict=False))
@@ -53,9 +54,8 @@ class Arranger:
             "answers": ANSWERS,
         }
         arrays: dict[str, Any] = {name: w.astype(np.float16) for name, w in self.weights.items()}
-        partial = path.with_suffix(".partial.npz")
-        np.savez(partial, description=json.dumps(description).encode(), **arrays)
-        partial.replace(path)
+        with whole_file(path) as file:
+            np.savez(file, description=json.dumps(description).encode(), **arrays)
 
     @classmethod
     def load(cls, path: Path) -> "Arranger":

@@ -1,12 +1,11 @@
 """What a client needs to use one server, and keeping that from other users."""
 
 import json
-import os
-import secrets
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from vbgm.support.errors import InputError
+from vbgm.support.files import whole_file
 from vbgm.support.scratch import is_own
 
 
@@ -20,14 +19,8 @@ class ServerKey:
 
     def write(self, path: Path) -> None:
         """The file appears whole, and nobody else could open it at any time."""
-        partial = path.with_name(f"{secrets.token_hex(8)}.partial")
-        descriptor = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-        try:
-            with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-                json.dump(asdict(self), file, indent=2)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with whole_file(path, private=True) as file:
+            file.write(json.dumps(asdict(self), indent=2).encode())
 
     @classmethod
     def read(cls, path: Path) -> "ServerKey | None":
