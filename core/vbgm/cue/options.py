@@ -124,7 +124,7 @@ OPTIONS = (
     Option("audio_track", "numbers", "mix", "Which of the video's audio tracks to use, from 1",
            "N,N", "audio_tracks"),
     Option("replace_audio", "flag", "mix", "Leave the video's own sound out",
-           field="replace_audio"),
+           field="replace_audio", commands=_ALL),
     Option("bars", "bars", "revision", "Compose these bars again. Options then hold for them"
            " alone", "5-8,12", commands=_REVISE),
     Option("parts", "names", "revision", "Compose, lock or unlock only these parts", "A,B",

@@ -131,6 +131,9 @@ def export_request(cue: Cue, values: Values) -> Request:
     formats = known_formats(values.get("formats", default_formats(video)))
     if "video" in formats and not video:
         raise InputError("the format video needs --video")
+    if "replace_audio" in values:
+        changes = read_changes({"replace_audio": values["replace_audio"]}, cue.brief, Clock())
+        cue = replace(cue, brief=cue.brief.with_given(**changes.fields))
     soundfont = values.get("soundfont")
     return Request(Job(cue=cue, picture=video, formats=formats, soundfont=soundfont, cached=True))
 
