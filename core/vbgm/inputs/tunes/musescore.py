@@ -6,15 +6,18 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from vbgm.support.errors import InputError
+from vbgm.support.scratch import scratch_folder
 
-# Newest first: the names on a PATH, then where the macOS and Windows installers put it.
+_FLATPAK = "org.musescore.MuseScore"
+# Newest first: the names on a PATH, then where Flatpak, macOS and Windows put it.
 _USUAL_PLACES = (
-    *("mscore4portable", "mscore4", "musescore4", "MuseScore4", "org.musescore.MuseScore"),
+    *("mscore4portable", "mscore4", "musescore4", "MuseScore4", _FLATPAK),
+    *(f"{folder}/flatpak/exports/bin/{_FLATPAK}" for folder in ("~/.local/share", "/var/lib")),
     "/Applications/MuseScore 4.app/Contents/MacOS/mscore",
     r"C:\Program Files\MuseScore 4\bin\MuseScore4.exe",
     *("mscore", "musescore", "mscore3", "musescore3", "MuseScore3"),
@@ -35,7 +38,7 @@ def find_musescore(named: str | None, advice: str) -> Path:
     `advice` ends the message if there is none: what the user can do without it.
     """
     for place in [named] if named else _USUAL_PLACES:
-        if found := shutil.which(place):
+        if found := shutil.which(named or str(Path(place).expanduser())):
             return Path(found).absolute()
     if named:
         raise InputError(f"{named} is not a program; give --musescore the path of MuseScore's own")
@@ -45,7 +48,8 @@ def find_musescore(named: str | None, advice: str) -> Path:
 def convert(musescore: Path, source: Path, target: Path, advice: str) -> None:
     """Have MuseScore write a score in the format of `target`'s suffix, with no window."""
     try:
-        done = _run([musescore, "-o", target.absolute(), source.absolute()], CONVERTING_SECONDS)
+        with _within_reach(musescore, source, target) as (given, written):
+            done = _run([musescore, "-o", written, given], CONVERTING_SECONDS)
         said = [f"exit status {done.returncode}", *done.stderr.decode(errors="replace").split("\n")]
     except subprocess.TimeoutExpired:
         said = [f"no answer in {CONVERTING_SECONDS} s"]
@@ -58,6 +62,21 @@ def convert(musescore: Path, source: Path, target: Path, advice: str) -> None:
             f"{musescore} could not write the {target.suffix[1:]} file of {source.name} ({reason});"
             f" try that file in its window, {advice}"
         )
+
+
+@contextmanager
+def _within_reach(musescore: Path, source: Path, target: Path) -> Iterator[tuple[Path, Path]]:
+    """The paths to give MuseScore. A Flatpak sees no /tmp or other disk, so it works on copies."""
+    if musescore.name != _FLATPAK:
+        yield source.absolute(), target.absolute()
+        return
+    own = Path.home() / ".var" / "app" / _FLATPAK / "cache"
+    own.mkdir(parents=True, exist_ok=True)
+    with scratch_folder(own, "vbgm-", private=True) as folder:
+        written = folder / f"written{target.suffix}"
+        yield shutil.copyfile(source, folder / f"given{source.suffix}"), written
+        if written.exists():
+            shutil.copyfile(written, target)
 
 
 def _is_whole(path: Path) -> bool:
