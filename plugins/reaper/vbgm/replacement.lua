@@ -7,8 +7,16 @@ local tempo = require("vbgm.tempo")
 
 local replacement = {}
 
-local CARRIED_VALUES =
-  { "B_MUTE", "B_UISEL", "C_LOCK", "D_VOL", "I_CUSTOMCOLOR", "I_FIXEDLANE", "I_GROUPID" }
+local CARRIED_VALUES = {
+  "B_MUTE_ACTUAL",
+  "B_UISEL",
+  "C_LOCK",
+  "C_MUTE_SOLO",
+  "D_VOL",
+  "I_CUSTOMCOLOR",
+  "I_FIXEDLANE",
+  "I_GROUPID",
+}
 
 -- An item with other takes, effects or envelopes holds work that a new one cannot take over.
 local function remove(item, set_aside)

@@ -114,10 +114,11 @@ local function in_project(project)
   return found
 end
 
+-- An item's own mute. B_MUTE also follows another item's solo, which is only for listening.
 local function heard_if_any(found)
   local heard = {}
   for _, item in ipairs(found) do
-    heard[#heard + 1] = reaper.GetMediaItemInfo_Value(item, "B_MUTE") == 0 and item or nil
+    heard[#heard + 1] = reaper.GetMediaItemInfo_Value(item, "B_MUTE_ACTUAL") == 0 and item or nil
   end
   return #heard > 0 and heard or found
 end

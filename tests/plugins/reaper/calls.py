@@ -39,10 +39,15 @@ def _nth(members, index):
 
 
 def _get(owner, name):
+    if name == "B_MUTE":
+        solo = owner.values["C_MUTE_SOLO"]
+        return float(solo > 0 if solo else owner.values["B_MUTE_ACTUAL"])
     return float(owner.values[name])
 
 
 def _set(owner, name, value):
+    if name == "B_MUTE":
+        name, owner.values["C_MUTE_SOLO"] = "B_MUTE_ACTUAL", 0.0
     assert name in owner.values, f"no such attribute: {name}"
     owner.values[name] = value
     return True

@@ -12,7 +12,7 @@ def test_it_redoes_the_time_selection_on_the_selected_part_in_one_undo_step(sess
     bass, audio = session.track("Bass"), session.track("Rendered audio").items[0]
     bass.effects, bass.name, bass.envelope_seconds = ["ReaSynth", "ReaEQ"], "Bass (mine)", [12]
     bass.items[0].values |= {"D_VOL": 0.5, "I_CUSTOMCOLOR": 77}
-    audio.values |= {"D_VOL": 0.3, "B_MUTE": 1, "D_FADEINLEN": 2}
+    audio.values |= {"D_VOL": 0.3, "B_MUTE_ACTUAL": 1, "D_FADEINLEN": 2}
     session.select("Bass", seconds=(bars[2], bars[5]))
     before, old_wav = deepcopy(session.content), session.wav()
     head, middle, tail = (

@@ -89,10 +89,27 @@ def test_items_that_were_moved_glued_or_given_effects(session):
     assert session.notes("My sampler") != same(notes)
     assert [item is far for item in session.track("Drums").items] == [True, False]
     piano = session.track("Piano").items
-    assert [(item is worked_on, item.values["B_MUTE"]) for item in piano] == [(True, 1), (False, 0)]
+    assert [(item is worked_on, item.values["B_MUTE_ACTUAL"]) for item in piano] == [
+        (True, 1),
+        (False, 0),
+    ]
     session.select()
     session.revise()
     assert session.cue().brief.locks == ()
+
+
+def test_soloing_an_item_to_listen_to_it_takes_no_notes_away_and_mutes_nothing(session):
+    session.content.split(session.track("Bass").items[0], START + 7.07)
+    for item in session.content.items:
+        item.values["C_MUTE_SOLO"] = 1
+    session.track("Bass").items[0].values["C_MUTE_SOLO"] = -1
+    before = session.cue().score
+    session.revise()
+    assert (session.cue().score, session.cue().brief.locks) == (before, ())
+    session.select("Piano")
+    session.revise()
+    (piano,) = session.track("Piano").items
+    assert (piano.values["B_MUTE_ACTUAL"], piano.values["C_MUTE_SOLO"]) == (0, 1)
 
 
 def test_a_lane_that_does_not_play_is_left_alone(session):
