@@ -6,6 +6,9 @@ import onnxruntime
 
 SHIPPED = Path(__file__).parent
 
+# Windows builds may ignore the variable that the package sets for this.
+onnxruntime.disable_telemetry_events()
+
 
 def open_session(graph: bytes) -> onnxruntime.InferenceSession:
     """A session on one thread: steps are too small to share out, and results stay repeatable."""
