@@ -3,8 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
+from tempfile import mkdtemp
 
 from vbgm.cli.terminal import progress_bar
+from vbgm.cue.score import Cue
 from vbgm.exporting.destination import Destination, staging
 from vbgm.job import Job
 from vbgm.support.errors import InputError
@@ -36,15 +38,28 @@ def run(options: Namespace) -> None:
     if options.blind and len(entries) < 2:
         raise InputError("--blind needs at least two takes to compare")
     video = find_video(entries, options.video)
+    misfits = [entry for entry in entries if video and not video.fits(entry)]
+    if video and misfits and options.blind:
+        raise video.misfit(misfits[0])
     folder = options.output or entries[0].path.parent
     with staging(Destination(folder, "audition")) as scratch, progress_bar() as progress:
+
+        def rendered(cue: Cue | None) -> Path:
+            job = Job(cue=cue, formats=("wav",), cached=True)
+            (take,) = pipeline.run(job, Path(mkdtemp(dir=scratch)), progress)
+            return take.files[".wav"]
+
         for number, entry in enumerate(entries):
-            if entry.audio is None:
-                (work := scratch / str(number)).mkdir()
-                (take,) = pipeline.run(Job(cue=entry.cue, formats=("wav",)), work, progress)
-                entries[number] = replace(entry, audio=take.files[".wav"])
+            can_mute = video and video.has_sound and video.fits(entry) and not options.blind
+            entries[number] = replace(
+                entry,
+                audio=entry.audio or rendered(entry.cue),
+                other_audio=rendered(entry.other_mix) if can_mute and entry.other_mix else None,
+            )
         written = write_page(entries, video, folder, scratch, progress, blind=options.blind)
     print(f"Picture: {video.file.name if video else 'none; give one with --video'}")
+    for entry in misfits:
+        print(f"{entry.name} lasts {entry.seconds:.2f} s, so it plays without the picture")
     print("Wrote", *(f"  {path}" for path in written), sep="\n")
     print(f"Open {written[0].absolute().as_uri()}")
 

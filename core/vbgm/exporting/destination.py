@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from vbgm.cue.files import CUE_SUFFIX
+from vbgm.exporting.audition.stamps import stamps_of
 from vbgm.job import Engine, Job, Take
 from vbgm.media.file import MediaFile
 from vbgm.support.errors import InputError, is_disk_full
@@ -55,6 +56,12 @@ class Destination:
 def is_take_suffix(suffix: str, formats: Collection[str]) -> bool:
     """Whether a take in these formats can have a file with this suffix."""
     return suffix == CUE_SUFFIX or any(re.fullmatch(_SUFFIXES[name], suffix) for name in formats)
+
+
+def has_format(folder: Path, name: str, format_name: str) -> bool:
+    """Whether the take of this name already has a file in this format."""
+    suffixes = _other_files(folder, name, ())
+    return any(is_take_suffix(suffix, [format_name]) for suffix in suffixes if suffix != CUE_SUFFIX)
 
 
 def deliver(
@@ -122,6 +129,8 @@ def _placed(
             for suffix, path in others.items()
             if force and is_take_suffix(suffix, sets) and not _is_one_of(path, inputs)
         ]
+        if CUE_SUFFIX in targets:
+            outdated += stamps_of(destination.folder, name)
         try:
             _swap({files[suffix]: target for suffix, target in targets.items()}, outdated)
         except BaseException as error:

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from selenium import webdriver
 
+from exporting.audition.browser import Page
 from footage import edit, write_video
 from vbgm.cli.main import main
 
@@ -42,3 +44,24 @@ def cues(video):
 @pytest.fixture
 def audition():
     return lambda *arguments: main(["audition", *map(str, arguments)])
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not (driver := shutil.which("chromedriver")):
+        pytest.skip("needs real Chromium: source .ci/chromium.sh")
+    options = webdriver.ChromeOptions()
+    offline = "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    for flag in ("headless", "no-sandbox", "disable-gpu", offline):
+        options.add_argument(f"--{flag}")
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(chromium):
+    yield Page(chromium)
+    errors = [entry for entry in chromium.get_log("browser") if entry["source"] != "network"]
+    chromium.get("about:blank")
+    assert errors == []

@@ -1,74 +1,27 @@
-import csv
-import shlex
 import shutil
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import unquote, urlparse
 
+import numpy as np
 import pytest
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
 
+from exporting.audition.browser import AUDIBLE, FRAME, PHONE, served
 from footage import edit, write_video
+from listening import level_db, read_sound
 from processes import wait_until
 from vbgm.cli.main import main
-from vbgm.cue.files import read_cue
-
-FRAME = 1 / 24
-AUDIBLE = "[...document.querySelectorAll('audio')].filter((each) => each.volume > 1e-5)"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    if not (driver := shutil.which("chromedriver")):
-        pytest.skip("needs real Chromium: source .ci/chromium.sh")
-    options = webdriver.ChromeOptions()
-    for flag in ("headless", "no-sandbox", "disable-gpu", "host-resolver-rules=MAP * ~NOTFOUND"):
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        yield browser
+from vbgm.cue.analysis import Speech
+from vbgm.cue.files import cue_to_json, read_cue
+from vbgm.exporting.audition import commands
 
 
-class Page:
-    def __init__(self, browser):
-        self.browser = browser
-
-    def open(self, path, width=1280):
-        metrics = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-        self.browser.get(path.as_uri())
-        self.until("[...document.querySelectorAll('[src]')].every((e) => e.readyState || e.error)")
-
-    def __call__(self, expression):
-        return self.browser.execute_script(f"return {expression}")
-
-    def until(self, expression):
-        wait_until(lambda: self(expression), 30)
-
-    def all(self, selector):
-        return self.browser.find_elements("css selector", selector)
-
-    def text(self, selector):
-        return self.all(selector)[0].get_property("textContent")
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def heard(self):
-        """The audible take's file and time, and how far the picture is ahead of it."""
-        ((source, seconds, picture),) = self(
-            f"{AUDIBLE}.map((take) => [take.src, take.currentTime, picture.currentTime])"
-        )
-        return source, seconds, picture - seconds
-
-    def fits_its_width(self):
-        return self("document.documentElement.scrollWidth <= innerWidth")
-
-
-@pytest.fixture
-def page(chromium):
-    yield Page(chromium)
-    errors = [entry for entry in chromium.get_log("browser") if entry["source"] != "network"]
-    chromium.get("about:blank")
-    assert errors == []
+def heard_sound(page):
+    return read_sound(Path(unquote(urlparse(page.heard()[0]).path)))
 
 
 def test_switching_takes_keeps_the_place_and_the_sync(page, audition, cues, video):
@@ -104,7 +57,7 @@ def test_the_keys_reach_hits_frames_the_sound_and_a_loop(page, audition, cues, v
     assert page.fits_its_width()
     page.press("]", "i", "]", ".", ".", ",")
     assert page.heard()[1:] == pytest.approx((4 + FRAME, 0), abs=0.003)
-    assert page("picture.volume * !picture.muted") == 1
+    assert not page("picture.muted")
     page.press("o", "m", Keys.SPACE)
     assert page("picture.muted")
     page.until("picture.currentTime > 3")
@@ -122,9 +75,9 @@ def test_names_stay_text_and_the_commands_run(page, audition, cues, video):
     assert page.text("#name") == f"{video.stem}.take2"
     assert "seed 1" in page.text("#headline")
     assert len(page.all(".chosen .scene")) == len(read_cue(cues[1]).sheet.scenes)
-    use, _, revise = (shlex.split(code.get_property("textContent")) for code in page.all("code"))
+    use, _, revise = page.commands()
     assert "--bars" in revise
-    assert (main(use[1:]), main([*revise[1:], "--formats", "mid"])) == (0, 0)
+    assert (main(use), main([*revise, "--formats", "mid"])) == (0, 0)
     assert video.with_name(f"{video.stem}.take2.scored.mp4").exists()
 
 
@@ -141,53 +94,152 @@ def test_a_picture_that_browsers_cannot_play_is_copied_and_a_lost_file_is_named(
     assert "take3.wav" in page.text("#problem")
 
 
-def test_a_blind_study_names_nothing_and_its_ratings_become_the_tables(
-    page, audition, cues, video, tmp_path, capsys
+def test_a_picture_that_is_out_of_step_changes_speed_at_most_once_a_second(
+    page, audition, cues, video
 ):
-    rival = shutil.copy(video.with_suffix(".wav"), tmp_path / "clip.matched.wav")
-    audition(*cues, rival, "--blind", "-o", tmp_path / "study")
-    names = {rival.name, *(cue.name.removesuffix(".cue.json") for cue in cues)}
-    handed_out = shutil.move(tmp_path / "study", tmp_path / "elsewhere") / "audition.html"
-    shutil.rmtree(video.parent)
-    shown = handed_out.read_text() + str(list(handed_out.parent.rglob("*")))
-    assert not [word for word in ("onerror", "matched", "take2", "seed") if word in shown]
-
-    orders = set()
-    while len(orders) < 2:
-        page.open(handed_out, width=360)
-        orders.add(tuple(page("[...document.querySelectorAll('audio')].map((each) => each.src)")))
-    assert page.fits_its_width()
-    page.open(handed_out)
-    downloads = {"behavior": "allow", "downloadPath": str(tmp_path / "ratings")}
-    page.browser.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
+    audition(cues[0])
+    page.open(video.with_name("audition.html"))
     page.press(Keys.SPACE)
     page.until("picture.currentTime > 0.3")
-    page.press(Keys.SPACE)
-    page.all("#save")[0].click()
-    assert "Still to rate: A, B, C, D" in page.text("#status")
-    heard = []
-    for piece in range(4):
-        page.press(str(piece + 1))
-        heard.append(page.heard()[0])
-        page(f"questions.querySelectorAll('[value=\"{piece + 2}\"]').forEach((r) => r.click())")
-        page.all(f"[name=rank{piece}]")[3 - piece].click()
-    # The first two swap places, from the keyboard.
-    page.all("[name=rank0]")[3].send_keys(Keys.LEFT)
-    page.browser.refresh()
-    page.all("#save")[0].send_keys(Keys.ENTER)
-    wait_until(lambda: list(tmp_path.glob("ratings/*.csv")), 30)
+    page("window.changes = [], picture.onratechange = (event) => changes.push(event.timeStamp)")
+    page("picture.currentTime += 0.2")
+    page.until("changes.length > 1")
+    assert min(later - earlier for earlier, later in pairwise(page("changes"))) > 500
 
-    (saved,) = tmp_path.glob("ratings/*.csv")
-    rows = list(csv.DictReader(saved.read_text("utf-8-sig").splitlines()))
-    assert {row["take"].removeprefix("'") for row in rows} == names
-    assert not [cell for row in rows for cell in row.values() if cell.startswith("=")]
-    assert [row["richness"] + row["rank"] for row in rows] == ["23", "34", "42", "51"]
-    # The rival is the first cue's own audio, so those two rows were heard as the same bytes.
-    twins = [n for n, row in enumerate(rows) if row["control"] in ("", "0")]
-    media = [handed_out.parent / "audition.media" / heard[n].rpartition("/")[2] for n in twins]
-    assert media[0].read_bytes() == media[1].read_bytes()
-    capsys.readouterr()
-    assert main(["evaluate", str(saved.parent)]) == 0
-    _, titles, melodiousness, *_ = capsys.readouterr().out.splitlines()
-    assert titles.strip().split("   ") == ["band, C = 0", "band, C = 0.7", "band, C = 1", "matched"]
-    assert melodiousness.endswith(next(r["richness"] for r in rows if not r["model"]) + ".00")
+
+def test_from_a_server_with_no_ranges_it_goes_on_from_a_pause_and_seeks(
+    page, audition, cues, video
+):
+    audition(*cues[:2])
+    with served(video.parent) as address:
+        page.open(f"{address}/audition.html")
+        page.press(Keys.SPACE)
+        page.until("picture.currentTime > 0.5")
+        page.press(Keys.SPACE)
+        paused = page("player.time")
+        for keys, place in (((), paused), ((Keys.RIGHT, "2"), paused + 5), ((Keys.HOME, "]"), 2)):
+            page.press(*keys)
+            page.until("player.media.every((each) => !each.seeking)")
+            assert page.heard()[1:] == pytest.approx((place, 0), abs=FRAME)
+        page.press(Keys.SPACE)
+        page.until(f"picture.currentTime > 2.3 && {AUDIBLE}[0].currentTime > 2.3")
+        assert page("[picture, ...player.sounds].every((each) => !each.paused)")
+        assert page("problem.hidden && byId('written-over').hidden")
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_the_picture_gets_the_mix_that_was_heard_under_the_takes_own_number(
+    page, audition, cues, video, replaced
+):
+    cue = read_cue(cues[1])
+    talk = replace(cue.rhythm, speech=(Speech(2, 7, -30),))
+    brief = cue.brief.with_given(replace_audio=replaced)
+    cues[1].write_bytes(cue_to_json(replace(cue, rhythm=talk, brief=brief)))
+    video.with_name(f"{video.stem}.take2.scored.mp4").write_text("as vbgm score left it")
+    audition(cues[1])
+    page.open(video.with_name("audition.html"))
+    assert page("picture.muted") == replaced
+    music_db = {}
+    for _ in range(2):
+        muted, music, before = page("picture.muted"), heard_sound(page), {*video.parent.rglob("*")}
+        assert main(page.commands()[0]) == 0
+        (scored,) = {*video.parent.rglob("*.mp4")} - before
+        assert scored.name == f"{video.stem}.take2.scored.mp4"
+        heard = music if muted else music + read_sound(video)[:, :480_000] * 2**0.5
+        assert level_db(read_sound(scored)[:, :480_000] - heard) < level_db(heard) - 18
+        music_db[muted] = level_db(music, 3, 6) - level_db(music, 0, 1)
+        page.press("m")
+    # With no speech to be heard, the music no longer dips.
+    assert music_db[True] > music_db[False] + 3
+
+
+def test_compose_it_again_gives_other_notes(page, audition, cues, video):
+    audition(cues[0])
+    page.open(video.with_name("audition.html"))
+    assert main([*page.commands()[2], "--formats", "mid"]) == 0
+    assert (
+        read_cue(video.with_name(f"{video.stem}.take4.cue.json")).score != read_cue(cues[0]).score
+    )
+
+
+@pytest.mark.parametrize("width", [PHONE, 1280])
+def test_long_names_show_whole(page, audition, cues, video, width):
+    name = "Harbour_documentary_episode_03_picture_lock_v12_FINAL_graded" * 2
+    for take in ("", ".take2"):
+        shutil.copy(cues[0], video.with_name(f"{name}{take}.cue.json"))
+        shutil.copy(video.with_suffix(".wav"), video.with_name(f"{name}{take}.wav"))
+    audition(*video.parent.glob(f"{name}*.json"))
+    page.open(video.with_name("audition.html"), width)
+    assert page.all(".take b")[1].text == f"{name}.take2"
+    label = "document.querySelectorAll('.take b')[1]"
+    assert page(f"{label}.scrollWidth <= {label}.clientWidth")
+    assert page.fits_its_width()
+
+
+@pytest.mark.parametrize("seconds", ["4", "12"])
+def test_a_take_of_another_length_leaves_the_others_their_picture(
+    page, audition, cues, video, seconds, capsys
+):
+    other = video.with_name("advert.cue.json")
+    assert main(["revise", str(cues[0]), "--duration", seconds, "--formats", "mid"]) == 0
+    video.with_name(f"{video.stem}.take4.cue.json").rename(other)
+    assert audition(other, cues[0]) == 0
+    assert f"advert lasts {seconds}.00 s, so it plays without" in capsys.readouterr().out
+    page.open(video.with_name("audition.html"))
+    assert f"lasts {seconds} s" in page("byId('screen').dataset.note")
+    assert not page.in_view("#picture")
+    assert page("picture.muted")
+    assert not [command for command in page.commands() if "--video" in command]
+    assert heard_sound(page).shape[1] >= int(seconds) * 48_000
+    page.press("2", Keys.SPACE)
+    page.until("picture.currentTime > 0.3 && !picture.muted")
+    assert page.in_view("#picture")
+    assert str(video) in page.commands()[0]
+
+
+@pytest.mark.parametrize("how", ["forced", "deleted"])
+def test_the_page_notices_a_take_that_was_written_over_and_still_plays_the_old_one(
+    page, audition, cues, video, how
+):
+    audition(*cues[:2])
+    page.open(video.with_name("audition.html"))
+    before = heard_sound(page)
+    assert not page.in_view("#written-over")
+    if how == "deleted":
+        cues[0].unlink()
+        video.with_suffix(".wav").unlink()
+    options = ["--seed", "9", "--formats", "wav", *["--force"] * (how == "forced")]
+    assert main(["score", str(video), "-o", str(video.parent), *options]) == 0
+    assert not np.allclose(read_sound(video.with_suffix(".wav")), before, atol=0.01)
+    # The user either comes back to the page, or opens it again.
+    page("dispatchEvent(new Event('focus'))" if how == "forced" else "location.reload()")
+    wait_until(lambda: page.in_view("#written-over"), 30)
+    assert page.commands() == []
+    assert np.array_equal(heard_sound(page), before)
+    page.press("2")
+    assert page.commands()
+    assert not page.in_view("#written-over")
+
+
+def test_a_tap_on_another_take_keeps_the_place_and_a_second_tap_moves_it(
+    page, audition, cues, video
+):
+    audition(*cues[:2])
+    page.open(video.with_name("audition.html"), PHONE)
+    page.press("]", "i", "]", "o")
+    for place, looping in ((4, True), (5, False)):
+        page.click(".lane", 1)
+        assert page.text("#name").endswith(".take2")
+        assert page.heard()[1] == pytest.approx(place, abs=0.05)
+        assert page.text("#loop-text").startswith("Looping") == looping
+
+
+def test_on_windows_the_user_chooses_the_shell_where_the_two_differ(
+    page, audition, cues, video, monkeypatch
+):
+    monkeypatch.setattr(commands, "sys", SimpleNamespace(platform="win32"))
+    audition(cues[0])
+    page.open(video.with_name("audition.html"))
+    assert page.text("code").startswith('vbgm export "/')
+    Select(page.all("#shell")[0]).select_by_visible_text("PowerShell")
+    assert page.text("code").startswith("vbgm export '/")

@@ -2,17 +2,20 @@ import json
 import os
 import re
 import shutil
-import sys
+from dataclasses import replace
 from fractions import Fraction
 
 import av
 import numpy as np
 import pyloudnorm
 import pytest
+import soundfile
 
 from footage import edit, write_video
-from listening import read_sound
-from vbgm.exporting.audition.content import shell_word
+from listening import level_db, read_sound
+from vbgm.cli.main import main
+from vbgm.cue.files import cue_to_json, read_cue
+from vbgm.exporting.audition.commands import cmd_word, powershell_word
 from vbgm.exporting.audition.proxy import browsers_play, write_proxy
 from vbgm.media.file import MediaFile
 from vbgm.support.progress import no_progress
@@ -34,17 +37,38 @@ def test_it_plays_what_is_there_renders_what_is_not_and_writes_over_nothing(audi
     assert audition(*cues[1::-1]) == 0
     after = snapshot(folder)
     assert before.items() <= after.items()
-    made = {folder / "audition3.html", folder / "audition3.media" / "take2.wav"}
-    assert after.keys() - before.keys() == made
+    made = {path.relative_to(folder).parts[0] for path in after.keys() - before.keys()}
+    assert made == {"audition3.html", "audition3.media"}
+    copy = read_sound(folder / "audition3.media/take1.wav")
+    assert np.allclose(copy, read_sound(video.with_suffix(".wav")), atol=1e-4)
     page = content(folder / "audition3.html")
     assert [take["name"] for take in page["takes"]] == [video.stem, f"{video.stem}.take2"]
-    assert "/" not in page["video"]["source"] + page["takes"][0]["audio"]
+    assert "/" not in page["video"]["source"]
 
 
 def test_audio_that_is_older_than_its_cue_is_not_taken_for_it(audition, cues, video):
+    own = read_sound(video.with_suffix(".wav"))
+    soundfile.write(video.with_suffix(".wav"), 0 * own.T, 48_000)
     os.utime(video.with_suffix(".wav"), (0, 0))
     audition(cues[0])
-    assert content(video.with_name("audition.html"))["takes"][0]["audio"].endswith("take1.wav")
+    assert np.allclose(read_sound(video.with_name("audition.media") / "take1.wav"), own, atol=1e-4)
+
+
+def test_the_picture_has_only_the_audio_tracks_that_the_cue_uses(audition, cues, video):
+    two = video.with_name("two.mp4")
+    with av.open(video) as source, av.open(two, "w") as output:
+        copies = {s.index: output.add_stream_from_template(s) for s in source.streams}
+        silence = output.add_stream("aac", 48_000, layout="mono")
+        for packet in (each for each in source.demux() if each.dts is not None):
+            packet.stream = copies[packet.stream.index]
+            output.mux(packet)
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 480_000), np.float32), "fltp", "mono")
+        frame.sample_rate = 48_000
+        output.mux([*silence.encode(frame), *silence.encode(None)])
+    cue = read_cue(cues[0])
+    cues[0].write_bytes(cue_to_json(replace(cue, brief=cue.brief.with_given(audio_tracks=(2,)))))
+    assert audition(cues[0], "--video", two) == 0
+    assert level_db(read_sound(video.with_name("audition.media") / "picture.mp4")) < -80
 
 
 def test_blind_takes_are_equally_loud_and_long(audition, video, tmp_path):
@@ -61,8 +85,12 @@ def test_blind_takes_are_equally_loud_and_long(audition, video, tmp_path):
 
 def test_bad_input_is_one_line_and_leaves_nothing(audition, cues, clip, tmp_path, capsys):
     (tmp_path / "junk.wav").write_text("no sound")
+    short = tmp_path / "short.cue.json"
+    assert main(["revise", str(cues[0]), "--duration", "4", "--formats", "mid"]) == 0
+    cues[0].with_name(cues[0].name.replace(".cue", ".take4.cue")).rename(short)
     for arguments, cause in (
         ([cues[0], "--video", clip], "revise --video"),
+        ([cues[0], short, "--blind"], "short.cue.json is for a picture of 4.00 s"),
         ([cues[0], cues[0], "--blind"], "at least two"),
         ([cues[0], tmp_path / "junk.wav"], "junk.wav"),
         ([clip], "has no sound"),
@@ -106,13 +134,14 @@ def test_the_copy_keeps_times_sound_and_shape_and_is_upright(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("word", "quoted"),
+    ("word", "cmd", "powershell"),
     [
-        (r"C:\a\b.json", r"C:\a\b.json"),
-        (r"C:\a & b's.json", '"C:\\a & b\'s.json"'),
-        (r"C:\$(it's).json", r"'C:\$(it''s).json'"),
+        (r"C:\a\b.json", r"C:\a\b.json", None),
+        (r"C:\a & b's.json", '"C:\\a & b\'s.json"', None),
+        (r"C:\Wow! 100%.json", r'"C:\Wow! 100%.json"', None),
+        (r"C:\$(it's).json", '"C:\\$(it\'s).json"', r"'C:\$(it''s).json'"),
+        (r"C:\%TEMP% a", r'"C:\\"^%"TEMP"^%" a"', r'"C:\%TEMP% a"'),
     ],
 )
-def test_a_path_stays_text_in_windows_shells(word, quoted, monkeypatch):
-    monkeypatch.setattr(sys, "platform", "win32")
-    assert shell_word(word) == quoted
+def test_a_path_stays_text_in_windows_shells(word, cmd, powershell):
+    assert (cmd_word(word), powershell_word(word)) == (cmd, powershell or cmd)

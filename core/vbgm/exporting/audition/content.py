@@ -1,15 +1,9 @@
 """What the page says of a take. The scripts in ``web/`` read these fields."""
 
-import re
-import shlex
-import sys
-from typing import Any
-
 from vbgm.cue.score import Cue
+from vbgm.exporting.audition.commands import Json, commands_by_shell
 from vbgm.exporting.audition.sources import PageTake, Video
 from vbgm.exporting.report import headline, summary
-
-Json = dict[str, Any]
 
 
 def described(entry: PageTake, video: Video | None) -> Json:
@@ -20,32 +14,11 @@ def described(entry: PageTake, video: Video | None) -> Json:
         "name": entry.name,
         "headline": headline(entry.cue),
         "summary": summary(entry.cue).partition("\n")[2],
-        "commands": _commands(entry, video),
+        "seconds": entry.seconds,
+        "offPicture": bool(video and not video.fits(entry)),
+        "commands": commands_by_shell(entry, video if video and video.fits(entry) else None),
         **_timeline(entry.cue),
     }
-
-
-def shell_word(word: str) -> str:
-    """One argument, as text to this system's shell."""
-    if sys.platform != "win32":
-        return shlex.quote(word)
-    if re.fullmatch(r"[\w.:\\/-]+", word):
-        return word
-    # Double quotes suit both of Windows's shells, unless one of them would expand what is inside.
-    if not re.search('[$`%!"\u201c-\u201e]', word):
-        return f'"{word}"'
-    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"
-
-
-def _commands(entry: PageTake, video: Video | None) -> list[Json]:
-    cue = shell_word(str(entry.path.absolute()))
-    both = f"{cue} --video {shell_word(str(video.file.path.absolute()))}" if video else cue
-    use = f"vbgm export {both} --formats {'video' if video else 'wav'}"
-    return [
-        {"title": "Put it on the picture" if video else "Export its audio", "line": use},
-        {"title": "Get its stems", "line": f"vbgm export {cue} --formats stems"},
-        {"title": "Compose it again", "line": f"vbgm revise {both}", "takesBars": True},
-    ]
 
 
 def _timeline(cue: Cue) -> Json:

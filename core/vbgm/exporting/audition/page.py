@@ -1,4 +1,4 @@
-"""Writing the page, and the media that it cannot play from where they are."""
+"""Writing the page, and the folder of media that it plays."""
 
 import base64
 import json
@@ -15,9 +15,11 @@ from urllib.parse import quote
 
 from vbgm.audio.loudness import SILENT_LUFS
 from vbgm.exporting.audition import sound, study
-from vbgm.exporting.audition.content import Json, described
+from vbgm.exporting.audition.commands import Json
+from vbgm.exporting.audition.content import described
 from vbgm.exporting.audition.proxy import browsers_play, write_proxy
-from vbgm.exporting.audition.sources import PageTake, Video
+from vbgm.exporting.audition.sources import PageTake, Video, take_name
+from vbgm.exporting.audition.stamps import write_stamp
 from vbgm.exporting.report import NOMINAL_FRAME_RATE
 from vbgm.media.file import MediaFile
 from vbgm.support.progress import Progress
@@ -34,22 +36,23 @@ def write_page(
 ) -> list[Path]:
     """Write ``audition.html`` in `folder`, or the next name that is free, and return what is new.
 
-    Every entry has its audio, which is moved if it lies in `scratch`, a folder on the same disk.
+    Every entry has its audio, which is copied, so that a take that is later written over cannot
+    play under the old one's label. `scratch` is a folder on the same disk.
     A blind page links to nothing but its own media, so that it can be handed out.
     """
     media = scratch / "media"
     media.mkdir()
-    seconds = video.seconds if video else max(entry.seconds for entry in entries)
-    content = (
-        _blind(entries, video, seconds, media) if blind else _open(entries, video, seconds, media)
-    )
+    seconds = max(video.seconds if video and video.fits(e) else e.seconds for e in entries)
+    if blind:
+        content = _blind(entries, video, seconds, media)
+    else:
+        content = _open(entries, video, seconds, media, folder)
     content |= {
         "seconds": seconds,
         "frameRate": video.frame_rate if video else NOMINAL_FRAME_RATE,
         "video": video and _picture(video, entries, media, progress, copy=blind),
     }
     page, own_media = _claim(folder)
-    written = [page, own_media] if any(media.iterdir()) else [page]
 
     def url(path: Path) -> str:
         return _url(own_media / path.name if path.parent == media else path, folder)
@@ -58,27 +61,32 @@ def write_page(
         # No text of the user's can end the script element that holds it.
         data = json.dumps(content, default=url).replace("<", "\\u003c")
         page.write_text(_html("blind" if blind else "takes", data), "utf-8")
-        if own_media in written:
-            media.rename(own_media)
+        media.rename(own_media)
     except BaseException:
         page.unlink()
         raise
-    return written
+    return [page, own_media]
 
 
-def _open(entries: Sequence[PageTake], video: Video | None, seconds: float, media: Path) -> Json:
+def _open(
+    entries: Sequence[PageTake], video: Video | None, seconds: float, media: Path, folder: Path
+) -> Json:
+    def copied(audio: Path, name: str) -> Path:
+        sound.write_copy(MediaFile.at(audio), media / name, seconds)
+        return media / name
+
     takes = []
     for number, entry in enumerate(entries, 1):
         assert entry.audio is not None
-        source, path = MediaFile.at(entry.audio), media / f"take{number}.wav"
-        levels = sound.measure(source, seconds)
-        if not entry.cue:
-            sound.write_copy(source, path, seconds)
-        elif entry.audio.is_relative_to(media.parent):
-            entry.audio.rename(path)
-        else:
-            path = entry.audio
-        takes.append({"audio": path, "outline": levels.outline, **described(entry, video)})
+        take = described(entry, video)
+        take["audio"] = copied(entry.audio, f"take{number}.wav")
+        take["outline"] = sound.measure(MediaFile.at(entry.audio), seconds).outline
+        if entry.cue and entry.other_audio:
+            mixes = [take["audio"], copied(entry.other_audio, f"take{number}-other-mix.wav")]
+            take["audio"], take["mutedAudio"] = mixes[:: -1 if entry.cue.brief.replace_audio else 1]
+        if entry.cue and entry.path.parent.samefile(folder):
+            take["stamp"] = write_stamp(media, take_name(entry.path))
+        takes.append(take)
     return {"title": video.file.path.name if video else entries[0].name, "takes": takes}
 
 
@@ -119,8 +127,8 @@ def _picture(
         write_proxy(video.file, path := media / "picture.mp4", video.seconds, progress)
     elif copy:
         path = shutil.copyfile(path, media / f"picture{path.suffix}")
-    replaced = {entry.cue.brief.replace_audio for entry in entries if entry.cue} == {True}
-    return {"source": path, "hasSound": video.has_sound, "level": 0 if replaced else 1}
+    replaced = {e.cue.brief.replace_audio for e in entries if e.cue and video.fits(e)} == {True}
+    return {"source": path, "hasSound": video.has_sound, "muted": replaced}
 
 
 def _claim(folder: Path) -> tuple[Path, Path]:
@@ -149,9 +157,10 @@ def _html(kind: str, data: str) -> str:
     def read(*names: str) -> str:
         return "\n".join((files(__package__) / "web" / name).read_text("utf-8") for name in names)
 
+    scripts = ("sheets.js" if kind == "blind" else "commands.js", f"{kind}.js")
     return Template(read("page.html")).substitute(
         style=read("page.css", f"{kind}.css"),
         panel=read(f"{kind}.html"),
         data=data,
-        script=read("player.js", "controls.js", f"{kind}.js"),
+        script=read("player.js", "media.js", "controls.js", *scripts),
     )

@@ -1,8 +1,12 @@
 """The picture in a form that browsers play."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -11,13 +15,12 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from av.video.stream import VideoStream
 
-from vbgm.audio.loudness import SAMPLE_RATE
-from vbgm.exporting.audition.sound import blocks
 from vbgm.exporting.video.reencode import BT709
-from vbgm.exporting.video.soundtrack import sound_frames
+from vbgm.exporting.video.soundtrack import Soundtrack
 from vbgm.media.file import MediaFile
 from vbgm.media.frames import FrameReader, first_frame_seconds
 from vbgm.media.source import open_media, picture_stream
+from vbgm.media.tracks import chosen_tracks, programmes
 from vbgm.support.progress import Progress
 from vbgm.vision.pictures import over_black
 
@@ -57,10 +60,14 @@ def browsers_play(video: MediaFile) -> bool:
 
 
 def write_proxy(video: MediaFile, path: Path, seconds: float, progress: Progress) -> None:
-    """Write a small, upright MP4 with square pixels, whose frames keep their times."""
+    """Write a small, upright MP4 with square pixels, whose frames keep their times.
+
+    Its sound is the main track of a scored video, before the music is added.
+    """
     with (
         open_media(video) as source,
         av.open(f"file:{path}", "w", options={"movflags": "+faststart"}) as output,
+        ThreadPoolExecutor(1) as encoder,
     ):
         reader = FrameReader(source, video.name)
         frames = iter(reader)
@@ -68,22 +75,24 @@ def write_proxy(video: MediaFile, path: Path, seconds: float, progress: Progress
         aspect = float(reader.stream.sample_aspect_ratio or 1)
         size, turns = _fitted(first[1], aspect), round(first[1].rotation / 90) % 4
         picture = _add_picture(output, first[1], size[::-1] if turns % 2 else size, reader)
-        sound = output.add_stream("aac", SAMPLE_RATE, layout="stereo", bit_rate=160_000)
-        pieces = sound_frames(blocks(video, seconds, reader.origin_seconds), "stereo")
-        written, scaler = 0, VideoReformatter()
+        origin, sound = reader.origin_seconds, iter(list["av.Packet[Any]"]())
+        if groups := programmes(video, chosen_tracks(source, video), origin, seconds):
+            unscored = Soundtrack(video, Path(os.devnull), origin, seconds)
+            main = replace(groups[0], scored=False)
+            sound = unscored.add_to(output, source, main, encoder, main=True)
+        written_seconds, scaler = 0.0, VideoReformatter()
         for time, frame in chain([first], frames):
             progress("Copying video", min(time / seconds, 1))
-            while written <= time * SAMPLE_RATE and (piece := next(pieces, None)):
-                output.mux(sound.encode(piece))
-                written += piece.samples
+            while written_seconds <= time and (packet := next(sound, None)) is not None:
+                written_seconds = (packet.pts or 0) * float(packet.time_base)
+                output.mux(packet)
             small = _reduced(frame, size, turns, scaler)
             small.pts, small.time_base = round(time / _TIME_BASE), _TIME_BASE
             small.duration = round((reader.duration_seconds - time) / _TIME_BASE)
             small.pict_type = av.video.frame.PictureType.NONE
             output.mux(picture.encode(small))
-        for last in chain(pieces, [None]):
-            output.mux(sound.encode(last))
-        output.mux(picture.encode(None))
+        for packet in chain(sound, picture.encode(None)):
+            output.mux(packet)
 
 
 def _fitted(frame: VideoFrame, pixel_aspect: float) -> tuple[int, int]:

@@ -40,11 +40,11 @@ def sound_seconds(file: MediaFile) -> float:
         return seconds
 
 
-def blocks(file: MediaFile, seconds: float, origin: float | None = None) -> Iterator[Samples]:
-    """Stereo sound, cut or padded to `seconds`. `origin` is a video's first timestamp."""
+def blocks(file: MediaFile, seconds: float) -> Iterator[Samples]:
+    """Stereo sound, cut or padded to `seconds`."""
     samples = max(round(seconds * SAMPLE_RATE), 1)
     return read_sound(
-        file, origin_seconds=origin, rate=SAMPLE_RATE, samples=samples, block=_BLOCK_SAMPLES
+        file, origin_seconds=None, rate=SAMPLE_RATE, samples=samples, block=_BLOCK_SAMPLES
     )
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -32,6 +32,16 @@ class PageTake:
     cue: Cue | None
     audio: Path | None
     """None for a cue that has yet to be rendered."""
+    other_audio: Path | None = None
+    """The audio of `other_mix`."""
+
+    @property
+    def other_mix(self) -> Cue | None:
+        """The cue with the video's own sound switched, if its ducking would then change."""
+        if not (self.cue and self.cue.brief.duck and self.cue.rhythm.speech):
+            return None
+        brief = self.cue.brief
+        return replace(self.cue, brief=brief.with_given(replace_audio=not brief.replace_audio))
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,17 @@ class Video:
     frame_rate: float
     has_sound: bool
 
+    def fits(self, entry: PageTake) -> bool:
+        """A cue of another length, such as a cut-down, is for another picture."""
+        return not entry.cue or abs(entry.seconds - self.seconds) <= MAX_DURATION_DRIFT_SECONDS
+
+    def misfit(self, entry: PageTake) -> InputError:
+        """Why a cue cannot be played with this picture."""
+        return InputError(
+            f"{entry.path} is for a picture of {entry.seconds:.2f} s, and {self.file.name} lasts"
+            f" {self.seconds:.2f} s; refit it with vbgm revise --video"
+        )
+
 
 def read_entries(paths: Sequence[Path]) -> list[PageTake]:
     """Each file once. A cue's takes are put in order, since a shell lists take 10 before take 2."""
@@ -52,60 +73,65 @@ def read_entries(paths: Sequence[Path]) -> list[PageTake]:
     families = [(path.parent, _take_of(path)[0]) for path in unique]
     places = {path: families.index(family) for path, family in zip(unique, families, strict=True)}
     unique.sort(key=lambda path: (places[path], _take_of(path)[1]))
-    counts = Counter(map(_name, unique))
+    counts = Counter(map(take_name, unique))
     levels = zip(*(path.absolute().parent.parts for path in unique), strict=False)
     shared = list(takewhile(lambda names: len(set(names)) == 1, levels))
     return [
-        _entry(path, _name(path) if counts[_name(path)] == 1 else _long_name(path, len(shared)))
+        _entry(
+            path, take_name(path) if counts[take_name(path)] == 1 else _long_name(path, len(shared))
+        )
         for path in unique
     ]
 
 
 def find_video(entries: Sequence[PageTake], given: Path | None) -> Video | None:
-    """The given video, or else one of the cues' name and length, beside them or here."""
+    """The given video, or else one of the cues' name, beside them or here, that most of them fit.
+
+    Raises:
+        InputError: None of the cues fits the given video.
+    """
     if given:
-        return _checked(MediaFile.at(given), entries)
-    for entry in entries:
-        if entry.cue and entry.cue.rhythm.frame_rate:
-            name = _take_of(entry.path)[0]
-            for path in sorted({*entry.path.parent.iterdir(), *Path().iterdir()}):
-                if path.stem == name and path.suffix.lower() in VIDEO_SUFFIXES:
-                    with suppress(InputError):
-                        return _checked(MediaFile.at(path), entries)
-            break
-    return None
+        return _video(MediaFile.at(given), entries)
+    watched = [entry.path for entry in entries if entry.cue and entry.cue.rhythm.frame_rate]
+    names = {_take_of(path)[0] for path in watched}
+    folders = dict.fromkeys([*(path.parent for path in watched), Path()])
+    videos = []
+    for path in (path for folder in folders for path in sorted(folder.iterdir())):
+        if path.stem in names and path.suffix.lower() in VIDEO_SUFFIXES:
+            with suppress(InputError):
+                videos.append(_video(MediaFile.at(path), entries))
+    return max(videos, key=lambda video: sum(map(video.fits, entries)), default=None)
 
 
-def _checked(file: MediaFile, entries: Sequence[PageTake]) -> Video:
+def _video(file: MediaFile, entries: Sequence[PageTake]) -> Video:
     header, cues = probe(file), [entry for entry in entries if entry.cue]
-
-    def misfits(seconds: float) -> list[PageTake]:
-        return [cue for cue in cues if abs(cue.seconds - seconds) > MAX_DURATION_DRIFT_SECONDS]
-
-    seconds = header.duration_seconds
-    if not seconds or not cues or misfits(seconds):
-        seconds = picture_seconds(file)
-    for entry in misfits(seconds):
-        raise InputError(
-            f"{entry.path} is for a picture of {entry.seconds:.2f} s, and {file.name} lasts"
-            f" {seconds:.2f} s; refit it with vbgm revise --video"
-        )
     with open_media(file) as container:
         has_sound = bool(container.streams.audio)
-    return Video(file, cues[0].seconds if cues else seconds, header.frame_rate, has_sound)
+    video = Video(file, header.duration_seconds or 0.0, header.frame_rate, has_sound)
+    if not (cues and all(map(video.fits, cues))):
+        # The header's length may be the sound's, or a guess.
+        video = replace(video, seconds=picture_seconds(file))
+    for entry in filter(video.fits, entries):
+        if entry.cue:
+            heard = replace(file, audio_tracks=entry.cue.brief.audio_tracks if has_sound else ())
+            return replace(video, file=heard, seconds=entry.seconds)
+    if cues:
+        raise video.misfit(cues[0])
+    return video
 
 
-def _name(path: Path) -> str:
+def take_name(path: Path) -> str:
+    """What a take's files are called, before their suffixes."""
     return path.name.removesuffix(CUE_SUFFIX)
 
 
 def _long_name(path: Path, shared_parts: int) -> str:
-    return "/".join([*path.absolute().parent.parts[shared_parts:], _name(path)])
+    return "/".join([*path.absolute().parent.parts[shared_parts:], take_name(path)])
 
 
 def _take_of(path: Path) -> tuple[str, int]:
-    numbered = re.fullmatch(r"(.+)\.take(\d+)", _name(path))
-    return (numbered[1], int(numbered[2])) if numbered else (_name(path), 1)
+    numbered = re.fullmatch(r"(.+)\.take(\d+)", take_name(path))
+    return (numbered[1], int(numbered[2])) if numbered else (take_name(path), 1)
 
 
 def _entry(path: Path, name: str) -> PageTake:
@@ -119,7 +145,7 @@ def _entry(path: Path, name: str) -> PageTake:
 def _audio_beside(cue: Path, seconds: float) -> Path | None:
     """A file that is older than its cue is from an earlier take, or is the user's own."""
     for suffix in (".wav", ".flac"):
-        path = cue.with_name(_name(cue) + suffix)
+        path = cue.with_name(take_name(cue) + suffix)
         with suppress(InputError, OSError):
             fresh = path.stat().st_mtime >= cue.stat().st_mtime
             if fresh and abs(sound_seconds(MediaFile.at(path)) - seconds) < _SAME_LENGTH_SECONDS:

@@ -1,31 +1,16 @@
 // The listening study: pieces in a random order, known only by a letter, to be rated and ranked.
 
-function newSheet() {
-  const keys = crypto.getRandomValues(new Uint32Array(data.takes.length));
-  return {
-    // It starts with a letter, so that no spreadsheet takes it for a number.
-    id: `s${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}`,
-    musician: false,
-    pieces: data.takes.map((_, take) => ({ take })).sort((a, b) => keys[a.take] - keys[b.take]),
-  };
-}
-
-// Answers survive a reload, but not the tab, so the next listener starts afresh in another order.
-function withStorage(use) {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return null;
-  }
-}
-
-const sheet = withStorage((storage) => JSON.parse(storage.getItem(data.page))) ?? newSheet();
-const letter = (index) => String.fromCharCode(65 + (index % 26)).repeat(1 + index / 26);
+// A sheet stays open until it is saved, even if the tab is closed. The next listener gets a new one.
+const unfinished = keptSheets().find(({ closed }) => !closed);
+const sheet = unfinished ?? newSheet();
 const isRated = (piece) => data.questions.every(({ name }) => piece[name]);
+const fileName = `ratings-${sheet.id}.csv`;
+const savedSheets = () => keptSheets().filter(({ saved }) => saved);
+// Once the listener has been sent to something that is missing, all that is missing is marked.
+let marking = false;
 
 function changed() {
-  withStorage((storage) => storage.setItem(data.page, JSON.stringify(sheet)));
-  byId("status").textContent = "";
+  keep(sheet);
   show();
 }
 
@@ -53,8 +38,15 @@ function rank(piece, place) {
   piece.rank = place;
 }
 
+function lacking(what, test) {
+  const letters = sheet.pieces.flatMap((piece, index) => (test(piece) ? [] : letter(index)));
+  return letters.length ? `Still to ${what}: ${letters.join(", ")}. ` : "";
+}
+
 function show() {
-  byId("name").textContent = `Piece ${letter(player.chosen)}: 1 is poor, ${data.highest} is excellent`;
+  const [name, following] = [letter(player.chosen), player.chosen + 1];
+  byId("name").textContent = `Piece ${name}: 1 is poor, ${data.highest} is excellent`;
+  byId("next").textContent = following < sheet.pieces.length ? `Next: piece ${letter(following)}` : "Next: rank them";
   for (const { name } of data.questions) tick(name, sheet.pieces[player.chosen][name]);
   sheet.pieces.forEach((piece, index) => {
     const button = byId("pieces").children[index];
@@ -63,40 +55,53 @@ function show() {
     button.ariaPressed = index === player.chosen;
     tick(`rank${index}`, piece.rank);
   });
+  const chosen = byId("pieces").children[player.chosen];
+  byId("pieces").scrollLeft = chosen.offsetLeft + (chosen.offsetWidth - byId("pieces").offsetWidth) / 2;
+  byId("status").textContent = lacking("rate", isRated) + lacking("rank", (piece) => piece.rank);
+  byId("missing").hidden = !byId("status").textContent;
+  byId("form").classList.toggle("marking", marking);
+  byId("form").hidden = Boolean(sheet.closed);
+  byId("thanks").hidden = !sheet.closed;
+  byId("save-all").hidden = savedSheets().every(({ id }) => id === sheet.id);
 }
 
-// A spreadsheet runs a cell that starts like a formula. The apostrophe keeps it text, and
-// `vbgm evaluate` takes it off again.
-function cell(value) {
-  const text = String(value).replace(/^(?=['=+\-@\s])/, "'");
-  return `"${text.replaceAll('"', '""')}"`;
+// On a phone the player covers the top of the screen, so the element goes just below it.
+function reveal(element) {
+  const [box, viewer] = [element, byId("viewer")].map((each) => each.getBoundingClientRect());
+  scrollBy(0, box.top - (box.left < viewer.right ? viewer.height : 0) - 12);
+}
+
+function next() {
+  const last = player.chosen === sheet.pieces.length - 1;
+  if (!last) {
+    player.choose(player.chosen + 1);
+    player.seek(0);
+  }
+  reveal(byId(last ? "overall" : "name"));
+}
+
+function goToMissing() {
+  const unrated = sheet.pieces.findIndex((piece) => !isRated(piece));
+  marking = true;
+  player.choose(unrated < 0 ? player.chosen : unrated);
+  reveal(document.querySelector(".scale:not(:has(:checked))"));
 }
 
 function save() {
-  const lacking = (what, test) => {
-    const letters = sheet.pieces.flatMap((piece, index) => (test(piece) ? [] : letter(index)));
-    return letters.length ? `Still to ${what}: ${letters.join(", ")}. ` : "";
-  };
-  const left = lacking("rate", isRated) + lacking("rank", (piece) => piece.rank);
-  if (left) {
-    byId("status").textContent = left;
-    return;
-  }
-  const rows = sheet.pieces.map((piece, index) => {
-    const fields = {
-      ...piece,
-      ...JSON.parse(atob(data.takes[piece.take].sealed)),
-      sheet: sheet.id,
-      musician: sheet.musician ? "yes" : "no",
-      heard_as: letter(index),
-    };
-    return data.columns.map((column) => cell(fields[column]));
-  });
-  // Excel reads UTF-8 only after a byte order mark.
-  const text = `\ufeff${[data.columns, ...rows].join("\r\n")}\r\n`;
-  const download = `ratings-${sheet.id}.csv`;
-  make("a", { download, href: URL.createObjectURL(new Blob([text], { type: "text/csv" })) }).click();
-  byId("status").textContent = `Thank you. Please send back ${download}, from your downloads.`;
+  if (byId("status").textContent) return goToMissing();
+  player.pause();
+  sheet.closed = sheet.saved = true;
+  changed();
+  download([sheet], fileName);
+  reveal(byId("thanks"));
+}
+
+function startAfresh() {
+  if (!sheet.closed && !confirm("Drop the answers that have not been saved, and start a new sheet?")) return;
+  sheet.closed = true;
+  keep(sheet);
+  scrollTo(0, 0);
+  location.reload();
 }
 
 const player = startPlayer(sheet.pieces.map(({ take }) => data.takes[take]));
@@ -116,6 +121,19 @@ byId("musician").onchange = ({ target }) => {
   sheet.musician = target.checked;
   changed();
 };
+byId("viewer").append(byId("pieces"));
+byId("resumed").hidden = !unfinished;
+byId("file-name").textContent = fileName;
+byId("next").onclick = next;
+byId("missing").onclick = goToMissing;
 byId("save").onclick = save;
+byId("save-all").onclick = () => download(savedSheets(), `ratings-all-${data.page}.csv`);
+byId("afresh").onclick = byId("next-listener").onclick = startAfresh;
+byId("reopen").onclick = () => {
+  sheet.closed = false;
+  changed();
+};
+// Two tabs on one sheet would write over each other's answers.
+addEventListener("storage", ({ key }) => key === storageKey(sheet) && location.reload());
 player.addEventListener("choose", show);
 player.choose(0);

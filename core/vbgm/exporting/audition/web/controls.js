@@ -18,21 +18,14 @@ function clockText(seconds) {
   return `${Math.floor(hundredths / 6000)}:${rest}`;
 }
 
-function load(element, source) {
-  element.addEventListener("error", () => {
-    byId("problem").hidden = false;
-    byId("problem").textContent =
-      `Cannot play ${source}. Keep this page and its files together, or run vbgm audition again.`;
-  });
-  element.src = source;
-  return element;
-}
-
 // `draw` is given the time whenever it changes. `moreKeys` maps each further key to its action.
 function startPlayer(takes, draw = () => {}, moreKeys = {}) {
-  const [picture, position, level] = ["picture", "position", "level"].map(byId);
-  const sounds = takes.map((take) => load(make("audio", { preload: "auto" }), take.audio));
-  document.body.append(...sounds);
+  const [picture, position, ownSound] = ["picture", "position", "own-sound"].map(byId);
+  const sound = (source) => load(document.body.appendChild(make("audio", { preload: "auto" })), source);
+  const sounds = takes.map(({ audio, mutedAudio, offPicture }) => {
+    const own = sound(audio);
+    return { sound: own, mutedSound: mutedAudio ? sound(mutedAudio) : own, offPicture };
+  });
   const player = new Player(data.video && load(picture, data.video.source), sounds, data.seconds);
 
   picture.hidden = !data.video;
@@ -40,14 +33,10 @@ function startPlayer(takes, draw = () => {}, moreKeys = {}) {
   position.max = data.seconds;
   position.oninput = () => player.seek(position.valueAsNumber);
 
-  const setLevel = (value) => {
-    level.value = picture.volume = value;
-    picture.muted = !value || !data.video?.hasSound;
-  };
-  let levelToRestore = 1;
-  byId("own-sound").hidden = !data.video?.hasSound;
-  level.oninput = () => setLevel(level.valueAsNumber);
-  setLevel(data.video?.level ?? 0);
+  // It is on or off, like an export, so that whatever is heard can be put on the picture.
+  ownSound.parentElement.hidden = !data.video?.hasSound;
+  ownSound.checked = player.ownSound = !data.video?.muted;
+  ownSound.onchange = () => player.setOwnSound(ownSound.checked);
 
   let frame;
   const show = () => {
@@ -77,11 +66,7 @@ function startPlayer(takes, draw = () => {}, moreKeys = {}) {
     Home: () => player.seek(0),
     ",": () => step(-1),
     ".": () => step(1),
-    m: () => {
-      const now = level.valueAsNumber;
-      setLevel(now ? 0 : levelToRestore);
-      levelToRestore = now || 1;
-    },
+    m: () => data.video?.hasSound && ownSound.click(),
     ...Object.fromEntries(takes.slice(0, 9).map((_, n) => [n + 1, () => player.choose(n)])),
     ...moreKeys,
   };
@@ -95,12 +80,12 @@ function startPlayer(takes, draw = () => {}, moreKeys = {}) {
   });
   // After a click, Space should play, and not press the same control again.
   document.addEventListener("click", (event) => {
-    if (event.detail) setTimeout(() => document.activeElement.blur());
+    if (event.detail && !event.target.matches("select")) setTimeout(() => document.activeElement.blur());
   });
   return player;
 }
 
 function belongsToControl({ target, key }) {
-  if (key === " ") return target.matches("button, summary, [type=radio], [type=checkbox]");
-  return /^(Arrow|Home)/.test(key) && target.matches("#level, [type=radio]");
+  if (key === " ") return target.matches("button, select, summary, [type=radio], [type=checkbox]");
+  return /^(Arrow|Home)/.test(key) && target.matches("select, [type=radio]");
 }

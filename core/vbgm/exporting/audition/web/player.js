@@ -5,16 +5,11 @@
 // running a little fast or slow.
 
 const STEER_MILLISECONDS = 40;
-// A follower is steered once it drifts by a fifth of a frame at 24 a second, and until it is within
-// STEER_TO_SECONDS again.
-const STEER_FROM_SECONDS = 0.008;
-const STEER_TO_SECONDS = 0.003;
-// It closes a gap in about this long, but never changes speed by more than this share.
-const CATCH_UP_SECONDS = 0.25;
-const MAX_BEND = 0.25;
-// The video's own sound is heard, so inside a frame it is bent by a third of a semitone at most.
-const GENTLE_BEND = 0.02;
-const GENTLE_WITHIN_SECONDS = 0.03;
+// A follower is steered once it is out by about a third of a frame at 24 a second.
+const STEER_FROM_SECONDS = 0.015;
+// A new speed is held for this long, and closes the gap in that time. Safari stutters at each change
+// of speed, and Firefox is slow to follow one, so quicker steering overshoots.
+const CATCH_UP_SECONDS = 1;
 // Further out than this, it jumps.
 const JUMP_SECONDS = 0.3;
 // Browsers round times, and a time just short of a cut would show the frame before it.
@@ -30,17 +25,23 @@ class Player extends EventTarget {
   playing = false;
   chosen = 0;
   loop = null;
+  // Whether the user has left the video's own sound on.
+  ownSound = true;
   #parked = 0;
   #running = false;
+  // When each element was last steered, in milliseconds.
+  #steered = new Map();
 
+  // Each take has the `sound` to play with the video's own, and the `mutedSound` to play without it.
   constructor(video, takes, seconds) {
     super();
     Object.assign(this, { video, takes, seconds });
-    this.media = video ? [video, ...takes] : takes;
+    this.sounds = [...new Set(takes.flatMap((take) => [take.sound, take.mutedSound]))];
+    this.media = video ? [video, ...this.sounds] : this.sounds;
     for (const element of this.media) {
       // Chromium's time stretcher slips by tens of milliseconds each time that it starts or stops.
       element.preservesPitch = false;
-      for (const event of ["seeked", "canplay", "error"]) {
+      for (const event of ["loadstart", "seeked", "canplay", "error"]) {
         element.addEventListener(event, () => this.#startWhenReady());
       }
       // Headphones that are pulled out, and media keys, pause only what is audible.
@@ -57,12 +58,18 @@ class Player extends EventTarget {
 
   choose(index) {
     this.chosen = index;
-    this.takes.forEach((take, number) => {
-      take.volume = number === index ? 1 : UNHEARD_VOLUME;
-      take.muted = IGNORES_VOLUME && number !== index;
-    });
-    this.takes[index].playbackRate = 1;
+    for (const sound of this.sounds) {
+      sound.volume = sound === this.#heard ? 1 : UNHEARD_VOLUME;
+      sound.muted = IGNORES_VOLUME && sound !== this.#heard;
+    }
+    this.#heard.playbackRate = 1;
+    if (this.video) this.video.muted = !this.ownSound || Boolean(this.takes[index].offPicture);
     this.#tell("choose");
+  }
+
+  setOwnSound(on) {
+    this.ownSound = on;
+    this.choose(this.chosen);
   }
 
   play() {
@@ -86,6 +93,7 @@ class Player extends EventTarget {
   seek(seconds) {
     this.#parked = clamp(seconds, 0, this.seconds);
     this.#running = false;
+    this.#steered.clear();
     for (const element of this.media) {
       element.pause();
       element.playbackRate = 1;
@@ -99,14 +107,19 @@ class Player extends EventTarget {
     return this.media.filter((element) => !element.error && !(seconds >= element.duration));
   }
 
+  get #heard() {
+    return this.takes[this.chosen][this.ownSound ? "sound" : "mutedSound"];
+  }
+
   #leader() {
-    return [this.takes[this.chosen], ...this.media].find((each) => !each.paused && !each.error);
+    return [this.#heard, ...this.media].find((each) => !each.paused && !each.error);
   }
 
   #startWhenReady() {
     const live = this.#live(this.#parked + INSIDE_FRAME_SECONDS);
-    // A phone loads nothing until it is told to play, so an element with no data is not waited for.
-    const busy = live.some((element) => element.seeking && element.readyState > 0);
+    // A file that is being fetched is waited for. An element that has its file but no data is not,
+    // because a phone loads nothing until it is told to play.
+    const busy = live.some((element) => !element.src || (element.seeking && element.readyState > 0));
     if (!this.playing || this.#running || busy) return;
     this.#running = true;
     for (const element of live) {
@@ -124,18 +137,22 @@ class Player extends EventTarget {
     if (now >= this.seconds) return this.pause();
     leader.playbackRate = 1;
     for (const element of this.#live(now)) {
-      if (element === leader || element.seeking) continue;
-      const ahead = element.currentTime - now;
-      const near = element.playbackRate === 1 ? STEER_FROM_SECONDS : STEER_TO_SECONDS;
-      if (Math.abs(ahead) > JUMP_SECONDS) {
-        element.currentTime = now;
-        if (element.paused) element.play().catch(() => {});
-      } else {
-        const bend = Math.abs(ahead) > near ? ahead / CATCH_UP_SECONDS : 0;
-        const heard = element === this.video && !element.muted;
-        const most = heard && Math.abs(ahead) < GENTLE_WITHIN_SECONDS ? GENTLE_BEND : MAX_BEND;
-        element.playbackRate = 1 - clamp(bend, -most, most);
-      }
+      if (element !== leader && !element.seeking) this.#follow(element, now);
+    }
+  }
+
+  #follow(element, now) {
+    const ahead = element.currentTime - now;
+    const far = Math.abs(ahead) > JUMP_SECONDS;
+    const held = performance.now() - this.#steered.get(element) < 1000 * CATCH_UP_SECONDS;
+    const rate = far || Math.abs(ahead) < STEER_FROM_SECONDS ? 1 : 1 - ahead / CATCH_UP_SECONDS;
+    if (far) {
+      element.currentTime = now;
+      if (element.paused) element.play().catch(() => {});
+    }
+    if (rate !== element.playbackRate && !held) {
+      element.playbackRate = rate;
+      this.#steered.set(element, performance.now());
     }
   }
 

@@ -75,8 +75,11 @@ function listenForDrags(lane, index) {
   lane.onpointerup = (event) => {
     if (!press) return;
     const seconds = Math.min(timeAt(press), timeAt(event));
-    if (!dragged(event) && (seconds < player.loop?.start || seconds > player.loop?.end)) setLoop();
+    const tapped = !dragged(event);
     press = null;
+    // A tap on another take only switches to it, so that the same passage is compared.
+    if (tapped && index !== player.chosen) return player.choose(index);
+    if (tapped && (seconds < player.loop?.start || seconds > player.loop?.end)) setLoop();
     player.choose(index);
     player.seek(seconds);
   };
@@ -101,36 +104,15 @@ function barsIn({ barEdges = [], firstBar }, start, end) {
   return first >= 0 && last >= first ? [firstBar + first, firstBar + last] : null;
 }
 
-function showCommands() {
-  const { loop } = player;
-  const bars = loop && barsIn(chosenTake(), loop.start + NEAR_SECONDS, loop.end - NEAR_SECONDS);
-  const span = bars && [...new Set(bars)].join("-");
-  const rows = (chosenTake().commands ?? []).map(({ title, line, takesBars }) => {
-    const narrowed = takesBars && span;
-    const code = make("code", {}, narrowed ? `${line} --bars ${span}` : line);
-    code.title = code.textContent;
-    const button = make("button", { type: "button", onclick: () => copy(code, button) }, "Copy");
-    const heading = narrowed ? `Compose bar${bars[1] > bars[0] ? "s" : ""} ${span} again` : title;
-    return make("div", { className: "command" }, make("h3", {}, heading), code, button);
-  });
-  byId("commands").replaceChildren(...rows);
-}
-
-async function copy(code, button) {
-  try {
-    await navigator.clipboard.writeText(code.textContent);
-    button.textContent = "Copied";
-    setTimeout(() => (button.textContent = "Copy"), 1500);
-  } catch {
-    // The browser keeps its clipboard to itself, so the user copies the selection.
-    getSelection().selectAllChildren(code);
-  }
-}
-
 function showTake() {
   const scroller = byId("scroller");
   for (const field of ["name", "headline", "summary"]) byId(field).textContent = chosenTake()[field];
+  byId("written-over").hidden = !chosenTake().writtenOver;
+  const { offPicture, seconds } = chosenTake();
+  const note = offPicture && `This take lasts ${+seconds.toFixed(2)} s, so it is for another picture.`;
+  byId("screen").dataset.note = note || "";
   [...byId("lanes").children].forEach((row, index) => {
+    row.classList.toggle("written-over", Boolean(data.takes[index].writtenOver));
     const chosen = index === player.chosen;
     row.classList.toggle("chosen", chosen);
     row.firstChild.ariaPressed = chosen;
@@ -139,6 +121,17 @@ function showTake() {
     }
   });
   showCommands();
+}
+
+// vbgm removes a take's stamp when it gives that name to another take.
+function checkStamps() {
+  for (const take of data.takes.filter(({ stamp }) => stamp)) {
+    const onerror = () => {
+      take.writtenOver = true;
+      showTake();
+    };
+    make("img", { onerror, src: `${take.stamp}?${Date.now()}` });
+  }
 }
 
 function showTime(seconds) {
@@ -187,4 +180,6 @@ byId("lanes").append(...data.takes.map(takeRow));
 new ResizeObserver(showRuler).observe(byId("ruler"));
 player.addEventListener("choose", showTake);
 player.choose(0);
+addEventListener("focus", checkStamps);
+checkStamps();
 setLoop();
