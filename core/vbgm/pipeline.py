@@ -37,7 +37,7 @@ from vbgm.support.errors import InputError
 from vbgm.support.limits import MAX_DURATION_DRIFT_SECONDS
 from vbgm.support.progress import Progress, no_progress
 from vbgm.vision.cache import remembered_footage
-from vbgm.vision.footage import Footage, watch_frames
+from vbgm.vision.footage import Footage
 
 # Composing this much music takes twice as long as starting another process to share it. With its
 # audio, a take is the second figure times the work.
@@ -46,10 +46,8 @@ _MIN_SHARED_SECONDS, _AUDIO_EFFORT = 100.0, 3
 
 def watch(picture: Picture, progress: Progress = no_progress) -> Footage:
     """The vision stage, for any form of picture."""
-    if isinstance(picture, MediaFile):
+    if isinstance(picture, MediaFile | HostFrames):
         return remembered_footage(picture, progress)
-    if isinstance(picture, HostFrames):
-        return watch_frames(picture, progress)
     check_analysis(picture)
     return Footage(picture)
 

@@ -33,6 +33,7 @@ def compose(scene: Any, job: Json, edit: Edit | None, *, stems: bool) -> Work:
     python, store = _python(), _store()
     folder, name = destination(bpy.data.filepath)
     job = job | {"folder": str(folder), "name": name, "server": installation().server}
+    job["store"] = str(store)
     job["formats"] = ["wav", "mid", *["stems"] * stems]
     temp_track = None
     if job.get("options", {}).get("like", "auto") != "auto":

@@ -54,7 +54,6 @@ def plan_look(edit: Edit, store: Path) -> Look:
     sound = sound_file(store, edit.sounds, edit.span, edit.frame_rate) if edit.sounds else None
     cuts = cut_frames(edit.pictures, edit.span, edit.resolution)
     fields = {
-        "store": str(store),
         "timeline": {
             "duration_seconds": edit.seconds(edit.span.stop),
             "frame_rate": float(edit.frame_rate),

@@ -83,9 +83,12 @@ def _set_range(scene: Any, frames: range) -> None:
 
 
 def _keep(made: Path, target: Path) -> None:
-    """A file in the store is trusted once it is there, so it is never there in part."""
+    """A new file in the store is trusted, so it is never there in part, even after a power cut."""
     partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
-    shutil.copyfile(made, partial)
+    with made.open("rb") as source, partial.open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+        copy.flush()
+        os.fsync(copy.fileno())
     partial.replace(target)
 
 

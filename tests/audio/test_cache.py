@@ -5,7 +5,6 @@ import pytest
 from vbgm import pipeline
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.files import write_audio
-from vbgm.audio.mix import mixer
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.job import Job
@@ -25,25 +24,27 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def played(tmp_path, monkeypatch):
-    """A plan's WAV file, and the number of blocks that had to be mixed for it."""
-    mixed, mix = [], mixer._mixed
-    monkeypatch.setattr(mixer, "_mixed", lambda *given: mixed.append(1) or mix(*given))
+def played(tmp_path):
+    """A plan's WAV file."""
 
     def play(plan, *, cached=True):
-        mixed.clear()
         write_audio(plan, tmp_path / "mix.wav", (), None, no_progress, cached=cached)
-        return (tmp_path / "mix.wav").read_bytes(), len(mixed)
+        return (tmp_path / "mix.wav").read_bytes()
 
     return play
 
 
-def test_a_redo_plays_only_the_blocks_around_its_bars_and_sounds_as_if_it_played_all(cue, played):
-    _, whole = played(plan_of(cue))
+def entries(folder):
+    """A file that is written again gets another inode."""
+    return {(path.name, path.stat().st_ino): path.stat().st_size for path in folder.iterdir()}
+
+
+def test_a_redo_sounds_as_it_would_with_no_cache_and_adds_little_to_it(cue, played, folder):
+    first, kept = played(plan_of(cue)), entries(folder)
     redone, _ = pipeline.revise(cue, replace(cue.brief, seed=1), bars=[7, 8])
-    sound, blocks = played(plan_of(redone))
-    assert 0 < blocks <= 3 < whole
-    assert (sound, whole) == played(plan_of(redone), cached=False)
+    assert first != played(plan_of(redone)) == played(plan_of(redone), cached=False)
+    added = [size for entry, size in entries(folder).items() if entry not in kept]
+    assert 0 < sum(added) < sum(kept.values()) / 2
 
 
 @pytest.mark.parametrize(
@@ -59,17 +60,28 @@ def test_a_redo_plays_only_the_blocks_around_its_bars_and_sounds_as_if_it_played
 def test_no_change_to_a_channel_is_answered_with_the_old_sound(cue, played, change):
     plan = replace(plan_of(cue), duration_seconds=15, end_seconds=15)
     plan = replace(plan, passages=(replace(plan.passages[0], fade_seconds=14, end_seconds=15),))
-    before, _ = played(plan)
+    before = played(plan)
     drums, bass, *others = plan.channels
     changed = replace(plan, channels=(drums, change(bass), *others))
-    assert before != played(changed)[0] == played(changed, cached=False)[0]
+    assert before != played(changed) == played(changed, cached=False)
 
 
-def test_blocks_that_were_cut_short_are_played_again(cue, played, folder):
+def test_damaged_blocks_are_played_again_and_mended(cue, played, folder):
     first = played(plan_of(cue))
-    for path in folder.iterdir():
-        path.write_bytes(path.read_bytes()[:1000])
+    whole = {path: path.read_bytes() for path in sorted(folder.iterdir())}
+    damages = [
+        lambda data: data[:128] + bytes(len(data) - 128),
+        lambda data: data[:4096] + bytes(4096) + data[8192:],
+        lambda data: data[:1000],
+        lambda data: data[:5003] + bytes([data[5003] ^ 0x40]) + data[5004:],
+        lambda data: data.replace(b"<f4", b"<i4", 1),
+        lambda _: next(iter(whole.values())),
+    ]
+    assert len(whole) >= len(damages)
+    for (path, data), damage in zip(whole.items(), damages, strict=False):
+        path.write_bytes(damage(data))
     assert played(plan_of(cue)) == first
+    assert {path: path.read_bytes() for path in folder.iterdir()} == whole
 
 
 def test_sound_stays_within_its_bound_and_pushes_out_no_analysis(cue, played, folder, monkeypatch):

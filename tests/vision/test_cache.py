@@ -1,14 +1,17 @@
 import os
 import shutil
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
 
 from footage import edit, write_video
 from vbgm import pipeline
+from vbgm.cue.analysis import Analysis
 from vbgm.media.file import MediaFile
 from vbgm.support import cache
+from vbgm.vision.cache import remembered_analysis
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +35,7 @@ def is_watched(video):
 def test_a_video_is_watched_once_and_comes_back_the_same(video):
     first, again = pipeline.watch(video), pipeline.watch(video)
     assert not is_watched(video)
-    assert again.rhythm == first.rhythm
+    assert again.analysis == first.analysis
     np.testing.assert_equal(again.thumbnails, first.thumbnails)
 
 
@@ -75,17 +78,24 @@ def test_a_cache_that_cannot_be_written_only_costs_time(video, folder):
     assert is_watched(video)
 
 
-def test_an_upload_leaves_nothing_in_the_cache(video, folder):
+def test_a_file_that_is_not_to_be_cached_leaves_nothing(video, folder):
     pipeline.watch(MediaFile(video.path, "the upload"))
     assert not folder.exists()
 
 
-def test_the_cache_drops_what_was_used_longest_ago(tmp_path, folder, monkeypatch):
-    monkeypatch.setattr(cache, "MAX_BYTES", 25_000)
-    for name in "abc":
-        cache.save({"values": np.zeros(1000)}, tmp_path / name)
-    for entry in folder.iterdir():
-        os.utime(entry, (1, 1))
-    assert cache.load(tmp_path / "a")
-    cache.save({"values": np.zeros(2000)}, tmp_path / "d")
-    assert [name for name in "abcd" if cache.load(tmp_path / name)] == ["a", "d"]
+def test_a_host_sends_a_video_again_for_the_same_reasons_that_it_is_watched_again(
+    tmp_path, monkeypatch
+):
+    video, looks = MediaFile.at(tmp_path / "v.mp4"), count(1)
+
+    def look(file):
+        return remembered_analysis(file, lambda: Analysis(next(looks))).duration_seconds
+
+    video.path.write_bytes(b"first cut")
+    assert [look(video), look(video), look(replace(video, audio_tracks=(2,)))] == [1, 1, 2]
+    video.path.write_bytes(b"other cut")
+    assert [look(video), look(video)] == [3, 3]
+    monkeypatch.setattr(cache, "code_digest", lambda *_: "a later release")
+    assert [look(video), look(video)] == [4, 4]
+    video.path.unlink()
+    assert [look(video), look(video)] == [5, 6]

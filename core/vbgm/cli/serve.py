@@ -48,6 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "--idle-exit", type=float, metavar="SECONDS", help="leave after this long without a call"
     )
+    parser.add_argument("--no-cache", action="store_true", help="keep no analysis of an upload")
     options = parser.parse_args(arguments)
 
     def command() -> int:
@@ -70,6 +71,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 round(options.max_upload * 1e6),
                 (token,) if token else (),
                 options.soundfont,
+                cached=not options.no_cache,
             ),
             options.idle_exit,
         )

@@ -18,7 +18,9 @@ class MediaFile:
     audio_tracks: tuple[int, ...] = ()
     """The tracks to listen to and mix, from 1. By default, all."""
     cached: bool = False
-    """Whether its analysis may be kept in the user's cache. An upload's may not."""
+    """Whether its analysis may be kept in the user's cache, until the file is next changed."""
+    content_id: str | None = None
+    """A digest of all its bytes. With one, its analysis is kept for any copy of them."""
 
     @classmethod
     def at(cls, path: Path) -> "MediaFile":
@@ -55,3 +57,5 @@ class HostFrames:
     """Each frame's time in seconds, and a JPEG or PNG file's content."""
     sound: MediaFile | None = None
     """Starts with the picture."""
+    content_id: str | None = None
+    """A digest that stands for all the frames and the sound. With one, their analysis is kept."""

@@ -11,6 +11,9 @@ from xml.etree.ElementTree import Element, ParseError
 
 from vbgm.support.errors import InputError, LimitError
 
+UNFINISHED_PATTERN = "[0-9a-f]" * 16 + ".partial"
+"""The names of the files that `whole_file` is still writing."""
+
 
 def read_start(path: Path, size_bytes: int) -> bytes:
     """A file's first bytes."""

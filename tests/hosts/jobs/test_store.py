@@ -1,18 +1,21 @@
 """The frames that the helper reads for a host, and the folder that keeps them."""
 
-import os
-
 import numpy as np
+import PIL.Image
 import pytest
+import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
 from footage import scene, write_video
+from vbgm.cue.analysis import Analysis
 from vbgm.hosts.jobs.movies import read_movies
-from vbgm.hosts.jobs.store import make_room
-from vbgm.media.file import MediaFile
+from vbgm.hosts.jobs.store import check_stored, stored_analysis
+from vbgm.media.file import HostEdit, HostFrames, MediaFile
+from vbgm.media.sound import read_sound
 from vbgm.media.source import open_media
 from vbgm.media.stills import frames_at
+from vbgm.support.errors import InputError
 from vbgm.support.progress import no_progress
 
 
@@ -57,9 +60,43 @@ def test_a_movie_that_is_damaged_gone_or_replaced_is_left_to_the_host(movie, tmp
     assert [path.name for path in tmp_path.glob("*.jpg*")] == ["whole.jpg"]
 
 
-def test_a_full_store_loses_its_oldest_files_but_none_in_use(tmp_path):
-    for number in range(5):
-        (tmp_path / str(number)).write_bytes(bytes(100))
-        os.utime(tmp_path / str(number), (number, number))
-    make_room(tmp_path, {tmp_path / "0"}, 300)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["0", "3", "4"]
+@pytest.mark.parametrize("name", ["frame.jpg", "mix.wav"])
+@pytest.mark.parametrize(
+    ("used", "damage"),
+    [
+        (False, lambda data: bytes(len(data))),
+        (False, lambda data: data[:-20]),
+        (True, lambda data: data[:700] + bytes(50) + data[750:]),
+        (True, lambda data: data[:-5] + bytes(5)),
+    ],
+)
+def test_a_damaged_file_is_removed_and_never_sent(tmp_path, name, used, damage):
+    frame, sound = tmp_path / "frame.jpg", tmp_path / "mix.wav"
+    PIL.Image.fromarray(scene(0, (160, 90))).save(frame)
+    soundfile.write(sound, np.sin(np.arange(4000)), 16_000)
+    job = {"store": tmp_path, "frames": [{"seconds": 0, "path": str(frame)}], "sound": str(sound)}
+
+    def analyse(seconds):
+        edit = HostFrames(HostEdit(seconds, 24), ())
+        return stored_analysis(job, edit, lambda: Analysis(seconds)).duration_seconds
+
+    if used:
+        assert [analyse(1), analyse(2)] == [1, 2]
+    (tmp_path / name).write_bytes(damage((tmp_path / name).read_bytes()))
+    with pytest.raises(InputError, match="try again"):
+        analyse(3)
+    assert {path.name for path in tmp_path.iterdir()} == {"frame.jpg", "mix.wav"} - {name}
+
+
+def test_a_sealed_sound_reads_as_it_did(tmp_path):
+    def samples():
+        blocks = read_sound(
+            MediaFile.at(path), origin_seconds=None, rate=8000, samples=None, block=999
+        )
+        return np.hstack(list(blocks))
+
+    soundfile.write(path := tmp_path / "mix.wav", np.sin(np.arange(4001)), 8000)
+    before, size = samples(), path.stat().st_size
+    check_stored(tmp_path, [path])
+    assert path.stat().st_size > size
+    np.testing.assert_array_equal(samples(), before)

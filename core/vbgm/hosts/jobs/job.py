@@ -42,9 +42,8 @@ from vbgm.cue.options import OPTION_NAMED, OPTIONS, fields_that_redo
 from vbgm.cue.score import Cue
 from vbgm.cue.segments import Segment, retime
 from vbgm.exporting.destination import Destination
-from vbgm.hosts.jobs.analyses import video_analysis
 from vbgm.hosts.jobs.answers import Json, described
-from vbgm.hosts.jobs.store import stored_analysis
+from vbgm.hosts.jobs.store import check_stored, stored_analysis
 from vbgm.inputs.briefs import with_markers
 from vbgm.inputs.markers.marker import Marker, hits_and_scenes
 from vbgm.inputs.option_values import Automatic, Values, read_values
@@ -53,6 +52,7 @@ from vbgm.job import Picture
 from vbgm.media.file import HostEdit, HostFrames, MediaFile
 from vbgm.support.errors import InputError, choose
 from vbgm.support.progress import Progress
+from vbgm.vision.cache import remembered_analysis
 
 # The option of ``vbgm revise`` that each action on a range stands for.
 _RANGE_OPTIONS = {"redo": "bars", "lock": "lock", "unlock": "unlock"}
@@ -75,6 +75,8 @@ def do_job(job: Json, client: Client, progress: Progress) -> Json:
 
         read_movies(job["movies"], progress)
         return {"takes": []}
+    if "store" in job and isinstance(values.get("like"), Path):
+        check_stored(Path(job["store"]), [values["like"]])
     if cue and job.get("new_take"):
         values["parts"] = cue.sheet.instruments
 
@@ -138,13 +140,13 @@ def _picture(
         frames = ((frame["seconds"], Path(frame["path"]).read_bytes()) for frame in job["frames"])
         sound = MediaFile.at(Path(job["sound"])) if job.get("sound") else None
         edit = HostFrames(HostEdit(**job["timeline"]), frames, sound)
-        return (
-            stored_analysis(job, lambda: client.analyse(edit, progress)) if "store" in job else edit
-        )
+        if "store" not in job:
+            return edit
+        return stored_analysis(job, edit, lambda: client.analyse(edit, progress))
     if "video" not in job:
         return None
     video = replace(MediaFile.at(Path(job["video"])), audio_tracks=audio_tracks)
-    analysis = video_analysis(video, lambda: client.analyse(video, progress))
+    analysis = remembered_analysis(video, lambda: client.analyse(video, progress))
     return retime(analysis, [Segment(**each) for each in job["segments"]])
 
 

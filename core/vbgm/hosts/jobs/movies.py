@@ -29,6 +29,7 @@ from vbgm.hosts.jobs.answers import Json
 from vbgm.media.file import MediaFile
 from vbgm.media.source import open_media, picture_stream, read_header
 from vbgm.media.stills import frames_at, seeks_exactly
+from vbgm.support.cache import seal
 from vbgm.support.errors import InputError
 from vbgm.support.files import whole_file
 from vbgm.support.progress import Progress
@@ -75,7 +76,7 @@ def _read(movie: Json, count: Callable[[], None]) -> None:
             jpeg = _small_jpeg(frame, movie, reformatter)
             for path in targets[number]:
                 with whole_file(path) as stored:
-                    stored.write(jpeg)
+                    stored.write(jpeg + seal(jpeg, path.name))
                 count()
 
 

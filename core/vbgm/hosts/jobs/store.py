@@ -1,53 +1,64 @@
 """A host's store: a folder of small frames and sound, each named after all that decides it.
 
-Since a name always stands for the same content, the same names give the same rhythm, which is kept
-in vbgm's cache. Anything in the store can be made again.
+Since a name always stands for the same content, the same names give the same analysis, which is
+kept in vbgm's cache. Anything in the store can be made again. A file gets the cache's seal when it
+is first used, and is checked against that whenever it is used again.
 """
 
 import json
-import os
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from vbgm.cue.analysis import Analysis
-from vbgm.hosts.jobs.analyses import kept_analysis
 from vbgm.hosts.jobs.answers import Json
+from vbgm.media.file import HostFrames
 from vbgm.support import cache
+from vbgm.support.errors import InputError
+from vbgm.vision.cache import remembered_analysis
 
 # About an hour of picture.
 MAX_STORE_BYTES = 2 * 10**9
 
 
-def stored_analysis(job: Json, analyse: Callable[[], Analysis]) -> Analysis:
-    """The rhythm of a job's timeline, which is analysed only the first time."""
+def stored_analysis(job: Json, edit: HostFrames, ask_server: Callable[[], Analysis]) -> Analysis:
+    """The analysis of a job's timeline, which is sent to the server only the first time."""
     store = Path(job["store"])
 
     def first_time() -> Analysis:
-        analysis, like = analyse(), job.get("options", {}).get("like")
+        like = job.get("options", {}).get("like")
         files = [job.get("sound"), like, *(frame["path"] for frame in job["frames"])]
-        make_room(store, {Path(each) for each in files if each}, MAX_STORE_BYTES)
+        used = {Path(each) for each in files if each}
+        check_stored(store, used)
+        analysis = ask_server()
+        cache.make_room(store.iterdir(), MAX_STORE_BYTES, used)
         return analysis
 
-    inputs = json.dumps([job.get(name) for name in ("timeline", "frames", "sound")])
-    return kept_analysis(store / cache.digest(inputs), first_time)
+    names = cache.digest(json.dumps([job["frames"], job.get("sound")]))
+    return remembered_analysis(replace(edit, content_id=names), first_time)
 
 
-def make_room(store: Path, used: Collection[Path], limit_bytes: int) -> None:
-    """Remove the files that have gone unused for longest, until the rest are within the limit."""
-    total, others = 0, []
-    for path in store.iterdir():
-        # Another Blender may be clearing the same store.
-        with suppress(FileNotFoundError):
-            status = path.stat()
-            total += status.st_size
-            if path in used:
-                os.utime(path)
-            else:
-                others.append((status.st_mtime, status.st_size, path))
-    for _, size, path in sorted(others):
-        if total <= limit_bytes:
-            break
-        with suppress(OSError):
+def check_stored(store: Path, paths: Iterable[Path]) -> None:
+    """Seal the store's new files. Damaged ones are removed, so that the host makes them again."""
+    damaged = []
+    for path in paths:
+        if path.parent != store or cache.unsealed(path):
+            continue
+        if _is_as_written(content := path.read_bytes()):
+            with path.open("ab") as file:
+                file.write(cache.seal(content, path.name))
+        else:
             path.unlink()
-        total -= size
+            damaged.append(path)
+    if damaged:
+        raise InputError(
+            "some frames or sound that were kept from this edit were damaged, and have been"
+            " removed; try again"
+        )
+
+
+def _is_as_written(content: bytes) -> bool:
+    """Whether a WAV or JPEG file ends where it should, which one with a broken seal does not."""
+    if content.startswith(b"RIFF"):
+        return int.from_bytes(content[4:8], "little") == len(content) - 8
+    return content.startswith(b"\xff\xd8") and content.endswith(b"\xff\xd9")

@@ -51,10 +51,12 @@ class Settings:
     tokens: tuple[str, ...] = ()
     """Any one of them lets a call in. With none, every call is let in."""
     soundfont: Path | None = None
+    cached: bool = True
+    """Whether analyses of uploads are kept in the cache."""
 
 
 class Service(service_pb2_grpc.VbgmServicer):
-    """Keeps the models loaded, and nothing else between calls."""
+    """Keeps the models loaded. No call depends on an earlier one."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -164,7 +166,12 @@ class Service(service_pb2_grpc.VbgmServicer):
             if call != "Revise" or first.job.brief.HasField("model"):
                 pipeline.resolve_brief(brief)
             return first.job, receive(
-                first.job, requests, folder, limit_bytes=self._settings.upload_bytes, heard=heard
+                first.job,
+                requests,
+                folder,
+                limit_bytes=self._settings.upload_bytes,
+                cached=self._settings.cached,
+                heard=heard,
             )
         finally:
             del self._last_heard[context]

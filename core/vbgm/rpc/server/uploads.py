@@ -5,6 +5,7 @@ import struct
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
 
@@ -41,11 +42,17 @@ def receive(
     folder: Path,
     *,
     limit_bytes: int,
+    cached: bool,
     heard: Callable[[], None],
 ) -> Upload:
-    """Read the rest of a call into `folder`, calling `heard` at each request."""
+    """Read the rest of a call into `folder`, calling `heard` at each request.
+
+    A picture that is `cached` is known by a digest of every byte that came, and by nothing that
+    the client says of it. So only a client that has the same picture can get its analysis.
+    """
     timeline = from_message(job.timeline, HostEdit) if job.HasField("timeline") else None
     files: dict[str, BinaryIO] = {}
+    digests = {kind: sha256() for kind in ("video", "frame", "sound")} if cached else {}
     total, latest = 0, None
     with ExitStack() as stack:
         for request in requests:
@@ -75,16 +82,20 @@ def receive(
                     "the server's disk has no room for the upload; send a smaller copy"
                 )
             files[kind].write(content)
+            if kind in digests:
+                digests[kind].update(content)
 
+    content_id = " ".join(digest.hexdigest() for digest in digests.values()) or None
     pictures: list[Picture] = []
     if "video" in files:
         tracks = tuple(job.brief.audio_tracks)
-        pictures.append(MediaFile(folder / "video", wire.UPLOADED_VIDEO, tracks))
+        pictures.append(
+            MediaFile(folder / "video", wire.UPLOADED_VIDEO, tracks, content_id=content_id)
+        )
     if timeline:
         sound = MediaFile(folder / "sound", "the uploaded sound") if "sound" in files else None
-        pictures.append(
-            HostFrames(timeline, _frames(folder / "frame") if "frame" in files else (), sound)
-        )
+        frames = _frames(folder / "frame") if "frame" in files else ()
+        pictures.append(HostFrames(timeline, frames, sound, content_id))
     if job.HasField("rhythm"):
         pictures.append(from_message(job.rhythm, Analysis))
     if len(pictures) > 1:
