@@ -1,5 +1,6 @@
 """The user's own tune, chords and lengths."""
 
+from collections import defaultdict
 from itertools import pairwise
 
 import mido
@@ -17,7 +18,7 @@ from vbgm.cue.checks import check_cue
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.tune import Tune
 from vbgm.models.tokens.vocabulary import GridNote
-from vbgm.music.chords import QUALITIES, Chart, Chord
+from vbgm.music.chords import NO_CHORD, Chart, Chord
 from vbgm.music.harmony import Key
 from vbgm.music.notes import Note
 
@@ -95,53 +96,82 @@ def test_the_music_follows_the_users_chords_sevenths_and_bass_notes_included():
     assert vbgm.revise(cue, key="Gm").brief.chords.bars[0][0] == Chord.parse("Gm7")
 
 
-@pytest.mark.parametrize(
-    ("typed", "usual"),
-    [
-        ("CM7", "Cmaj7"),
-        ("C-7", "Cm7"),
-        ("Cmin", "Cm"),
-        ("Cø", "Cm7b5"),
-        ("C°7", "Cdim7"),
-        ("B♭sus", "Bbsus4"),
-        ("CΔ", "Cmaj7"),
-        ("Cmaj", "C"),
-        ("C7(b9)", "C7b9"),
-        ("C6/9", "C69"),
-        ("c+", "Caug"),
-        ("Am(maj7)", "Ammaj7"),
-        ("Cmadd9", "Cm(add2)"),
-    ],
+def sounded(cue, *roles):
+    """The pitch classes that these parts strike in each half of each bar, with its chord."""
+    sheet, heard = cue.sheet, defaultdict(set)
+    for track in cue.score.tracks:
+        for note in track.notes:
+            bar, tick = sheet.tempo_map.nearest_place(note.onset_pulses)
+            if (note.role or track.name) in roles and not sheet.bars[bar].final:
+                chord = sheet.bars[bar].harmony_at(tick).moved(sheet.key.semitones_from_home)
+                heard[bar, chord].add(note.pitch % 12)
+    return heard
+
+
+@pytest.mark.parametrize(("genre", "instruments"), [("jazz", "bass,piano"), ("pop", "guitar,lead")])
+def test_a_rich_chord_sounds_its_own_notes_and_none_that_it_alters(genre, instruments):
+    chart = "| Am7b5 D7b13 | Gm6/9 | C7#11 | A7alt | Dm7(9) G13b9 | E7#9 |"
+    cue = vbgm.score(duration=20, chords=chart, genre=genre, instruments=instruments, seed=1)
+    chords = sounded(cue, "piano", "guitar")
+    assert len({chord for _, chord in chords}) >= 6
+    for (_, chord), classes in chords.items():
+        assert {*chord.tones[:6]} - classes <= {chord.root, (chord.root + 7) % 12}
+    for (_, chord), classes in sounded(cue, "piano", "guitar", "bass", "lead").items():
+        assert classes.isdisjoint(chord.ruled_out)
+
+
+@given(
+    st.sampled_from(["7b9", "7#11", "13", "m69", "7alt", "maj9#11", "9sus4", "m7b5", "m", "add9"]),
+    st.integers(0, 11),
+    st.lists(st.tuples(st.integers(0, 15), st.integers(50, 80)), max_size=6),
 )
-def test_a_chord_is_read_however_it_is_written(typed, usual):
-    assert Chord.parse(typed) == Chord.parse(usual)
+def test_any_piano_part_is_given_the_whole_of_a_chord(model, quality, root, places):
+    chord, piano = Chord(root, quality, root), model.vocabulary.part_names.index("piano")
+    plan = BarPlan(16, 4, (), ("piano",), harmony=(Chord.parse("C"), chord))
+    notes = [GridNote(tick, piano, pitch, 1, 2) for tick, pitch in places]
+    voiced = on_its_chords(notes, plan, model.vocabulary)
+    classes = {note.pitch % 12 for note in voiced if note.tick >= 8}
+    assert {*chord.tones[:6]} - classes <= {root, (root + 7) % 12}
+    assert classes.isdisjoint(chord.ruled_out)
 
 
-@given(st.integers(0, 11), st.sampled_from(sorted(QUALITIES)), st.integers(0, 11))
-def test_a_chords_symbol_reads_back(root, quality, bass):
-    chord = Chord(root, quality, bass)
-    assert Chord.parse(chord.symbol(Key(0, False))) == chord
+def test_only_the_drums_and_the_tune_play_where_there_is_no_chord():
+    band = "drums,bass,piano,strings,lead"
+    chart = "| C | N.C. | F | G N.C. |"
+    cue = vbgm.score(duration=20, chords=chart, genre="pop", instruments=band, hit=3, seed=1)
+    check_cue(cue)
+    tempo_map = cue.sheet.tempo_map
+    silent = [
+        tempo_map.place_pulses(bar, tick)
+        for bar, plan in enumerate(cue.sheet.bars)
+        for tick in range(plan.ticks)
+        if plan.harmony_at(tick) == NO_CHORD
+    ]
+    playing = {
+        track.name
+        for track in cue.score.tracks
+        for note in track.notes
+        if any(note.onset_pulses <= pulses + 100 < note.end_pulses for pulses in silent)
+    }
+    assert {"drums"} <= playing <= {"drums", "lead"}
 
 
-@pytest.mark.parametrize(
-    ("chart", "key"),
-    [
-        ("F#m D A E", "F# minor"),
-        ("C G Am F", "C major"),
-        ("Dm7, G7, Cmaj7", "C major"),
-        ("Am Dm E7 Am", "A minor"),
-    ],
-)
-def test_chords_set_the_key(chart, key):
-    assert str(Chart.parse(chart).key) == key
+def test_a_twelve_bar_blues_in_c_ends_on_c():
+    blues = "C7 C7 C7 C7 F7 F7 C7 C7 G7 F7 C7 C7"
+    cue = vbgm.score(duration=10, chords=blues, instruments="bass,piano", seed=1)
+    assert str(cue.sheet.key) == "C major"
+    assert cue.score.tracks[0].notes[-1].pitch % 12 == 0
 
 
-@pytest.mark.parametrize(
-    ("chart", "cause"), [("C H7", "unknown chord 'H7'"), ("|C F G Am|", "too many")]
-)
-def test_chords_that_cannot_be_played_say_why(chart, cause):
-    with pytest.raises(InputError, match=cause):
-        vbgm.score(duration=4, chords=chart)
+def test_roman_numerals_are_played_in_the_key_that_is_given(small_model):
+    cue = vbgm.score(duration=12, chords="I V vi IV", key="E", tempo=120, model=small_model)
+    played = [plan.harmony[0].symbol(cue.sheet.key) for plan in cue.sheet.bars[:4]]
+    assert played == ["E", "B", "C#m", "A"]
+
+
+def test_chords_that_cannot_be_played_say_why():
+    with pytest.raises(InputError, match="unknown chord 'X7'"):
+        vbgm.score(duration=4, chords="C X7")
 
 
 @pytest.mark.parametrize("loop", [False, True])

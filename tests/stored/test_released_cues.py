@@ -1,5 +1,6 @@
 """Cues with their MIDI files, as releases 0.1.0 (``format1/music``), 0.2.0 and 0.3.0 wrote them."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -60,3 +61,32 @@ def test_a_released_cue_has_what_its_user_gave_and_leaves_the_rest_open():
 def test_a_released_cues_chords_mean_what_they_meant():
     chart = read_cue(STORED / "format2/material.cue.json").brief.chords
     assert chart == Chart.parse("| D | G A7 | Bm | A/C# |")
+
+
+def with_chords(text):
+    """The stored cue, as release 0.3.0 would have written it with other chords and no key."""
+    fields = json.loads((STORED / "format2/material.cue.json").read_bytes())
+    fields["brief"].pop("key", None)
+    fields["brief"]["chords"] = text
+    return cue_from_json(json.dumps(fields).encode(), "old.cue.json")
+
+
+@pytest.mark.parametrize(
+    ("stored", "meant"),
+    [
+        ("D7M G7+ AM Bm(9)", "D7 G7#5 A Bm9"),
+        ("DMadd9 a bb/f BMM7", "Dmadd9 A Bb/F Bm(maj7)"),
+        ("D | G\nA | Bm", "| D | G A | Bm |"),
+        ("|: D | G :| | A - Bm |", "| D | G | A Bm |"),
+        ("|: D G :|", "| D G |"),
+    ],
+)
+def test_a_released_cues_chords_are_not_read_anew_by_a_wider_grammar(stored, meant):
+    cue = with_chords(stored)
+    assert cue.brief.chords.bars == Chart.parse(meant).bars
+    assert cue_from_json(cue_to_json(cue), "saved") == cue
+
+
+def test_a_released_cue_stays_in_the_key_that_was_found_for_its_blues():
+    cue = with_chords("A7 A7 A7 A7 D7 D7 A7 A7 E7 D7 A7 A7")
+    assert str(cue.sheet.key) == str(cue.brief.chords.key) == "D major"

@@ -10,7 +10,7 @@ from vbgm.composer.note_ends import merge_notes
 from vbgm.composer.performance import Performer
 from vbgm.composer.tracks import choose_sounds, finished_track
 from vbgm.composer.tune import tune_notes
-from vbgm.composer.voicing import on_its_chords
+from vbgm.composer.voicing import clear_of_no_chords, on_its_chords
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import casting
 from vbgm.cue.score import Score, Track
@@ -108,7 +108,8 @@ def compose(
         for role in plan.parts:
             if (name := cast.get(role, role)) not in bar.played:
                 given = tune.get(index) if role == lead else None
-                fresh[name] += performer.play(index, role, name, given)
+                played = performer.play(index, role, name, given)
+                fresh[name] += clear_of_no_chords(played, role, index, sheet)
 
     sounds = choose_sounds(sheet, brief, kept.sounds, sound_rng)
     tracks = []

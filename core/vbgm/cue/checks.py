@@ -8,7 +8,6 @@ from vbgm.cue.parts import PART_NAMES
 from vbgm.cue.plan import BarPlan, Closeness
 from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import ScenePlan
-from vbgm.music.chords import QUALITIES
 from vbgm.music.metre import METRES, TICKS_PER_BAR
 from vbgm.styles.sounds import SOUNDS
 from vbgm.support.errors import InputError, check_range, choose
@@ -90,8 +89,7 @@ def _check_scene(scene: ScenePlan) -> None:
 
 
 def _check_plan(plan: BarPlan, index: int, scene_count: int) -> None:
-    chords = [(chord.root, chord.bass) for chord in plan.harmony if chord.quality in QUALITIES]
-    if len(chords) != 2 or len(plan.harmony) != 2 or max(map(max, chords)) > 11:
+    if len(plan.harmony) != 2 or not all(chord.is_known for chord in plan.harmony):
         raise InputError(f"bar {index + 1} needs two known chords")
     named = {*plan.parts, *(accent.part for accent in plan.accents)}
     named |= {own.name for own in plan.part_plans}

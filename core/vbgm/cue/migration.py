@@ -3,15 +3,19 @@
 Format 2 only adds fields, and most of them default to what format 1 meant. The exceptions are the
 cue's one scene, and a track's controllers, which format 1 left export to make up.
 
-Format 3 says which of a brief's fields are open, and has no bar's `likeness`.
+Format 3 says which of a brief's fields are open, and has no bar's `likeness`. Its chords are
+read by a wider grammar, which gives some of format 2's texts another meaning.
 """
 
+import re
 from dataclasses import replace
 
 from vbgm.cue.brief import DEFAULTS
 from vbgm.cue.plan import Closeness
 from vbgm.cue.score import Cue, Score, Track
 from vbgm.cue.sheet import CueSheet
+from vbgm.music.chords import Chart
+from vbgm.music.harmony import Key
 from vbgm.music.notes import EXPRESSION, PAN, REVERB, VOLUME, Control
 from vbgm.v1 import cue_pb2
 
@@ -33,17 +37,45 @@ _MIX = {
 _OTHER_MIX = (96, 64, 25)
 # The closing chord's expression, at each twelfth of the way to the end.
 _RING_OUT = (125, 118, 106, 90, 73, 56, 40, 27, 17, 10, 6)
+# Where format 2 read a symbol in a way of its own, and the plain spelling of what it took it for.
+_RESPELLINGS = (
+    (r"[()]", ""),
+    (r"(?i:major|maj)(?=/|$)|M(?=/|$)", ""),
+    (r"(?<=.)M(?=\d)", "maj"),
+    (r"(?<=[^/])[A-Z]", lambda capital: capital[0].lower()),
+    (r"(?<![^/])[a-g]", lambda note: note[0].upper()),
+    (r"7\+", "7#5"),
+)
 
 
 def to_format_3(message: cue_pb2.Cue) -> None:
     """Change a cue of format 1 or 2, as it was read, where format 3 says a thing another way."""
     # These formats cannot tell a default that the user typed. `Brief` keeps only those at theirs.
     message.brief.open_fields[:] = DEFAULTS
+    if message.brief.HasField("chords"):
+        message.brief.chords = _in_todays_grammar(message)
     for bar in message.sheet.bars:
         if bar.likeness.reprise >= _VARIED_OVERLAP and bar.HasField("reprise"):
             planned = {own.name for own in bar.part_plans}
             for name in (name for name in bar.parts if name not in planned):
                 bar.part_plans.add(name=name, source=bar.reprise, closeness=Closeness.VARIED)
+
+
+def _in_todays_grammar(message: cue_pb2.Cue) -> str:
+    """Format 2 gave no meaning to line breaks, repeat signs, empty bars or a root's case."""
+    spaced = re.sub(r"[,;]|\s[-\u2013]\s", " ", message.brief.chords)
+    bars = [" ".join(map(_respelled, bar.strip(" :").split())) for bar in spaced.split("|")]
+    text = f"| {' | '.join(filter(None, bars))} |" if "|" in spaced else bars[0]
+    # The cue stays in the key that was found then, which for a blues is not the one found now.
+    key = Key(message.sheet.key.tonic % 12, message.sheet.key.minor)
+    stays = message.brief.HasField("key") or Chart.parse(text).key == key
+    return text if stays else f"{{key: {key.symbol}}} {text}"
+
+
+def _respelled(symbol: str) -> str:
+    for pattern, plain in _RESPELLINGS:
+        symbol = re.sub(pattern, plain, symbol)
+    return symbol
 
 
 def from_format_1(cue: Cue) -> Cue:

@@ -165,8 +165,10 @@ class _Canvas:
                 f"{tempo_map.lead_in_bars + index + 1}{theme}{metre}",
                 colour=_FAINT,
             )
+            chart, key = self._cue.brief.chords, sheet.scene_of(index).key
             names = (
-                plan.harmony_at(tick).symbol(sheet.scene_of(index).key) for tick in plan.chord_ticks
+                str(chart.as_written(chord, key) if chart else chord.spelled(key))
+                for chord in map(plan.harmony_at, plan.chord_ticks)
             )
             self.label(x + 4, band[0] + 26, " ".join(names) * bool(plan.parts))
 

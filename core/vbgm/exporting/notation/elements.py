@@ -2,44 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement
 
-from vbgm.exporting.notation.spelling import names_in
-from vbgm.music.chords import Chord
-from vbgm.music.harmony import Key
-
 SMALL_POINTS = 8
 _BLANK = "\N{NO-BREAK SPACE}"
-# Each quality's kind, and the degrees that it adds or alters: (type, degree, semitones).
-_KINDS: dict[str, tuple[str, tuple[tuple[str, int, int], ...]]] = {
-    "": ("major", ()),
-    "m": ("minor", ()),
-    "7": ("dominant", ()),
-    "maj7": ("major-seventh", ()),
-    "m7": ("minor-seventh", ()),
-    "sus4": ("suspended-fourth", ()),
-    "sus2": ("suspended-second", ()),
-    "dim": ("diminished", ()),
-    "m7b5": ("half-diminished", ()),
-    "aug": ("augmented", ()),
-    "dim7": ("diminished-seventh", ()),
-    "7sus4": ("suspended-fourth", (("add", 7, 0),)),
-    "6": ("major-sixth", ()),
-    "m6": ("minor-sixth", ()),
-    "mmaj7": ("major-minor", ()),
-    "add9": ("major", (("add", 9, 0),)),
-    "madd9": ("minor", (("add", 9, 0),)),
-    "9": ("dominant-ninth", ()),
-    "maj9": ("major-ninth", ()),
-    "m9": ("minor-ninth", ()),
-    "69": ("major-sixth", (("add", 9, 0),)),
-    "7b9": ("dominant", (("add", 9, -1),)),
-    "7#9": ("dominant", (("add", 9, 1),)),
-    "7b5": ("dominant", (("alter", 5, -1),)),
-    "7#5": ("dominant", (("alter", 5, 1),)),
-    "11": ("dominant-11th", ()),
-    "m11": ("minor-11th", ()),
-    "13": ("dominant-13th", ()),
-    "5": ("power", ()),
-}
 
 
 def add(parent: Element, path: str, text: object = None, **attributes: object) -> Element:
@@ -84,26 +48,6 @@ def tempo(bpm: float, printed_bpm: float | None, *, compound: bool) -> Element:
         add(mark[0][0], "per-minute", round(printed_bpm / (1.5 if compound else 1)))
     add(mark, "sound", tempo=round(bpm, 4))
     return mark
-
-
-def chord_symbol(chord: Chord, key: Key) -> Element:
-    """The symbol of a home-key chord."""
-    symbol, moved = Element("harmony"), chord.moved(key.semitones_from_home)
-    root, bass = (names_in(chord, key)[pitch_class] for pitch_class in (moved.root, moved.bass))
-    kind, degrees = _KINDS[chord.quality]
-    add_all(symbol, "root", root_step=root.step, root_alter=root.alter)
-    # The text is what is printed for the kind; programs print the degrees after it.
-    plain = next(quality for quality, each in _KINDS.items() if each == (kind, ()))
-    add(symbol, "kind", kind).set("text", chord.quality if chord.quality == "7sus4" else plain)
-    if bass != root:
-        add_all(symbol, "bass", bass_step=bass.step, bass_alter=bass.alter)
-    for change, degree, semitones in degrees:
-        added = add_all(
-            symbol, "degree", degree_value=degree, degree_alter=semitones, degree_type=change
-        )
-        if chord.quality == "7sus4":
-            added.set("print-object", "no")
-    return symbol
 
 
 def plain_text(text: str) -> str:

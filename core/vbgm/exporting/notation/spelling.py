@@ -3,12 +3,13 @@
 from functools import cache
 from typing import NamedTuple
 
-from vbgm.music.chords import QUALITIES, Chord
+from vbgm.music.chords import Chord
+from vbgm.music.chords.degrees import number_of, semitones_of, sharps_in
 from vbgm.music.harmony import Key, spell
 
 _FIFTHS = "FCGDAEB"
-# How many fifths above a chord's root each of its intervals is, by its semitones.
-_INTERVALS = (0, -5, 2, -3, 4, -1, -6, 1, 8, 3, -2, 5)
+# How many fifths above a root each step of its major scale is.
+_STEPS = (0, 2, 4, -1, 1, 3, 5)
 # From F flat to B sharp. A double sharp is right, and harder to read than the wrong name.
 _SINGLE_ACCIDENTALS = range(-8, 13)
 
@@ -40,9 +41,10 @@ def names_in(chord: Chord, key: Key) -> tuple[Name, ...]:
     """Each pitch class as a tone of a home-key chord, or else as a note of the key."""
     places = [_fifths(pitch_class, key) for pitch_class in range(12)]
     root = (chord.root + key.semitones_from_home) % 12
-    for interval in QUALITIES[chord.quality]:
-        if (place := places[root] + _INTERVALS[interval]) in _SINGLE_ACCIDENTALS:
-            places[(root + interval) % 12] = place
+    for degree in chord.degrees:
+        place = places[root] + _STEPS[(number_of(degree) - 1) % 7] + 7 * sharps_in(degree)
+        if place in _SINGLE_ACCIDENTALS:
+            places[(root + semitones_of(degree)) % 12] = place
     return tuple(map(Name.at, places))
 
 

@@ -4,14 +4,48 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from xml.etree.ElementTree import Element
 
 from vbgm.cue.score import Cue
-from vbgm.exporting.notation.elements import chord_symbol
+from vbgm.exporting.notation.elements import add, add_all
 from vbgm.exporting.notation.grid import Grid
 from vbgm.exporting.notation.marks import Mark
+from vbgm.exporting.notation.spelling import names_in
 from vbgm.exporting.notation.values import SIXTEENTH
-from vbgm.music.chords import Chord
+from vbgm.music.chords import NO_CHORD, Chart, Chord
+from vbgm.music.chords.degrees import FIFTHS, number_of, sharps_in
+from vbgm.music.chords.symbols import Symbol
+from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES
+
+# MusicXML's kinds, with the degrees that each says beyond the root. An eleventh or thirteenth
+# also says the extensions below it, which a chord need not have.
+_KINDS = {
+    "major": "3 5",
+    "minor": "b3 5",
+    "suspended-fourth": "4 5",
+    "suspended-second": "2 5",
+    "power": "5",
+    "dominant": "3 5 b7",
+    "major-seventh": "3 5 7",
+    "minor-seventh": "b3 5 b7",
+    "major-minor": "b3 5 7",
+    "major-sixth": "3 5 6",
+    "minor-sixth": "b3 5 6",
+    "diminished": "b3 b5",
+    "augmented": "3 #5",
+    "half-diminished": "b3 b5 b7",
+    "diminished-seventh": "b3 b5 bb7",
+    "dominant-ninth": "3 5 b7 9",
+    "major-ninth": "3 5 7 9",
+    "minor-ninth": "b3 5 b7 9",
+    "dominant-11th": "5 b7 9 11",
+    "major-11th": "3 5 7 11",
+    "minor-11th": "b3 5 b7 11",
+    "dominant-13th": "3 5 b7 13",
+    "major-13th": "3 5 7 13",
+    "minor-13th": "b3 5 b7 13",
+}
 
 
 def chord_symbols(cue: Cue, grid: Grid) -> Iterator[Mark]:
@@ -38,12 +72,65 @@ def chord_symbols(cue: Cue, grid: Grid) -> Iterator[Mark]:
                 last = None
             elif tick < until and (chord != last or (plan.starts_section and tick == 0)):
                 last = chord
-                yield pulses, chord_symbol(*chord)
+                yield pulses, _element(*chord, cue.brief.chords)
+
+
+def _element(chord: Chord, key: Key, chart: Chart | None) -> Element:
+    """The kind and degrees say what the notes are, and the text says how it was written."""
+    harmony = Element("harmony")
+    if chord == NO_CHORD:
+        add(harmony, "root/root-step", "C").set("text", "")
+        add(harmony, "kind", "none").set("text", chord.quality)
+        return harmony
+    symbol = chart.as_written(chord, key) if chart else _spelled(chord, key)
+    kind, changes = _kind_of(chord)
+    add_all(harmony, "root", root_step=symbol.root[0], root_alter=sharps_in(symbol.root))
+    add(harmony, "kind", kind).set("text", symbol.quality.replace("^", "Δ"))
+    if symbol.bass:
+        add_all(harmony, "bass", bass_step=symbol.bass[0], bass_alter=sharps_in(symbol.bass))
+    for change, degree in changes:
+        number = number_of(degree)
+        # MusicXML counts an added degree from a dominant chord's, whose seventh is flat.
+        alter = sharps_in(degree) + (number == 7)
+        hidden = add_all(
+            harmony, "degree", degree_value=number, degree_alter=alter, degree_type=change
+        )
+        hidden.set("print-object", "no")
+    return harmony
+
+
+def _spelled(chord: Chord, key: Key) -> Symbol:
+    """With a bass that is named as the chord's own note."""
+    symbol = chord.spelled(key)
+    step, alter = names_in(chord, key)[(chord.bass + key.semitones_from_home) % 12]
+    return symbol._replace(bass=(step + "#" * alter + "b" * -alter) * bool(symbol.bass))
+
+
+def _kind_of(chord: Chord) -> tuple[str, list[tuple[str, str]]]:
+    """The kind that says most of the chord, and what is added to it, altered or taken away."""
+    have = set(chord.degrees[1:])
+    # A kind's perfect fifth can be altered or taken away, and so can its major third.
+    lacking = {"5"} | ({"3"} if not have & {"3", "b3", "2", "4"} else set())
+    kinds = {kind: {*degrees.split()} for kind, degrees in _KINDS.items()}
+    # Only a chord with no altered extension may leave out those that its kind says.
+    whole = not have & {"b9", "#9", "#11"}
+    fitting = [
+        k
+        for k in kinds
+        if kinds[k] <= have | lacking and (whole or not k.endswith(("11th", "13th")))
+    ]
+    kind = max(fitting, key=lambda each: (len(kinds[each] & have), -len(kinds[each] - have)))
+    changes, missing = [], kinds[kind] - have
+    for degree in (each for each in chord.degrees[1:] if each not in kinds[kind]):
+        alters = degree in FIFTHS and "5" in missing
+        missing -= {"5"} if alters else set()
+        changes.append(("alter" if alters else "add", degree))
+    return kind, changes + [("subtract", each) for each in sorted(missing)]
 
 
 def _as_played(chord: Chord, pitches: Sequence[int]) -> Chord:
     """Without a seventh, suspension or bass note that these home-key pitches do not bear out."""
-    if not pitches:
+    if not pitches or chord == NO_CHORD:
         return chord
     bass = chord.bass if chord.bass == min(pitches) % 12 else chord.root
     heard, triad = Counter(pitch % 12 for pitch in pitches), Chord.of_triad(chord.triad)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from vbgm.music.chords import QUALITIES
+from vbgm.music.chords import QUALITIES, Chord
 
 # The qualities that are told apart, each with a handicap in cosine, so that a passing note does
 # not make a plain triad something else. Set so that pop is mostly triads and jazz mostly sevenths.
@@ -23,7 +23,7 @@ FOUND_QUALITIES = {
 @cache
 def nearest_found_quality(quality: str) -> str:
     """The one of `FOUND_QUALITIES` that has the most of a quality's notes and the fewest others."""
-    notes = set(QUALITIES[quality])
+    notes = set(Chord(0, quality, 0).intervals)
     return max(
         FOUND_QUALITIES,
         key=lambda name: len(notes & {*QUALITIES[name]}) - 1.5 * len({*QUALITIES[name]} - notes),
