@@ -81,13 +81,14 @@ class _Canvas:
     def text(self, x: float, y: float, text: str, colour: str = _INK, anchor: str = "lm") -> None:
         self._draw.text((x, y), text, colour, self._font, anchor)
 
-    def label(self, x: float, y: float, *lines: str, colour: str = _INK) -> None:
-        """Write from left to right along a strip, unless that would run into the last label."""
+    def label(self, x: float, y: float, *lines: str, colour: str = _INK) -> bool:
+        """Write along a strip, and say so, unless that would run into the last label."""
         end = x + max(map(self._font.getlength, lines))
-        if x >= self._written_to.get(y, 0) and end <= WIDTH:
+        if fits := x >= self._written_to.get(y, 0) and end <= WIDTH:
             self._written_to[y] = end + 8
             for row, line in enumerate(lines):
                 self.text(x, y + 15 * row, line, colour)
+        return fits
 
     def title(self) -> None:
         self._draw.text((LEFT, 22), headline(self._cue), _INK, ImageFont.load_default(18), "lm")
@@ -170,7 +171,10 @@ class _Canvas:
                 str(chart.as_written(chord, key) if chart else chord.spelled(key))
                 for chord in map(plan.harmony_at, plan.chord_ticks)
             )
-            self.label(x + 4, band[0] + 26, " ".join(names) * bool(plan.parts))
+            # The font has no ø. A long symbol pushes the next one down a row.
+            text = " ".join(names).replace("ø7", "m7b5").replace("ø", "m7b5") * bool(plan.parts)
+            if not self.label(x + 4, band[0] + 26, text) and roomy:
+                self.label(x + 4, band[0] + 40, text)
 
     def notes(self, band: _Band, *, percussive: bool) -> None:
         tracks = [track for track in self._cue.score.tracks if track.percussive == percussive]

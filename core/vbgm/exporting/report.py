@@ -54,7 +54,7 @@ def summary(cue: Cue) -> str:
     asked = {
         "genre": brief.genre or sheet.genre == ANY_GENRE,
         "mood": brief.mood,
-        "key": brief.key or brief.tune or brief.chords or brief.like,
+        "key": brief.key or brief.tune or brief.chords or (brief.like and brief.like.key),
         "tempo": brief.tempo_bpm or brief.tempo_range_bpm or brief.like,
         "instruments": brief.instruments,
     }
@@ -71,8 +71,9 @@ def summary(cue: Cue) -> str:
     if brief.like:
         like = brief.like
         feel = f"swing {like.swing:.1f}" if like.swing else "straight"
+        key = like.key or "no key"
         lines.append(
-            f"Heard in the temp track: {like.tempo_bpm:.0f} BPM, {like.key}, {like.metre}, {feel}"
+            f"Heard in the temp track: {like.tempo_bpm:.0f} BPM, {key}, {like.metre}, {feel}"
         )
     if brief.tune:
         stated = sum(len(brief.tune.bars) - 1 in plan.tune_bars for plan in sheet.bars)

@@ -12,7 +12,7 @@ from vbgm.exporting.notation.marks import timecode
 from vbgm.exporting.notation.musicxml import write_musicxml
 from vbgm.exporting.notation.values import note_values
 from vbgm.inputs.markers.times import Clock
-from vbgm.music.chords import QUALITIES, Chord
+from vbgm.music.chords import QUALITIES, Chart, Chord
 from vbgm.music.harmony import Key
 from vbgm.music.notes import SUSTAIN, Control
 
@@ -301,3 +301,18 @@ def test_every_voice_fills_its_bar_exactly(tmp_path):
             for voice in set(texts(measure, "voice")):
                 own = (m for e, m in zip(steps, moves, strict=True) if e.findtext("voice") == voice)
                 assert sum(own) == ticks * tick
+
+
+def test_the_users_symbols_are_printed_as_written_and_mean_their_notes(tmp_path):
+    music21 = pytest.importorskip("music21")
+    typed = ["C7M", "Db7(b9,#11)", "Bh7", "E7alt", "Gm6/9", "D9sus/C", "G7+5", "F7b13", "N.C."]
+    chart = Chart.parse(" ".join(typed))
+    plans = {at: {"harmony": bar} for at, bar in enumerate(chart.bars)}
+    cue = make_cue({"lead": line(60)}, [(16, 120)] * len(plans), plans=plans)
+    write_musicxml(replace(cue, brief=replace(cue.brief, chords=chart)), tmp_path / "a.musicxml")
+    score = music21.converter.parse(tmp_path / "a.musicxml", forceSource=True)
+    *read, silence = score.recurse().getElementsByClass("ChordSymbol")
+    assert isinstance(silence, music21.harmony.NoChord)
+    for text, symbol, (chord, _) in zip(typed, read, chart.bars, strict=False):
+        assert symbol.root().name.replace("-", "b") + symbol.chordKindStr == text.removesuffix("/C")
+        assert {pitch.pitchClass for pitch in symbol.pitches} == {*chord.tones}

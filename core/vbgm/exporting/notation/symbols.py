@@ -13,7 +13,7 @@ from vbgm.exporting.notation.marks import Mark
 from vbgm.exporting.notation.spelling import names_in
 from vbgm.exporting.notation.values import SIXTEENTH
 from vbgm.music.chords import NO_CHORD, Chart, Chord
-from vbgm.music.chords.degrees import FIFTHS, number_of, sharps_in
+from vbgm.music.chords.degrees import SEVENTHS, number_of, sharps_in
 from vbgm.music.chords.symbols import Symbol
 from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES
@@ -109,23 +109,24 @@ def _spelled(chord: Chord, key: Key) -> Symbol:
 def _kind_of(chord: Chord) -> tuple[str, list[tuple[str, str]]]:
     """The kind that says most of the chord, and what is added to it, altered or taken away."""
     have = set(chord.degrees[1:])
-    # A kind's perfect fifth can be altered or taken away, and so can its major third.
-    lacking = {"5"} | ({"3"} if not have & {"3", "b3", "2", "4"} else set())
     kinds = {kind: {*degrees.split()} for kind, degrees in _KINDS.items()}
-    # Only a chord with no altered extension may leave out those that its kind says.
-    whole = not have & {"b9", "#9", "#11"}
-    fitting = [
-        k
-        for k in kinds
-        if kinds[k] <= have | lacking and (whole or not k.endswith(("11th", "13th")))
-    ]
-    kind = max(fitting, key=lambda each: (len(kinds[each] & have), -len(kinds[each] - have)))
-    changes, missing = [], kinds[kind] - have
+    # A kind's perfect fifth can be altered or taken away, and so can its major third.
+    spare = {"5"} if have & {"3", "b3"} else {"5", "3"}
+
+    def says(kind: str) -> tuple[bool, int, int]:
+        said = kinds[kind] & have
+        return bool(said & {*SEVENTHS}), len(said), -len(kinds[kind] - have)
+
+    kind = max((each for each in kinds if kinds[each] <= have | spare), key=says)
+    missing = kinds[kind] - have
+    below = {"11th": {"9"}, "13th": {"9", "11"}}.get(kind[-4:], set())
+    changes = []
     for degree in (each for each in chord.degrees[1:] if each not in kinds[kind]):
-        alters = degree in FIFTHS and "5" in missing
-        missing -= {"5"} if alters else set()
-        changes.append(("alter" if alters else "add", degree))
-    return kind, changes + [("subtract", each) for each in sorted(missing)]
+        natural = degree.lstrip("#b")
+        if degree not in below:
+            changes.append(("alter" if natural in missing | below else "add", degree))
+        missing, below = missing - {natural}, below - {natural}
+    return kind, [("subtract", each) for each in sorted(missing)] + changes
 
 
 def _as_played(chord: Chord, pitches: Sequence[int]) -> Chord:

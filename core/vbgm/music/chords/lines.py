@@ -8,7 +8,10 @@ from vbgm.music.harmony import Key
 from vbgm.support.errors import InputError
 
 # A count such as x2 or (3x). X7 is more likely a slip for C7.
-COUNT = r"\(?(?<![^\s|:)(\]])(?:(?:x|X(?![5679])) ?(\d{1,4})|(\d{1,4}) ?(?:[xX]|(?i:times)))(?![^\s|:)])\)?"
+COUNT = (
+    r"\(?(?<![^\s|:)(\]])(?:(?:x|X(?![5679])) ?(\d{1,4})|(\d{1,4}) ?(?:[xX]|(?i:times)))"
+    r"(?![^\s|:)])\)?"
+)
 _SECTION = (
     r"(?i:(?:intro|introduction|verse|(?:pre|post)?[ -]?chorus|refrain|bridge|middle (?:8|eight)"
     r"|outro|ending|solo|interlude|instrumental|hook|tag|vamp|turnaround|break|riff|chords"
