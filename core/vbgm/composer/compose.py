@@ -79,7 +79,7 @@ def compose(
     sound_rng, note_rng, touch_rng = np.random.default_rng(brief.seed).spawn(3)
     bars = [kept.bars.get(index, KeptBar()) for index in range(len(sheet.bars))]
     lead = vocabulary.part_names[vocabulary.lead]
-    tune = tune_notes(brief.tune, sheet) if brief.tune else {}
+    tune = tune_notes(brief.tune, sheet, brief.chords) if brief.tune else {}
     written = [dict(bar.written) for bar in bars]
     for index, notes in tune.items():
         semitones = sheet.scene_of(index).key.semitones_from_home

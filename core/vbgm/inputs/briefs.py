@@ -32,13 +32,21 @@ def read_changes(values: Values, brief: Brief, clock: Clock, *, recut: bool = Fa
     With a `recut`, the brief's scenes have yet to move, so typed ones are not yet laid over them.
     """
     changes = Changes()
-    for option in OPTIONS:
+    # A tune is read last, as the key and the chords that come with it tell what key it is in.
+    for option in sorted(OPTIONS, key=lambda option: option.kind == "tune"):
         if option.field and option.name in values:
             value = values[option.name]
             if value is Automatic:
                 changes.fields[option.field] = None
             else:
                 _read(option, value, brief.with_given(**changes.fields), clock, changes)
+    given = brief.with_given(**changes.fields)
+    if given.tune and given.key and given.chords and values.keys() & {"chords", "tune"}:
+        from vbgm.inputs.tunes.symbols import moved_with
+
+        if moved := moved_with(given.tune, given.chords, given.key):
+            changes.fields["chords"] = moved
+            changes.remarks.append(f"Your chords move with your tune to {given.key}")
     if "tempo" in values:
         changes.fields.setdefault("tempo_range_bpm", ())
     if typed := changes.typed_scenes:
@@ -92,7 +100,8 @@ def _read(option: Option, value: Any, brief: Brief, clock: Clock, changes: Chang
         case "tune":
             from vbgm.inputs.tunes.tune import read_tune
 
-            fields["tune"] = read_tune(value)
+            fields["tune"], remarks = read_tune(value, brief.key, brief.chords)
+            changes.remarks += remarks
         case "temp track":
             from vbgm.inputs.temp_track.track import listen
 

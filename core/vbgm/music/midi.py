@@ -3,7 +3,8 @@
 At any resolution, positions are pulses, 960 to the quarter note, and need not be whole.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from numpy.typing import ArrayLike
 from vbgm.music.metre import TICKS_PER_BAR
 from vbgm.music.midi_channels import players
 from vbgm.music.midi_events import Events, Ints, decode
+from vbgm.music.musicxml_symbols import ChordSymbol
 from vbgm.music.tempo import PULSES_PER_BEAT, PULSES_PER_TICK
 from vbgm.support.arrays import Floats
 from vbgm.support.errors import InputError
@@ -113,6 +115,20 @@ class KeySignature:
     pulses: float
     sharps: int
     minor: bool
+    mode: str = ""
+    """The mode that a score names, such as "major" or "dorian"."""
+
+
+@dataclass(frozen=True)
+class Notation:
+    """What a score says that MIDI cannot. Positions are those of the piece as it plays."""
+
+    bars: tuple[TimeSignature, ...]
+    """Where each bar starts, and the metre that it is written in, which it may not fill."""
+    symbols: tuple[tuple[float, ChordSymbol], ...]
+    """The pulses of each chord symbol, in order."""
+    unplayed: Mapping[int, Counter[str]]
+    """By a track's `source`, how many notes of each kind, such as "slash", its staff leaves out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,8 +146,7 @@ class MidiPiece:
     """The names of those that have no notes."""
     step_pulses: float = 1.0
     """The finest step that the file can state, at its coarsest."""
-    notated: bool = False
-    """It is a score, which gives notes as they are written and not as they are played."""
+    notation: Notation | None = None
     origin: str = ""
     """What a score says that it was made from."""
 
@@ -143,6 +158,11 @@ class MidiPiece:
             return _piece(decode(data), path)
         except InputError as reason:
             raise InputError(f"cannot read {path}: {reason}") from None
+
+    @property
+    def notated(self) -> bool:
+        """It is a score, which gives notes as they are written and not as they are played."""
+        return self.notation is not None
 
     def bar_lines(self) -> Ints:
         """The tick on which each bar starts, and the end of the one that has the last onset."""

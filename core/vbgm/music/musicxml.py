@@ -1,20 +1,20 @@
 """A MusicXML score as it plays: ties joined, repeats taken, at concert pitch.
 
-Grace notes, cue notes and ornaments are not played. Each staff is a track.
+Grace notes, cue notes, slashes and ornaments are not played. Each staff is a track.
 """
 
 import io
 import zipfile
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from vbgm.music.midi import Controls, KeySignature, MidiPiece, MidiTrack, Tempos, TimeSignature
+from vbgm.music.midi import Controls, MidiPiece, MidiTrack, Notation, Tempos, TimeSignature
 from vbgm.music.musicxml_parts import Bar, PartReader
 from vbgm.music.repeats import Signs, playing_order
 from vbgm.music.tempo import PULSES_PER_BEAT
@@ -70,11 +70,11 @@ def _piece(root: Element, path: Path) -> MidiPiece:
     signs = [Signs() for _ in root.findall("part")[0].iterfind("measure")]
     for part in root.iterfind("part"):
         readers.append(reader := PartReader(entries.get(part.get("id"), Element("score-part"))))
-        bars = list(map(reader.read, part.iterfind("measure"), signs))
+        bars = reader.read(part.findall("measure"), signs)
         parts.append(bars + [Bar() for _ in signs[len(bars) :]])
     columns = list(zip(*parts, strict=True))
     order = playing_order(signs)
-    counts = [sum(len(bar.notes) + 1 for bar in column) for column in columns]
+    counts = [sum(len(bar.notes) + len(bar.symbols) + 1 for bar in column) for column in columns]
     if sum(counts[index] for index in order) > MAX_PLAYED_NOTES:
         raise LimitError(f"it plays more than {MAX_PLAYED_NOTES} notes, the limit")
 
@@ -82,11 +82,19 @@ def _piece(root: Element, path: Path) -> MidiPiece:
     played: list[tuple[int, float]] = []
     paces: dict[float, float] = {}
     metres: list[TimeSignature] = []
+    written: list[TimeSignature] = []
     keys = []
-    for index in order:
+    printed = [0.0, *(max(bar.printed_pulses for bar in columns[at]) for at in order), 0.0]
+    for index, before, own, after in zip(order, printed, printed[1:], printed[2:], strict=False):
         column = columns[index]
         metre = TimeSignature(now, *next(filter(None, (bar.metre for bar in column)), (4, 4)))
+        written.append(metre)
         length = max(bar.length_pulses for bar in column) or metre.bar_pulses
+        # Some programs fill both halves of a bar that a repeat sign splits with hidden rests.
+        if own and any(
+            abs(own + other - metre.bar_pulses) < 1 for other in (before, after) if other
+        ):
+            length = own
         if abs(length - metre.bar_pulses) < _ROUNDING_PULSES:
             length = metre.bar_pulses
         elif not played and length < metre.bar_pulses:
@@ -95,20 +103,28 @@ def _piece(root: Element, path: Path) -> MidiPiece:
         last = metres[-1] if metres else None
         if not last or (last.numerator, last.denominator) != (metre.numerator, metre.denominator):
             metres.append(metre)
-        keys += [KeySignature(now, *bar.key) for bar in column if bar.key][:1]
+        keys += [replace(bar.key, pulses=now) for bar in column if bar.key][:1]
         paces |= {now + at: pace for bar in column for at, pace in bar.beat_microseconds.items()}
         played.append((index, now))
         now += length
 
     tempos = Tempos.of(paces)
     tracks: list[MidiTrack] = []
-    empty = []
+    empty, unplayed = [], dict[int, Counter[str]]()
     for reader, bars in zip(readers, parts, strict=True):
         staves = list(
             _tracks(reader, [(bars[at], start) for at, start in played], tempos, len(tracks))
         )
-        tracks += staves
+        tracks += [track for _, track in staves]
+        unplayed |= {track.source: reader.unplayed[staff] for staff, track in staves}
         empty += [reader.name] * (not staves)
+    # Where several parts have chord symbols, they are the same chords.
+    charted = max(parts, key=lambda bars: sum(len(bar.symbols) for bar in bars))
+    symbols = (
+        (start + into, symbol)
+        for at, start in played
+        for into, symbol in sorted(charted[at].symbols.items())
+    )
     return MidiPiece(
         path,
         tuple(tracks),
@@ -116,14 +132,15 @@ def _piece(root: Element, path: Path) -> MidiPiece:
         tuple(metres),
         tuple(keys),
         empty_tracks=tuple(empty),
-        notated=True,
+        notation=Notation(tuple(written), tuple(symbols), unplayed),
         origin=(root.findtext("identification/source") or "").strip(),
     )
 
 
 def _tracks(
     reader: PartReader, bars: Sequence[tuple[Bar, float]], tempos: Tempos, first_source: int
-) -> Iterator[MidiTrack]:
+) -> Iterator[tuple[str, MidiTrack]]:
+    """Each with its staff's number."""
     staves: dict[tuple[str, bool], list[_Played]] = defaultdict(list)
     tied: dict[int, list[_Played]] = defaultdict(list)
     for bar, start in bars:
@@ -154,17 +171,20 @@ def _tracks(
             if note.tied_on:
                 waiting.append(held)
     nothing = np.zeros(0, np.int64)
-    for source, ((_, is_drum), notes) in enumerate(sorted(staves.items()), first_source):
-        yield MidiTrack(
-            reader.name,
-            min(max(reader.program, 0), 127),
-            is_drum,
-            source,
-            reader.channel,
-            np.array([note.onset_pulses for note in notes]),
-            np.array([note.end_pulses for note in notes]),
-            np.array([note.pitch for note in notes]),
-            np.array([note.velocity for note in notes]),
-            Controls(np.zeros(0), nothing, nothing),
-            tempos,
+    for source, ((staff, is_drum), notes) in enumerate(sorted(staves.items()), first_source):
+        yield (
+            staff,
+            MidiTrack(
+                reader.name,
+                min(max(reader.program, 0), 127),
+                is_drum,
+                source,
+                reader.channel,
+                np.array([note.onset_pulses for note in notes]),
+                np.array([note.end_pulses for note in notes]),
+                np.array([note.pitch for note in notes]),
+                np.array([note.velocity for note in notes]),
+                Controls(np.zeros(0), nothing, nothing),
+                tempos,
+            ),
         )

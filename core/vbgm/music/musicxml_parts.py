@@ -2,10 +2,14 @@
 
 import math
 import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from vbgm.music.harmony import pitch_class
+from vbgm.music.midi import KeySignature
+from vbgm.music.musicxml_symbols import ChordSymbol, read_symbol
 from vbgm.music.notes import DRUM_CHANNEL
 from vbgm.music.repeats import Signs
 from vbgm.music.tempo import PULSES_PER_BEAT
@@ -15,6 +19,8 @@ _FORTE_VELOCITY, _USUAL_VELOCITY = 90, 80
 _SNARE = 38
 _QUARTERS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
 _JUMPS = ("segno", "coda", "dacapo", "dalsegno", "tocoda", "fine")
+# On a pitched staff these noteheads give a rhythm, to be strummed or spoken, and no pitch.
+_PITCHLESS_HEADS = {"slash": "slash", "x": "spoken note", "cross": "spoken note"}
 
 
 @dataclass(frozen=True)
@@ -37,9 +43,12 @@ class Bar:
 
     notes: list[WrittenNote] = field(default_factory=list)
     length_pulses: float = 0.0
+    printed_pulses: float = 0.0
+    """Without any hidden rests at its end."""
     metre: tuple[int, int] | None = None
-    key: tuple[int, bool] | None = None
-    """Sharps at concert pitch, and whether it is called minor."""
+    key: KeySignature | None = None
+    """At concert pitch, as the symbols are."""
+    symbols: dict[float, ChordSymbol] = field(default_factory=dict)
     beat_microseconds: dict[float, float] = field(default_factory=dict)
 
 
@@ -58,35 +67,69 @@ class PartReader:
         self._step_pulses, self._semitones, self._velocity = 1.0, 0, _USUAL_VELOCITY
         self._metre: tuple[int, int] | None = None
         self._passes = frozenset[int]()
+        self._slashed, self._simile_bars = False, 0
+        self.unplayed: dict[str, Counter[str]] = defaultdict(Counter)
+        """For each staff, how many notes of each kind have been left out."""
 
-    def read(self, measure: Element, signs: Signs) -> Bar:
-        """The bar's notes. Its repeat signs are added to `signs`, which all parts share."""
+    def read(self, measures: Sequence[Element], signs: Sequence[Signs]) -> list[Bar]:
+        """The part's bars. Their repeat signs are added to `signs`, which all parts share."""
+        bars: list[Bar] = []
+        for at, measure in enumerate(measures[: len(signs)]):
+            bar = self._bar(measure, signs[at])
+            self._barlines(measure, signs, at)
+            if 0 < self._simile_bars <= at and not bar.notes:
+                repeated = bars[-self._simile_bars]
+                bar.notes, bar.length_pulses = repeated.notes, repeated.length_pulses
+                bar.printed_pulses = repeated.printed_pulses
+                bar.symbols = bar.symbols or repeated.symbols
+            bars.append(bar)
+        return bars
+
+    def _bar(self, measure: Element, signs: Signs) -> Bar:
         bar, now, onset = Bar(), 0.0, 0.0
-        signs.passes |= self._passes
         for child in measure:
             length = float(child.findtext("duration") or 0) * self._step_pulses
             if not 0 <= length < math.inf:
                 raise ValueError(f"a duration of {child.findtext('duration')}")
-            if child.tag == "note" and child.find("grace") is None:
-                if child.find("chord") is None:
+            if child.tag == "note":
+                if child.find("chord") is None and child.find("grace") is None:
                     onset, now = now, now + length
-                if note := self._note(child, onset, length):
+                if child.get("print-object") != "no" or child.find("rest") is None:
+                    bar.printed_pulses = max(bar.printed_pulses, now)
+                if kind := self._unplayed_kind(child):
+                    self.unplayed[child.findtext("staff", "1")][kind] += 1
+                elif note := self._note(child, onset, length):
                     bar.notes.append(note)
             elif child.tag in ("forward", "backup"):
                 now = max(now + (length if child.tag == "forward" else -length), 0)
             elif child.tag == "attributes":
                 self._attributes(child, bar)
-            elif child.tag == "barline":
-                self._barline(child, signs)
+            elif child.tag == "harmony" and (symbol := read_symbol(child, self._semitones)):
+                offset = float(child.findtext("offset") or 0) * self._step_pulses
+                # Of two symbols in one place, the second is an alternative, or is for a capo.
+                bar.symbols.setdefault(round(max(now + offset, 0)), symbol)
             if child.tag in ("direction", "sound", "barline"):
                 self._direction(child, now, bar, signs)
             bar.length_pulses = max(bar.length_pulses, now)
         bar.metre = self._metre
         return bar
 
+    def _unplayed_kind(self, note: Element) -> str | None:
+        if note.find("rest") is not None:
+            return None
+        if note.find("grace") is not None:
+            return "grace note"
+        if note.find("cue") is not None:
+            return "cue note"
+        if note.find("pitch") is None or self.channel == DRUM_CHANNEL:
+            return None
+        if note.find("type[@size='cue']") is not None:
+            return "cue note"
+        return "slash" if self._slashed else _PITCHLESS_HEADS.get(note.findtext("notehead", ""))
+
     def _note(self, note: Element, onset: float, length: float) -> WrittenNote | None:
         written, is_drum = note.find("pitch"), note.find("unpitched") is not None
-        if note.find("cue") is not None or length <= 0:
+        if length <= 0:
             return None
         if written is not None:
             pitch = 12 * (int(written.findtext("octave", "")) + 1) + self._semitones
@@ -123,18 +166,34 @@ class PartReader:
             sharps = int(fifths)
             if self._semitones % 12:
                 sharps = (sharps + 7 * self._semitones + 6) % 12 - 6
-            bar.key = sharps, attributes.findtext("key/mode") == "minor"
+            mode = attributes.findtext("key/mode", "").strip().lower()
+            bar.key = KeySignature(0, sharps, mode == "minor", mode)
+        for style in attributes.iterfind("measure-style/slash"):
+            self._slashed = style.get("type") == "start"
+        for style in attributes.iterfind("measure-style/measure-repeat"):
+            self._simile_bars = int(style.text or 1) if style.get("type") == "start" else 0
 
-    def _barline(self, barline: Element, signs: Signs) -> None:
-        for repeat in barline.iterfind("repeat"):
-            if repeat.get("direction") == "forward":
-                signs.starts_repeat = True
-            else:
-                signs.plays = max(int(repeat.get("times") or 2), 1)
-        for ending in barline.iterfind("ending"):
-            numbers = frozenset(map(int, re.findall(r"\d+", ending.get("number", ""))))
-            signs.passes |= numbers
-            self._passes = numbers if ending.get("type") == "start" else frozenset()
+    def _barlines(self, measure: Element, signs: Sequence[Signs], at: int) -> None:
+        if measure.find("barline[@location='left']/repeat[@direction='forward']") is not None:
+            self._passes = frozenset()
+        passes = self._passes
+        for ending in measure.iterfind("barline/ending"):
+            numbers = _numbers(ending.get("number", "")) or _numbers(ending.text or "")
+            starts = ending.get("type") == "start"
+            passes = numbers if starts else passes or numbers
+            self._passes = numbers if starts else frozenset()
+        signs[at].passes |= passes
+        for barline in measure.iterfind("barline"):
+            # A sign on the far side of its bar belongs to the bar beyond.
+            side = barline.get("location")
+            for repeat in barline.iterfind("repeat"):
+                if repeat.get("direction") == "forward":
+                    for each in signs[at + (side == "right") :][:1]:
+                        each.starts_repeat = True
+                else:
+                    ended = signs[max(at - (side == "left"), 0)]
+                    ended.plays = max(int(repeat.get("times") or 2), 1)
+                    self._passes = self._passes if side == "left" else frozenset()
 
     def _direction(self, direction: Element, now: float, bar: Bar, signs: Signs) -> None:
         for mark in direction.iterfind("direction-type/metronome[per-minute]"):
@@ -147,6 +206,17 @@ class PartReader:
                 bar.beat_microseconds[now] = 60e6 / bpm
             self._velocity = _velocity(sound.get("dynamics")) or self._velocity
             signs.marks |= {name for name in _JUMPS if sound.get(name, "no") != "no"}
+            signs.starts_repeat |= sound.get("forward-repeat") == "yes"
+        # Many programs give a jump only as what is printed.
+        signs.marks |= {sign.tag for sign in direction.iter() if sign.tag in ("segno", "coda")}
+        texts = [each.text or "" for each in direction.iter() if each.tag in ("words", "rehearsal")]
+        signs.read_words("".join(texts))
+
+
+def _numbers(text: str) -> frozenset[int]:
+    """Those of an ending such as "1, 2" or "1.-3."."""
+    spans = re.findall(r"(\d{1,2})(?:\.?\s*[-\u2013]\s*(\d{1,2}))?", text)
+    return frozenset(n for first, last in spans for n in range(int(first), int(last or first) + 1))
 
 
 def _velocity(percent: str | None) -> int:

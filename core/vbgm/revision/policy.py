@@ -157,7 +157,8 @@ def _for_bars_alone(cue: Cue, brief: Brief, analysis: Analysis, bars: Collection
 def _in_new_key(cue: Cue, brief: Brief) -> Brief:
     """The user's chords move with the notes, when only the key is changed."""
     key, old = asked_key(brief), asked_key(cue.brief)
-    if not (brief.chords and key and old) or brief.chords != cue.brief.chords or key == old:
+    same = key == old or brief.key == cue.brief.key
+    if not (brief.chords and key and old) or brief.chords != cue.brief.chords or same:
         return brief
     return replace(brief, chords=brief.chords.transposed(old, key))
 

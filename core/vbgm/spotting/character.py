@@ -71,9 +71,8 @@ def asked_key(brief: Brief) -> Key | None:
     """The key that the user gave, or that their own material is in."""
     if brief.key:
         return brief.key
-    if brief.chords:
-        return brief.chords.key
-    material = brief.tune or brief.like
+    # The tune comes first, since it would have to move to any other key.
+    material = brief.tune or brief.chords or brief.like
     return material.key if material else None
 
 
@@ -121,6 +120,8 @@ def choose_character(
     drawn = Key((9 * minor + int(rng.choice(_SEMITONES_FROM_HOME))) % 12, minor)
     wanted = brief.instruments or kept.instruments or _lineup(genre, model, brief, rng)
     heard = (brief.like.swing, brief.like.swing_ticks) if brief.like else None
+    if brief.tune and brief.tune.in_triplets:
+        heard = (1.0, 2)
     swing, swing_ticks = heard or kept.swing or (style.swing, style.swing_ticks)
     if brief.swing is not None:
         # A genre that is straight by nature swings its eighths when it is asked to.

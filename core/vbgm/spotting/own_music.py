@@ -44,7 +44,10 @@ def with_tune(
     rng: np.random.Generator,
 ) -> list[BarSlot]:
     """The tune in each section that states it, over the user's chords or over its own."""
-    harmonies = {minor: harmonise(tune, rng, minor=minor) for minor in (False, True)}
+    harmonies = {minor: tune.home_chords(minor=minor) for minor in {slot.minor for slot in slots}}
+    for minor, written in sorted(harmonies.items()):
+        if len(written) < len(tune.bars):
+            harmonies[minor] = dict(enumerate(harmonise(tune, rng, minor=minor))) | written
     laid = list(slots)
 
     def lay(bar: int, tune_bar: int) -> None:
@@ -67,6 +70,9 @@ def with_tune(
             lay(bar, min(place + tune.pickup, len(tune.bars) - 1))
             before = slots[bar - 1]
             full = before.ticks == METRES[before.metre].ticks and not before.final
-            if tune.pickup and not place and bar and full and before.roles:
+            # Straight after another statement, there may be no room left for the pickup.
+            ending = [note for at in laid[bar - 1].tune_bars for note in tune.bars[at]]
+            free = all(note.onset_pulses < tune.notes[0].onset_pulses for note in ending)
+            if tune.pickup and not place and bar and full and before.roles and free:
                 lay(bar - 1, 0)
     return laid

@@ -155,7 +155,8 @@ def lay_out(
         slots = with_chords(slots, sections, scenes, brief.chords, key)
     if brief.tune:
         rng = np.random.default_rng([seed, 2])
-        slots = with_tune(slots, sections, scenes, brief.tune, parts[vocabulary.lead], rng)
+        tune = brief.tune.for_cue_in(direction.whole.key)
+        slots = with_tune(slots, sections, scenes, tune, parts[vocabulary.lead], rng)
     return Layout(direction, bar_grid, placing, slots)
 
 

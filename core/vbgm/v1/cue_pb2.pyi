@@ -195,16 +195,22 @@ class Lock(_message.Message):
     def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., parts: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Tune(_message.Message):
-    __slots__ = ("notes", "key", "metre", "pickup")
+    __slots__ = ("notes", "key", "metre", "pickup", "chords", "first_chord_bar", "mode_in_doubt")
     NOTES_FIELD_NUMBER: _ClassVar[int]
     KEY_FIELD_NUMBER: _ClassVar[int]
     METRE_FIELD_NUMBER: _ClassVar[int]
     PICKUP_FIELD_NUMBER: _ClassVar[int]
+    CHORDS_FIELD_NUMBER: _ClassVar[int]
+    FIRST_CHORD_BAR_FIELD_NUMBER: _ClassVar[int]
+    MODE_IN_DOUBT_FIELD_NUMBER: _ClassVar[int]
     notes: _containers.RepeatedCompositeFieldContainer[Note]
     key: str
     metre: str
     pickup: bool
-    def __init__(self, notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., key: _Optional[str] = ..., metre: _Optional[str] = ..., pickup: _Optional[bool] = ...) -> None: ...
+    chords: str
+    first_chord_bar: int
+    mode_in_doubt: bool
+    def __init__(self, notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., key: _Optional[str] = ..., metre: _Optional[str] = ..., pickup: _Optional[bool] = ..., chords: _Optional[str] = ..., first_chord_bar: _Optional[int] = ..., mode_in_doubt: _Optional[bool] = ...) -> None: ...
 
 class TempTrack(_message.Message):
     __slots__ = ("duration_seconds", "tempo_bpm", "key", "metre", "swing", "swing_ticks", "energy")

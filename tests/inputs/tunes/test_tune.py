@@ -20,7 +20,7 @@ MINOR = (0, 2, 3, 5, 7, 7, 8, 7, 5, 3, 2, 3, 2, -1, 2, 0)
 def tune(tmp_path):
     def reading(line, *metas):
         timed = [each if isinstance(each, tuple) else (0, each) for each in metas]
-        return read_tune(write_midi_song(tmp_path / "a.mid", [("", 0, False, line)], timed))
+        return read_tune(write_midi_song(tmp_path / "a.mid", [("", 0, False, line)], timed)).tune
 
     return reading
 
@@ -35,7 +35,7 @@ def metre(numerator, denominator):
 
 def test_the_melody_is_found_among_unnamed_tracks_and_starts_in_its_own_bar(tmp_path):
     tracks = [("", *rest) for _, *rest in song_tracks(1, tonic=2, bars=8, late_ticks=32)]
-    found = read_tune(write_midi_song(tmp_path / "a.mid", tracks))
+    found = read_tune(write_midi_song(tmp_path / "a.mid", tracks)).tune
     wanted = [
         Note((tick - 32) * 240, ticks * 240, pitch, 90) for tick, ticks, pitch in tracks[3][3]
     ]
@@ -105,18 +105,14 @@ def test_metre_and_pickup(tune, signature, start, count, read_as, first_tick, pi
 def test_a_scores_short_first_bar_is_a_pickup(tmp_path):
     bars = note("D4"), notes("G4 A4 B4"), notes("C5 F#4 G4")
     (tmp_path / "a.musicxml").write_text(score(*bars, metre=(3, 4)))
-    found = read_tune(tmp_path / "a.musicxml")
+    found = read_tune(tmp_path / "a.musicxml").tune
     assert (found.metre, str(found.key), found.pickup) == ("3/4", "G major", True)
     assert [each.onset_pulses for each in found.notes[:2]] == [1920, 2880]
 
 
 def test_what_cannot_be_a_theme_says_why(tune, tmp_path):
-    with pytest.raises(InputError, match="is in 5/4"):
-        tune(line(MAJOR), metre(5, 4))
-    with pytest.raises(InputError, match="changes metre"):
-        tune(line(MAJOR), (1920, metre(2, 4)), (2880, metre(4, 4)))
-    assert len(tune(line(MAJOR * 16)).notes) == 256
-    with pytest.raises(LimitError, match="65 bars"):
-        tune(line((*MAJOR * 16, 0)))
+    assert len(tune(line(MAJOR * 64)).notes) == 1024
+    with pytest.raises(LimitError, match="257 bars"):
+        tune(line((*MAJOR * 64, 0)))
     with pytest.raises(InputError, match="no pitched notes"):
         read_tune(write_midi_song(tmp_path / "a.mid", song_tracks(0)[:1]))

@@ -1,14 +1,16 @@
 """Which notes of a piece are its melody."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
 from vbgm.music.midi import MidiPiece, MidiTrack, players_of
-from vbgm.music.notes import Note
+from vbgm.music.notes import BASS_PROGRAMS, Note
 from vbgm.music.tempo import PULSES_PER_BEAT, PULSES_PER_TICK
 
 # Notes that start this close are one chord: under a 64th note, and 30 ms at 100 BPM.
@@ -20,7 +22,20 @@ _TUNE_NAME = re.compile(
     r"melod|tune|theme|vocal|voice|vox|lead\b|solo|sing|sopran|canto|chant|gesang", re.I
 )
 _OTHER_NAME = re.compile(r"back|harm|choir|chord|accomp|counter|bass|pad\b|arp|rhythm|left", re.I)
-_BASS_PROGRAMS = range(32, 40)
+# Libraries put key switches over an octave from the notes, and most often outside C2 to B6.
+_SWITCH_GAP_SEMITONES, _PLAYED_PITCHES = 12, range(36, 96)
+
+
+class Melody(NamedTuple):
+    """A piece's tune, and what goes with it."""
+
+    notes: list[Note]
+    band: list[Note]
+    """All the pitched notes that sound while it does, its own included."""
+    part: str
+    """The name of its track, if there was a choice."""
+    left_out: Counter[str]
+    """How much of each kind is not in it."""
 
 
 def notes_of(tracks: Sequence[MidiTrack]) -> list[Note]:
@@ -33,20 +48,56 @@ def notes_of(tracks: Sequence[MidiTrack]) -> list[Note]:
     return sorted(notes)
 
 
-def melody_of(piece: MidiPiece) -> list[Note]:
-    """The top line of the track that is most like a tune. Empty if there are only drums."""
-    lines = []
-    for tracks in players_of(piece):
-        if not tracks[0].is_drum:
-            notes = notes_of(tracks)
-            lines.append((tracks[0], len(notes), top_line(notes)))
-    if not lines:
-        return []
-    most_bars = max(_bars_played(line) for _, _, line in lines)
-    return max(lines, key=lambda each: _tunefulness(each[0], each[1], each[2], most_bars))[2]
+def melody_of(piece: MidiPiece) -> Melody | None:
+    """The top line of the track that is most like a tune. None if there are only drums."""
+    players = [tracks for tracks in players_of(piece) if not tracks[0].is_drum]
+    if not players:
+        return None
+    given = [notes_of(tracks) for tracks in players]
+    sounding = given if piece.notated else [_without_key_switches(notes) for notes in given]
+    # A score has its accompaniment on another staff.
+    lines = [top_line(notes, accompanied=not piece.notated) for notes in sounding]
+    most_bars = max(map(_bars_played, lines))
+    best = max(
+        range(len(players)),
+        key=lambda at: _tunefulness(players[at][0], len(sounding[at]), lines[at], most_bars),
+    )
+    track, line = players[best][0], lines[best]
+    left_out = Counter(piece.notation.unplayed[track.source] if piece.notation else ())
+    left_out["key switch"] = len(given[best]) - len(sounding[best])
+    left_out["lower note"] = len(sounding[best]) - len(line)
+    left_out["other part"] = len(players_of(piece)) - 1
+    first, last = line[0].onset_pulses, line[-1].end_pulses
+    band = [
+        n for notes in sounding for n in notes if n.end_pulses > first and n.onset_pulses < last
+    ]
+    return Melody(line, band, track.name[:40] * (len(players) > 1), +left_out)
 
 
-def top_line(notes: Sequence[Note]) -> list[Note]:
+def _without_key_switches(notes: list[Note]) -> list[Note]:
+    """A sampler's articulations are chosen by keys that lie well clear of its instrument's."""
+    pitches = np.unique([note.pitch for note in notes])
+    groups = np.split(pitches, np.flatnonzero(np.diff(pitches) > _SWITCH_GAP_SEMITONES) + 1)
+    body = max(groups, key=lambda group: (np.isin(group, _PLAYED_PITCHES).any(), len(group)))
+    switches = {
+        pitch
+        for group in groups
+        if group is not body
+        and (
+            not np.isin(group, _PLAYED_PITCHES).any()
+            # A low instrument has them above its range, where a tune could also be.
+            or (
+                group[0] - body[-1] > 2 * _SWITCH_GAP_SEMITONES
+                and np.ptp(group) < 12
+                and 2 * len(group) < len(body)
+            )
+        )
+        for pitch in group.tolist()
+    }
+    return [note for note in notes if note.pitch not in switches]
+
+
+def top_line(notes: Sequence[Note], *, accompanied: bool = True) -> list[Note]:
     """One note at a time: the highest of each chord, and none that a higher one is held over."""
     line: list[Note] = []
     for note in notes:
@@ -60,7 +111,7 @@ def top_line(notes: Sequence[Note]) -> list[Note]:
         )
         if not (covered and note.pitch < line[-1].pitch):
             line.append(note)
-    if len(line) < 0.8 * len(notes):
+    if accompanied and len(line) < 0.8 * len(notes):
         line = _without_accompaniment(line)
     following = [*(note.onset_pulses for note in line[1:]), line[-1].end_pulses]
     return [
@@ -96,7 +147,7 @@ def _tunefulness(track: MidiTrack, note_count: int, line: Sequence[Note], most_b
         np.interp(len(line) / bars, (1, 3, 7, 16), (0.3, 1, 1, 0.4)),
         min(len(set(pitches % 12)) / 5, 1),
         (bars / most_bars) ** 0.6,
-        0.3 if track.program in _BASS_PROGRAMS or _OTHER_NAME.search(track.name) else 1,
+        0.3 if track.program in BASS_PROGRAMS or _OTHER_NAME.search(track.name) else 1,
         4 if _TUNE_NAME.search(track.name) and not _OTHER_NAME.search(track.name) else 1,
     )
     return float(np.prod(factors))

@@ -1,102 +1,170 @@
 """The user's tune, from a MIDI file or a score."""
 
-import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
 
-from vbgm.cue.tune import Tune
+from vbgm.cue.tune import MAX_TUNE_BARS, Tune
+from vbgm.inputs.tunes.bars import (
+    EARLY_PULSES,
+    Barring,
+    WrittenBar,
+    barring_of,
+    holding_metre,
+    main_signature,
+    written_bars,
+)
+from vbgm.inputs.tunes.beats import is_quantised, on_its_beats
 from vbgm.inputs.tunes.files import read_music
 from vbgm.inputs.tunes.keys import key_of
-from vbgm.inputs.tunes.melody import melody_of, notes_of
+from vbgm.inputs.tunes.melody import Melody, melody_of
+from vbgm.inputs.tunes.symbols import Charted, chart_of
+from vbgm.music.chords import Chart
+from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES
-from vbgm.music.midi import MidiPiece, TimeSignature
+from vbgm.music.midi import MidiPiece
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
 from vbgm.support.errors import InputError, LimitError
 
-MAX_TUNE_BARS = 64
-_READ_AS = {
-    (4, 4): "4/4",
-    (2, 4): "4/4",
-    (2, 2): "4/4",
-    (3, 4): "3/4",
-    (6, 8): "6/8",
-    (12, 8): "6/8",
-}
-# A note that is played this early still belongs to the bar line after it: under a 32nd note.
-_EARLY_PULSES = 100
+# The summary names this many chord symbols of a kind.
+_LISTED_SYMBOLS = 4
 
 
-def read_tune(path: Path) -> Tune:
-    """The melody of a MIDI, MusicXML or MuseScore file, from the bar in which it starts."""
+class TuneReading(NamedTuple):
+    """A tune, and the summary's lines on how its file was read."""
+
+    tune: Tune
+    remarks: list[str]
+
+
+def read_tune(path: Path, key: Key | None = None, chords: Chart | None = None) -> TuneReading:
+    """The melody of a MIDI, MusicXML or MuseScore file, from the bar in which it starts.
+
+    A `key` and `chords` that the user gave with it help to tell its own key, if the file does not.
+    """
     piece = read_music(path)
     if not (melody := melody_of(piece)):
         raise InputError(f"{path} has no pitched notes to take a tune from")
-    signature = _signature(piece, melody)
-    metre = _READ_AS[signature.numerator, signature.denominator]
-    bar = METRES[metre].ticks * PULSES_PER_TICK
-    start, pickup = _first_bar(melody, signature, bar)
-    bars = (melody[-1].onset_pulses + _EARLY_PULSES - start) // bar + 1 - pickup
-    if bars > MAX_TUNE_BARS:
+    line, bars, played_bpm = _on_beats(piece, melody)
+    barring = barring_of(bars, line)
+    notes = _in_bars(line, barring, path)
+    tune = Tune(notes, Key(0, False), barring.metre, barring.pickup)
+
+    symbols = piece.notation.symbols if piece.notation else ()
+    placed = [(barring.place(pulses, 1), symbol) for pulses, symbol in symbols]
+    if charted := chart_of(placed, METRES[tune.metre], len(tune.bars)):
+        tune = replace(tune, chords=charted.chart, first_chord_bar=charted.first_bar)
+    # With a key, the user's chords may be in that one rather than in the tune's.
+    if charted or (chords and not key):
+        under = _chord_notes(tune, chords)
+        heard = list(notes), [*notes, *under]
+    else:
+        heard = melody.notes, melody.band
+    reach = melody.notes[0].onset_pulses + barring.written.bar_pulses - EARLY_PULSES
+    signature = next((each for each in reversed(piece.keys) if each.pulses < reach), None)
+    found = key_of(*heard, signature, key, notated=piece.notated)
+    tune = replace(tune, key=found.key, mode_in_doubt=found.mode_in_doubt)
+
+    part = f" from {melody.part!r}" * bool(melody.part)
+    source = "as the file says" if found.stated else "as far as its notes tell"
+    remarks = [f"Read a tune{part} in {path.name}: {tune.key}, {source}"]
+    if played_bpm:
+        remarks.append(
+            f"It was played freely at about {played_bpm:.0f} BPM, and is put on the beat"
+        )
+    remarks += _metre_remarks(barring)
+    if melody.left_out:
+        remarks.append(f"Left out of the tune: {_counted(melody.left_out)}")
+    if charted:
+        remarks += ["Your chords replace its chord symbols"] if chords else _chord_remarks(charted)
+    return TuneReading(tune, remarks)
+
+
+def _on_beats(
+    piece: MidiPiece, melody: Melody
+) -> tuple[Sequence[Note], list[WrittenBar], float | None]:
+    """The melody and its bars, and its tempo if it keeps to beats that are not the file's."""
+    bars = written_bars(piece, melody.notes)
+    _check_length(len(bars) // 4, piece.path, len(bars))
+    signature = main_signature(bars)
+    metre, scale = holding_metre(signature)
+    # Whoever drew in a tempo map, or an accompaniment, has fitted the tune to the file's beats.
+    fitted = piece.notated or len(set(piece.tempos.bpm)) > 1 or scale != 1
+    fitted |= any(is_quantised(t.onset_pulses) for t in piece.tracks if len(t.pitches) >= 8)
+    bar_line = bars[0].start_pulses + bars[0].length_pulses
+    found = None if fitted else on_its_beats(melody.notes, piece.tempos, METRES[metre], bar_line)
+    if not found:
+        return melody.notes, bars, None
+    notes, bpm = found
+    length = METRES[metre].ticks * PULSES_PER_TICK
+    starts = range(0, notes[-1].onset_pulses + 1, length)
+    signature = replace(signature, numerator=int(metre[0]), denominator=int(metre[2]))
+    return notes, [WrittenBar(start, length, signature) for start in starts], bpm
+
+
+def _in_bars(line: Sequence[Note], barring: Barring, path: Path) -> tuple[Note, ...]:
+    bar_pulses = METRES[barring.metre].ticks * PULSES_PER_TICK
+    notes = barring.placed(line)
+    count = (notes[-1].onset_pulses + EARLY_PULSES) // bar_pulses + 1 - barring.pickup
+    _check_length(count, path, count)
+    # A last note that is never let go must not make the tune any longer than the limit.
+    room = (MAX_TUNE_BARS + barring.pickup) * bar_pulses - notes[-1].onset_pulses
+    return (*notes[:-1], replace(notes[-1], duration_pulses=min(notes[-1].duration_pulses, room)))
+
+
+def _check_length(fewest_bars: int, path: Path, bars: int) -> None:
+    if fewest_bars > MAX_TUNE_BARS:
         raise LimitError(
-            f"the tune in {path} has {bars} bars, past the limit of {MAX_TUNE_BARS};"
+            f"the tune in {path} plays for {bars} bars, past the limit of {MAX_TUNE_BARS};"
             " save just the theme"
         )
 
-    first, last = melody[0].onset_pulses, melody[-1].end_pulses
-    pitched = notes_of([track for track in piece.tracks if not track.is_drum])
-    band = [note for note in pitched if note.end_pulses > first and note.onset_pulses < last]
-    stated = [key for key in piece.keys if key.pulses <= first + bar][-1:]
-    sharps, minor = next(((key.sharps, key.minor) for key in stated), (0, False))
-    key = key_of(melody, band, sharps, minor=minor)
 
-    notes = []
-    for note in melody:
-        onset = max(note.onset_pulses - start, 0)
-        end = min(note.end_pulses - start, (MAX_TUNE_BARS + pickup) * bar)
-        notes.append(replace(note, onset_pulses=onset, duration_pulses=max(end - onset, 1)))
-    return Tune(tuple(notes), key, metre, pickup)
-
-
-def _signature(piece: MidiPiece, melody: Sequence[Note]) -> TimeSignature:
-    """The one metre of the tune's bars. Its first and its last may be short."""
-    first, last = (note.onset_pulses + _EARLY_PULSES for note in (melody[0], melody[-1]))
-    stated = [TimeSignature(0, 4, 4), *piece.metres]
-    used = [each for each in stated if each.pulses <= first][-1:]
-    used += [each for each in stated if first < each.pulses <= last]
-    if len(used) > 1 and used[1].pulses - first < used[0].bar_pulses < used[1].bar_pulses:
-        del used[0]
-    if len(used) > 1 and last - used[-1].pulses < used[-1].bar_pulses < used[0].bar_pulses:
-        del used[-1]
-    for each in used:
-        if (each.numerator, each.denominator) not in _READ_AS:
-            raise InputError(
-                f"the tune in {piece.path} is in {each.numerator}/{each.denominator};"
-                " write it in 4/4, 2/4, 2/2, 3/4, 6/8 or 12/8"
-            )
-    # A bar of 2/4 among those of 4/4 would move every later bar line.
-    longest = max(each.bar_pulses for each in used)
-    if len({_READ_AS[each.numerator, each.denominator] for each in used}) > 1 or any(
-        round(each.pulses - used[0].pulses) % longest for each in used
-    ):
-        raise InputError(f"the tune in {piece.path} changes metre; save a part that keeps to one")
-    return used[0]
+def _chord_notes(tune: Tune, typed: Chart | None) -> list[Note]:
+    """The tune's own chords, or else those that were typed, as notes below any melody."""
+    metre, chart = METRES[tune.metre], tune.chords or typed
+    first = tune.first_chord_bar if tune.chords else tune.pickup
+    halves = ((0, metre.second_chord_tick), (metre.second_chord_tick, metre.ticks))
+    return [
+        Note((bar * metre.ticks + start) * PULSES_PER_TICK, (end - start) * PULSES_PER_TICK, p, 1)
+        for bar, pair in zip(range(first, len(tune.bars)), cycle(chart.bars if chart else ()))
+        for chord, (start, end) in zip(pair, halves, strict=True)
+        for p in (tone + 12 * (tone != chord.bass) for tone in chord.tones)
+    ]
 
 
-def _first_bar(melody: Sequence[Note], signature: TimeSignature, bar: int) -> tuple[int, bool]:
-    """Where the tune's first bar starts, and whether it only leads in.
+def _metre_remarks(barring: Barring) -> list[str]:
+    written = f"{barring.written.numerator}/{barring.written.denominator}"
+    across = ", across the band's bar lines" * barring.crosses_bar_lines
+    remarks = [f"Its {written} is played in {barring.metre}{across}"] * (written != barring.metre)
+    if count := barring.lengthened_bars:
+        bars = "1 bar is" if count == 1 else f"{count} bars are"
+        remarks.append(f"{bars} held longer than written, so that the next starts on a strong beat")
+    return remarks
 
-    It does if it is written short, if the tune enters in its second half, or if the tune enters
-    late and whole phrases of four bars follow.
-    """
-    written = round(signature.bar_pulses)
-    first, last = (note.onset_pulses + _EARLY_PULSES for note in (melody[0], melody[-1]))
-    line = round(signature.pulses) + math.floor((first - signature.pulses) / written) * written
-    into = first - line
-    following = (last - line) // written
-    late = into >= PULSES_PER_TICK and following % 4 == 0
-    if following and (line < signature.pulses or into >= written / 2 or late):
-        # A long pickup in 12/8 is more than a bar of 6/8, and so is simply the tune's start.
-        return (line + written - bar, True) if written - into <= bar else (line, False)
-    return line, False
+
+def _chord_remarks(charted: Charted) -> list[str]:
+    remarks = ["Its chord symbols are played"]
+    if charted.left_out:
+        listed = _listed(list(dict.fromkeys(charted.left_out)))
+        remarks.append(f"Left out, as half a bar holds only its longest chord: {listed}")
+    if charted.simplified:
+        pairs = [f"{symbol} as {played}" for symbol, played in charted.simplified.items()]
+        remarks.append(f"Played more plainly: {_listed(pairs)}")
+    return remarks
+
+
+def _listed(items: Sequence[str]) -> str:
+    more = len(items) - _LISTED_SYMBOLS
+    return ", ".join(items[:_LISTED_SYMBOLS]) + f" and {more} more" * (more > 0)
+
+
+def _counted(kinds: Counter[str]) -> str:
+    return ", ".join(
+        f"{count} {kind}{('es' if kind.endswith('h') else 's') * (count > 1)}"
+        for kind, count in kinds.items()
+    )
