@@ -2,6 +2,7 @@
 
 import shutil
 from collections import defaultdict
+from pathlib import Path
 
 import mido
 import pytest
@@ -15,7 +16,7 @@ TOLERANCE_SECONDS = 0.030
 
 def converted(score, suffix):
     target = score.with_name(f"converted{suffix}")
-    convert(MUSESCORE, score, target, "")
+    convert(Path(MUSESCORE), score, target, "")
     return target
 
 
