@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 
 from av.container import InputContainer
 from av.video.frame import VideoFrame
@@ -13,8 +14,6 @@ from vbgm.media.source import packets
 _INDEXED_FORMATS = frozenset({"mov", "matroska", "mxf"})
 # A shorter gap is decoded through, since a seek goes back to a keyframe that may be as far away.
 MIN_SEEK_SECONDS = 4.0
-# In frames. Containers round their timestamps, to a millisecond or worse.
-_SLACK = 0.25
 
 
 def seeks_exactly(container: InputContainer) -> bool:
@@ -25,17 +24,27 @@ def seeks_exactly(container: InputContainer) -> bool:
 def frames_at(
     container: InputContainer, stream: VideoStream, numbers: Iterable[int], frame_rate: float
 ) -> Iterator[tuple[int, VideoFrame]]:
-    """The frame that shows at each `number / frame_rate` seconds. Any that has none is left out."""
-    frames_per_tick = float(stream.time_base or 0) * frame_rate
+    """The frame that shows at each `number / frame_rate` seconds. Any that has none is left out.
+
+    As in Blender, that time is rounded to the file's own unit, and a frame that starts even one
+    unit later is not yet showing.
+    """
+    ticks_per_frame = float(
+        1 / ((stream.time_base or 1) * Fraction(frame_rate).limit_denominator())
+    )
     origin, wanted = max(stream.start_time or 0, 0), deque(sorted(set(numbers)))
+
+    def tick_of(number: int) -> int:
+        return origin + int(number * ticks_per_frame + 0.5)
+
     stream.codec_context.thread_type = "AUTO"
     while wanted:
         sought = wanted[0]
-        container.seek(origin + int((sought + _SLACK) / frames_per_tick), stream=stream)
+        container.seek(tick_of(sought), stream=stream)
         shown, place = None, 0.0
         for frame in _decoded(container, stream):
-            place = ((frame.pts or 0) - origin) * frames_per_tick
-            while wanted and wanted[0] + _SLACK < place:
+            place = ((frame.pts or 0) - origin) / ticks_per_frame
+            while wanted and tick_of(wanted[0]) < (frame.pts or 0):
                 number = wanted.popleft()
                 if shown:
                     yield number, shown

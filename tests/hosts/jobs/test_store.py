@@ -1,5 +1,7 @@
 """The frames that the helper reads for a host, and the folder that keeps them."""
 
+from fractions import Fraction
+
 import numpy as np
 import PIL.Image
 import pytest
@@ -35,6 +37,21 @@ def test_seeking_gives_the_frames_that_reading_from_the_start_does(movie, number
         found = dict(frames_at(container, container.streams.video[0], numbers, 5))
     assert set(found) == {number for number in numbers if number < 300}
     assert all(np.array_equal(frame.to_ndarray(), everything[n]) for n, frame in found.items())
+
+
+@pytest.mark.parametrize(
+    ("rate", "times", "shown"),
+    [
+        (10, [0, 0.101, 0.199, 0.3, 0.42, 0.5], [0, 0, 2, 3, 3, 5]),
+        (Fraction(24000, 1001), None, range(40)),
+    ],
+)
+def test_a_frame_shows_from_its_own_time_and_no_sooner(tmp_path, rate, times, shown):
+    pictures = [np.full((18, 32, 3), 6 * number, np.uint8) for number in range(len(shown))]
+    path = write_video(tmp_path / "phone.mkv", pictures, fps=rate, times=times)
+    with open_media(MediaFile.at(path)) as container:
+        found = frames_at(container, container.streams.video[0], range(len(shown)), float(rate))
+        assert [round(f.to_ndarray(format="rgb24").mean() / 6) for _, f in found] == list(shown)
 
 
 def test_a_movie_that_is_damaged_gone_or_replaced_is_left_to_the_host(movie, tmp_path):

@@ -12,6 +12,7 @@ from footage import scene, write_video
 READ = (
     *("full range.mp4", "hd.mp4", "hold split.mp4", "late.mov", "matroska.mkv", "own speed.mp4"),
     *("own speed, hold split.mp4", "square.mp4", "turned.mp4", "variable.mp4", "zoomed.mp4"),
+    *("phone.mp4", "film.mkv"),
 )
 RENDERED = ("alpha.mov", "old.avi")
 
@@ -45,6 +46,15 @@ def movies(tmp_path_factory):
     write_video(folder / "turned.mp4", frames(), prepare=lambda s: s.set_display_rotation(90))
     times = [n / 25 for n in range(80) if n not in (43, 44, 48)]
     write_video(folder / "variable.mp4", frames(), fps=25, times=times)
+    uneven = np.cumsum([0, *np.random.default_rng(0).uniform(0.025, 0.045, 69)])
+    write_video(
+        folder / "phone.mp4",
+        frames(),
+        fps=30,
+        times=list(uneven),
+        prepare=lambda s: s.set_display_rotation(180),
+    )
+    write_video(folder / "film.mkv", frames(), fps=Fraction(24000, 1001))
     write_video(folder / "old.avi", frames(), codec="mpeg4")
     see_through = [np.dstack([each, each[..., 0]]) for each in frames()]
     write_video(folder / "alpha.mov", see_through, codec="qtrle", pixels="argb")
