@@ -65,7 +65,7 @@ def compose(scene: Any, job: Json, edit: Edit | None, *, stems: bool) -> Work:
 
 def _python() -> str:
     installed = installation()
-    if not Path(installed.python).is_file():
+    if not (installed.is_outside_sandbox or Path(installed.python).is_file()):
         raise ScoringError(
             f"vbgm is no longer at {installed.python}; run 'vbgm install blender' again"
         )

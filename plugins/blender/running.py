@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import ScoringError
+from .installation import installation
 from .jobs import ANSWER_FILE, ORDER_FILE, Json, frame_file
 
 Progress = tuple[str, float]
@@ -23,7 +24,11 @@ _LOG_FILE = "log.txt"
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """A folder for one job. On Windows, a child that is still leaving can hold a file in it."""
-    with tempfile.TemporaryDirectory(prefix="vbgm-", ignore_cleanup_errors=True) as folder:
+    # A helper outside a Flatpak sees that program's cache folder, but not its /tmp.
+    parent = os.environ["XDG_CACHE_HOME"] if installation().is_outside_sandbox else None
+    with tempfile.TemporaryDirectory(
+        prefix="vbgm-", dir=parent, ignore_cleanup_errors=True
+    ) as folder:
         yield Path(folder)
 
 
@@ -57,7 +62,11 @@ def ask_helper(python: str, job: Json, folder: Path) -> Work:
     job_file = folder / "job.json"
     (folder / "status.json").unlink(missing_ok=True)
     job_file.write_text(json.dumps(job))
-    process = _start([python, "-P", "-m", "vbgm", "host", str(job_file)], folder)
+    command = [python, "-P", "-m", "vbgm", "host", str(job_file)]
+    if outside := installation().is_outside_sandbox:
+        # Blender's own working folder is not there outside, and would make the start fail.
+        command = ["flatpak-spawn", "--host", f"--directory={folder}", *command]
+    process = _start(command, folder)
     status: Json = {"state": "running"}
     try:
         while True:
@@ -74,6 +83,12 @@ def ask_helper(python: str, job: Json, folder: Path) -> Work:
             job_file.unlink()
     if status["state"] == "failed":
         raise ScoringError(status["message"])
+    if outside and not (folder / "status.json").exists():
+        raise ScoringError(
+            "Flatpak's Blender could not start vbgm, which is outside its sandbox. To allow it, run"
+            " 'flatpak override --user --talk-name=org.freedesktop.Flatpak"
+            f" {os.environ['FLATPAK_ID']}' and restart Blender. {_last_words(folder)}"
+        )
     if status["state"] != "done":
         raise ScoringError(
             "vbgm stopped unexpectedly; try again, or run 'vbgm install blender' again."

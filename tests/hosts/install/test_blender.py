@@ -95,6 +95,17 @@ def test_steam_and_flatpak_are_found_and_one_failure_does_not_stop_the_rest(comp
 
 
 @needs_scripts
+@pytest.mark.parametrize(("real", "told"), [("/usr/bin/python3", True), ("/opt/uv/python", False)])
+def test_a_flatpaks_user_is_told_what_to_allow_only_for_the_systems_python(
+    computer, monkeypatch, real, told
+):
+    stand_in(computer / ".local/share/flatpak/exports/bin/org.blender.Blender", "5.2.2")
+    (computer / "python").symlink_to(real)
+    monkeypatch.setattr("sys.executable", str(computer / "python"))
+    assert ("flatpak override --user --talk-name" in install(None, None)) == told
+
+
+@needs_scripts
 @pytest.mark.skipif(not os.environ.get("VBGM_TEST_BPY"), reason="needs real Blender")
 def test_the_stores_silent_launcher_installs_through_a_script(computer, monkeypatch):
     python = os.environ["VBGM_TEST_BPY"].split(os.pathsep)[0]

@@ -41,3 +41,18 @@ def test_a_server_that_dies_gets_advice_and_leaves_no_files(blender, tmp_path):
     assert "start vbgm-server" in result["error"]
     assert result["unchanged"]
     assert [path.suffix for path in result["home"].glob("my film*/*")] == [".blend"]
+
+
+def test_a_flatpak_says_what_to_allow_and_then_scores_with_the_systems_python(blender, server):
+    result = blender("in_flatpak", server.address)
+    assert "--talk-name=org.freedesktop.Flatpak org.blender.Blender" in result["refused"]
+    assert not result["error"]
+    assert list(result["home"].glob("Music/vbgm/*.wav"))
+    assert not list(result["home"].glob("cache/*"))
+
+
+def test_a_damaged_frame_is_not_scored_and_is_made_again(blender, server):
+    result = blender("damaged_store", server.address)
+    assert "were damaged" in result["errors"][0]
+    assert not result["errors"][1]
+    assert result["mended"]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from vbgm.hosts.install.blender_programs import STORE_LAUNCHER, find_blenders
+from vbgm.hosts.install.blender_programs import FLATPAK, STORE_LAUNCHER, find_blenders
 from vbgm.hosts.install.panel import panel_options
 from vbgm.rpc import wire
 from vbgm.support.errors import InputError
@@ -24,6 +24,10 @@ ZIP_NAME = "vbgm-blender.zip"
 _MANIFEST = "blender_manifest.toml"
 _WHERE = "In the Video Sequencer, press N and open the Music tab."
 _BY_HAND = "run 'vbgm install blender --to .' and drag the zip into Blender's window"
+_FLATPAK_STEP = (
+    "Flatpak's Blender can start vbgm only once you let it run programs outside its sandbox:"
+    f" flatpak override --user --talk-name=org.freedesktop.Flatpak {FLATPAK}"
+)
 _INSTALL_SCRIPT = """
 import json, pathlib, bpy
 if bpy.app.version >= OLDEST:
@@ -46,32 +50,35 @@ def install(to: Path | None, server: str | None) -> str:
         return f"Wrote {archive}. Drag it into Blender's window to install it.\n{_WHERE}"
     # A Flatpak or Snap has a temporary folder of its own, but can see the user's home.
     cache = platformdirs.user_cache_path("vbgm", appauthor=False, ensure_exists=True)
-    releases, failures = set(), []
+    releases, remarks = set(), []
     with scratch_folder(cache, "install-") as folder:
         archive = _write_zip(folder, server)
         for program in find_blenders():
             install_into = _install_silently if program.name == STORE_LAUNCHER else _install_into
             try:
-                releases.add(install_into(program, archive))
+                releases.add(release := install_into(program, archive))
+                if release and program.name == FLATPAK and _is_system_python():
+                    remarks.append(_FLATPAK_STEP)
             except InputError as error:
-                failures.append(str(error))
+                remarks.append(str(error))
     names = " and ".join(f"{major}.{minor}" for major, minor in sorted(filter(None, releases)))
     if not names:
         raise InputError(
-            "; ".join(failures)
+            "; ".join(remarks)
             or f"found no Blender 4.5 or later; put blender on the PATH, or {_BY_HAND}"
         )
     done = (
         f"Installed in Blender {names}. If it is open, restart it, and check that vbgm is ticked"
         " in Preferences > Add-ons."
     )
-    return "\n".join([done, _WHERE, *failures])
+    return "\n".join([done, _WHERE, *remarks])
 
 
 def _write_zip(folder: Path, server: str | None) -> Path:
     source = files("vbgm.plugins") / "blender"
     installation = {
         "python": sys.executable,
+        "system_python": _is_system_python(),
         "server": server,
         "remote": bool(server and not wire.is_loopback(wire.split_address(server)[0])),
         "options": {option["name"]: option for option in panel_options()},
@@ -84,6 +91,11 @@ def _write_zip(folder: Path, server: str | None) -> Path:
             if module.name.endswith(".py"):
                 archive.writestr(module.name, module.read_bytes())
     return folder / ZIP_NAME
+
+
+def _is_system_python() -> bool:
+    """A Flatpak has a /usr of its own, so it cannot start a Python that is really in there."""
+    return Path(sys.executable).resolve().is_relative_to("/usr")
 
 
 def _output(program: Path, *arguments: str | Path) -> str:

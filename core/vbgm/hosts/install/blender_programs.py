@@ -9,6 +9,7 @@ from pathlib import Path
 
 # The Microsoft Store's copy may be started only through this alias.
 STORE_LAUNCHER = "blender-launcher.exe"
+FLATPAK = "org.blender.Blender"
 _APPLICATIONS = ("/Applications", "~/Applications")
 _FLATPAKS = ("/var/lib/flatpak", "~/.local/share/flatpak")
 _STEAMS = ("~/.steam/steam", "~/.local/share/Steam", "~/Library/Application Support/Steam")
@@ -32,7 +33,7 @@ def _candidates() -> Iterator[Path]:
     for applications in _APPLICATIONS:
         yield from Path(applications).expanduser().glob(f"Blender*.app/{_IN_BUNDLE}")
     for flatpak in _FLATPAKS:
-        yield Path(flatpak).expanduser() / "exports" / "bin" / "org.blender.Blender"
+        yield Path(flatpak).expanduser() / "exports" / "bin" / FLATPAK
     for library in _steam_libraries():
         for program in ("blender.exe", "blender", f"Blender.app/{_IN_BUNDLE}"):
             yield library / "steamapps" / "common" / "Blender" / program

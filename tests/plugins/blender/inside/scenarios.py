@@ -13,6 +13,13 @@ import showing
 from editing import full_edit, layered_edit, movie, new_scene, press, save, short_edit, state
 from watching import EXTENSION, advance_until, module, what_is_sent
 
+FLATPAK_SPAWN = """#!/bin/sh
+[ -e "$HOME/allowed" ] || {{ echo "Portal call failed" >&2; exit 1; }}
+[ "$1" = --host ] && cd "${{2#--directory=}}" && shift 3 || exit 1
+case "$*" in *"$TMPDIR"*) exit 1 ;; esac
+exec "{python}" "$@"
+"""
+
 
 def steps_of(scene):
     """What the modal operator takes from its timer, which never fires in the bpy module."""
@@ -43,6 +50,34 @@ def whole_edit(media):
     result["before cancel"] = state(scene)
     result["sent"] = what_is_sent(scene)
     return result | {"after cancel": state(scene)}
+
+
+def in_flatpak(media):
+    """With a stand-in for flatpak-spawn, which works once the user has allowed it."""
+    spawn = Path("bin/flatpak-spawn").absolute()
+    spawn.parent.mkdir()
+    spawn.write_text(FLATPAK_SPAWN.format(python=module("installation").installation().python))
+    spawn.chmod(0o755)
+    Path("cache").mkdir()
+    os.environ["PATH"] += f":{spawn.parent}"
+    os.environ.update(FLATPAK_ID="org.blender.Blender", XDG_CACHE_HOME=f"{Path.home()}/cache")
+    installed = module("installation").installation()
+    vars(installed).update(python="/usr/bin/a-python-out-of-sight", system_python=True)
+    scene = short_edit(media)
+    scene.frame_end = 10
+    refused = press(bpy.ops.vbgm.score)
+    Path("allowed").touch()
+    return {"refused": refused, "error": press(bpy.ops.vbgm.score)}
+
+
+def damaged_store(media):
+    scene = short_edit(media)
+    scene.frame_end = 10
+    frame = Path(what_is_sent(scene)["frames"][0]["path"])
+    whole = frame.read_bytes()
+    frame.write_bytes(whole[:700] + bytes(200) + whole[900:])
+    errors = [press(bpy.ops.vbgm.score), press(bpy.ops.vbgm.score)]
+    return {"errors": errors, "mended": frame.read_bytes() == whole}
 
 
 def layered(media):
