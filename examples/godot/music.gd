@@ -1,32 +1,52 @@
 # Plays the layers of `vbgm score --formats layers`, and crossfades between them.
+# It needs Godot 4.3 or later.
 extends Node
 
-const TAKE = "res://music"
-const FADE_SECONDS = 2.0
+const LAYERS: Array[String] = ["calm", "medium", "intense"]
 
-var layer = "calm"  # Set this to "calm", "medium" or "intense" at any moment.
-var players = {}
-var stinger
-var gains = {"calm": 1.0, "medium": 0.0, "intense": 0.0}
+## The take's files, up to ".layer-calm.wav".
+@export var take := "res://music"
+## Set this at any moment.
+@export_enum("calm", "medium", "intense") var layer := "calm"
+@export var fade_seconds := 2.0
 
-func _ready():
-	for each in gains:
-		players[each] = add_player(".layer-%s.wav" % each)
-	stinger = add_player(".stinger.wav")
+# One player plays all the layers, because separate players can start at different moments.
+var _layers := AudioStreamSynchronized.new()
+var _gains: Array[float] = []
+var _stinger: AudioStreamPlayer
+
+
+func _ready() -> void:
+	_layers.stream_count = LAYERS.size()
+	for index in LAYERS.size():
+		_layers.set_sync_stream(index, _load_loop("%s.layer-%s.wav" % [take, LAYERS[index]]))
+		_gains.append(float(LAYERS[index] == layer))
+	_stinger = _add_player(load(take + ".stinger.wav"))
 	_process(0.0)
-	for each in gains:
-		players[each].play()
+	_add_player(_layers).play()
 
-func _process(delta):
-	for each in gains:
-		gains[each] = move_toward(gains[each], float(each == layer), delta / FADE_SECONDS)
-		players[each].volume_db = 20 * log(max(gains[each], 0.0001)) / log(10)
 
-func sting():
-	stinger.play()
+func _process(delta: float) -> void:
+	for index in LAYERS.size():
+		var wanted := float(LAYERS[index] == layer)
+		_gains[index] = move_toward(_gains[index], wanted, delta / maxf(fade_seconds, 0.001))
+		_layers.set_sync_stream_volume(index, linear_to_db(_gains[index]))
 
-func add_player(suffix):
-	var player = AudioStreamPlayer.new()
-	player.stream = load(TAKE + suffix)
+
+func sting() -> void:
+	_stinger.play()
+
+
+# A WAV names its loop's last sample, and Godot stops just before that one, so each turn would be a
+# sample short.
+func _load_loop(path: String) -> AudioStreamWAV:
+	var stream: AudioStreamWAV = load(path).duplicate()
+	stream.loop_end = mini(stream.loop_end + 1, roundi(stream.get_length() * stream.mix_rate))
+	return stream
+
+
+func _add_player(stream: AudioStream) -> AudioStreamPlayer:
+	var player := AudioStreamPlayer.new()
+	player.stream = stream
 	add_child(player)
 	return player
