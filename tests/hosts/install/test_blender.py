@@ -26,7 +26,8 @@ def test_the_zip_records_this_python_the_server_and_every_option(tmp_path, model
     with zipfile.ZipFile(folder / ZIP_NAME) as archive:
         installation = json.loads(archive.read("installation.json"))
         manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
-    options = installation.pop("options")
+    options, in_usr = installation.pop("options"), installation.pop("system_python")
+    assert in_usr == os.path.realpath(sys.executable).startswith("/usr/")
     assert installation == {"python": sys.executable, "server": "127.0.0.1:7", "remote": False}
     assert list(options) == [option.name for option in OPTIONS]
     assert options["instruments"]["model_choices"]["band"] == list(model.vocabulary.part_names)
