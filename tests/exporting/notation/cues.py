@@ -15,6 +15,7 @@ from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES
 from vbgm.music.notes import Note
 from vbgm.music.tempo import TempoBar, TempoMap
+from vbgm.styles.sounds import SOUNDS
 
 BEAT, TICK = 960, 240
 PROGRAMS = {"drums": 0, "bass": 33, "piano": 4, "guitar": 27, "strings": 48, "lead": 73}
@@ -76,6 +77,15 @@ def with_hits(cue, onsets):
         )
         plans[bar] = replace(plans[bar], accents=(*plans[bar].accents, hit))
     return replace(cue, sheet=replace(cue.sheet, bars=tuple(plans)))
+
+
+def every_sound():
+    """A cue for each of the sounds, in which it plays two notes."""
+    for sound in SOUNDS.values():
+        part = "drums" if sound.playing == "kit" or sound.name == "noise" else "lead"
+        cue = make_cue({part: [(0, BEAT, 38), (BEAT, BEAT, 72)]})
+        track = replace(cue.score.tracks[0], sound=sound.name, program=sound.program)
+        yield replace(cue, score=Score((track,)))
 
 
 def with_notes(cue, parts):

@@ -4,7 +4,16 @@ from xml.etree import ElementTree
 
 import pytest
 
-from exporting.notation.cues import BEAT, TICK, band_cue, in_metre, make_cue, tangle, with_hits
+from exporting.notation.cues import (
+    BEAT,
+    TICK,
+    band_cue,
+    every_sound,
+    in_metre,
+    make_cue,
+    tangle,
+    with_hits,
+)
 from vbgm.cue.plan import Accent
 from vbgm.cue.score import Score, SoundChange
 from vbgm.cue.sheet import HitFit, Rest, ScenePlan
@@ -316,3 +325,12 @@ def test_the_users_symbols_are_printed_as_written_and_mean_their_notes(tmp_path)
     for text, symbol, (chord, _) in zip(typed, read, chart.bars, strict=False):
         assert symbol.root().name.replace("-", "b") + symbol.chordKindStr == text.removesuffix("/C")
         assert {pitch.pitchClass for pitch in symbol.pitches} == {*chord.tones}
+
+
+def test_every_sound_tells_a_notation_program_what_plays_it(page):
+    for cue in every_sound():
+        root = page(cue)
+        (sound,) = set(texts(root, "score-instrument/instrument-sound"))
+        assert len(texts(root, "instrument-sound")) == len(texts(root, "score-instrument"))
+        kit = cue.score.tracks[0].percussive
+        assert (sound == "drum.group.set") == ("drumkit" in root.findtext(".//part-name")) == kit

@@ -1,12 +1,14 @@
 import os
 import re
 import subprocess
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 
-from exporting.notation.cues import BEAT, TICK, make_cue, tangle
+from exporting.notation.cues import BEAT, TICK, every_sound, make_cue, tangle
 from exporting.notation.playback import MUSESCORE, assert_plays, converted, needs_musescore
+from vbgm.cue.score import Score
 from vbgm.cue.sheet import HitFit
 from vbgm.exporting.notation.musicxml import write_musicxml
 
@@ -68,6 +70,15 @@ def test_every_drum_returns_as_itself(written):
     drums = [(index * TICK, TICK, pitch) for index, pitch in enumerate(range(24, 88))]
     cue = make_cue({"drums": drums}, [(16, 120)] * 4)
     assert_plays(written(cue), cue)
+
+
+def test_every_pitched_sound_returns_at_its_own_pitch(written):
+    cues = [cue for cue in every_sound() if not cue.score.tracks[0].percussive]
+    # A MIDI file has fifteen channels for pitched parts.
+    for first in range(0, len(cues), 15):
+        tracks = (cue.score.tracks[0] for cue in cues[first : first + 15])
+        band = Score(tuple(replace(track, name=track.sound) for track in tracks))
+        assert_plays(written(cue := replace(cues[0], score=band)), cue)
 
 
 def test_a_start_a_few_milliseconds_late_returns(written):

@@ -15,7 +15,7 @@ from vbgm.exporting.notation.drums import KIT, drum_of
 from vbgm.exporting.notation.elements import add, add_all, plain_text, small_text
 from vbgm.exporting.notation.grid import Grid, grid_of
 from vbgm.exporting.notation.measures import Frame, add_measures
-from vbgm.exporting.notation.names import short_name, staff_name
+from vbgm.exporting.notation.names import short_name, staff_name, standard_sound
 from vbgm.exporting.notation.staves import staves_of
 from vbgm.exporting.notation.symbols import chord_symbols
 from vbgm.exporting.notation.values import SIXTEENTH
@@ -111,7 +111,9 @@ def _add_instrument(entry: Element, track: Track, channel: int) -> None:
     }
     for name, pitch in sounds.items():
         title = drum_of(pitch).name if track.percussive else SOUNDS[track.sound].title
-        add(add(entry, "score-instrument", id=name), "instrument-name", title)
+        add_all(
+            entry, "score-instrument", instrument_name=title, instrument_sound=standard_sound(track)
+        ).set("id", name)
     for name, pitch in sounds.items():
         sound = add_all(
             entry, "midi-instrument", midi_channel=channel + 1, midi_program=track.program + 1

@@ -1,4 +1,4 @@
-"""What a staff is called."""
+"""What a staff is called, for its reader and for a notation program."""
 
 from collections.abc import Sequence
 
@@ -26,11 +26,53 @@ _SHORT = {
     "horn": "Hn.",
 }
 
+# Each pitched sound's nearest among MusicXML's standard sounds, by which a program picks its own.
+_STANDARD_SOUNDS = {
+    "grand-piano": "keyboard.piano.grand",
+    "felt-piano": "keyboard.piano.upright",
+    "electric-piano": "keyboard.piano.electric",
+    "organ": "keyboard.organ.drawbar",
+    "nylon-guitar": "pluck.guitar.nylon-string",
+    "steel-guitar": "pluck.guitar.acoustic",
+    "clean-guitar": "pluck.guitar.electric",
+    "driven-guitar": "pluck.guitar.electric",
+    "electric-bass": "pluck.bass.electric",
+    "upright-bass": "pluck.bass.acoustic",
+    "synth-bass": "pluck.bass.synth",
+    "sub-bass": "pluck.bass.synth",
+    "string-section": "strings.group",
+    "pizzicato": "strings.group",
+    "warm-pad": "synth.pad.warm",
+    "glass-pad": "synth.pad.bowed",
+    "dark-pad": "synth.pad.sweep",
+    "vibraphone": "pitched-percussion.vibraphone",
+    "marimba": "pitched-percussion.marimba",
+    "music-box": "pitched-percussion.music-box",
+    "harp": "pluck.harp",
+    "flute": "wind.flutes.flute",
+    "soft-horn": "brass.french-horn",
+    "synth-pluck": "synth.tone.sawtooth",
+    "square-lead": "synth.tone.square",
+    "saw-lead": "synth.tone.sawtooth",
+    "pulse-50": "synth.tone.square",
+    "pulse-25": "synth.tone.square",
+    "pulse-12": "synth.tone.square",
+    "triangle": "pluck.bass.synth",
+}
+
+
+def standard_sound(track: Track) -> str:
+    """What plays a part, as MusicXML's ``instrument-sound`` names it."""
+    return "drum.group.set" if track.percussive else _STANDARD_SOUNDS[track.sound]
+
 
 def staff_name(track: Track) -> str:
     """The instrument that plays, and its part where that does not go without saying."""
     title, part = SOUNDS[track.sound].title, track.name
-    if {part, part.removesuffix("s")} & {*title.lower().split()}:
+    if track.percussive:
+        # MuseScore 4 takes a part for a kit only by this word. Otherwise it is its first drum.
+        title = f"{title.removesuffix(' kit')} drumkit"
+    if part == "drums" or {part, part.removesuffix("s")} & {*title.lower().split()}:
         return title
     return f"{title} ({title_of(part) if part in CHIP_ROLES else part})"
 
