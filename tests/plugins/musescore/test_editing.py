@@ -1,5 +1,6 @@
 """A score goes to real MuseScore, is edited and saved there, and comes back."""
 
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -26,7 +27,7 @@ def rewrite_the_top_staffs_second_bar(score):
     chord = "<Chord><durationType>{}</durationType><Note><pitch>{}</pitch></Note></Chord>"
     bar[0].extend(ElementTree.fromstring(chord.format(*each)) for each in WRITTEN)
     saved.write(edited := score.with_name("edited.mscx"))
-    convert(MUSESCORE, edited, score, "")
+    convert(Path(MUSESCORE), edited, score, "")
 
 
 def notes_in(path):
