@@ -8,8 +8,11 @@ import av
 import numpy as np
 import pytest
 
+import vbgm
 from footage import edit, write_video
 from vbgm.audio.kits.player import kit_player
+from vbgm.cue.files import cue_from_json, cue_to_json
+from vbgm.exporting.report import summary
 from vbgm.inputs.temp_track import frames, listen
 from vbgm.media.file import MediaFile
 from vbgm.music.harmony import Key
@@ -143,6 +146,47 @@ def test_music_in_free_time_gives_its_key(hear):
     assert (str(heard.key), heard.metre, heard.swing) == ("E minor", "4/4", 0)
 
 
+def drums(pattern, kit="acoustic-kit", seconds=12):
+    """Eighths at 120 BPM."""
+    sound = np.zeros((seconds + 8) * RATE)
+    for step in range(4 * seconds):
+        for pitch in pattern[step % len(pattern)]:
+            stroke = kit_player(kit).play(pitch, 90, math.inf, step)[0]
+            sound[step * RATE // 4 :][: len(stroke)] += stroke
+    return sound[: seconds * RATE]
+
+
+BACKBEAT = [(36, 42), (42,), (38, 42), (42,)]
+
+
+@pytest.mark.parametrize(
+    "pattern", [BACKBEAT, [(36, 51), (51,)], [(36,), ()], [(41,), (45,), (48, 36), (47,)]]
+)
+def test_percussion_alone_has_a_tempo_and_no_key(hear, pattern):
+    heard = hear(drums(pattern))
+    assert (heard.tempo_bpm, heard.key) == (pytest.approx(120, abs=0.5), None)
+
+
+def test_quiet_chords_under_loud_drums_have_their_key(hear):
+    heard = hear(drums(BACKBEAT) + song(120, seconds=12, drums=False) / 4)
+    assert str(heard.key) == "D major"
+
+
+def test_drums_leave_the_key_to_the_mood_and_the_summary_says_so(hear, tmp_path, small_model):
+    hear(drums(BACKBEAT))
+    cue = vbgm.score(duration=4, like=tmp_path / "temp.wav", mood="happy", model=small_model)
+    assert not cue.sheet.key.minor
+    assert "Heard in the temp track: 120 BPM, no key," in summary(cue)
+    assert cue_from_json(cue_to_json(cue), "saved").brief.like == cue.brief.like
+
+
+@pytest.mark.parametrize("lengths", [(1.3, 0.9, 1.1, 1.6), (2.2, 1.7, 1.9, 2.6)])
+def test_a_few_seconds_of_loosely_played_chords_give_their_key(hear, lengths):
+    chords = zip(MAJOR, lengths, strict=True)
+    played = [sum(tone(60 + step, s) for step in (c[0] - 12, *c)) for c, s in chords]
+    assert str(hear(np.concatenate(played)).key) == "C major"
+
+
 def test_a_videos_own_sound_is_heard(tmp_path):
     write_video(tmp_path / "mute.mp4", edit(12, fps=2), fps=2)
     write_video(tmp_path / "cut.mp4", edit(12, fps=2), fps=2, sound=song(seconds=12))
@@ -158,6 +202,7 @@ def test_what_is_not_music_is_refused_with_the_reason(hear, speech):
         (np.zeros(0), "has no sound|too damaged"),
         (song(seconds=2), "under 4 s"),
         (speech, "no steady pulse"),
+        (speech[: 5 * RATE], "no steady pulse"),
         (np.random.default_rng(0).normal(0, 0.1, 20 * RATE), "no steady pulse"),
         (tone(60, 6), "no steady pulse"),
         (np.sin(np.arange(20 * RATE) * 2 * np.pi * 1000 / RATE), "one steady sound"),

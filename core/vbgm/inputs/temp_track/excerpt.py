@@ -19,6 +19,8 @@ class Excerpt:
     seconds: float
     tonality: float
     """From 0 to 1: how well its pitches lie on a scale of semitones."""
+    harmonicity: float
+    note_count: int
     key_evidence: Floats
     accents: Floats
     repetition: Floats
@@ -28,9 +30,15 @@ class Excerpt:
         """From its frames, and the whole track's tuning."""
         classes = key.chroma(frames, semitones_sharp)
         accents = pulse.accents(frames, classes)
-        tonality = abs(key.tuning(frames))
-        evidence = key.key_evidence(classes)
-        return cls(frames.seconds, tonality, evidence, accents, pulse.repetition(accents))
+        return cls(
+            seconds=frames.seconds,
+            tonality=abs(key.tuning(frames)),
+            harmonicity=key.harmonicity(frames),
+            note_count=key.note_count(classes),
+            key_evidence=key.key_evidence(classes),
+            accents=accents,
+            repetition=pulse.repetition(accents),
+        )
 
 
 def passages(frames: Frames) -> list[Excerpt]:

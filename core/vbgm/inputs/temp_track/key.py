@@ -12,6 +12,8 @@ CHORD_FRAMES = 5
 CHORD_SHARPNESS = 20.0
 # What a chord gains from its root in the bass: enough to settle a tie between two that overlap.
 ROOT_IN_BASS = 0.2
+# A pitch class with this share of the power is played. A lone note's third strongest had 3%.
+NOTE_SHARE = 0.07
 
 
 def tuning(frames: Frames) -> complex:
@@ -23,6 +25,25 @@ def tuning(frames: Frames) -> complex:
     weights = frames.pitches[:, 1].reshape(-1, STEPS_PER_SEMITONE).sum(axis=0, dtype=float)
     turns = np.exp(2j * np.pi * np.arange(STEPS_PER_SEMITONE) / STEPS_PER_SEMITONE)
     return complex(weights @ turns / (weights.sum() + 1e-9))
+
+
+def harmonicity(frames: Frames) -> float:
+    """How much more of its pitches sound a fifth apart than nearly so, as a share of them all.
+
+    A note's overtones have that fifth and so has a chord, but a drum's or a cymbal's do not.
+    """
+    pitches, fifth = frames.pitches.sum(axis=1, dtype=float), 7 * STEPS_PER_SEMITONE
+    unison, exact, *near = (
+        np.vdot(pitches, np.roll(pitches, steps, axis=1))
+        for steps in (0, fifth, fifth - 3, fifth - 2, fifth + 2, fifth + 3)
+    )
+    return float((exact - np.mean(near)) / (unison + 1e-9))
+
+
+def note_count(classes: Floats) -> int:
+    """How many pitch classes stand out in `chroma`."""
+    powers = (classes**2).sum(axis=(0, 1))
+    return int((powers > NOTE_SHARE * powers.sum()).sum())
 
 
 def chroma(frames: Frames, semitones_sharp: float) -> Floats:

@@ -32,8 +32,14 @@ SILENT_POWER, MIN_POWER_SPREAD = 1e-8, 0.05
 # A passage has a pulse if its clarity, times the square root of its seconds, is over this. Speech
 # and noise reached 0.17.
 MIN_CLARITY = 0.4
-# Music in free time has no pulse, but its pitches lie on a scale. Speech this long reached 0.19.
-MIN_TONALITY, MIN_FREE_SECONDS = 0.3, 12.0
+# Music in free time has no pulse, but its pitches lie on a scale. Four seconds of speech reached
+# 0.21. It needs this many notes, or this long, to be more than a beep or a bell.
+MIN_TONALITY, MIN_FREE_NOTES, MIN_FREE_SECONDS = 0.3, 3, 12.0
+# A passage has a key if its pitches are both this harmonic and this tonal: unpitched drums reached
+# a harmonicity of 0.05, and a voice over them lies on no scale.
+KEY_HARMONICITY, KEY_TONALITY = 0.06, 0.1
+# Pure tones have no overtones, but lie on a scale better than drums do by chance, which was 0.49.
+PURE_TONALITY = 0.52
 # Beats in twos get this, divided by the passage's seconds, added to their log odds.
 DUPLE_MARGIN_SECONDS = 20.0
 # Of a tempo and its half, the one nearer a walking pace is the safer to compose at. This many log
@@ -46,7 +52,8 @@ AGREEING_OCTAVES, DOUBLE_AGREEMENT = 0.036, 0.7
 def listen(file: MediaFile) -> TempTrack:
     """Hears a sound file, or a video's own sound.
 
-    Music in free time is given the tempo nearest to its pace, in straight 4/4.
+    Music in free time is given the tempo nearest to its pace, in straight 4/4. Percussion alone
+    has no key.
 
     Raises:
         InputError: It cannot be read, or it holds no music.
@@ -54,8 +61,11 @@ def listen(file: MediaFile) -> TempTrack:
     frames = read_frames(file)
     found = passages(_sounding(frames, file.name))
     pulsed = [passage for passage in found if _has_pulse(passage)]
-    tonal = [passage for passage in found if passage.tonality > MIN_TONALITY]
-    if not pulsed and sum(passage.seconds for passage in tonal) < MIN_FREE_SECONDS:
+    tonal = [each for each in found if each.tonality > MIN_TONALITY and _has_key(each)]
+    free = any(
+        each.note_count >= MIN_FREE_NOTES or each.seconds >= MIN_FREE_SECONDS for each in tonal
+    )
+    if not (pulsed or free):
         raise InputError(
             f"no music was heard in {file.name}: it has no steady pulse; "
             "give a longer piece of the music, without speech"
@@ -66,7 +76,8 @@ def listen(file: MediaFile) -> TempTrack:
     if pulsed and grouping == "ternary" and feel.is_compound(shape):
         metre, swing = "6/8", (0.0, 1)
     tempo_bpm = round(felt_bpm * METRES[metre].beat_ticks / TICKS_PER_BEAT, 1)
-    key = _key(tonal or pulsed)
+    pitched = tonal or [*filter(_has_key, pulsed)]
+    key = _key(pitched) if pitched else None
     return TempTrack(frames.seconds, tempo_bpm, key, metre, *swing, energy_curve(frames))
 
 
@@ -104,6 +115,11 @@ def _has_pulse(passage: Excerpt) -> bool:
     felt_bpm = pulse.FELT_BPM[_tempo_odds(passage).max(axis=1).argmax()]
     _, clarity = pulse.refined(passage.repetition, felt_bpm)
     return bool(clarity * passage.seconds**0.5 > MIN_CLARITY)
+
+
+def _has_key(passage: Excerpt) -> bool:
+    harmonic = passage.harmonicity > KEY_HARMONICITY and passage.tonality > KEY_TONALITY
+    return harmonic or passage.tonality > PURE_TONALITY
 
 
 def _beat(music: list[Excerpt]) -> tuple[float, str, Floats]:
