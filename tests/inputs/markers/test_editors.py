@@ -269,3 +269,12 @@ def test_an_otio_made_from_an_edl_keeps_its_locators_record_times(read):
     clip = otio.schema.Clip(source_range=span(450_000, 150), markers=[locator])
     track = otio.schema.Track(children=[clip], source_range=span(-90_000, 150))
     assert read(otio.schema.Timeline(tracks=[track]).to_json_string()) == [Hit(3, name="gull")]
+
+
+@pytest.mark.parametrize("start", ["7201/2s", "1/2s"])
+def test_a_marker_on_a_final_cut_transition_is_read(read, start):
+    transition = f"""<transition name="Cross Dissolve" offset="3604s" duration="1s">
+    <filter-video ref="r2"/><marker start="{start}" duration="100/2500s" value="dissolve"/>
+    </transition></spine></sequence>"""
+    hits = read(FCPXML.replace("</spine></sequence>", transition))
+    assert {*hits} == {*read(FCPXML), Hit(4.5, name="dissolve")}

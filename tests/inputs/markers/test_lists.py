@@ -155,3 +155,38 @@ def test_youtubes_chapters_keep_their_titles(read, text):
 def test_the_summary_gives_the_format_the_counts_and_what_was_left_out(markers):
     found = markers("Name,Start,End\ndoor,4\nglass,12\nscene: sad,20,30\nTotal,36")
     assert found.summary() == "Read 2 hits and 1 scene (table); left out the total on line 5"
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["15 second cut", "30s TV spot", "60-second version", "2 minute trailer", "Acme\n15 sec edit"],
+)
+@pytest.mark.parametrize("time", ["0:06", "6", "6.0"])
+def test_a_title_that_starts_with_a_length_is_no_hit(markers, title, time):
+    found = markers(f"{title}\n{time} logo\n")
+    assert [(marker.seconds, marker.name) for marker in found.markers] == [(6, "logo")]
+    assert "left out the title on line" in found.summary()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3 Little Pigs\n0:06 logo",
+        "2024 Showreel\n6 logo\n9 door",
+        "4s cut\n6.5 logo",
+        "9:16 version\n0:06 logo",
+        "1 Opening\n\n6 logo\n9 door",
+        "5 Seconds of Summer\n6.5 logo",
+    ],
+)
+def test_a_first_line_that_could_be_a_title_or_a_hit_is_refused(read, text):
+    with pytest.raises(InputError, match=r"line 1: .* could be a title or a hit"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["4 door\n6.5 logo", "4s cut\n6.5s logo", "4 accent door\n0:06.5 logo", "0:04 cut\n\n6.5 logo"],
+)
+def test_a_first_hit_is_not_taken_for_a_title(read, text):
+    assert [hit.seconds for hit in read(text)] == [4, 6.5]

@@ -13,6 +13,8 @@ _CLIPS = frozenset(
 )
 # Final Cut plays a clip frame for frame if its rate is this near the project's, as 25 is to 23.976.
 _CONFORMED_WITHIN = 0.05
+# A transition states no start. In Final Cut's exports, its own time starts at one hour.
+_TRANSITION_START_SECONDS = 3600.0
 
 
 def read_fcpxml(root: Element, clock: Clock) -> Markers:
@@ -42,9 +44,13 @@ def _clip_markers(clip: Element, at_seconds: float, frame_seconds: float) -> Ite
     """Those of a clip that starts at a time on the timeline, and of the clips connected to it."""
     if clip.tag == "audition" and len(clip):
         clip = clip[0]
-    if clip.tag not in _CLIPS and clip.tag != "spine":
+    if clip.tag not in _CLIPS and clip.tag not in ("spine", "transition"):
         return
     start, length, pace = _time(clip, "start"), _time(clip, "duration"), 1.0
+    if clip.tag == "transition" and any(
+        _time(m, "start") >= _TRANSITION_START_SECONDS for m in clip
+    ):
+        start = _TRANSITION_START_SECONDS
     for conform in clip.iterfind("conform-rate[@srcFrameRate]"):
         rate = float(conform.attrib["srcFrameRate"].rstrip("pi"))
         ratio = (rate if rate.is_integer() else round(rate) / 1.001) * frame_seconds

@@ -29,8 +29,13 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _KIND_FIRST = re.compile(rf"({'|'.join(HIT_KINDS)})(?:$|[\s,;|:]+(.*))", re.IGNORECASE)
+_SCENE_FIRST = re.compile(r"(?i)scene\s*:")
 _NUMBER = re.compile(r"(?<![^\s,;|(\[])\d+([.,:]\d[\d.,:]*)?(?=s?(?:$|[\s,;|)\]]))")
 _CHAPTER_TIME = re.compile(r"[(\[]?(?<![\d:.;])(\d{1,2}(?::\d\d){1,2})(?![:.;,]?\d)[)\]]?")
+# A length or a shape that describes the film, as in "15 second cut", "30s spot" or "9:16 version".
+_FILM = r"cut(?:[ -]?down)?|version|edit|spot|ad|advert|commercial|promo|teaser|trailer|film|video"
+_FILM_NAME = re.compile(rf"(?i).*\b(?:{_FILM}|master|mix|draft|reel|cues?|hits|notes)\b")
+_LENGTH = re.compile(r"(?i)[\d.,]+ ?(-?(?:s|secs?|seconds?|mins?|minutes?))\b")
 _CHAPTER_TRIM = " \t-\u2013\u2014\u2022:|*"
 
 Line = tuple[int, str]
@@ -46,6 +51,8 @@ def read_list(text: str, clock: Clock) -> Markers:
     if ranges := _ranges(text):
         return Markers(ranges[0], placed(ranges[1], clock))
     lines, left_out = _below_titles(text)
+    while len(lines) > 1 and _is_title(lines):
+        lines, left_out = lines[1:], (*left_out, f"the title on line {lines[0][0]}")
     if chapters := _chapters(lines):
         return Markers("YouTube chapters", placed(chapters, clock), left_out)
     _refuse_numbering(lines)
@@ -98,6 +105,43 @@ def _below_titles(text: str) -> tuple[list[Line], tuple[str, ...]]:
     if numbered and not set_apart:
         return lines[numbered[0] :], ()
     return lines[first:], tuple(f"the title on line {lines[at][0]}" for at in numbered)
+
+
+def _is_title(lines: list[Line]) -> bool:
+    """Whether the first line is a title that starts with a number. Doubt is an error."""
+    (number, line), others = lines[0], [text for _, text in lines[1:]]
+    first, later = _LINE.fullmatch(line), [*filter(None, map(_LINE.fullmatch, others))]
+    name = (first["rest"] or "") if first else line
+    if not later or not name or _KIND_FIRST.match(name) or _SCENE_FIRST.match(name):
+        return False
+    unit, last_unit = (
+        each[1].lower() if each else "" for each in map(_LENGTH.match, (line, others[-1]))
+    )
+    in_own_unit, names_film = unit not in ("", last_unit), _FILM_NAME.match(name)
+    # Nobody gives a time as "15 second" or "15-sec", but "15s cut" may be a hit on a cut.
+    if in_own_unit and names_film and unit not in ("s", "sec", "secs", "seconds"):
+        return True
+    if not first:
+        return False
+    own, *times = (_rough_seconds(each["time"]) for each in (first, *later))
+    out_of_order = own > times[0] and times == sorted(times)
+    if in_own_unit and names_film and out_of_order:
+        return True
+    whole = first["time"].isdigit() and first["gap"].strip(" ") in ("", "-", "\u2013", "\u2014")
+    unlike = in_own_unit or all(":" in each["time"] for each in later)
+    set_apart = lines[1][0] > number + 1 and lines[-1][0] - lines[1][0] == len(others) - 1 > 0
+    if (whole and (unlike or out_of_order or set_apart)) or (names_film and out_of_order):
+        raise InputError(
+            f"line {number}: {line[:40]!r} could be a title or a hit; put # before a title, or give"
+            " a hit its kind, as in '4 accent door'"
+        )
+    return False
+
+
+def _rough_seconds(time: str) -> float:
+    """Near enough to put times in order, since a timecode's frames are left out."""
+    fields = re.split("[:;]", time.replace(",", "."))[:3]
+    return sum(float(each or 0) * 60**power for power, each in enumerate(reversed(fields)))
 
 
 def _chapters(lines: list[Line]) -> list[Entry]:
