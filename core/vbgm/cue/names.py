@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import TypeVar
 
 from vbgm.cue.brief import Brief, PartSound, Scene
-from vbgm.cue.moods import MOODS
+from vbgm.cue.feelings import MOOD_KINDS, mood_of, read_mood
 from vbgm.cue.parts import CHIP_ROLES, is_chip
 from vbgm.cue.scenes import SCENE_WORDS
 from vbgm.cue.sheet import ANY_GENRE
 from vbgm.styles.sounds import SOUNDS
 from vbgm.styles.style import genres, style_of
+from vbgm.styles.words import meaning_of, unknown_word
 from vbgm.support.errors import InputError, choose
 
 _Directions = TypeVar("_Directions", Brief, Scene)
@@ -39,7 +40,7 @@ def with_known_names(brief: Brief, part_names: Sequence[str], learned: Sequence[
     scenes = []
     for scene in brief.scenes:
         try:
-            scenes.append(_named(scene, part_names, known))
+            scenes.append(_named(_with_known_word(scene, known), part_names, known))
         except InputError as error:
             raise InputError(
                 f"the scene at {scene.start_seconds:g} s: {error}; {SCENE_WORDS}"
@@ -59,7 +60,24 @@ def _named(directions: _Directions, part_names: Sequence[str], known: Sequence[s
     instruments = {choose("instrument", name, part_names) for name in directions.instruments}
     return replace(
         directions,
-        genre=None if directions.genre is None else choose("genre", directions.genre, known),
-        mood=None if directions.mood is None else choose("mood", directions.mood, MOODS),
+        genre=None if directions.genre is None else _genre(directions.genre, known),
+        mood=None if directions.mood is None else read_mood(directions.mood),
         instruments=tuple(name for name in part_names if name in instruments),
     )
+
+
+def _with_known_word(scene: Scene, known: Sequence[str]) -> Scene:
+    """A word that was taken for a genre, and that this model lacks, may be a feeling."""
+    if scene.genre is None or scene.genre.lower() in known:
+        return scene
+    if not (meaning := meaning_of(scene.genre)):
+        raise InputError(f"{unknown_word('word', scene.genre)}; the genres are {', '.join(known)}")
+    if meaning.kind not in MOOD_KINDS:
+        return scene
+    return replace(scene, genre=None, mood=mood_of([*filter(None, [scene.mood]), scene.genre]))
+
+
+def _genre(word: str, known: Sequence[str]) -> str:
+    """A model's own genre comes before the one that the vocabulary has for that word."""
+    meaning = None if word.strip().lower() in known else meaning_of(word)
+    return meaning.name if meaning and meaning.name in known else choose("genre", word, known)

@@ -7,9 +7,10 @@ from dataclasses import fields, replace
 from typing import Any
 
 from vbgm.cue.brief import A_DAY_SECONDS, Scene
-from vbgm.cue.moods import MOODS
+from vbgm.cue.feelings import MOOD_KINDS, mood_of
 from vbgm.cue.parts import PART_NAMES
 from vbgm.music.harmony import Key
+from vbgm.styles.words import meaning_of, unknown_word, vocabulary, with_phrases_joined
 from vbgm.support.errors import InputError
 
 DIRECTIONS = tuple(
@@ -21,56 +22,82 @@ DIRECTIONS = tuple(
 _NUMBERS = {"intensity": "intensity", "gain": "gain_db", "tempo": "tempo_bpm"}
 # Bar lines move by less than this between takes, so a shorter remnant of a scene is dropped.
 _SLIVER_SECONDS = 0.005
-_SILENT = ("silent", "silence")
 # Neither a decimal comma, as in "intensity:0,2", nor a sign, as in "gain:+3", ends a word.
-_SEPARATOR = re.compile(r"(?<!\d),|,(?!\d)|[\s;]|(?<!:)\+")
+_SEPARATOR = re.compile(r"(?<!\d),|,(?!\d)|[\s;/]|(?<!:)\+")
+SCENE_WORDS = (
+    "a scene takes a mood or a feeling such as hopeful, a genre or a style such as orchestral, part"
+    " names, silent, build, intensity:0.2, gain:-6, tempo:90 and key:Dm"
+)
 
 
 def parse_scene(words: str, start_seconds: float, end_seconds: float | None = None) -> Scene:
-    """A scene from words such as ``sad, piano, gain:-6``.
+    """A scene from words such as ``hopeful, uplifting, piano, gain:-6``.
 
     A word that is nothing else is taken for a genre, since only the model knows all of those.
     """
     text = re.sub(r"\s*[:=]\s*", ":", words.replace("\u2212", "-"))
     text = re.sub(r"(?i)(?<=\d)\s*(db|bpm)\b|(?<=[\w#♯♭])\s+(?=(major|minor)\b)", "", text)
-    text = re.sub(r"(?i)\bsolo\s+piano", "solo-piano", text)
     found: dict[str, Any] = {}
-    parts = []
-    for word in filter(None, _SEPARATOR.split(text)):
-        if word.lower() in PART_NAMES:
-            parts.append(word.lower())
+    listed: dict[str, list[str]] = {"parts": [], "mood": [], "genre": []}
+    for typed in _SEPARATOR.split(with_phrases_joined(text)):
+        if not (word := typed.strip(".!?\"'“”()&-\u2013\u2014")):
             continue
         field, value = _direction(word)
-        if found.setdefault(field, value) != value:
-            raise InputError(
-                f"the scene {words[:60]!r} has both {found[field]} and {value}; {SCENE_WORDS}"
-            )
-    if not found and not parts:
+        if field in listed:
+            listed[field].append(value)
+        elif field and found.setdefault(field, value) != value:
+            raise _both(found[field], value)
+    parts, feelings, styles = listed.values()
+    games = [word for word in feelings if word in vocabulary().game_genres]
+    if games and not styles:
+        # Whether this is a genre or a feeling depends on the model.
+        styles.append(games[0])
+        feelings.remove(games[0])
+    if not (found or parts or feelings or styles):
         raise InputError(f"the scene at {start_seconds:g} s has no words; {SCENE_WORDS}")
-    return Scene(start_seconds, end_seconds, instruments=tuple(parts), **found)
+    mood, genre = mood_of(feelings) if feelings else None, _one_genre(styles) if styles else None
+    return Scene(start_seconds, end_seconds, mood, genre, tuple(parts), **found)
 
 
-SCENE_WORDS = (
-    "a scene takes a mood, a genre, part names, silent, build, intensity:0.2, gain:-6, tempo:90"
-    " and key:Dm"
-)
-
-
-def _direction(word: str) -> tuple[str, object]:
+def _direction(word: str) -> tuple[str, Any]:
+    """The field that a word sets, which for a filler is empty, and its value."""
     name, _, value = word.partition(":")
     name = name.lower()
     if not value:
-        if name in (*_SILENT, "build"):
-            return ("build" if name == "build" else "silent"), True
-        return ("mood" if name in MOODS else "genre"), name
+        if name in PART_NAMES:
+            return "parts", name
+        kind, meant = meaning_of(name) or ("styles", name)
+        if kind == "directions":
+            return meant, True
+        return ("mood" if kind in MOOD_KINDS else "genre" if kind == "styles" else ""), name
     if name == "key":
         return name, Key.parse(value)
     if name in ("mood", "genre"):
-        return name, value
+        return name, value.lower()
     try:
         return _NUMBERS[name], float(value.replace(",", "."))
     except (KeyError, ValueError):
         raise InputError(f"{word[:40]!r} means nothing here; {SCENE_WORDS}") from None
+
+
+def _one_genre(words: Sequence[str]) -> str:
+    """A genre's own name outweighs the words for styles. One word stays as it is, for the model."""
+    if len(set(words)) == 1:
+        return words[0]
+    meant = {}
+    for word in words:
+        if not (meaning := meaning_of(word)):
+            raise InputError(f"{unknown_word('word', word)}; {SCENE_WORDS}")
+        meant[word] = meaning.name
+    first, *others = [word for word in words if word == meant[word]] or words
+    for other in others:
+        if meant[other] != meant[first]:
+            raise _both(first, other)
+    return meant[first]
+
+
+def _both(one: object, other: object) -> InputError:
+    return InputError(f"it has both {one} and {other}; keep one, or give each a scene of its own")
 
 
 def directions_of(scene: Scene) -> dict[str, Any]:
