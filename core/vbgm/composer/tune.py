@@ -14,7 +14,11 @@ from vbgm.music.tempo import PULSES_PER_TICK, TempoBar
 def tune_notes(tune: Tune, sheet: CueSheet, chords: Chart | None) -> dict[int, list[Note]]:
     """By played bar, the tune's notes in that bar's key and on its pulses."""
     tune, tempo_map = tune.for_cue_in(sheet.key), sheet.tempo_map
-    in_mode = {minor: _over(chords, tune, sheet.key, minor=minor) for minor in (False, True)}
+    minor = sheet.key.minor
+    if chords:
+        # The user's chords never change mode, so the tune does only if they suit that as well.
+        chart, readings = chords.at_home(sheet.key), (tune, tune.taken_as(minor=minor))
+        tune = max(readings, key=lambda each: each.pulses_on_chords(chart, minor=minor))
     found: dict[int, list[Note]] = {}
     for index, plan in enumerate(sheet.bars):
         if not plan.tune_bars:
@@ -26,21 +30,12 @@ def tune_notes(tune: Tune, sheet: CueSheet, chords: Chart | None) -> dict[int, l
             replace(
                 note,
                 onset_pulses=max(start + note.onset_pulses, 0),
-                pitch=_in_key(note.pitch, in_mode[key.minor], key),
+                pitch=_in_key(note.pitch, tune, key.in_mode(minor=minor) if chords else key),
             )
             for note in _swung(notes, tempo_map.played[index])
             if note.onset_pulses < plan.ticks * PULSES_PER_TICK
         ]
     return found
-
-
-def _over(chords: Chart | None, tune: Tune, key: Key, *, minor: bool) -> Tune:
-    """The user's chords do not change with the mode, so the tune does only if they suit that."""
-    if not chords:
-        return tune
-    chart = chords.at_home(key)
-    readings = (tune.taken_as(minor=minor), tune)
-    return max(readings, key=lambda each: each.pulses_on_chords(chart, minor=minor))
 
 
 def _in_key(pitch: int, tune: Tune, key: Key) -> int:

@@ -1,13 +1,13 @@
-"""A MusicXML chord symbol, as a musician would type it."""
+"""A MusicXML chord symbol, read as a musician would type it."""
 
+from contextlib import suppress
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from vbgm.music.chords import NO_CHORD, Chord
 from vbgm.music.harmony import Key, pitch_class
+from vbgm.support.errors import InputError
 
-ChordSymbol = tuple[str, ...]
-"""The symbol as it is written, such as ``C7b9/E``, and then ever plainer forms of it."""
-
-NO_CHORD = "N.C."
 _KINDS = {
     "major": "",
     "minor": "m",
@@ -53,22 +53,36 @@ _KINDS = {
 }
 
 
+class ChordSymbol(NamedTuple):
+    """A symbol such as ``C7(b9)/E``, and its chord."""
+
+    text: str
+    chord: Chord
+    plainer: str = ""
+    """What the chord was read from, if the whole text could not be read."""
+
+
 def read_symbol(harmony: Element, semitones: int) -> ChordSymbol | None:
     """The symbol at concert pitch. None for what is not one, such as a Roman numeral."""
     kind = harmony.find("kind")
     named = "major" if kind is None else (kind.text or "").strip()
     if named == "none":
-        return (NO_CHORD,)
+        return ChordSymbol(NO_CHORD.quality, NO_CHORD)
     if not (root := _name(harmony, "root", semitones)):
         return None
     bass = _name(harmony, "bass", semitones)
     over = f"/{bass}" if bass and bass != root else ""
     printed = "" if kind is None else "".join(kind.get("text", "").split())[:20]
-    plain = _KINDS.get(named, printed or named[:20])
+    # A kind that has no name of its own is read from what is printed for it.
+    plain = _KINDS.get(named, printed or "".join(named.split())[:20])
     full = plain
     for degree in harmony.iterfind("degree") if named in _KINDS else ():
         full = _with_degree(full, degree)
-    return tuple(dict.fromkeys(root + quality + over for quality in (full, plain, "")))
+    text = root + full + over
+    for form in (text, root + plain + over):
+        with suppress(InputError):
+            return ChordSymbol(text, Chord.parse(form), form * (form != text))
+    return ChordSymbol(text, Chord.parse(root + over), root + over)
 
 
 def _name(harmony: Element, which: str, semitones: int) -> str | None:

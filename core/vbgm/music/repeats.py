@@ -15,7 +15,7 @@ _SIGNS = str.maketrans(
     | {"⊕": "coda", "\U0001d10a": "dc", "\ue046": "dc", "\U0001d109": "ds", "\ue045": "ds"}
     | {"\u00d7": "x"}
 )
-_AIM = r"(?:(?:al|alla|a|to)(?:\d(?:st|nd|rd|th)?end(?:ing)?|(?P<aim>fine?|coda))\w*)?"
+_AIM = r"(?:(?:al|alla|a|to)(?:\d(?:st|nd|rd|th)?end(?:ing)?|(?P<aim>fine?|coda)|$)\w*)?"
 _REPEATING = r"(?:(?:con|with|senza|no|without)rep\w*)?"
 # Each is the whole of a text, once its spaces and punctuation are gone.
 _WORDS = {

@@ -25,3 +25,37 @@ def score(*measures, metre=(4, 4), attributes="", entry=""):
         f'<part-name>Tune</part-name>{entry}</score-part></part-list><part id="P1">{bars}</part>'
         "</score-partwise>"
     )
+
+
+BACK = '<barline><repeat direction="backward"/></barline>'
+FORWARD = '<barline location="left"><repeat direction="forward"/></barline>'
+
+
+def ending(number, bar):
+    start, stop = (
+        f'<barline><ending number="{number}" type="{t}"/></barline>' for t in ("start", "stop")
+    )
+    return start + bar + stop
+
+
+def mark(element):
+    return f"<direction><direction-type>{element}</direction-type></direction>"
+
+
+def words(text):
+    return mark(f"<words>{text}</words>")
+
+
+def key(sharps, mode=None):
+    return f"<key><fifths>{sharps}</fifths>{f'<mode>{mode}</mode>' if mode else ''}</key>"
+
+
+def harmony(root, kind="major", extra=""):
+    alter = f"<root-alter>{root.count('#') - root.count('b')}</root-alter>"
+    step = f"<root><root-step>{root[0]}</root-step>{alter}</root>"
+    return f"<harmony>{step}<kind>{kind}</kind>{extra}</harmony>"
+
+
+def write_score(path, *measures, **settings):
+    path.write_text(score(*measures, **settings), encoding="utf-8")
+    return path

@@ -3,14 +3,16 @@ import zipfile
 import pytest
 
 from exporting.notation.playback import converted, needs_musescore
-from inputs.tunes.scores import note, notes, score
+from inputs.tunes.scores import BACK, FORWARD, ending, mark, note, notes, score, words
 from vbgm.inputs.tunes.files import read_music
 from vbgm.inputs.tunes.melody import notes_of
 from vbgm.support.errors import InputError
 
-BACK = '<barline><repeat direction="backward"/></barline>'
-FORWARD = '<barline location="left"><repeat direction="forward"/></barline>'
-C, D, E, F = (note(name, 16) for name in ("C4", "D4", "E4", "F4"))
+C, D, E, F, G = (note(name, 16) for name in ("C4", "D4", "E4", "F4", "G4"))
+SEGNO, CODA = mark("<segno/>"), mark("<coda/>")
+OPEN_ENDING = '<barline location="left"><ending number="1" type="start"/></barline>'
+SIMILE = '<attributes><measure-style><measure-repeat type="start">1'
+SIMILE += "</measure-repeat></measure-style></attributes>"
 
 
 @pytest.fixture
@@ -26,13 +28,6 @@ def played(piece):
     return [
         (n.onset_pulses / 240, n.duration_pulses / 240, n.pitch) for n in notes_of(piece.tracks)
     ]
-
-
-def ending(number, bar):
-    start, stop = (
-        f'<barline><ending number="{number}" type="{t}"/></barline>' for t in ("start", "stop")
-    )
-    return start + bar + stop
 
 
 def test_ties_chords_voices_and_grace_notes(read):
@@ -82,10 +77,35 @@ def test_a_drum_is_its_instruments_and_a_tempo_its_marks(read):
             ),
             "CDEDF",
         ),
+        # An ending lasts until its repeat sign, wherever its bracket stops.
+        ((C, ending(1, D), E + BACK, ending(2, F), G), "CDECFG"),
+        ((C, OPEN_ENDING + D, E + BACK, F, G), "CDECFG"),
+        ((C, ending(1, D), ending(2, E), F), "CDCEF"),
+        ((C, ending("1-3", D) + BACK, ending(4, E)), "CDCDCDCE"),
+        ((C, ending(1, D) + BACK, ending(2, E) + BACK, ending(3, F)), "CDCECF"),
+        (
+            (C, ending(1, D) + BACK, ending(2, E), FORWARD + F, ending(1, G) + BACK, ending(2, C)),
+            "CDCEFGFC",
+        ),
+        ((C + FORWARD.replace("left", "right"), D + BACK), "CDD"),
+        ((C, FORWARD + D + words("3x"), E + BACK, F + BACK), "CDEDEDEFF"),
+        ((C, SIMILE + note("-", 16), SIMILE.replace("start", "stop") + D), "CCD"),
+        # Jumps that are only printed.
+        ((C, D + words("Fine"), E + words("D.C. al Fine")), "CDECD"),
+        ((C, D + words("FINE."), E + words("Da capo")), "CDECD"),
+        ((C + BACK, D + words("(Fine)"), E + words("D.C. al fine con rep.")), "CCDECCD"),
+        ((C, SEGNO + D + words("To Coda"), E + words("D.S. al Coda"), words("Coda") + F), "CDEDF"),
+        ((C, SEGNO + D + CODA, E + words("Dal Segno al") + CODA, CODA + F), "CDEDF"),
+        ((C, words("\U0001d10b") + D + words("al \U0001d10c"), E + words("D.S."), F), "CDEDF"),
+        ((C + CODA, D + words("D.C. al Coda"), CODA + E + BACK, F), "CDCEEF"),
+        ((C, ending(1, D) + BACK, ending(2, E + words("Fine")), F + words("D.C.")), "CDCEFCE"),
+        ((C, ending(1, D) + BACK, E + words("Fine"), F + words("D.C.")), "CDCEFCE"),
+        ((C, ending(1, D) + BACK, ending(2, E + words("D.C.")), ending(3, F)), "CDCECF"),
+        ((C, D + words("I feel fine"), E + words("Washington, D.C.")), "CDE"),
     ],
 )
 def test_repeats_and_jumps_are_taken(read, bars, order):
-    assert "".join("C D EF"[pitch - 60] for _, _, pitch in played(read(score(*bars)))) == order
+    assert "".join("C D EF G"[pitch - 60] for _, _, pitch in played(read(score(*bars)))) == order
 
 
 def test_a_compressed_score_is_the_same(read, tmp_path):

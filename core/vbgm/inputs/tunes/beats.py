@@ -23,17 +23,20 @@ _TICK_STEPS = PULSES_PER_TICK // _STEP_PULSES
 _FEWEST_NOTES = 6
 _TEMPOS_BPM = np.geomspace(50, 200, 56)
 # The costs and spreads below were set on real lead sheets, played with simulated unsteadiness.
-_USUAL_BPM, _TEMPO_SPREAD, _DRIFT_SPREAD = 105, 0.25, 0.02
+_USUAL_BPM, _TEMPO_SPREAD, _DRIFT_SPREAD = 102, 0.22, 0.02
 # A gap is out by this many seconds, and by this share of itself.
 _GAP_SECONDS, _GAP_SHARE = 0.025, 0.04
 # For a note on a downbeat, another beat, an eighth, a sixteenth and a triplet.
 _PLACE_COSTS = (0.0, 0.3, 0.9, 2.6, 2.8)
 # For a long note that starts off the beat, and for a first note that is off the downbeat.
-_SYNCOPATION_COST, _PICKUP_COST = 1.0, 0.8
+_SYNCOPATION_COST, _PICKUP_COST = 1.0, 1.2
+# For each doubling of a note's length over the tune's usual one, if it is not on a downbeat.
+_WEAK_LONG_COST = 0.7
 # Played to a click, a note is about this far from its place, and the whole tune up to twice that.
 _CLICK_SECONDS = 0.025
-# A tune that fits the click has another beat only if that makes each note this much plainer.
-_PLAINER_COST = 0.9
+# A tune that fits the click has another beat only if that makes each note this much plainer. At the
+# file's own tempo, give or take this much, it takes more, as the tune may just be syncopated.
+_PLAINER_COST, _SHIFTED_COST, _SAME_TEMPO_OCTAVES = 0.55, 1.3, 0.02
 
 
 def is_quantised(onset_pulses: Floats) -> bool:
@@ -52,19 +55,21 @@ def on_its_beats(
     onsets, ends = np.array([(note.onset_pulses, note.end_pulses) for note in melody], float).T
     if len(melody) < _FEWEST_NOTES or is_quantised(onsets):
         return None
-    costs = _place_costs(metre)
+    costs, beat_steps = _place_costs(metre), metre.beat_ticks * _TICK_STEPS
     seconds = tempos.seconds(onsets)
-    steps = _steps(np.diff(seconds), costs, metre.beat_ticks * _TICK_STEPS)
+    steps = _steps(np.diff(seconds), costs, beat_steps)
     step_seconds = (seconds[-1] - seconds[0]) / (onsets[-1] - onsets[0]) * _STEP_PULSES
-    clicked = _on_click((onsets - bar_line_pulses) / _STEP_PULSES, costs, step_seconds)
-    if clicked is not None:
-        pace = np.log2((steps[-1] - steps[0]) * _STEP_PULSES / (onsets[-1] - onsets[0]))
-        plainer = costs[clicked % len(costs)].mean() - costs[steps % len(costs)].mean()
-        if abs(pace - round(pace)) < 0.05 or plainer < _PLAINER_COST:
-            return None
     placed = steps * _STEP_PULSES
-    # The last note has no next one to measure by, so it is held at the tune's mean pace.
     slope = (placed[-1] - placed[0]) / (onsets[-1] - onsets[0])
+    same, doubled = np.abs(np.log2(slope) - np.arange(2)) < _SAME_TEMPO_OCTAVES
+    for feel in (costs, _swung(costs))[: 2 - metre.compound]:
+        clicked = _on_click((onsets - bar_line_pulses) / _STEP_PULSES, feel, step_seconds)
+        if clicked is not None:
+            plainer = _oddness(clicked, feel, beat_steps) - _oddness(steps, costs, beat_steps)
+            # Any rhythm is plainer at twice its tempo, so that shows nothing.
+            if doubled or plainer < (_SHIFTED_COST if same else _PLAINER_COST):
+                return None
+    # The last note has no next one to measure by, so it is held at the tune's mean pace.
     released = np.interp(ends, onsets, placed) + np.maximum(ends - onsets[-1], 0) * slope
     notes = [
         replace(note, onset_pulses=onset, duration_pulses=max(round(end) - onset, 1))
@@ -79,6 +84,19 @@ def _place_costs(metre: Metre) -> Floats:
     grids = (len(steps), metre.beat_ticks * _TICK_STEPS, 2 * _TICK_STEPS, _TICK_STEPS, 4)
     on_grids = [steps % grid == 0 for grid in grids[: len(grids) - metre.compound]]
     return np.select(on_grids, _PLACE_COSTS[: len(on_grids)], np.inf)
+
+
+def _oddness(steps: np.ndarray, costs: Floats, beat_steps: int) -> float:
+    """What a rhythm costs, for each note."""
+    syncopated = (steps[:-1] % beat_steps > 0) & (np.diff(steps) >= beat_steps)
+    return float(costs[steps % len(costs)].mean() + _SYNCOPATION_COST * syncopated.mean())
+
+
+def _swung(costs: Floats) -> Floats:
+    """The costs where each beat's second eighth comes one or two steps late."""
+    beats = costs.reshape(-1, 4 * _TICK_STEPS).copy()
+    beats[:, 7:9], beats[:, 6] = beats[:, 6:7] + np.log(2), _PLACE_COSTS[3]
+    return beats.ravel()
 
 
 def _on_click(steps: Floats, costs: Floats, step_seconds: float) -> np.ndarray | None:
@@ -107,7 +125,11 @@ def _steps(gap_seconds: Floats, costs: Floats, beat_steps: int) -> np.ndarray:
     share = max(1 / len(gap_seconds), 0.25)
     value = np.tile(costs[places] + _PICKUP_COST * (places > 0), (len(logs), 1))
     trail = []
-    for gap in gap_seconds:
+    # The middle of a bar of four beats is nearly as good a place for a long note as its start.
+    weak = (places > 0) - 0.75 * (places == 2 * beat_steps) * (bar == 4 * beat_steps)
+    stresses = _WEAK_LONG_COST * np.log2(gap_seconds / np.median(gap_seconds)).clip(0, 2)
+    for gap, stress in zip(gap_seconds, stresses, strict=True):
+        value += stress * weak
         drifted = value[None] + drift[:, :, None]
         # Indices are the tempo, the place of this note, and that of the next.
         bars = np.maximum(np.rint((gap / step_seconds - apart) / bar), apart == 0)
@@ -119,7 +141,9 @@ def _steps(gap_seconds: Floats, costs: Floats, beat_steps: int) -> np.ndarray:
         gaps = np.take_along_axis(lengths, before[:, None], axis=1)[:, 0]
         trail.append((drifted.argmin(axis=1), before, gaps))
         value = ways.min(axis=1) + costs[places] + share * unusual
-    tempo, place = np.unravel_index((value + costs[places]).argmin(), value.shape)
+    tempo, place = np.unravel_index(
+        (value + costs[places] + _WEAK_LONG_COST * weak).argmin(), value.shape
+    )
     found = []
     for tempos_before, before, gaps in reversed(trail):
         found.append(gaps[tempo, place])

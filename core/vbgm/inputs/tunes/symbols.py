@@ -1,18 +1,17 @@
 """The chart that the band plays under a tune: its score's chord symbols, or the user's own."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from vbgm.cue.tune import Tune
-from vbgm.music.chords import Chart
+from vbgm.music.chords import NO_CHORD, Chart, Chord
 from vbgm.music.harmony import Key
 from vbgm.music.metre import Metre
 from vbgm.music.musicxml_symbols import ChordSymbol
 from vbgm.music.tempo import PULSES_PER_TICK
-from vbgm.support.errors import InputError
 
 
 class Charted(NamedTuple):
@@ -21,9 +20,15 @@ class Charted(NamedTuple):
     chart: Chart
     first_bar: int
     left_out: list[str]
-    """Symbols that had no room, each time that they occur."""
+    """Symbols that somewhere had no room."""
     simplified: dict[str, str]
     """What is played for each symbol that cannot be read in full."""
+
+
+class _Span(NamedTuple):
+    start_pulses: int
+    end_pulses: int
+    symbol: ChordSymbol
 
 
 def chart_of(
@@ -32,29 +37,30 @@ def chart_of(
     """Each half of a bar gets the chord that sounds longest in it. A chord lasts until the next."""
     bar_pulses = metre.ticks * PULSES_PER_TICK
     end = bar_count * bar_pulses
-    names = {forms: _readable(forms) for forms in {forms for _, forms in symbols}}
-    changes = [(at, name) for at, forms in symbols if at < end and (name := names[forms])]
+    starts = [min(max(at, 0), end) for at, _ in symbols]
     spans = [
-        (max(at, 0), until, name) for (at, name), (until, _) in pairwise([*changes, (end, "")])
+        _Span(start, until, symbol)
+        for (start, until), (_, symbol) in zip(pairwise([*starts, end]), symbols, strict=True)
+        if start < until
     ]
-    if not (spans := [span for span in spans if span[0] < span[1]]):
-        return None
-    first_bar, bars, heard = spans[0][0] // bar_pulses, [], set()
+    first_bar = spans[0].start_pulses // bar_pulses if spans else bar_count
+    bars, heard = list[list[Chord]](), set[_Span]()
     for start in range(first_bar * bar_pulses, end, bar_pulses):
         edges = (start, start + metre.second_chord_tick * PULSES_PER_TICK, start + bar_pulses)
-        inside = [span for span in spans if span[0] < edges[2] and span[1] > start]
-        in_bar, kept = _lasting(inside, start, edges[2]), list[str]()
+        inside = [s for s in spans if s.start_pulses < edges[2] and s.end_pulses > start]
+        in_bar, kept = _lasting(inside, start, edges[2]), list[Chord]()
         for half in pairwise(edges):
             in_half = _lasting(inside, *half)
-            kept.append(max(in_bar, key=lambda n: (in_half[n], n not in kept, in_bar[n])))
-        heard |= {span for span in inside if span[2] in kept}
-        bars.append(" ".join(dict.fromkeys(kept)))
-    used = {name for _, _, name in spans}
+            kept.append(max(in_bar, key=lambda c: (in_half[c], c not in kept, in_bar[c])))
+        heard |= {span for span in inside if span.symbol.chord in kept}
+        bars.append(kept)
+    if all(chord == NO_CHORD for bar in bars for chord in bar):
+        return None
     return Charted(
-        _chart(bars),
+        _chart(bars, Key(0, False)),
         first_bar,
-        [span[2] for span in spans if span not in heard],
-        {forms[0]: name for forms, name in sorted(names.items()) if forms[0] != name in used},
+        list(dict.fromkeys(span.symbol.text for span in spans if span not in heard)),
+        {symbol.text: symbol.plainer for _, _, symbol in spans if symbol.plainer},
     )
 
 
@@ -63,31 +69,21 @@ def moved_with(tune: Tune, typed: Chart, key: Key) -> Chart | None:
     tune = tune.for_cue_in(key)
     written = tune.pulses_on_chords(typed.at_home(tune.key), minor=tune.key.minor)
     readings = (tune, tune.taken_as(minor=key.minor))
-    if written <= max(t.pulses_on_chords(typed.at_home(key), minor=key.minor) for t in readings):
+    if typed.in_numerals or written <= max(
+        t.pulses_on_chords(typed.at_home(key), minor=key.minor) for t in readings
+    ):
         return None
-    own = replace(tune, chords=typed).home_chords(minor=key.minor).values()
-    return _chart([" ".join(chord.symbol(key) for chord in bar) for bar in own])
+    return _chart(replace(tune, chords=typed).home_chords(minor=key.minor).values(), key)
 
 
-def _chart(bars: Sequence[str]) -> Chart:
+def _chart(home_bars: Iterable[Sequence[Chord]], key: Key) -> Chart:
+    bars = (" ".join(chord.symbol(key) for chord in dict.fromkeys(bar)) for bar in home_bars)
     return Chart.parse(f"| {' | '.join(bars)} |")
 
 
-def _lasting(spans: Sequence[tuple[int, int, str]], start: int, end: int) -> Counter[str]:
+def _lasting(spans: Sequence[_Span], start: int, end: int) -> Counter[Chord]:
     """How long each chord sounds between two positions."""
-    pulses = Counter[str]()
-    for onset, until, name in spans:
-        pulses[name] += max(min(until, end) - max(onset, start), 0)
+    pulses = Counter[Chord]()
+    for onset, until, symbol in spans:
+        pulses[symbol.chord] += max(min(until, end) - max(onset, start), 0)
     return pulses
-
-
-def _readable(forms: ChordSymbol) -> str:
-    """The fullest form of a symbol that is one chord; nothing if none is."""
-    for form in forms:
-        try:
-            bars = Chart.parse(form).bars
-        except InputError:
-            continue
-        if len(bars) == len(set(bars[0])) == 1:
-            return form
-    return ""

@@ -22,7 +22,7 @@ from vbgm.inputs.tunes.files import read_music
 from vbgm.inputs.tunes.keys import key_of
 from vbgm.inputs.tunes.melody import Melody, melody_of
 from vbgm.inputs.tunes.symbols import Charted, chart_of
-from vbgm.music.chords import Chart
+from vbgm.music.chords import NO_CHORD, Chart
 from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES
 from vbgm.music.midi import MidiPiece
@@ -59,7 +59,7 @@ def read_tune(path: Path, key: Key | None = None, chords: Chart | None = None) -
     if charted := chart_of(placed, METRES[tune.metre], len(tune.bars)):
         tune = replace(tune, chords=charted.chart, first_chord_bar=charted.first_bar)
     # With a key, the user's chords may be in that one rather than in the tune's.
-    if charted or (chords and not key):
+    if charted or (chords and not key and not chords.in_numerals):
         under = _chord_notes(tune, chords)
         heard = list(notes), [*notes, *under]
     else:
@@ -133,6 +133,7 @@ def _chord_notes(tune: Tune, typed: Chart | None) -> list[Note]:
         Note((bar * metre.ticks + start) * PULSES_PER_TICK, (end - start) * PULSES_PER_TICK, p, 1)
         for bar, pair in zip(range(first, len(tune.bars)), cycle(chart.bars if chart else ()))
         for chord, (start, end) in zip(pair, halves, strict=True)
+        if chord != NO_CHORD
         for p in (tone + 12 * (tone != chord.bass) for tone in chord.tones)
     ]
 
@@ -150,7 +151,7 @@ def _metre_remarks(barring: Barring) -> list[str]:
 def _chord_remarks(charted: Charted) -> list[str]:
     remarks = ["Its chord symbols are played"]
     if charted.left_out:
-        listed = _listed(list(dict.fromkeys(charted.left_out)))
+        listed = _listed(charted.left_out)
         remarks.append(f"Left out, as half a bar holds only its longest chord: {listed}")
     if charted.simplified:
         pairs = [f"{symbol} as {played}" for symbol, played in charted.simplified.items()]
