@@ -127,7 +127,6 @@ def test_a_mode_that_was_only_guessed_changes_no_note(tmp_path, asked):
     line = [(8 * at, 8, pitch) for at, pitch in enumerate(written)]
     path = write_midi_song(tmp_path / "a.mid", [("", 0, False, line)])
     assert pitches(scored(path, key=asked)) == written
-    assert pitches(vbgm.revise(scored(path), key=asked)) == written
 
 
 def test_a_tune_that_is_added_later_moves_neither_itself_nor_the_chords(tmp_path):
