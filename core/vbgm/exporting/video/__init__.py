@@ -12,14 +12,18 @@ from av.stream import Stream
 
 from vbgm.exporting.video.containers import Wrapping, choose_wrapping, open_output
 from vbgm.exporting.video.extras import (
+    add_picture,
     carry_labels,
     copied_extras,
     extra_streams,
+    is_moving,
     left_out,
     lost_tags,
 )
 from vbgm.exporting.video.reencode import encoded_picture, encoding_for
 from vbgm.exporting.video.soundtrack import Soundtrack, describe_sound
+from vbgm.exporting.video.speakers import field_layout
+from vbgm.media.boxes import add_records, is_spherical, read_tracks
 from vbgm.media.file import MediaFile
 from vbgm.media.packets import copied_packets
 from vbgm.media.source import open_media, picture_stream
@@ -70,22 +74,43 @@ def _mux(
     with ExitStack() as stack:
         source = stack.enter_context(open_media(video))
         picture = picture_stream(source, video.name)
-        output = stack.enter_context(open_output(f"file:{path}", wrapping.extension, source))
+        spheres = _spherical_tracks(video, source, picture, wrapping)
+        fields = [layout.nb_channels if layout else 0 for layout in map(field_layout, groups)]
+        spatial = wrapping.extension in ("mp4", "mov") and any([*spheres, *fields])
+        # The index can be added to only where no picture or sound comes after it.
+        output = stack.enter_context(
+            open_output(f"file:{path}", wrapping.extension, source, index_first=not spatial)
+        )
         if wrapping.encoder:
             copy, frames = encoded_picture(video, source, output, wrapping)
         else:
-            copy = wrapping.add_copy(output, picture)
+            copy = add_picture(output, picture, wrapping.tag)
             frames = _into(copy, copied_packets(video, source, picture, origin, duration))
         feeds, encoder = [frames], stack.enter_context(ThreadPoolExecutor(1))
         for group in groups:
-            feeds.append(sound.add_to(output, source, group, encoder, main=group is groups[0]))
-        if extras := [source.streams[index] for index in wrapping.extras]:
+            main = group is groups[0]
+            feeds.append(sound.add_to(output, source, group, encoder, main=main, as_field=True))
+        if extras := [(source.streams[index], tag) for index, tag in wrapping.extras.items()]:
             feeds.append(copied_extras(video, extras, output, origin))
         carry_labels(source, picture, output, copy, origin)
         output.start_encoding()
         for packet in heapq.merge(*feeds, key=_seconds):
             progress("Writing video", min(max(_seconds(packet) / duration, 0.0), 1.0))
             output.mux(packet)
+    if spatial:
+        add_records(path, spheres, fields)
+
+
+def _spherical_tracks(
+    video: MediaFile, source: InputContainer, picture: Stream, wrapping: Wrapping
+) -> list[bytes]:
+    """The box of each picture, if any of them is of a sphere."""
+    if "mov" not in source.format.name:
+        return []
+    boxes = read_tracks(video.path)
+    streams = [picture, *(source.streams[index] for index in wrapping.extras)]
+    tracks = [boxes.get(stream.id, b"") for stream in streams if is_moving(stream)]
+    return tracks if any(map(is_spherical, tracks)) else []
 
 
 def _changes(

@@ -1,9 +1,9 @@
 """The container for a scored video. What one can hold is found by trying it, in memory."""
 
 import io
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import IO
 
 import av
@@ -12,9 +12,15 @@ from av.container import InputContainer, OutputContainer
 from av.stream import Stream
 from av.video.stream import VideoStream
 
-from vbgm.exporting.video.extras import add_extra, extra_streams, has_unusual_tags
+from vbgm.exporting.video.extras import (
+    add_extra,
+    add_picture,
+    extra_streams,
+    has_unusual_tags,
+    is_moving,
+)
 from vbgm.media.file import MediaFile
-from vbgm.media.source import DEFAULT_FRAME_RATE, open_media, packets, picture_stream
+from vbgm.media.source import open_media, packets, picture_stream
 from vbgm.support.errors import InputError
 
 # The container that players and editors expect for each codec. Matroska holds nearly all others.
@@ -40,30 +46,20 @@ class Wrapping:
 
     extension: str
     tag: str | None = None
-    extras: tuple[int, ...] = ()
-    """The indices of the other streams that the container can hold."""
+    extras: Mapping[int, str | None] = field(default_factory=dict)
+    """The indices of the other streams that the container can hold, and each picture's tag."""
     encoder: str | None = None
     """None for a copy."""
     note: str = ""
 
-    def add_copy(self, output: OutputContainer, picture: VideoStream) -> VideoStream:
-        """A stream for the picture's own packets."""
-        copy = output.add_stream_from_template(picture, opaque=True)
-        if self.tag:
-            copy.codec_context.codec_tag = self.tag
-        # ProRes and others state no rate of their own, and a timecode needs one.
-        copy.codec_context.framerate = picture.guessed_rate or Fraction(DEFAULT_FRAME_RATE)
-        if picture.sample_aspect_ratio:
-            # The shape may have been in the old container alone.
-            copy.codec_context.sample_aspect_ratio = picture.sample_aspect_ratio
-        return copy
 
-
-def open_output(target: str | IO[bytes], extension: str, source: InputContainer) -> OutputContainer:
+def open_output(
+    target: str | IO[bytes], extension: str, source: InputContainer, *, index_first: bool = False
+) -> OutputContainer:
     """A new file, set to take all that `source` has."""
     options = {}
     if extension in ("mp4", "mov"):
-        flags = "+faststart" * isinstance(target, str)
+        flags = "+faststart" * index_first
         flags += "+use_metadata_tags" * has_unusual_tags(source)
         # FFmpeg counts the Dolby Vision and spherical records as unofficial.
         options = {"movflags": flags or "0", "strict": "unofficial"}
@@ -104,16 +100,16 @@ def choose_wrapping(
 
 def with_extras(wrapping: Wrapping, source: InputContainer, picture: VideoStream) -> Wrapping:
     """The wrapping, with each of the other streams that its container takes."""
-    taken = []
+    taken = {}
     for stream in _wanted(source, picture):
-        try:
-            with open_output(io.BytesIO(), wrapping.extension, source) as output:
-                add_extra(output, stream)
-                output.start_encoding()
-        except (av.FFmpegError, ValueError):
-            continue
-        taken.append(stream.index)
-    return replace(wrapping, extras=tuple(taken))
+        for tag in _tags(source, stream, wrapping.extension) if is_moving(stream) else [None]:
+            with suppress(av.FFmpegError, ValueError):
+                with open_output(io.BytesIO(), wrapping.extension, source) as output:
+                    add_extra(output, stream, tag)
+                    output.start_encoding()
+                taken[stream.index] = tag
+                break
+    return replace(wrapping, extras=taken)
 
 
 def _wanted(source: InputContainer, picture: VideoStream) -> list[Stream]:
@@ -148,7 +144,7 @@ def _holds(video: MediaFile, source: InputContainer, wrapping: Wrapping) -> bool
     usual = _EXTENSIONS.get(picture.codec_context.codec.canonical_name) == wrapping.extension
     try:
         with open_output(trial, wrapping.extension, source) as output:
-            copy = wrapping.add_copy(output, picture)
+            copy = add_picture(output, picture, wrapping.tag)
             output.start_encoding()
             if usual:
                 return True

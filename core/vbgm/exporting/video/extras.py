@@ -1,7 +1,9 @@
 """All that a video has besides its picture and sound: tags, chapters and other streams."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import TypeGuard
 
 import av
 from av.container import InputContainer, OutputContainer
@@ -10,7 +12,7 @@ from av.video.stream import VideoStream
 
 from vbgm.media.clock import continuous_packets
 from vbgm.media.file import MediaFile
-from vbgm.media.source import open_media, picture_stream, read_header
+from vbgm.media.source import DEFAULT_FRAME_RATE, open_media, picture_stream, read_header
 
 # These describe the old file's making, and would be false of the new one.
 _STALE_TAGS = (
@@ -86,11 +88,34 @@ def extra_streams(source: InputContainer, picture_index: int) -> list[Stream]:
     ]
 
 
-def add_extra(output: OutputContainer, stream: Stream) -> Stream:
+def is_moving(stream: Stream) -> TypeGuard[VideoStream]:
+    """Whether it is a picture in a known codec, and not cover art."""
+    cover = stream.disposition & Disposition.attached_pic
+    return isinstance(stream, VideoStream) and stream.codec_context is not None and not cover
+
+
+def add_picture(output: OutputContainer, picture: VideoStream, tag: str | None) -> VideoStream:
+    """A stream for a picture's own packets. With no `tag`, the container chooses the codec's."""
+    copy = output.add_stream_from_template(picture, opaque=True)
+    if tag:
+        copy.codec_context.codec_tag = tag
+    # ProRes and others state no rate of their own, and a timecode needs one.
+    copy.codec_context.framerate = picture.guessed_rate or Fraction(DEFAULT_FRAME_RATE)
+    if picture.sample_aspect_ratio:
+        # The shape may have been in the old container alone.
+        copy.codec_context.sample_aspect_ratio = picture.sample_aspect_ratio
+    return copy
+
+
+def add_extra(output: OutputContainer, stream: Stream, tag: str | None) -> Stream:
     """A stream for another's packets. Raises ValueError if the container has no place for it."""
     if stream.disposition & Disposition.attached_pic and output.format.name != "mp4":
         raise ValueError("it would become a second picture")
-    copy = output.add_stream_from_template(stream, opaque=True)
+    copy: Stream
+    if is_moving(stream):
+        copy = add_picture(output, stream, tag)
+    else:
+        copy = output.add_stream_from_template(stream, opaque=True)
     copy.metadata.update(tags_of(stream))
     others = ~Disposition.default if stream.type == "video" else ~Disposition(0)
     copy.disposition = stream.disposition & others
@@ -98,10 +123,13 @@ def add_extra(output: OutputContainer, stream: Stream) -> Stream:
 
 
 def copied_extras(
-    video: MediaFile, streams: Sequence[Stream], output: OutputContainer, origin_seconds: float
+    video: MediaFile,
+    streams: Iterable[tuple[Stream, str | None]],
+    output: OutputContainer,
+    origin_seconds: float,
 ) -> Iterator["av.Packet[Stream]"]:
-    """Add the streams to `output`, and return their packets, timed from the first frame."""
-    copies = {stream.index: add_extra(output, stream) for stream in streams}
+    """Add the streams to `output` under their tags, and return their packets, timed from 0."""
+    copies = {stream.index: add_extra(output, stream, tag) for stream, tag in streams}
 
     def packets() -> Iterator["av.Packet[Stream]"]:
         with open_media(video) as source:

@@ -23,6 +23,7 @@ from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.audio.master.dynamics import limiter_db
 from vbgm.audio.plan import sample_at
 from vbgm.exporting.video.extras import tags_of
+from vbgm.exporting.video.speakers import field_layout, routes, speaker_layout
 from vbgm.media.file import MediaFile
 from vbgm.media.sound import Samples, is_readable, read_track
 from vbgm.media.tracks import Programme
@@ -32,11 +33,6 @@ _BITS_PER_SECOND, _SURROUND_BITS_PER_CHANNEL = 256_000, 96_000
 _BLOCK_SAMPLES, _BLOCKS_AHEAD = SAMPLE_RATE // 2, 4
 # The video's own sound may already be louder than the music's ceiling; it is left as it is.
 _MIX_CEILING = 0.97
-# The layouts that AAC, Opus and every player have in common, smallest first.
-_LAYOUTS = ("stereo", "3.0", "quad", "5.0", "5.1", "7.1")
-# Where a channel goes in a layout that lacks it. The rest go to the front pair.
-_STAND_INS = {"SL": ("BL",), "SR": ("BR",), "BC": ("BL", "BR")}
-_STAND_INS |= {"FLC": ("FL",), "FRC": ("FR",), "DL": ("FL",), "DR": ("FR",)}
 # Less sound than this before the first frame is a codec's lead-in, or a broadcast's interleaving.
 _MIN_EARLY_SECONDS = 0.5
 
@@ -58,28 +54,27 @@ class Soundtrack:
         encoder: Executor,
         *,
         main: bool,
+        as_field: bool = False,
     ) -> Iterator["av.Packet[Any]"]:
         """Add a track for a programme to `output`, and return its packets.
 
         `encoder` has one thread, on which they are encoded while the caller copies the picture.
+        Ambisonic sound stays so only `as_field`; otherwise it becomes stereo.
         """
-        layout = _layout(group)
+        layout = (field_layout(group) if as_field else None) or speaker_layout(group)
         own = [source.streams.audio[track.number - 1] for track in group.tracks]
         uncompressed = any(each.codec_context.name.startswith("pcm_") for each in own)
-        if output.format.name == "webm":
-            stream = output.add_stream("libopus", SAMPLE_RATE, layout=layout)
-        elif uncompressed and output.format.name != "mp4":
-            stream = output.add_stream("pcm_s24le", SAMPLE_RATE, layout=layout)
-        else:
-            stream = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout=layout)
-        assert isinstance(stream, AudioStream)
-        stream.bit_rate = max(_BITS_PER_SECOND, _SURROUND_BITS_PER_CHANNEL * layout.nb_channels)
+        stream = _add_stream(output, layout, uncompressed=uncompressed)
         for each in reversed(own):
             stream.metadata.update(tags_of(each))
+        if _is_one_mix(group):
+            # The first track's title was that of one speaker.
+            stream.metadata.pop("title", None)
         roles = own[0].disposition & ~Disposition.default if own else Disposition(0)
         stream.disposition = roles | Disposition.default if main else roles
         # The None at the end makes the encoder give up what it holds.
-        frames = chain(sound_frames(_limited(self._summed(group, layout)), layout.name), [None])
+        blocks = _limited(self._summed(group, layout))
+        frames = chain(sound_frames(blocks, stream.layout.name), [None])
         return chain.from_iterable(mapped_ahead(encoder, stream.encode, frames, _BLOCKS_AHEAD))
 
     def _summed(self, group: Programme, layout: AudioLayout) -> Iterator[Samples]:
@@ -89,12 +84,12 @@ class Soundtrack:
             read(track.number, samples=samples, block=_BLOCK_SAMPLES, to_its_end=True)
             for track in group.tracks
         ]
-        routes = [_routes(track.channels, layout) for track in group.tracks]
+        gains = [routes(track.channels, layout) for track in group.tracks]
         if group.scored:
             sounds.append(read_blocks(self.music, _BLOCK_SAMPLES))
-            routes.append(_routes(("FL", "FR"), layout))
+            gains.append(routes(("FL", "FR"), layout))
         for blocks in zip_longest(*sounds):
-            parts = [to @ each for to, each in zip(routes, blocks, strict=True) if each is not None]
+            parts = [to @ each for to, each in zip(gains, blocks, strict=True) if each is not None]
             total = np.zeros((layout.nb_channels, max(p.shape[1] for p in parts)), np.float32)
             for part in parts:
                 total[:, : part.shape[1]] += part
@@ -108,12 +103,15 @@ def describe_sound(
     notes = []
     for group in groups:
         numbers = ", ".join(str(track.number) for track in group.tracks)
-        if len(group.tracks) > 1:
+        layout = field_layout(group) or speaker_layout(group)
+        if _is_one_mix(group):
+            notes.append(f"Audio tracks {numbers} are now the channels of one, in {layout.name}")
+        elif len(group.tracks) > 1:
             notes.append(f"Audio tracks {numbers} are mixed into one; --audio-track chooses")
-        elif group is not groups[0]:
+        if group is not groups[0]:
             how = "with the music" if group.scored else "with no music: the main one has its sound"
-            notes.append(f"Audio track {numbers} stays a track of its own, {how}")
-        layout = _layout(group)
+            subject = "That" if len(group.tracks) > 1 else f"Audio track {numbers}"
+            notes.append(f"{subject} stays a track of its own, {how}")
         notes += [
             f"Audio track {track.number} has {len(track.channels)} channels, now in {layout.name}"
             for track in group.tracks
@@ -130,24 +128,30 @@ def describe_sound(
     return notes
 
 
-def _layout(group: Programme) -> AudioLayout:
-    """The smallest usual layout that has a place for each of the programme's speakers."""
-    names = {name for track in group.tracks for name in track.channels}
-    if not {"BL", "SL"} <= names:
-        names = {place for name in names for place in _STAND_INS.get(name, (name,))}
-    layouts = [AudioLayout(name) for name in _LAYOUTS]
-    return max(layouts, key=lambda each: sum(channel.name in names for channel in each.channels))
+def _is_one_mix(group: Programme) -> bool:
+    """Whether several tracks share out the speakers of surround sound, and none is mixed."""
+    names = [name for track in group.tracks for name in track.channels]
+    return len(group.tracks) > 1 and len(names) == len({*names} - {"MONO"}) > 2
 
 
-def _routes(channels: Sequence[str], layout: AudioLayout) -> Samples:
-    """The gain from each channel to each speaker; shape (speakers, channels)."""
-    speakers = [channel.name for channel in layout.channels]
-    routes = np.zeros((len(speakers), len(channels)), np.float32)
-    for index, name in enumerate(channels):
-        places = (name,) if name in speakers else _STAND_INS.get(name, ("FL", "FR"))
-        gain = 1.0 if name == "MONO" else len(places) ** -0.5
-        routes[[speakers.index(place) for place in places], index] = gain
-    return routes
+def _add_stream(output: OutputContainer, layout: AudioLayout, *, uncompressed: bool) -> AudioStream:
+    """A stream in the codec that suits the container and the layout."""
+    container, ambisonic = output.format.name, layout.name.startswith("ambisonic")
+    # AAC holds the first order as four speakers. As 5.1, it would cut one channel down to an LFE.
+    beyond_aac = ambisonic and layout.nb_channels > 4
+    # In Matroska, only Opus can say that it is ambisonic (RFC 8486, mapping family 2).
+    field_in_opus = {"mp4": beyond_aac, "mov": False}.get(container, ambisonic)
+    if field_in_opus or container == "webm":
+        options = {"mapping_family": "2"} if ambisonic else {}
+        stream = output.add_stream("libopus", SAMPLE_RATE, options, layout=layout)
+    elif (uncompressed or beyond_aac) and container != "mp4":
+        stream = output.add_stream("pcm_s24le", SAMPLE_RATE, layout=layout)
+    else:
+        speakers = "4.0" if ambisonic else layout
+        stream = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout=speakers)
+    assert isinstance(stream, AudioStream)
+    stream.bit_rate = max(_BITS_PER_SECOND, _SURROUND_BITS_PER_CHANNEL * layout.nb_channels)
+    return stream
 
 
 def _limited(blocks: Iterator[Samples]) -> Iterator[Samples]:
