@@ -7,6 +7,7 @@ import pytest
 
 import vbgm
 from listening import moved_notes, onset_seconds
+from revision.chains import CHANGES_IN_A_CHAIN, chain
 from vbgm.cue.checks import check_cue
 from vbgm.cue.scenes import span_of
 from vbgm.models.tokens.scores import notes_by_bar
@@ -89,6 +90,13 @@ def directions_at(cue, seconds):
         if span_of(scene)[0] <= seconds < span_of(scene)[1]:
             found |= {n: v for n, v in vars(scene).items() if v and not n.endswith("seconds")}
     return found
+
+
+@pytest.mark.parametrize("first", range(0, 60, 10))
+def test_locks_and_edits_outlast_any_chain_of_changes_and_most_changes_are_allowed(first):
+    steps = [step for seed in range(first, first + 10) for step in chain(seed)]
+    assert len(steps) == 10 * (1 + CHANGES_IN_A_CHAIN)
+    assert sum(bool(step.refusal) for step in steps) < len(steps) / 3
 
 
 @pytest.mark.parametrize("seed", [*range(6), 13])

@@ -16,6 +16,7 @@ from vbgm.audio.plan import (
     PlayedNote,
     pedalled,
 )
+from vbgm.cue.fit import broken_at
 from vbgm.cue.score import Cue, Track
 from vbgm.music.notes import EXPRESSION, SUSTAIN
 from vbgm.styles.sounds import SOUNDS
@@ -84,11 +85,10 @@ def _channels(cue: Cue, track: Track) -> Iterator[Channel]:
 def _passages(cue: Cue, onsets: Sequence[float]) -> list[Passage]:
     """The music between stops and silent scenes."""
     sheet, start, end = cue.sheet, cue.brief.start_seconds, cue.sheet.end_seconds
+    # A stop silences no locked or edited note.
+    rests = [(r.start_seconds, broken_at(r, onsets) or r.end_seconds) for r in sheet.rests]
     # Each is when the sound must be gone, when it may come back, and from when it dies away.
-    silences = [
-        (min(r.start_seconds + STOP_SECONDS, r.end_seconds), r.end_seconds, r.start_seconds)
-        for r in sheet.rests
-    ]
+    silences = [(min(stop + STOP_SECONDS, back), back, stop) for stop, back in rests]
     silences += [(s.start_seconds, s.end_seconds, inf) for s in sheet.scenes if s.silent]
     if cue.brief.loop:
         # The tails that wrap round must be gone by the first silence of the next turn.

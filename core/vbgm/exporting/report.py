@@ -1,15 +1,19 @@
 """What the user is told about a take: the choices, the seed and the fit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from vbgm.cue.fit import IN_SILENCE
 from vbgm.cue.score import Cue
-from vbgm.cue.sheet import ANY_GENRE, HitFit
+from vbgm.cue.sheet import ANY_GENRE, CueSheet, HitFit, ScenePlan
 from vbgm.music.metre import COMMON_TIME
 from vbgm.music.tempo import TempoBar
 
 # The summary lists every hit of the user's, and this many of the picture's; the cue has them all.
 MAX_LISTED_CUTS = 12
+# The first line has to fit across the picture of the take. The scenes' own lines have the rest.
+MAX_LISTED_IN_HEADLINE = 3
+# A shorter silence at either end goes unnoticed.
+MIN_NOTED_SILENCE_SECONDS = 0.25
 # With no picture, whatever is counted in frames takes this rate.
 NOMINAL_FRAME_RATE = 30.0
 
@@ -26,11 +30,13 @@ def frames_late(hit: HitFit, cue: Cue) -> float:
 
 
 def character(cue: Cue) -> str:
-    """The mood and genre, such as ``calm pop`` or ``tense chiptune for shooters``."""
-    sheet = cue.sheet
+    """The moods and genres that are played: ``calm pop``, or ``tense chiptune for shooters``."""
+    scenes = _sounding_scenes(cue.sheet)
+    moods = _listed((scene.mood for scene in scenes), "changing")
+    genres = _listed((s.genre for s in scenes if s.genre != ANY_GENRE), "medley")
     if cue.score.for_chip:
-        return f"{sheet.mood} chiptune" + f" for {sheet.genre}" * (sheet.genre != ANY_GENRE)
-    return f"{sheet.mood} {'music' if sheet.genre == ANY_GENRE else sheet.genre}"
+        return f"{moods} chiptune" + f" for {genres}" * (genres not in ("", "medley"))
+    return f"{moods} {genres or 'music'}"
 
 
 def headline(cue: Cue) -> str:
@@ -40,12 +46,26 @@ def headline(cue: Cue) -> str:
         bar
         for bar, plan in zip(sheet.tempo_map.played, sheet.bars, strict=True)
         if plan.parts and not plan.final
-    ]
-    first = sheet.tempo_map.played[0]
-    feel = f", {first.grouping}" * (first.grouping != COMMON_TIME) + ", swung" * bool(first.swing)
-    tempo = _tempos(played or [first])
+    ] or [sheet.tempo_map.played[0]]
+    swung = [bool(bar.swing) for bar in played]
+    feel = f", {played[0].grouping}" * (played[0].grouping != COMMON_TIME)
+    feel += ", swung" if all(swung) else ", partly swung" * any(swung)
+    keys = _listed((str(scene.key) for scene in _sounding_scenes(sheet)), "many keys")
     bars = f"{len(sheet.bars)} bar{'s' * (len(sheet.bars) > 1)}{', looping' * cue.brief.loop}"
-    return f"{character(cue)} in {sheet.key}, {tempo} BPM{feel}, {bars}, seed {cue.brief.seed}"
+    return f"{character(cue)} in {keys}, {_tempos(played)} BPM{feel}, {bars}, seed {cue.brief.seed}"
+
+
+def _sounding_scenes(sheet: CueSheet) -> list[ScenePlan]:
+    played = [sheet.scene_of(bar) for bar, plan in enumerate(sheet.bars) if plan.parts]
+    return played or list(sheet.scenes)
+
+
+def _listed(names: Iterable[str], many: str) -> str:
+    """Such as ``calm, sad and epic``, in the order in which they are first heard."""
+    *others, last = list(dict.fromkeys(names)) or [""]
+    if len(others) >= MAX_LISTED_IN_HEADLINE:
+        return many
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def summary(cue: Cue) -> str:
@@ -82,7 +102,7 @@ def summary(cue: Cue) -> str:
             if stated
             else "There is no room for the whole of your tune"
         )
-    lines += _scene_lines(cue)
+    lines += [*_scene_lines(cue), *_silence_lines(cue)]
     for lock in brief.locks:
         span = _span(lock.start_seconds, lock.end_seconds)
         lines.append(f"Locked: {', '.join(lock.parts) or 'every part'}, {span}")
@@ -121,12 +141,33 @@ def _scene_lines(cue: Cue) -> list[str]:
             tempos = _tempos([sheet.tempo_map.played[at] for at in bars])
             genre = f" {scene.genre}" * (scene.genre != ANY_GENRE)
             line += f": bars {first}-{last}, {scene.mood}{genre} in {scene.key}, {tempos} BPM"
+        elif not scene.silent:
+            line += ": no bar of its own"
         lines.append(line)
     start, end = scenes[0].start_seconds, scenes[-1].end_seconds
+    end = sheet.end_seconds if _ends_on_hit(cue) else end
     return lines + [
         f"The scene at {clock(scene.start_seconds)} is outside the music"
         for scene in cue.brief.scenes
         if scene.start_seconds >= end or (scene.end_seconds or end) <= start
+    ]
+
+
+def _ends_on_hit(cue: Cue) -> bool:
+    ends = (hit.seconds for hit in cue.brief.hits if hit.kind == "end" and not cue.brief.loop)
+    return any(cue.brief.start_seconds <= at < cue.sheet.scenes[-1].end_seconds for at in ends)
+
+
+def _silence_lines(cue: Cue) -> list[str]:
+    """The silence that the user's start and end leave, which a longer picture makes longer."""
+    start, length = cue.brief.start_seconds, cue.rhythm.duration_seconds
+    end, cause = cue.sheet.scenes[-1].end_seconds, "--end"
+    if _ends_on_hit(cue):
+        end, cause = cue.sheet.end_seconds, "the end hit"
+    return [
+        f"Silent from {_span(first, last)}, {why}"
+        for first, last, why in ((0.0, start, "before --start"), (end, length, f"after {cause}"))
+        if last - first >= MIN_NOTED_SILENCE_SECONDS
     ]
 
 

@@ -4,17 +4,17 @@ from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from vbgm.cue.brief import Brief
 from vbgm.cue.fit import LOCKED
 from vbgm.cue.options import fields_that_redo
 from vbgm.cue.outline import BarSlot
 from vbgm.cue.parts import casting
-from vbgm.cue.plan import CUT_WEIGHT, SOFT_WEIGHT, BarPlan
+from vbgm.cue.plan import CUT_WEIGHT, SOFT_WEIGHT, Accent, BarPlan
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet, ScenePlan
 from vbgm.models.tokens.vocabulary import Vocabulary
 from vbgm.music.chords import Chord
-from vbgm.revision.bar_spans import ALL_PARTS
+from vbgm.revision.bar_spans import ALL_PARTS, pulses_into, stops_in
+from vbgm.revision.keys import material_at_home
 from vbgm.spotting.slots import arrival_after, roles_for
 from vbgm.spotting.spot import Layout
 
@@ -53,8 +53,11 @@ class BarComparer:
         self._instruments = frozenset(instruments)
         self._first_use = {bar: index for index, bar in reversed(list(enumerate(sources)))}
         old, new = cue.brief, layout.direction.energy.brief
-        self._new_material = _differ(old, new, "material")
-        self._new_density = _differ(old, new, "density")
+        self._new_material = material_at_home(old) != material_at_home(new)
+        self._own_chords = new.chords is not None
+        self._new_density = any(
+            getattr(old, name) != getattr(new, name) for name in fields_that_redo("density")
+        )
         self._new_scenes = (
             old.scenes != new.scenes and cue.rhythm == layout.direction.energy.analysis
         )
@@ -94,7 +97,7 @@ class BarComparer:
             return slot, Keep(source, frozenset(written), frozen | played, held)
 
         harmony = plan.harmony
-        if was.key.minor != now.key.minor and not staying - {self._drums}:
+        if was.key.minor != now.key.minor and not (self._own_chords or staying - {self._drums}):
             harmony = tuple(chord.in_other_mode(to_minor=now.key.minor) for chord in harmony)
         silenced = {role for role, name in casting(now.instruments).items() if name in frozen}
         roles = [role for role in slot.roles if role not in silenced]
@@ -192,11 +195,8 @@ class BarComparer:
             part_plans=tuple(own for own in part_plans if own.name in parts),
             tune_bars=plan.tune_bars if self._lead in parts else (),
             scene=slot.scene,
+            final=slot.final,
         )
-
-
-def _differ(old: Brief, new: Brief, redoing: str) -> bool:
-    return any(getattr(old, name) != getattr(new, name) for name in fields_that_redo(redoing))
 
 
 def _following_intensity(slot: BarSlot, old: BarPlan, change: float) -> BarSlot:
@@ -223,7 +223,7 @@ def with_accents_compared(
             earlier = old.bars[source]
             moments = _moments(sheet, index), _moments(old, source)
             same = moments[0] == moments[1] or _marks(sheet, index) == _marks(old, source)
-            stops = _stops(sheet, index), _stops(old, source)
+            stops = stops_in(sheet, index), stops_in(old, source)
             if stops[1] and stops[0] != stops[1]:
                 # The notes that the old stop silenced are not there to be kept.
                 keep = replace(keep, written=frozenset())
@@ -232,8 +232,13 @@ def with_accents_compared(
             if _loses_a_hit(plan, earlier):
                 keep = replace(keep, played=keep.locked)
             all_locked = keep.locked >= set(old.instruments)
-            if slot.kept and (same or all_locked):
-                plan = _with_old_accents(plan, earlier, _shift_seconds(sheet, index, old, source))
+            if keep.locked and _is_struck_ahead(old, source):
+                # The hit is all that tells these notes from those of the bar before.
+                plan = _with_old_accents(
+                    plan, _moved_accents(old, source, sheet, index), same=False
+                )
+            elif slot.kept and (same or all_locked):
+                plan = _with_old_accents(plan, _moved_accents(old, source, sheet, index), same=same)
             elif slot.kept:
                 # Motion is no reason to change a bar that is already approved.
                 plan = replace(
@@ -247,6 +252,14 @@ def with_accents_compared(
     return replace(sheet, bars=tuple(plans), hits=hits), compared
 
 
+def _is_struck_ahead(sheet: CueSheet, bar: int) -> bool:
+    """Whether a hit of the bar's sounds over half a tick before it, as it can at a held tempo."""
+    exact = (a.exact_seconds for a in sheet.bars[bar].accents if a.exact_seconds is not None)
+    return any(
+        sheet.tempo_map.nearest_place(sheet.tempo_map.pulses_at(at))[0] < bar for at in exact
+    )
+
+
 def _loses_a_hit(plan: BarPlan, earlier: BarPlan) -> bool:
     """Whether all who struck one of the user's hits have left."""
     led = [accent.part for accent in earlier.accents if accent.exact_seconds is not None]
@@ -254,28 +267,34 @@ def _loses_a_hit(plan: BarPlan, earlier: BarPlan) -> bool:
     return not backed and not set(led) <= set(plan.parts)
 
 
-def _with_old_accents(plan: BarPlan, earlier: BarPlan, shift_seconds: float) -> BarPlan:
+def _with_old_accents(plan: BarPlan, earlier: BarPlan, *, same: bool) -> BarPlan:
+    """Where the bar has the `same` hits, they keep their exact times."""
     now = {accent.tick: accent for accent in plan.accents}
     accents = []
     for accent in earlier.accents:
         new = now.get(accent.tick)
-        if accent.exact_seconds is not None:
-            exact = new.exact_seconds if new else None
-            accent = replace(accent, exact_seconds=exact or accent.exact_seconds + shift_seconds)
+        if same and new and None not in (accent.exact_seconds, new.exact_seconds):
+            accent = replace(accent, exact_seconds=new.exact_seconds)
         if accent.part not in plan.parts and new:
             accent = replace(accent, part=new.part, strength=new.strength)
+        elif accent.part not in plan.parts and accent.exact_seconds is not None and not same:
+            accent = replace(accent, part=plan.parts[0], strength=1)
         if accent.part in plan.parts and accent.tick < plan.ticks:
             accents.append(accent)
     return replace(plan, accents=tuple(accents), density=min(earlier.density, plan.ticks))
 
 
-def _shift_seconds(sheet: CueSheet, bar: int, old: CueSheet, source: int) -> float:
-    return sheet.tempo_map.played_seconds[bar] - old.tempo_map.played_seconds[source]
+def _moved_accents(old: CueSheet, source: int, sheet: CueSheet, bar: int) -> BarPlan:
+    """An old bar's plan, with its hits on the same pulses of a new bar."""
 
+    def moved(accent: Accent) -> Accent:
+        if accent.exact_seconds is None:
+            return accent
+        into = old.tempo_map.pulses_at(accent.exact_seconds) - old.tempo_map.played_pulses[source]
+        pulses = max(sheet.tempo_map.played_pulses[bar] + into, 0)
+        return replace(accent, exact_seconds=sheet.tempo_map.seconds_at(pulses))
 
-def _into(sheet: CueSheet, bar: int, seconds: float) -> int:
-    """How many pulses into a bar a time is."""
-    return round(sheet.tempo_map.pulses_at(seconds)) - sheet.tempo_map.played_pulses[bar]
+    return replace(old.bars[source], accents=tuple(map(moved, old.bars[source].accents)))
 
 
 def _moments(sheet: CueSheet, bar: int) -> list[tuple[str, int, bool]]:
@@ -285,7 +304,7 @@ def _moments(sheet: CueSheet, bar: int) -> list[tuple[str, int, bool]]:
         *(bisect_left(sheet.hits, at, key=lambda f: f.seconds) for at in (start - 0.1, end))
     )
     return [
-        (fit.kind, _into(sheet, bar, fit.seconds), fit.problem == LOCKED)
+        (fit.kind, pulses_into(sheet, bar, fit.seconds), fit.problem == LOCKED)
         for fit in sheet.hits[near]
     ]
 
@@ -295,7 +314,7 @@ def _marks(sheet: CueSheet, bar: int) -> list[tuple[int, bool, int | None]]:
         (
             accent.tick,
             accent.weight > CUT_WEIGHT,
-            None if accent.exact_seconds is None else _into(sheet, bar, accent.exact_seconds),
+            None if accent.exact_seconds is None else pulses_into(sheet, bar, accent.exact_seconds),
         )
         for accent in sheet.bars[bar].accents
         if accent.forced
@@ -305,21 +324,9 @@ def _marks(sheet: CueSheet, bar: int) -> list[tuple[int, bool, int | None]]:
     ]
 
 
-def _stops(sheet: CueSheet, bar: int) -> list[tuple[int, int]]:
-    start, end = sheet.tempo_map.played_seconds[bar : bar + 2]
-    return [
-        (
-            _into(sheet, bar, max(rest.start_seconds, start)),
-            _into(sheet, bar, min(rest.end_seconds, end)),
-        )
-        for rest in sheet.rests
-        if rest.start_seconds < end - 0.01 and rest.end_seconds > start + 0.01
-    ]
-
-
 def _shape(sheet: CueSheet, bar: int) -> object:
     """What the timing of a bar's notes depends on, but for its tempo."""
     played, start = sheet.tempo_map.played[bar], sheet.tempo_map.played_seconds[bar]
     if sheet.bars[bar].final:
-        return next(_into(sheet, bar, gone) for _, gone in sheet.closings if gone > start)
+        return next(pulses_into(sheet, bar, gone) for _, gone in sheet.closings if gone > start)
     return played.ticks, played.swing and (played.swing, played.swing_ticks)

@@ -7,8 +7,10 @@ from typing import Any
 
 from vbgm.cue.brief import Brief, Lock, Scene
 from vbgm.cue.scenes import directions_of, with_ends, without
-from vbgm.cue.score import Cue
+from vbgm.cue.score import Cue, Track
 from vbgm.cue.sheet import CueSheet
+from vbgm.models.tokens.scores import notes_by_bar
+from vbgm.music.notes import Note
 from vbgm.support.errors import InputError
 
 ALL_PARTS = "*"
@@ -39,6 +41,24 @@ def bar_numbers(sheet: CueSheet, bars: Iterable[int]) -> str:
     return f"bar{'s' * (sum(map(len, runs)) > 1)} {', '.join(listed)}"
 
 
+def pulses_into(sheet: CueSheet, bar: int, seconds: float) -> int:
+    """How many pulses into a bar a time is."""
+    return round(sheet.tempo_map.pulses_at(seconds)) - sheet.tempo_map.played_pulses[bar]
+
+
+def stops_in(sheet: CueSheet, bar: int) -> list[tuple[int, int]]:
+    """From and to which pulse of a bar each of the user's stops silences it."""
+    start, end = sheet.tempo_map.played_seconds[bar : bar + 2]
+    return [
+        (
+            pulses_into(sheet, bar, max(rest.start_seconds, start)),
+            pulses_into(sheet, bar, min(rest.end_seconds, end)),
+        )
+        for rest in sheet.rests
+        if rest.start_seconds < end - 0.01 and rest.end_seconds > start + 0.01
+    ]
+
+
 def _span(sheet: CueSheet, run: range) -> tuple[float, float]:
     seconds = sheet.tempo_map.played_seconds
     start, end = seconds[run.start], seconds[run.stop]
@@ -58,17 +78,50 @@ def with_scene_on(
     return replace(brief, scenes=scenes)
 
 
-def locked_parts(cue: Cue) -> dict[int, frozenset[str]]:
-    """By played bar, the instruments that are locked in it."""
+def locked_parts(cue: Cue, *, silent: bool = False) -> dict[int, frozenset[str]]:
+    """By played bar, the instruments that are locked in it: in the music, or in its silences."""
     seconds, locked = cue.sheet.tempo_map.played_seconds, {}
     for bar in range(len(cue.sheet.bars)):
         inside = seconds[bar] + min(0.05, (seconds[bar + 1] - seconds[bar]) / 2)
         locks = [
             lock for lock in cue.brief.locks if lock.start_seconds <= inside < lock.end_seconds
         ]
-        if locks:
+        if locks and cue.sheet.scene_of(bar).silent == silent:
             locked[bar] = frozenset(n for lock in locks for n in lock.parts or (ALL_PARTS,))
     return locked
+
+
+def notes_in_bars(track: Track, sheet: CueSheet) -> list[list[Note]]:
+    """A track's notes by played bar. Those on a hit go with its bar, even from ahead of it."""
+    tempo_map = sheet.tempo_map
+    struck = {
+        round(tempo_map.pulses_at(accent.exact_seconds)): bar
+        for bar, plan in enumerate(sheet.bars)
+        for accent in plan.accents
+        if accent.exact_seconds is not None
+    }
+    bars: list[list[Note]] = [[] for _ in sheet.bars]
+    for nearest, notes in enumerate(notes_by_bar(track, tempo_map)):
+        for note in notes:
+            bars[struck.get(note.onset_pulses, nearest)].append(note)
+    return bars
+
+
+def locked_notes(
+    cue: Cue, locked: Mapping[int, Collection[str]]
+) -> dict[int, dict[str, list[Note]]]:
+    """By bar, the notes of each locked part that plays there, with pulses from the bar's start."""
+    tempo_map = cue.sheet.tempo_map
+    found: dict[int, dict[str, list[Note]]] = {bar: {} for bar in locked}
+    for track in cue.score.tracks if locked else ():
+        by_bar = notes_in_bars(track, cue.sheet)
+        for bar, parts in locked.items():
+            if by_bar[bar] and (ALL_PARTS in parts or track.name in parts):
+                start = tempo_map.played_pulses[bar]
+                found[bar][track.name] = [
+                    replace(note, onset_pulses=note.onset_pulses - start) for note in by_bar[bar]
+                ]
+    return found
 
 
 def locks_on(sheet: CueSheet, locked: Mapping[int, Collection[str]]) -> tuple[Lock, ...]:

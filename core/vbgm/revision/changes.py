@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from itertools import groupby
 
 from vbgm.cue.score import Cue
-from vbgm.models.tokens.scores import notes_by_bar
-from vbgm.revision.bar_spans import bar_numbers
+from vbgm.revision.bar_spans import bar_numbers, notes_in_bars
+from vbgm.revision.losses import loss_lines
 from vbgm.revision.policy import Revision
 
 # A bar that lasts within this of its old length is at the same tempo.
@@ -50,8 +50,9 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
         lines.append(
             f"There are now {len(sheet.bars)} bars of music, where there were {len(before)}"
         )
+    lost = loss_lines(old, new, revision.dropped)
     gone = [f"Gone with its shots: {loss}" for loss in revision.losses]
-    return [*(lines or ["Nothing was composed again"]), *gone, *revision.remarks]
+    return [*(lines or ["Nothing was composed again"]), *gone, *lost, *revision.remarks]
 
 
 def has_new_notes(old: Cue, new: Cue) -> bool:
@@ -94,7 +95,7 @@ def _by_bar(cue: Cue) -> list[_BarNotes]:
     bars: list[_BarNotes] = [{} for _ in cue.sheet.bars]
     for track in cue.score.tracks:
         for bar, start, notes in zip(
-            bars, tempo_map.played_pulses, notes_by_bar(track, tempo_map), strict=False
+            bars, tempo_map.played_pulses, notes_in_bars(track, cue.sheet), strict=False
         ):
             if notes:
                 bar[track.name] = [

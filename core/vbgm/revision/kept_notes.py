@@ -6,27 +6,31 @@ from dataclasses import replace
 
 from vbgm.composer.accents import PLAIN_VELOCITY
 from vbgm.composer.compose import KeptBar
+from vbgm.composer.tune import tune_notes
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import CRASH
 from vbgm.cue.plan import SOFT_WEIGHT
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
-from vbgm.models.tokens.scores import grid_notes, notes_by_bar
+from vbgm.models.tokens.scores import grid_notes
 from vbgm.models.tokens.vocabulary import GridNote, Part, Vocabulary
 from vbgm.music.harmony import folded, in_other_mode
 from vbgm.music.notes import Note
+from vbgm.music.tempo import PULSES_PER_TICK
 from vbgm.revision.bar_comparison import Keep
+from vbgm.revision.bar_spans import notes_in_bars, pulses_into
 
 
 def carry_notes(
-    cue: Cue, sheet: CueSheet, keeps: Sequence[Keep], vocabulary: Vocabulary
+    cue: Cue, brief: Brief, sheet: CueSheet, keeps: Sequence[Keep], vocabulary: Vocabulary
 ) -> dict[int, KeptBar]:
     """For each bar of the new sheet, the old notes that it keeps."""
     old = cue.sheet
-    by_bar = {track.name: notes_by_bar(track, old.tempo_map) for track in cue.score.tracks}
+    by_bar = {track.name: notes_in_bars(track, old) for track in cue.score.tracks}
     parts = dict(zip(vocabulary.part_names, vocabulary.parts, strict=True))
     starts = sheet.tempo_map.played_pulses
     last_pulse = int(sheet.tempo_map.pulses_at(sheet.end_seconds)) + 1
+    lead, tune_steps = vocabulary.part_names[vocabulary.lead], _tune_steps(cue, brief, sheet, keeps)
     carried = {}
     for index, keep in enumerate(keeps):
         if (source := keep.source) is None:
@@ -40,35 +44,38 @@ def carry_notes(
                     by_role.setdefault(note.role or name, []).append(note)
                 if name in keep.played:
                     exact.add(note.role or name)
-        written = {}
+        written, downbeat = {}, old.tempo_map.played_pulses[source]
         for role, notes in by_role.items():
-            grid = grid_notes(notes, role, vocabulary, old.tempo_map, was.semitones_from_home)
+            # A hit that is struck ahead of its bar is written on the downbeat.
+            in_bar = [
+                replace(n, onset_pulses=downbeat) if n.onset_pulses < downbeat else n for n in notes
+            ]
+            grid = grid_notes(in_bar, role, vocabulary, old.tempo_map, was.semitones_from_home)
             if role not in exact:
                 grid = _unaccented(grid, parts[role], old, source)
-            if role not in exact and was.minor != now.minor and not parts[role].percussive:
+            # The user's chords are the same in either mode.
+            other_mode = was.minor != now.minor and not brief.chords
+            if role not in exact and other_mode and not parts[role].percussive:
                 grid = [n._replace(pitch=in_other_mode(n.pitch, to_minor=now.minor)) for n in grid]
-            written[role] = [note for note in grid if note.tick < sheet.bars[index].ticks]
+            written[role] = [note for note in grid if note.tick < _open_ticks(sheet, index)]
 
         # A note is not held on into a bar that it was not written to meet.
         follows = index + 1 < len(keeps) and keeps[index + 1].source == source + 1
         limit = (
             last_pulse if follows or sheet.bars[index].final else min(starts[index + 1], last_pulse)
         )
-        pulses = starts[index] - old.tempo_map.played_pulses[source]
+        pulses = starts[index] - downbeat
         semitones = now.semitones_from_home - was.semitones_from_home
-        played = {
-            name: [
-                _moved(
-                    note,
-                    parts[name],
-                    pulses,
-                    semitones,
-                    last_pulse if name in keep.locked else limit,
-                )
-                for note in (by_bar[name][source] if name in by_bar else ())
-            ]
-            for name in keep.played
-        }
+        played: dict[str, list[Note]] = {name: [] for name in keep.played}
+        for name in keep.played & by_bar.keys():
+            part, locked = parts[name], name in keep.locked
+            for note in by_bar[name][source]:
+                pitch = note.pitch + semitones * (not part.percussive)
+                if (note.role or name) == lead and index in tune_steps and not locked:
+                    pitch = note.pitch + tune_steps[index]
+                elif pitch != note.pitch and not locked:
+                    pitch = folded(pitch, part.lowest, part.highest)
+                played[name].append(_moved(note, pulses, pitch, last_pulse if locked else limit))
         carried[index] = KeptBar(written, played)
     return carried
 
@@ -86,6 +93,15 @@ def carry_sounds(cue: Cue, brief: Brief) -> dict[tuple[str, str], str]:
     return sounds
 
 
+def _open_ticks(sheet: CueSheet, bar: int) -> int:
+    """The ticks of a bar on which a note may start. A closing chord's may end in a silence."""
+    plan, start = sheet.bars[bar], sheet.tempo_map.played_seconds[bar]
+    if not plan.final:
+        return plan.ticks
+    gone = next(gone for _, gone in sheet.closings if gone > start)
+    return min(plan.ticks, max(pulses_into(sheet, bar, gone) // PULSES_PER_TICK, 1))
+
+
 def _unaccented(notes: list[GridNote], part: Part, old: CueSheet, bar: int) -> list[GridNote]:
     """A bar's notes without what its old accents added, ready to be played to new ones."""
     ticks = {accent.tick for accent in old.bars[bar].accents if accent.weight >= SOFT_WEIGHT}
@@ -96,10 +112,22 @@ def _unaccented(notes: list[GridNote], part: Part, old: CueSheet, bar: int) -> l
     ]
 
 
-def _moved(note: Note, part: Part, pulses: int, semitones: int, limit_pulses: int) -> Note:
-    pitch, onset = note.pitch, max(note.onset_pulses + pulses, 0)
-    if semitones and not part.percussive:
-        pitch = folded(pitch + semitones, part.lowest, part.highest)
+def _tune_steps(cue: Cue, brief: Brief, sheet: CueSheet, keeps: Sequence[Keep]) -> dict[int, int]:
+    """By bar, how far a new key moves the user's tune, which keeps to a register of its own."""
+    if not brief.tune or brief.tune != cue.brief.tune:
+        return {}
+    before, steps = tune_notes(brief.tune, cue.sheet, cue.brief.chords), {}
+    for index, notes in tune_notes(brief.tune, sheet, brief.chords).items():
+        source = keeps[index].source
+        if source is not None and notes and before.get(source):
+            same_mode = cue.sheet.scene_of(source).key.minor == sheet.scene_of(index).key.minor
+            if same_mode and cue.sheet.bars[source].tune_bars == sheet.bars[index].tune_bars:
+                steps[index] = notes[0].pitch - before[source][0].pitch
+    return steps
+
+
+def _moved(note: Note, pulses: int, pitch: int, limit_pulses: int) -> Note:
+    pitch, onset = min(max(pitch, 0), 127), max(note.onset_pulses + pulses, 0)
     duration = max(min(note.duration_pulses, limit_pulses - onset), 1)
     if (onset, duration, pitch) == (note.onset_pulses, note.duration_pulses, note.pitch):
         return note

@@ -4,13 +4,15 @@ The rule is: keep every bar whose own inputs are unchanged, wherever it has move
 the rest around those.
 
 1. Move the hits and scenes with their shots (`recut`), and keep what was chosen for the user.
-2. Pin the bars that can keep their place (`pins`), and fit new bars between them.
+2. Find the locked bars a place (`locks`), pin the others that can keep theirs (`pins`), and fit new
+   bars between them.
 3. Give each new bar an old one to play (`sources`).
 4. Bar by bar, compare what was asked with what is asked now (`bar_comparison`), and carry
    over the notes that this allows (`kept_notes`).
+5. Once the rest is composed, check that every locked note is there (`locks.check`).
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -34,13 +36,16 @@ from vbgm.revision.bar_spans import (
     with_scene_on,
 )
 from vbgm.revision.kept_notes import carry_notes, carry_sounds
-from vbgm.revision.pins import pin_bars
+from vbgm.revision.keys import asks_for_new_key, in_new_key
+from vbgm.revision.locks.hits import with_hits_around
+from vbgm.revision.locks.places import place_locks
+from vbgm.revision.losses import dropped_directions
+from vbgm.revision.pins import fitting_bars, span_of_bar, with_elbow_room
 from vbgm.revision.recut.directions import followed
 from vbgm.revision.recut.times import Recut
 from vbgm.revision.sources import trace_sources, with_new_themes
-from vbgm.spotting.character import Choices, asked_key, asked_tempos
+from vbgm.spotting.character import Choices, asked_tempos
 from vbgm.spotting.spot import direct, lay_out
-from vbgm.spotting.tempo.bar_grid import SAME_SECONDS
 from vbgm.support.errors import InputError, choose
 from vbgm.support.progress import Progress
 
@@ -58,8 +63,12 @@ class Revision:
     kept: KeptNotes
     sources: list[int | None]
     """For each played bar, the old one that it comes from."""
+    new_key: bool
+    """The user has asked for one, so locked notes move with it."""
     losses: list[str]
     """What went with its shots, for the user to be told."""
+    dropped: list[str]
+    """The user's own directions that the change has taken away."""
     remarks: list[str]
     """Whole lines for the summary."""
 
@@ -80,38 +89,46 @@ def plan_revision(
     if chosen:
         brief = _for_bars_alone(cue, brief, analysis, chosen)
     recut = Recut(cue.rhythm, cue.rhythm if brief.bar_count else analysis)
-    brief, losses = followed(cue.brief, _in_new_key(cue, brief), recut, placed)
+    new_key = asks_for_new_key(cue.brief, brief)
+    had, _ = followed(
+        cue.brief, in_new_key(cue, replace(cue.brief, key=brief.key)), recut, Placed()
+    )
+    brief, losses = followed(cue.brief, in_new_key(cue, brief), recut, placed)
     found = tuple(piece for pieces in recut.scenes(old.found_scenes) for piece in pieces)
     direction = direct(analysis, brief, model, seed=seed, kept=_choices(cue, brief), found=found)
     share = analysis.duration_seconds / cue.rhythm.duration_seconds
     cut_down = (brief.bar_count / len(old.bars) if brief.bar_count else share) < CUT_DOWN_SHARE
 
     locked = locked_parts(replace(cue, brief=brief))
-    pins = pin_bars(cue, direction, recut, locked=locked, chosen=chosen, cut_down=cut_down)
-    if lost := [bar for bar in locked if bar not in pins and not old.scene_of(bar).silent]:
-        losses.append(f"the lock on {bar_numbers(old, lost)}")
+    fitting = fitting_bars(cue, direction, recut, chosen=chosen, cut_down=cut_down)
+    held, free = place_locks(
+        cue, direction, recut, fitting, locked, cut_down=cut_down, new_key=new_key
+    )
+    pins = free | held if chosen else with_elbow_room(cue, direction, recut, free, held)
+    in_order = sorted(pins, key=lambda bar: pins[bar].start_seconds)
     layout = lay_out(
         direction,
         model,
         seed=seed,
-        pins=sorted(pins.values(), key=lambda pin: pin.start_seconds),
+        pins=[pins[bar] for bar in in_order],
         earlier_bpm=[old.tempo_map.base_bpm, *dict.fromkeys(b.bpm for b in old.tempo_map.played)],
         progress=progress,
     )
     downbeats = layout.bar_grid.tempo_map.played_seconds
-    pinned = {bisect_left(downbeats, pins[bar].start_seconds - SAME_SECONDS): bar for bar in pins}
+    pinned = dict(zip(layout.bar_grid.pinned, in_order, strict=False))
     locks = {index: locked[bar] for index, bar in pinned.items() if bar in locked}
     expected = _under_same_footage(old, downbeats, recut)
     sources = trace_sources(old, layout, pinned, expected, cut_down=cut_down)
     layout, sources = with_new_themes(old, layout, sources, locks)
+    layout = with_hits_around(layout, old, locks, sources)
 
     asked = (name for scene in direction.scenes for name in scene.instruments)
     instruments = tuple(dict.fromkeys([*old.instruments, *asked]))
     new = frozenset(choose("part", name, instruments) for name in parts) or frozenset(instruments)
     # With bars or parts chosen, all the others stay as they are, whatever else has changed.
     redone = [new if (bar in chosen if chosen else parts) else frozenset[str]() for bar in expected]
-    for index, held in locks.items():
-        redone[index] -= redone[index] if ALL_PARTS in held else held
+    for index, names in locks.items():
+        redone[index] -= redone[index] if ALL_PARTS in names else names
     if chosen and not any(redone):
         raise InputError(f"{bar_numbers(old, chosen)}: that is locked; unlock first")
     comparer = BarComparer(cue, layout, sources, model.vocabulary, instruments)
@@ -125,7 +142,7 @@ def plan_revision(
     outline = replace(layout.outline, slots=slots)
     sheet = arrange(outline, model, control=brief.control, seed=seed)
     sheet, kept_bars = with_accents_compared(sheet, old, slots, keeps)
-    notes = carry_notes(cue, sheet, kept_bars, model.vocabulary)
+    notes = carry_notes(cue, brief, sheet, kept_bars, model.vocabulary)
     playing = {name for bar in notes.values() for name, played in bar.played.items() if played}
     playing.update(sheet.instruments)
     return Revision(
@@ -134,9 +151,16 @@ def plan_revision(
         replace(sheet, instruments=tuple(n for n in model.vocabulary.part_names if n in playing)),
         KeptNotes(notes, carry_sounds(cue, brief), {t.name: t for t in cue.score.tracks}),
         sources,
+        new_key,
         losses,
-        recut.remarks,
+        dropped_directions(cue.brief, had, brief),
+        [*recut.remarks, *_locks_without_shots(old, locked, recut)],
     )
+
+
+def _locks_without_shots(old: CueSheet, locked: Collection[int], recut: Recut) -> list[str]:
+    gone = [bar for bar in locked if not recut.spans(*span_of_bar(old, bar))]
+    return [f"Kept, though the shots are gone: locked {bar_numbers(old, gone)}"] if gone else []
 
 
 def _for_bars_alone(cue: Cue, brief: Brief, analysis: Analysis, bars: Collection[int]) -> Brief:
@@ -152,15 +176,6 @@ def _for_bars_alone(cue: Cue, brief: Brief, analysis: Analysis, bars: Collection
     own = {name: getattr(old, name) for name in fields_that_redo("scene")}
     changed = {name: getattr(brief, name) for name in own if getattr(brief, name) != own[name]}
     return with_scene_on(replace(brief, **own), cue.sheet, bars, changed)
-
-
-def _in_new_key(cue: Cue, brief: Brief) -> Brief:
-    """The user's chords move with the notes, when only the key is changed."""
-    key, old = asked_key(brief), asked_key(cue.brief)
-    same = key == old or brief.key == cue.brief.key
-    if not (brief.chords and key and old) or brief.chords != cue.brief.chords or same:
-        return brief
-    return replace(brief, chords=brief.chords.transposed(old, key))
 
 
 def _choices(cue: Cue, brief: Brief) -> Choices:

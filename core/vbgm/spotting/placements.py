@@ -4,12 +4,15 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from vbgm.cue.fit import IN_SILENCE, LET_PASS
+from vbgm.cue.brief import Scene
+from vbgm.cue.fit import IN_SILENCE, LET_PASS, LOCKED
 from vbgm.cue.outline import Moment
 from vbgm.cue.plan import MAJOR_WEIGHT
+from vbgm.cue.scenes import span_of
 from vbgm.cue.sheet import HitFit, Rest, strikes_cuts
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
 from vbgm.music.tempo import PULSES_PER_BEAT
+from vbgm.spotting.scene_plans import MIN_SCENE_SECONDS
 from vbgm.spotting.tempo.bar_grid import MIN_AUDIBLE_SECONDS, BarGrid, Stretch
 from vbgm.spotting.tempo.targets import DISSOLVE_TOLERANCE_SECONDS
 
@@ -21,6 +24,8 @@ MAX_BEATS_PER_BAR = 2
 MAX_STOP_SECONDS = 8.0
 # Hits closer than this are one hit.
 _TOGETHER_SECONDS = 0.005
+# A stop that is typed up to two frames before a scene was meant to be on its start.
+_FIRST_BEAT_SECONDS = 0.085
 _REACH_SECONDS = {
     "cut": CUT_REACH_SECONDS,
     "beat": BEAT_REACH_SECONDS,
@@ -46,8 +51,11 @@ class Placing:
     report: tuple[HitFit, ...]
 
 
-def place_moments(moments: Sequence[Moment], bar_grid: BarGrid) -> Placing:
-    """Give each tick to the weightiest moment near it. The user's hits come first."""
+def place_moments(moments: Sequence[Moment], bar_grid: BarGrid, scenes: Sequence[Scene]) -> Placing:
+    """Give each tick to the weightiest moment near it. The user's hits come first.
+
+    `scenes` are those that the user gave.
+    """
     tempo_map = bar_grid.tempo_map
     starts = [stretch.scene.start_seconds - CUT_REACH_SECONDS for stretch in bar_grid.stretches]
 
@@ -56,7 +64,7 @@ def place_moments(moments: Sequence[Moment], bar_grid: BarGrid) -> Placing:
         return bar_grid.stretches[max(bisect_right(starts, moment.seconds - slack) - 1, 0)]
 
     asked = [m for m in moments if m.asked and not _out_of_reach(m, stretch_at(m), bar_grid)]
-    rests = _rests(asked, bar_grid)
+    rests = _rests(asked, bar_grid, scenes)
     taken: dict[tuple[int, int], Moment] = {}
     beats_in_bar = [0] * len(tempo_map.bars)
     report = []
@@ -107,7 +115,9 @@ def _out_of_reach(moment: Moment, stretch: Stretch, bar_grid: BarGrid) -> str:
         return IN_SILENCE
     if moment.seconds >= bar_grid.end_seconds - MIN_AUDIBLE_SECONDS:
         return "at or past the end"
-    return "a loop has no ending" if moment.kind == "end" and closing is None else ""
+    if moment.kind == "end" and closing is None:
+        return LOCKED if len(bar_grid.stretch_of) - 1 in bar_grid.finals else "a loop has no ending"
+    return ""
 
 
 def _place(moment: Moment, stretch: Stretch, bar_grid: BarGrid) -> tuple[int, int]:
@@ -142,21 +152,31 @@ def _problem(moment: Moment, late_seconds: float, rests: Sequence[Rest], *, fina
     return "not on a downbeat" if moment.kind == "dissolve" else "between beats"
 
 
-def _rests(asked: Sequence[Moment], bar_grid: BarGrid) -> tuple[Rest, ...]:
-    """A stop lasts to the user's next hit if that is near, else to a downbeat about a bar on."""
+def _rests(asked: Sequence[Moment], bar_grid: BarGrid, scenes: Sequence[Scene]) -> tuple[Rest, ...]:
+    """A stop lasts to the user's next hit if that is near, else to a downbeat about a bar on.
+
+    The next scene ends it sooner. One that was only found in the picture waits for that hit.
+    """
     tempo_map = bar_grid.tempo_map
     downbeats = tempo_map.played_seconds
     arrivals = sorted([bar_grid.end_seconds, *(downbeats[bar] for bar in bar_grid.finals)])
+    turns = [each.scene.start_seconds for each in bar_grid.stretches if not each.scene.silent]
+    edges = [edge for scene in scenes for edge in span_of(scene)]
+    given = [at for at in turns if any(abs(at - edge) < MIN_SCENE_SECONDS for edge in edges)]
     rests = []
     for moment in asked:
         if moment.kind == "stop":
             bar, _ = tempo_map.nearest_place(tempo_map.pulses_at(moment.seconds))
             later = (m.seconds for m in asked if m.seconds > moment.seconds + _TOGETHER_SECONDS)
-            end = next(later, float("inf"))
+            end, resumptions = next(later, float("inf")), given
             if end > moment.seconds + MAX_STOP_SECONDS:
                 soonest = moment.seconds + 2.8 * 60 / tempo_map.played[bar].bpm
                 last = next(at for at in arrivals if at > moment.seconds - 0.05)
                 end = min([last, *downbeats[bisect_right(downbeats, soonest) :][:1]])
+                resumptions = turns
+            # A stop on a scene's first beat belongs to that scene.
+            after = bisect_right(resumptions, moment.seconds + _FIRST_BEAT_SECONDS)
+            end = min([end, *resumptions[after : after + 1]])
             if end > moment.seconds + 0.05:
                 rests.append(Rest(moment.seconds, end))
     return tuple(rests)

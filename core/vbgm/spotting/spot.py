@@ -147,7 +147,7 @@ def lay_out(
         earlier_bpm=earlier_bpm,
         progress=progress,
     )
-    placing = place_moments(direction.moments, bar_grid)
+    placing = place_moments(direction.moments, bar_grid, brief.scenes)
     sections = find_sections(bar_grid, placing.placements, energy)
     parts, statistics = vocabulary.part_names, model.statistics
     slots = find_slots(bar_grid, scenes, sections, placing.placements, energy, parts, statistics)

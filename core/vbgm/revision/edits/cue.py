@@ -6,10 +6,9 @@ from pathlib import Path
 
 from vbgm.cue.parts import casting
 from vbgm.cue.score import Cue, Score
-from vbgm.models.tokens.scores import notes_by_bar
 from vbgm.music.midi import MidiPiece
 from vbgm.music.notes import Note
-from vbgm.revision.bar_spans import bar_numbers, relocked
+from vbgm.revision.bar_spans import bar_numbers, notes_in_bars, relocked
 from vbgm.revision.edits.notes import edited_notes
 from vbgm.support.errors import InputError
 
@@ -31,7 +30,7 @@ def with_notes(
 ) -> tuple[Cue, list[str]]:
     """As `with_edits`, from the notes of some parts. Messages say that they are from `source`."""
     sheet = cue.sheet
-    last_pulse = int(sheet.tempo_map.pulses_at(sheet.end_seconds)) + 1
+    last_pulse = round(sheet.tempo_map.pulses_at(sheet.end_seconds))
     plans, tracks, remarks = list(sheet.bars), [], []
     for track in cue.score.tracks:
         notes = sorted(edited.get(track.name, track.notes))
@@ -45,7 +44,7 @@ def with_notes(
             for n in notes
         )
         tracks.append(replace(track, notes=tuple(ended)))
-        before, after = (notes_by_bar(each, sheet.tempo_map) for each in (track, tracks[-1]))
+        before, after = (notes_in_bars(each, sheet) for each in (track, tracks[-1]))
         changed = [bar for bar in range(len(plans)) if before[bar] != after[bar]]
         for bar in changed:
             if after[bar] and sheet.scene_of(bar).silent:

@@ -20,6 +20,10 @@ EARLY_ENDING_RING_SECONDS = 3.0
 MIN_AUDIBLE_SECONDS = 0.02
 # Times closer than this are one time. It is under a frame at any usual rate.
 SAME_SECONDS = 0.015
+# Up to this many bars, a gap beside a pin would need a tempo a quarter faster to hold a whole one.
+_SHORT_GAP_BARS = 0.8
+# A loop's bars last its length to within this, which is what rounding beats to microseconds leaves.
+_LOOP_SLACK_SECONDS = 0.0005
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,8 @@ class BarGrid:
     finals: frozenset[int]
     """The bars that are closing chords."""
     end_seconds: float
+    pinned: tuple[int, ...]
+    """The bar that each pin became."""
 
 
 def find_stretches(
@@ -107,10 +113,10 @@ def fit_bar_grid(
     builder = _Builder(moments, brief, pins, earlier_bpm, progress, periodic=periodic)
     sounding = [index for index, each in enumerate(stretches) if not each.scene.silent]
     last = len(stretches) - 1 if brief.loop or not sounding else sounding[-1]
-    for index, stretch in enumerate(stretches[: last + 1]):
-        if index >= min(sounding, default=0):
-            builder.add(index, stretch)
-    return builder.bar_grid(stretches, stretches[last].scene.end_seconds)
+    played = list(stretches)
+    for index in range(min(sounding, default=0), last + 1):
+        played[index] = builder.add(index, stretches[index])
+    return builder.bar_grid(played, stretches[last].scene.end_seconds)
 
 
 class _Builder:
@@ -131,47 +137,60 @@ class _Builder:
         self._stretch_of: list[int] = []
         self._phrase_starts: set[int] = set()
         self._finals: set[int] = set()
+        self._pinned: list[int] = []
         self._start = self._now = 0.0
         self._base_bpm: float | None = None
 
-    def add(self, index: int, stretch: Stretch) -> None:
+    def add(self, index: int, stretch: Stretch) -> Stretch:
+        """Fit a stretch's bars. It comes back without a closing hit that pins have kept it from."""
         scene = stretch.scene
         if not self._bars:
             self._start = self._now = scene.start_seconds
         if scene.silent:
             self._rest_until(scene.end_seconds, index)
-            return
+            return stretch
         self._phrase_starts.add(len(self._bars))
         pins = []
         while self._pins and self._pins[-1].start_seconds < scene.end_seconds - SAME_SECONDS:
             pins.append(self._pins.pop())
         near = None
-        if pins and not self._bars and self._periodic and pins[0].start_seconds - self._now < 1:
+        dance = self._periodic and not self._brief.loop
+        if pins and not self._bars and dance and pins[0].start_seconds - self._now < 1:
             # A dance had started a little late, to be in phase.
             self._start = self._now = pins[0].start_seconds
         for pin in pins:
-            if pin.start_seconds - self._now >= SAME_SECONDS:
-                self._fit(BarRun(self._now, pin.start_seconds, scene, near_bpm=near or pin.bar.bpm))
+            self._fill_until(pin.start_seconds, scene, near or pin.bar.bpm)
             self._phrase_starts |= {len(self._bars)} if pin.starts_phrase else set()
             self._finals |= {len(self._bars)} if pin.final else set()
+            self._pinned.append(len(self._bars))
             self._append([pin.bar])
-            self._now, near = pin.end_seconds, pin.bar.bpm
-        # Locked bars may run on through the whole of a short scene.
-        filled = bool(self._bars) and scene.end_seconds - self._now < SAME_SECONDS
-        closed = len(self._bars) - 1 in self._finals and bool(pins or filled)
-        if stretch.closes and not closed and self._now > scene.end_seconds:
-            raise InputError(
-                f"locked bars leave no room to end by {scene.end_seconds:g} s; unlock first"
-            )
-        if not (closed or (filled and not stretch.closes)):
-            slowest, fastest = scene.tempo_range_bpm
-            near = near or next((bpm for bpm in self._tempos if slowest <= bpm <= fastest), None)
-            closing = stretch.closes, stretch.closing_seconds
-            self._fit(BarRun(self._now, scene.end_seconds, scene, *closing, near_bpm=near))
+            near = pin.bar.bpm
+        # Locked bars may run on from an earlier scene, even through the whole of a short one.
+        after_pin = self._pinned[-1:] == [len(self._bars) - 1]
+        overrun = after_pin and self._now > scene.start_seconds + SAME_SECONDS
+        closed = bool(pins) and pins[-1].final
+        if overrun and (closing := stretch.closing_seconds) is not None:
+            late = abs(pins[-1].start_seconds - closing) if closed else self._now - closing
+            if late > 30 / self._bars[-1].bpm + SAME_SECONDS:
+                stretch = replace(stretch, closing_seconds=None)
+        slowest, fastest = scene.tempo_range_bpm
+        near = near or next((bpm for bpm in self._tempos if slowest <= bpm <= fastest), None)
+        if overrun and not stretch.closes:
+            self._fill_until(scene.end_seconds, scene, near or (slowest + fastest) / 2)
+        elif not closed:
+            if self._now > scene.end_seconds:
+                raise InputError(
+                    f"locked bars leave no room to end by {scene.end_seconds:g} s; unlock first"
+                )
+            ending = stretch.closes, stretch.closing_seconds
+            self._fit(BarRun(self._now, scene.end_seconds, scene, *ending, near_bpm=near))
         self._stretch_of += [index] * (len(self._bars) - len(self._stretch_of))
+        return stretch
 
     def bar_grid(self, stretches: Sequence[Stretch], end_seconds: float) -> BarGrid:
-        lead_in = _silent_bars(self._start, self._bars[0], short_first=True)
+        if self._brief.loop and abs(end_seconds - self._now) > _LOOP_SLACK_SECONDS:
+            self._stretch_until(end_seconds)
+        lead_in = _bars_lasting(self._start, self._bars[0], short_first=True)
         base_bpm = round(self._base_bpm or next(iter(self._tempos), self._bars[0].bpm), 3)
         return BarGrid(
             TempoMap((*lead_in, *self._bars), len(lead_in), base_bpm),
@@ -180,7 +199,28 @@ class _Builder:
             frozenset(self._phrase_starts),
             frozenset(self._finals),
             end_seconds,
+            tuple(self._pinned),
         )
+
+    def _fill_until(self, seconds: float, scene: ScenePlan, near_bpm: float) -> None:
+        """Fill the gap beside a pin. One too short for a run of bars keeps to the tempo there."""
+        gap, bar = seconds - self._now, full_bar(scene, near_bpm)
+        if gap < SAME_SECONDS:
+            return
+        playing = bool(self._bars) and self._now > scene.start_seconds + SAME_SECONDS
+        if gap > _SHORT_GAP_BARS * bar.seconds:
+            self._fit(BarRun(self._now, seconds, scene, near_bpm=near_bpm))
+        elif playing and gap < bar.seconds / bar.ticks / 2:
+            self._stretch_until(seconds)
+        else:
+            self._append(_bars_lasting(gap, bar))
+
+    def _stretch_until(self, seconds: float) -> None:
+        """Have the last bar take up a few milliseconds."""
+        last = self._bars.pop()
+        self._now -= last.seconds
+        beat = round(last.beat_microseconds * (seconds - self._now) / last.seconds)
+        self._append([replace(last, beat_microseconds=beat)])
 
     def _fit(self, run: BarRun) -> None:
         start, end, brief = run.start_seconds, run.end_seconds, self._brief
@@ -220,12 +260,12 @@ class _Builder:
         final = self._bars[-1]
         if seconds - self._now < final.seconds / 4:
             self._now -= self._bars.pop().seconds
-        self._append(_silent_bars(seconds - self._now, final))
+        self._append(_bars_lasting(seconds - self._now, final))
         self._now = seconds
         self._stretch_of += [index] * (len(self._bars) - len(self._stretch_of))
 
 
-def _silent_bars(seconds: float, like: TempoBar, *, short_first: bool = False) -> list[TempoBar]:
+def _bars_lasting(seconds: float, like: TempoBar, *, short_first: bool = False) -> list[TempoBar]:
     """Bars that last `seconds`, at nearly the tempo of another."""
     if seconds < 0.001:
         return []

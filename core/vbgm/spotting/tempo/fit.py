@@ -83,6 +83,11 @@ def full_bar(scene: ScenePlan, bpm: float) -> TempoBar:
     return TempoBar(metre.ticks, round(60e6 / bpm), scene.metre, scene.swing, unit)
 
 
+def shortest_ring_seconds(run_seconds: float) -> float:
+    """How long the closing chord of a run has to ring."""
+    return min(MIN_RING_SECONDS, 0.28 * run_seconds)
+
+
 def fit_bars(moments: Sequence[Moment], run: BarRun, progress: Progress) -> Fit:
     """Fit bars to a run's span, given the moments inside it, by the steps above."""
     fitter = _Fitter([moment for moment in moments if moment.kept], run, progress)
@@ -249,7 +254,7 @@ class _Fitter:
         values -= 10 * USER_REWARD * (times < max(self.asked, default=0) - USER_TOLERANCE_SECONDS)
         too_soon = (times < run.start_seconds + 0.5) & (length >= MIN_CADENCE_SECONDS)
         values -= 2 * USER_REWARD * too_soon
-        return np.where(ring >= min(MIN_RING_SECONDS, 0.28 * length), values, -np.inf)
+        return np.where(ring >= shortest_ring_seconds(length), values, -np.inf)
 
 
 def _meet_exactly(
