@@ -16,7 +16,7 @@ import numpy as np
 
 from vbgm.music.midi import Controls, MidiPiece, MidiTrack, Notation, Tempos, TimeSignature
 from vbgm.music.musicxml_parts import Bar, PartReader
-from vbgm.music.repeats import Signs, playing_order
+from vbgm.music.repeats import Signs, playing_order, with_whole_endings
 from vbgm.music.tempo import PULSES_PER_BEAT
 from vbgm.support.errors import InputError, LimitError
 from vbgm.support.files import parse_xml
@@ -73,7 +73,7 @@ def _piece(root: Element, path: Path) -> MidiPiece:
         bars = reader.read(part.findall("measure"), signs)
         parts.append(bars + [Bar() for _ in signs[len(bars) :]])
     columns = list(zip(*parts, strict=True))
-    order = playing_order(signs)
+    order = playing_order(with_whole_endings(signs))
     counts = [sum(len(bar.notes) + len(bar.symbols) + 1 for bar in column) for column in columns]
     if sum(counts[index] for index in order) > MAX_PLAYED_NOTES:
         raise LimitError(f"it plays more than {MAX_PLAYED_NOTES} notes, the limit")

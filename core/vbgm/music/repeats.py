@@ -60,7 +60,7 @@ class Signs:
 
 def playing_order(written: Sequence[Signs]) -> list[int]:
     """Indices of bars. After a D.C. or D.S. nothing is repeated, and last endings are taken."""
-    bars = _with_coda(_with_whole_endings(written))
+    bars = _with_coda(written)
     order: list[int] = []
     at, start, lap, times = 0, 0, 1, 0
     # The marks of the jump that is being followed, and the bars whose jumps have been taken.
@@ -97,9 +97,9 @@ def playing_order(written: Sequence[Signs]) -> list[int]:
     return order
 
 
-def _with_whole_endings(written: Sequence[Signs]) -> list[Signs]:
+def with_whole_endings(written: Sequence[Signs]) -> list[Signs]:
     """An ending lasts until the next, however short its bracket, and ends with a repeat sign."""
-    bars = [replace(bar, marks=set(bar.marks)) for bar in written]
+    bars = list(map(replace, written))
     last = None
     for at, bar in enumerate(bars):
         if bar.passes and last is not None and min(bar.passes) > min(bars[last].passes):
@@ -116,8 +116,9 @@ def _with_whole_endings(written: Sequence[Signs]) -> list[Signs]:
     return bars
 
 
-def _with_coda(bars: list[Signs]) -> list[Signs]:
+def _with_coda(written: Sequence[Signs]) -> list[Signs]:
     """One sign serves for "to coda" and for the coda: it is the first if the jump comes later."""
+    bars = [replace(bar, marks=set(bar.marks)) for bar in written]
     jump = max((at for at, bar in enumerate(bars) if bar.marks & _JUMPS), default=-1)
     for bar in bars[: jump + 1]:
         if "coda" in bar.marks:
