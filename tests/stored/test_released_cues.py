@@ -63,11 +63,11 @@ def test_a_released_cues_chords_mean_what_they_meant():
     assert chart == Chart.parse("| D | G A7 | Bm | A/C# |")
 
 
-def with_chords(text):
+def with_chords(text, tune_key="D major"):
     """The stored cue, as release 0.3.0 would have written it with other chords and no key."""
     fields = json.loads((STORED / "format2/material.cue.json").read_bytes())
     fields["brief"].pop("key", None)
-    fields["brief"]["chords"] = text
+    fields["brief"]["chords"], fields["brief"]["tune"]["key"] = text, tune_key
     return cue_from_json(json.dumps(fields).encode(), "old.cue.json")
 
 
@@ -90,3 +90,8 @@ def test_a_released_cues_chords_are_not_read_anew_by_a_wider_grammar(stored, mea
 def test_a_released_cue_stays_in_the_key_that_was_found_for_its_blues():
     cue = with_chords("A7 A7 A7 A7 D7 D7 A7 A7 E7 D7 A7 A7")
     assert str(cue.sheet.key) == str(cue.brief.chords.key) == "D major"
+
+
+def test_a_released_cue_keeps_the_key_that_its_chords_gave_its_tune():
+    old = with_chords("| D | G A7 | Bm | A/C# |", tune_key="E minor")
+    assert vbgm.revise(old, gain=-3).score == old.score

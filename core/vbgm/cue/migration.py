@@ -53,7 +53,7 @@ def to_format_3(message: cue_pb2.Cue) -> None:
     # These formats cannot tell a default that the user typed. `Brief` keeps only those at theirs.
     message.brief.open_fields[:] = DEFAULTS
     if message.brief.HasField("chords"):
-        message.brief.chords = _in_todays_grammar(message)
+        _keep_chords(message)
     for bar in message.sheet.bars:
         if bar.likeness.reprise >= _VARIED_OVERLAP and bar.HasField("reprise"):
             planned = {own.name for own in bar.part_plans}
@@ -61,15 +61,20 @@ def to_format_3(message: cue_pb2.Cue) -> None:
                 bar.part_plans.add(name=name, source=bar.reprise, closeness=Closeness.VARIED)
 
 
-def _in_todays_grammar(message: cue_pb2.Cue) -> str:
+def _keep_chords(message: cue_pb2.Cue) -> None:
     """Format 2 gave no meaning to line breaks, repeat signs, empty bars or a root's case."""
-    spaced = re.sub(r"[,;]|\s[-\u2013]\s", " ", message.brief.chords)
+    brief, key = message.brief, Key(message.sheet.key.tonic % 12, message.sheet.key.minor)
+    spaced = re.sub(r"[,;]|\s[-\u2013]\s", " ", brief.chords)
     bars = [" ".join(map(_respelled, bar.strip(" :").split())) for bar in spaced.split("|")]
-    text = f"| {' | '.join(filter(None, bars))} |" if "|" in spaced else bars[0]
-    # The cue stays in the key that was found then, which for a blues is not the one found now.
-    key = Key(message.sheet.key.tonic % 12, message.sheet.key.minor)
-    stays = message.brief.HasField("key") or Chart.parse(text).key == key
-    return text if stays else f"{{key: {key.symbol}}} {text}"
+    brief.chords = f"| {' | '.join(filter(None, bars))} |" if "|" in spaced else bars[0]
+    if brief.HasField("key"):
+        return
+    # The cue stays in the key that its chords gave it then. Now a tune's own key would come first,
+    # and a blues would be found in another.
+    if brief.HasField("tune") and Key.parse(brief.tune.key) != key:
+        brief.key = key.symbol
+    elif Chart.parse(brief.chords).key != key:
+        brief.chords = f"{{key: {key.symbol}}} {brief.chords}"
 
 
 def _respelled(symbol: str) -> str:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from vbgm.cue.outline import BarSlot
-from vbgm.cue.parts import casting
+from vbgm.cue.parts import casting, plays_chords
 from vbgm.cue.sheet import ScenePlan
 from vbgm.cue.tune import Tune
-from vbgm.music.chords import Chart
+from vbgm.music.chords import Chart, Chord
 from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES
 from vbgm.spotting.form import Section
@@ -31,8 +31,17 @@ def with_chords(
             states = section.tune_bars and (bar - section.bars.start) % section.tune_bars == 0
             if states or music != scenes[slots[bar].scene].music or not slots[bar - 1].roles:
                 place, music = 0, scenes[slots[bar].scene].music
-            laid[bar], place = replace(slots[bar], harmony=chart[place % len(chart)]), place + 1
+            laid[bar], place = _on(slots[bar], chart[place % len(chart)]), place + 1
     return laid
+
+
+def _on(slot: BarSlot, harmony: tuple[Chord, ...]) -> BarSlot:
+    """A bass alone can stand for a triad, but a richer chord needs a part that plays chords."""
+    rich = any(len(chord.degrees) > 3 for chord in harmony)
+    players = [role for role in slot.roles if rich and plays_chords(role)]
+    return replace(
+        slot, harmony=harmony, required=tuple(dict.fromkeys([*slot.required, *players[:1]]))
+    )
 
 
 def with_tune(

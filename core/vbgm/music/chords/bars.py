@@ -11,16 +11,13 @@ from vbgm.support.errors import InputError, LimitError
 from vbgm.support.limits import MAX_BARS
 
 _BAR_LINE = re.compile(r"((?::\s?)?\|+(?:\s?:(?!\s?\|))?)")
+_GROUP_END = re.compile(r"[,;\t](?![^()]{0,40}\))| - ")
 _METRE = re.compile(r"^\s*(?:\(?(?:[2-79]|12)/[248]\)?|T\d\d)(?!\S)")
 _ENDING = re.compile(r"\s*(?:N|\()?([1-9](?:\.?[,+-] ?[1-9])*)(?:\.?\)|\.|(?:st|nd|rd)\b|(?!\S))")
-_MARKS = {
-    "dacapo": r"(?:\bD\. ?C\.|\bDC(?= al )|\bDa Capo)(?: al (?:Fine|Coda))?",
-    "dalsegno": r"(?:\bD\. ?S\.|\bDS(?= al )|\bDal Segno)(?: al (?:Fine|Coda))?",
-    "tocoda": r"\bTo (?:Coda\b|𝄌)",
-    "fine": r"\bFine\b",
-    "segno": r"\bSegno\b|𝄋",
-    "coda": r"\bCoda\b:?|𝄌",
-}
+_DIRECTION = re.compile(
+    r"(?i)\(?(?:\b(?:D\. ?[CS]\.|D[CS](?= al )|Da Capo|Dal Segno)(?: al (?:Fine|Coda))?"
+    r"|(?:\bTo )?(?:\bCoda\b:?|𝄌)|\bFine\b|\bSegno\b|𝄋)\)?"
+)
 # These stand before the bar that they mark, and the others after it.
 _OPENING_MARKS = {"segno", "coda"}
 
@@ -105,16 +102,15 @@ class _Reader:
                     f"the repeat that starts at bar {start + 1} of the chords has no :|"
                 )
         marks = {mark for bar in bars for mark in bar.signs.marks}
-        for jump, target in (("dalsegno", "segno"), ("tocoda", "coda")):
-            if jump in marks and target not in marks:
-                raise InputError(f"the chords jump to a {target}, but no bar is marked {target}")
+        if "dalsegno" in marks and "segno" not in marks:
+            raise InputError("the chords have a D.S., but no bar is marked Segno")
         return bars
 
     def _read_cell(self, cell: str, before: str, after: str) -> None:
-        text, marks = _METRE.sub("", cell), set()
-        for mark, pattern in _MARKS.items():
-            text, found = re.subn(rf"(?i)\(?(?:{pattern})\)?", " ", text)
-            marks |= {mark} if found else set()
+        text, directed = _DIRECTION.sub(" ", _METRE.sub("", cell)), Signs()
+        for words in _DIRECTION.findall(cell):
+            directed.read_words(words)
+        marks = directed.marks
         self._next.marks |= marks & _OPENING_MARKS
         if (before or after) and (ending := _ENDING.match(text)):
             numbers = [int(each) for each in re.findall(r"\d", ending[1])]
@@ -182,9 +178,12 @@ class _Reader:
 def _one_a_bar(words: Sequence[str], text: str) -> list[str]:
     """With no bar lines, strokes may part the chords, or count out bars that are all alike."""
     chords = [word for word in words if word not in HOLDS]
+    sizes = [sum(each not in HOLDS for each in words_of(group)) for group in _GROUP_END.split(text)]
+    # In "C G, Am F" the commas may be bar lines.
+    grouped = max(sizes) == 2 and sum(map(bool, sizes)) > 1
     pattern = "".join(word if word in HOLDS else "c" for word in words)
     parted = re.fullmatch(r"-?(c-?)*|(c/){2,}c|(c--)+c", pattern)
-    if not parted and not re.fullmatch(r"(c[^c]{2,3})\1*", pattern):
+    if grouped or not (parted or re.fullmatch(r"(c[^c]{2,3})\1*", pattern)):
         raise InputError(
             f"it is not clear how long each chord of {text.strip()[:40]!r} lasts; put | round each"
             " bar, as in | C / G / | Am |"

@@ -67,10 +67,8 @@ def read_symbols(words: Sequence[str]) -> Reading:
 
 
 def _check_capitals(symbols: Sequence[Symbol]) -> None:
-    """``M`` is major, unless the chart looks as if it was typed with Caps Lock on."""
+    """``M`` is major, but not for sure with Caps Lock on, or if other major chords have none."""
     qualities = [each.quality for each in symbols]
-    if any(letter.islower() for each in symbols for letter in str(each)):
-        return
     shouted = any(re.search("MAJ|SUS|DIM|AUG|ADD|ALT", each) for each in qualities)
     for symbol in symbols:
         bare = symbol.quality == "M" and "" in qualities
