@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ from vbgm.lab.training import batches
 from vbgm.lab.training.checkpoints import load_weights
 from vbgm.lab.training.loop import Run, Trainer
 
+# Plots are slow to draw, so only the tests of the command make them.
+QuietRun = partial(Run, quiet=True)
 TINY = replace(PRESETS["tiny"], tokens=8 * 1024)
 
 
@@ -23,21 +26,21 @@ def checkpoint(folder):
 
 def test_a_paused_run_resumes_to_exactly_the_weights_of_an_unbroken_one(corpus, tmp_path):
     preset = replace(TINY, architecture=replace(TINY.architecture, dropout=0.1))
-    whole = Trainer(corpus, Run(tmp_path / "whole", preset)).train()
+    whole = Trainer(corpus, QuietRun(tmp_path / "whole", preset)).train()
     assert (
-        Trainer(corpus, Run(tmp_path / "broken", preset, stop_after_tokens=3000))
+        Trainer(corpus, QuietRun(tmp_path / "broken", preset, stop_after_tokens=3000))
         .train()
         .tokens_seen
         == 3072
     )
-    resumed = Trainer(corpus, Run(tmp_path / "broken", preset)).train()
+    resumed = Trainer(corpus, QuietRun(tmp_path / "broken", preset)).train()
     torch.testing.assert_close(resumed.tensors, whole.tensors, atol=0, rtol=0)
     assert checkpoint(tmp_path / "broken")["history"] == checkpoint(tmp_path / "whole")["history"]
 
 
 def test_a_run_of_no_tokens_still_leaves_weights_to_go_on_from(corpus, tmp_path):
-    start = Trainer(corpus, Run(tmp_path / "a", replace(TINY, tokens=1024))).train()
-    Trainer(corpus, Run(tmp_path / "b", replace(TINY, tokens=0), start_from=start)).train()
+    start = Trainer(corpus, QuietRun(tmp_path / "a", replace(TINY, tokens=1024))).train()
+    Trainer(corpus, QuietRun(tmp_path / "b", replace(TINY, tokens=0), start_from=start)).train()
     assert load_weights(tmp_path / "b" / "weights.safetensors").tokens_seen == 1024
 
 
@@ -46,7 +49,9 @@ def test_a_held_out_song_in_no_key_does_not_stop_the_run(corpus, tmp_path, monke
     song = replace(corpus.validation[0], genre="pop")
     sharp = [replace(t, notes=t.notes + np.int32([0, 0, 1, 0])) for t in song.tracks if t.part]
     held_out = (song, replace(song, genre="rock", tracks=tuple(sharp)))
-    trainer = Trainer(replace(corpus, validation=held_out), Run(tmp_path, replace(TINY, tokens=1)))
+    trainer = Trainer(
+        replace(corpus, validation=held_out), QuietRun(tmp_path, replace(TINY, tokens=1))
+    )
     trainer.train()
     assert list(trainer.history[-1].by_genre) == ["pop"]
 
@@ -77,7 +82,7 @@ def test_two_processes_under_torchrun_train_the_same_model_as_one(song_folder, c
     subprocess.run(
         [sys.executable, *launch, *train, "-o", tmp_path / "two"], check=True, timeout=600
     )
-    alone = Trainer(corpus, Run(tmp_path / "one", TINY))
+    alone = Trainer(corpus, QuietRun(tmp_path / "one", TINY))
     alone.train()
     losses = [
         sum(checkpoint(tmp_path / run)["history"][-1]["by_attribute"].values())
@@ -128,7 +133,7 @@ def test_the_papers_architecture_trains_with_the_papers_kernel_and_scores(corpus
     from vbgm.lab.training.export import export_model
 
     preset = replace(TINY, architecture=replace(TINY.architecture, paper=True), learning_rate=3e-3)
-    trainer = Trainer(corpus, Run(tmp_path, preset, attention="fast-transformers"))
+    trainer = Trainer(corpus, QuietRun(tmp_path, preset, attention="fast-transformers"))
     export_model(trainer.train(), model.statistics, tmp_path)
     assert trainer.history[-1].loss < trainer.history[0].loss
     assert all(
