@@ -8,6 +8,7 @@ import pytest
 import soundfile
 
 from footage import edit, scene, write_video
+from vbgm.cue.brief import Brief
 from vbgm.cue.files import read_cue
 from vbgm.cue.scenes import scene_words
 from vbgm.models.tokens.scores import notes_by_bar
@@ -201,8 +202,9 @@ def test_scenes_reach_the_music(directed):
 
 def test_every_option_reaches_the_cue(directed):
     brief = cue_at(directed, "scored").brief
-    assert (brief.key, brief.tempo_range_bpm, brief.metre) == ("D", (100, 110), "4/4")
-    assert (brief.swing, brief.chords, brief.sounds) == (0.25, "D Bm G A", ("piano=felt-piano",))
+    typed = Brief(key="D", chords="D Bm G A", sounds=("piano=felt-piano",))
+    assert (brief.key, brief.chords, brief.sounds) == (typed.key, typed.chords, typed.sounds)
+    assert (brief.swing, brief.tempo_range_bpm, brief.metre) == (0.25, (100, 110), "4/4")
     assert (brief.under_speech_db, brief.gain_db, brief.duck) == (20, -2, False)
     assert (brief.start_seconds, len(brief.tune.notes)) == (0.5, 16)
     assert brief.like.duration_seconds == pytest.approx(450 * FRAME_SECONDS, abs=0.2)
