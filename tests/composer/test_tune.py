@@ -127,6 +127,35 @@ def test_a_mode_that_was_only_guessed_changes_no_note(tmp_path, asked):
     line = [(8 * at, 8, pitch) for at, pitch in enumerate(written)]
     path = write_midi_song(tmp_path / "a.mid", [("", 0, False, line)])
     assert pitches(scored(path, key=asked)) == written
+    assert pitches(vbgm.revise(scored(path), key=asked)) == written
+
+
+@pytest.fixture(scope="module")
+def take(lead_sheet):
+    return scored(lead_sheet, duration=27)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        *({"instruments": "piano"}, {"duration": 15}, {"duration": 43}),
+        *({"tempo": 90}, {"loop": True}, {"scene": "13=warm"}, {"mood": "sad"}),
+    ],
+    ids=str,
+)
+def test_a_revision_states_the_tune_whole_over_its_chords(take, change):
+    cue = vbgm.revise(take, **change)
+    played = [each.pitch for each in lead(cue)]
+    assert played == WRITTEN * max(len(played) // len(WRITTEN), 1)
+    assert chords(cue) == "F E7 Am Fm"
+
+
+@pytest.mark.parametrize(("other", "typed"), [("D", None), ("Cm", None), ("D", TYPED)])
+def test_back_from_another_key_the_tune_and_its_chords_are_as_they_were(lead_sheet, other, typed):
+    moved = vbgm.revise(scored(lead_sheet, chords=typed), key=other)
+    cue = vbgm.revise(moved, key="auto")
+    assert pitches(moved) != WRITTEN
+    assert (pitches(cue), chords(cue)) == (WRITTEN, typed or "F E7 Am Fm")
 
 
 def test_a_tune_that_is_added_later_moves_neither_itself_nor_the_chords(tmp_path):

@@ -78,7 +78,8 @@ class BarComparer:
         frozen = held | (self._instruments - redone if redone is not None and whole else set())
         players = {role: casting(was.instruments).get(role, role) for role in plan.parts}
         staying = {role for role, name in players.items() if name in frozen}
-        arrives = slot.leads_to in (None, self._old_arrival(source))
+        # The user's tune does not give way to a cadence.
+        arrives = bool(plan.tune_bars) or slot.leads_to in (None, self._old_arrival(source))
         same_chords = bool(staying - {self._drums}) or (arrives and not self._new_material)
 
         fresh = {role for role, name in casting(now.instruments).items() if name in (redone or ())}
@@ -94,11 +95,18 @@ class BarComparer:
             played = {players[role] for role in written} - changed
             played &= {casting(now.instruments).get(role) for role in written}
             played -= {casting(now.instruments).get(r) for r in parts if r not in written}
+            # An instrument that takes the tune over has more to play than it had.
+            if plan.tune_bars and (player := casting(now.instruments).get(lead)) != players.get(
+                lead
+            ):
+                played.discard(player or lead)
             return slot, Keep(source, frozenset(written), frozen | played, held)
 
         harmony = plan.harmony
         if was.key.minor != now.key.minor and not (self._own_chords or staying - {self._drums}):
             harmony = tuple(chord.in_other_mode(to_minor=now.key.minor) for chord in harmony)
+            if plan.tune_bars and plan.tune_bars == slot.tune_bars:
+                harmony = slot.harmony
         silenced = {role for role, name in casting(now.instruments).items() if name in frozen}
         roles = [role for role in slot.roles if role not in silenced]
         written = set(staying)
@@ -169,6 +177,7 @@ class BarComparer:
             newcomer = player is not None and player not in was.instruments
             if role in plan.parts:
                 left = old_player in was.instruments and old_player not in now.instruments
+                left &= not (plan.tune_bars and role == self._lead and player)
                 silenced = role in allowed and role not in slot.roles and not plan.tune_bars
                 plays = old_player in frozen or not (silenced or (left and not newcomer))
             else:

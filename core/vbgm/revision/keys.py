@@ -12,7 +12,9 @@ from vbgm.spotting.character import asked_key
 
 def in_new_key(cue: Cue, brief: Brief) -> Brief:
     """What the cue had moves with its notes. What the revision brings is in the new key already."""
-    old, key = cue.sheet.key, brief.key
+    # With its key set to automatic again, the user's tune goes back to its own.
+    own_key = brief.tune.key if brief.tune and brief.tune == cue.brief.tune else None
+    old, key = cue.sheet.key, brief.key or (own_key if cue.brief.key else None)
     if not key or key == old:
         return brief
     if brief.chords and brief.chords == cue.brief.chords:

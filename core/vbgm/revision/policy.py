@@ -44,6 +44,7 @@ from vbgm.revision.pins import fitting_bars, span_of_bar, with_elbow_room
 from vbgm.revision.recut.directions import followed
 from vbgm.revision.recut.times import Recut
 from vbgm.revision.sources import trace_sources, with_new_themes
+from vbgm.revision.statements import with_whole_statements
 from vbgm.spotting.character import Choices, asked_tempos
 from vbgm.spotting.spot import direct, lay_out
 from vbgm.support.errors import InputError, choose
@@ -119,6 +120,7 @@ def plan_revision(
     locks = {index: locked[bar] for index, bar in pinned.items() if bar in locked}
     expected = _under_same_footage(old, downbeats, recut)
     sources = trace_sources(old, layout, pinned, expected, cut_down=cut_down)
+    sources = with_whole_statements(cue, layout, sources, locks)
     layout, sources = with_new_themes(old, layout, sources, locks)
     layout = with_hits_around(layout, old, locks, sources)
 

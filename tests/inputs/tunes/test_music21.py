@@ -48,8 +48,9 @@ def test_a_real_score_has_the_notes_key_and_chords_that_music21_finds(name):
     tune = read_tune(path := corpus.getWork(name)).tune
     part, notes, symbols = as_music21_reads(path)
     assert_same_melody(tune, notes)
-    sharps = part.getElementsByClass(key.KeySignature)[0].sharps
-    assert tune.key.in_mode(minor=False).tonic == 7 * sharps % 12
+    # Foster's song has no signature, and spells F major with accidentals.
+    stated = part.analyze("key") if "foster" in name else part[key.KeySignature][0]
+    assert tune.key.in_mode(minor=False).tonic == 7 * stated.sharps % 12
     lead_in = tune.notes[0].onset_pulses / 960 - notes[0].offset - 4 * tune.first_chord_bar
     on_downbeats = {
         (each.offset + lead_in) / 4: each.root().pitchClass

@@ -62,8 +62,15 @@ def key_of(
             return KeyReading(Key((major.tonic + above) % 12, mode in _MINOR_MODES), True, False)
         odds[major] += _SIGNATURES_MAJOR
         best, best_stated = (max(_in_scale(shares, key) for key in each) for each in (KEYS, pair))
-        agrees = best_stated >= best - _BELYING_SHARE
-        if (notated and signature.sharps) or (agrees and (notated or signature.sharps)):
+        belied = best_stated < best - _BELYING_SHARE
+        if signature.sharps:
+            holds = notated or not belied
+        else:
+            # Many lead sheets have no signature, and an accidental on each note that needs one.
+            heard = max(odds, key=odds.__getitem__)
+            closes = melody[-1].pitch % 12 == heard.tonic == _bass_under(melody[-1], band)
+            holds = notated and not (belied or (closes and _in_scale(shares, heard) > best_stated))
+        if holds:
             odds = {key: odds[key] for key in pair}
     key = max(odds, key=odds.__getitem__)
     likely = {each for each in odds if odds[each] > odds[key] - _DOUBT}
@@ -72,8 +79,9 @@ def key_of(
         minor = major.in_mode(minor=True)
         likely = {major, minor} if melody[-1].pitch % 12 == minor.tonic else {major}
         key = key if key in likely and _sounds_in(minor, melody, band) else major
-    # The user and the file's signature together outweigh any guess of the mode.
-    if asked and (asked in likely or asked == major == key.in_mode(minor=False)):
+    # The user and the file's signature together outweigh a guess.
+    signed = asked == major and (notated or asked == key.in_mode(minor=False))
+    if asked and (asked in likely or signed):
         return KeyReading(asked, says_major and asked == major, False)
     return KeyReading(key, says_major and key == major, key.in_mode(minor=not key.minor) in likely)
 

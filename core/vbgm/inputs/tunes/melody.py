@@ -79,21 +79,12 @@ def _without_key_switches(notes: list[Note]) -> list[Note]:
     pitches = np.unique([note.pitch for note in notes])
     groups = np.split(pitches, np.flatnonzero(np.diff(pitches) > _SWITCH_GAP_SEMITONES) + 1)
     body = max(groups, key=lambda group: (np.isin(group, _PLAYED_PITCHES).any(), len(group)))
-    switches = {
-        pitch
-        for group in groups
-        if group is not body
-        and (
-            not np.isin(group, _PLAYED_PITCHES).any()
-            # A low instrument has them above its range, where a tune could also be.
-            or (
-                group[0] - body[-1] > 2 * _SWITCH_GAP_SEMITONES
-                and np.ptp(group) < 12
-                and 2 * len(group) < len(body)
-            )
-        )
-        for pitch in group.tolist()
-    }
+    switches = set[int]()
+    for group in groups:
+        # A low instrument has a few of them far above its range, where a tune could also be.
+        above = group[0] - body[-1] > 2 * _SWITCH_GAP_SEMITONES and 2 * len(group) < len(body)
+        if group is not body and (above or not np.isin(group, _PLAYED_PITCHES).any()):
+            switches.update(group.tolist())
     return [note for note in notes if note.pitch not in switches]
 
 

@@ -25,13 +25,15 @@ from vbgm.inputs.tunes.symbols import Charted, chart_of
 from vbgm.music.chords import NO_CHORD, Chart
 from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES
-from vbgm.music.midi import MidiPiece
+from vbgm.music.midi import MidiPiece, players_of
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
 from vbgm.support.errors import InputError, LimitError
 
 # The summary names this many chord symbols of a kind.
 _LISTED_SYMBOLS = 4
+# One player with no click has a part for each hand.
+_MOST_FREE_PARTS = 2
 
 
 class TuneReading(NamedTuple):
@@ -92,8 +94,9 @@ def _on_beats(
     _check_length(len(bars) // 4, piece.path, len(bars))
     signature = main_signature(bars)
     metre, scale = holding_metre(signature)
-    # Whoever drew in a tempo map, or an accompaniment, has fitted the tune to the file's beats.
+    # Whoever drew in a tempo map or an accompaniment, or recorded a band, kept to the file's beats.
     fitted = piece.notated or len(set(piece.tempos.bpm)) > 1 or scale != 1
+    fitted |= len(players_of(piece)) > _MOST_FREE_PARTS
     fitted |= any(is_quantised(t.onset_pulses) for t in piece.tracks if len(t.pitches) >= 8)
     bar_line = bars[0].start_pulses + bars[0].length_pulses
     found = None if fitted else on_its_beats(melody.notes, piece.tempos, METRES[metre], bar_line)
