@@ -49,7 +49,8 @@ def scored(tune, **options):
 def lead(cue):
     """Its notes in the bars that state the tune."""
     starts, plans = cue.sheet.tempo_map.played_pulses, cue.sheet.bars
-    spans = [range(*starts[at : at + 2]) for at, plan in enumerate(plans) if plan.tune_bars]
+    # The model's own first note after the tune may be played a little early.
+    spans = [range(starts[at], starts[at + 1] - 61) for at, p in enumerate(plans) if p.tune_bars]
     return [
         each
         for track in cue.score.tracks
@@ -98,6 +99,16 @@ def test_a_lead_sheets_chords_are_played_unless_others_are_typed(lead_sheet):
     assert (pitches(cue), chords(cue)) == (WRITTEN, "F E7 Am Fm")
     assert cue_from_json(cue_to_json(cue), "a.cue.json").brief.tune == cue.brief.tune
     assert chords(scored(lead_sheet, chords=TYPED)) == TYPED
+
+
+def test_the_harmony_rests_where_a_lead_sheet_says_no_chord(tmp_path):
+    bars = [harmony("C", kind) + note("E4", 16) for kind in ("major", "none", "major")]
+    cue = scored(write_score(tmp_path / "a.musicxml", *bars))
+    start, end = cue.sheet.tempo_map.played_pulses[1:3]
+    piano = cue.score.tracks[0].notes
+    assert piano
+    assert not [each for each in piano if start + 60 < each.onset_pulses < end - 60]
+    assert pitches(cue) == [64] * 3
 
 
 @pytest.mark.parametrize("typed", [None, "F E7 Am Fm", "G F#7 Bm Gm"])
@@ -169,6 +180,17 @@ def test_a_pickup_is_not_mixed_into_the_end_of_the_statement_before(tmp_path):
     cue = scored(write_score(tmp_path / "a.musicxml", *bars), duration=15)
     played = [each.pitch for each in lead(cue)]
     assert played[:19] == [67, *[72, 74, 76, 77, 76, 74, 71, 74, 72] * 2]
+
+
+def test_a_bar_that_a_hit_cuts_short_costs_the_tune_no_note(plain):
+    cue = scored(plain, duration=12, hit="5=section", chords=TYPED)
+    assert any(plan.ticks < 16 for plan in cue.sheet.bars[:4])
+    assert (pitches(cue), chords(cue)) == (WRITTEN, TYPED)
+
+
+def test_the_tune_goes_on_through_scenes_that_are_each_too_short_for_it(plain):
+    cue = scored(plain, scene=["0-4=calm", "4=happy"])
+    assert pitches(cue) == WRITTEN
 
 
 def test_the_summary_says_how_the_file_was_read(tmp_path, capsys):

@@ -1,6 +1,6 @@
 """The user's own chords and tune, laid into the bars."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from vbgm.cue.tune import Tune
 from vbgm.music.chords import Chart, Chord
 from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES
+from vbgm.music.tempo import PULSES_PER_TICK
 from vbgm.spotting.form import Section
 from vbgm.spotting.tune_chords import harmonise
 
@@ -49,24 +50,28 @@ def with_tune(
     sections: Sequence[Section],
     scenes: Sequence[ScenePlan],
     tune: Tune,
+    chart: Sequence[tuple[Chord, ...]],
     lead: str,
     rng: np.random.Generator,
 ) -> list[BarSlot]:
-    """The tune in each section that states it, over the user's chords or over its own."""
+    """The tune in each section that states it, over the user's home-key `chart` or over its own."""
     harmonies = {minor: tune.home_chords(minor=minor) for minor in {slot.minor for slot in slots}}
     for minor, written in sorted(harmonies.items()):
-        if len(written) < len(tune.bars):
+        if not chart and len(written) < len(tune.bars):
             harmonies[minor] = dict(enumerate(harmonise(tune, rng, minor=minor))) | written
     laid = list(slots)
 
     def lay(bar: int, tune_bar: int) -> None:
         slot = laid[bar]
         if lead in casting(scenes[slot.scene].instruments):
+            # A pickup leaves alone any chords that its bar has already.
+            if tune_bar >= tune.pickup or not slot.harmony:
+                typed = chart[(tune_bar - tune.pickup) % len(chart)] if chart else ()
+                slot = _on(slot, typed or harmonies[slot.minor][tune_bar])
             laid[bar] = replace(
                 slot,
                 roles=tuple(dict.fromkeys([*slot.roles, lead])),
                 required=tuple(dict.fromkeys([*slot.required, lead])),
-                harmony=slot.harmony or harmonies[slot.minor][tune_bar],
                 tune_bars=(*slot.tune_bars, tune_bar),
             )
 
@@ -74,14 +79,49 @@ def with_tune(
     clear = [each for each in statements if all(lead in slots[bar].roles for bar in each.bars)]
     # The tune waits for a stretch with no speech, unless there is none.
     for section in clear or statements:
-        for bar in section.bars:
-            place = (bar - section.bars.start) % section.tune_bars
-            lay(bar, min(place + tune.pickup, len(tune.bars) - 1))
-            before = slots[bar - 1]
+        for start in section.bars[:: section.tune_bars]:
+            if laid[start].tune_bars:
+                continue
+            for bar, tune_bar in _statement(slots, start, tune):
+                if clear and lead not in slots[bar].roles:
+                    break
+                if tune_bar is None:
+                    laid[bar] = _waiting(laid[bar], laid[bar - 1], lead)
+                else:
+                    lay(bar, tune_bar)
+            before = slots[start - 1]
             full = before.ticks == METRES[before.metre].ticks and not before.final
             # Straight after another statement, there may be no room left for the pickup.
-            ending = [note for at in laid[bar - 1].tune_bars for note in tune.bars[at]]
+            ending = [note for at in laid[start - 1].tune_bars for note in tune.bars[at]]
             free = all(note.onset_pulses < tune.notes[0].onset_pulses for note in ending)
-            if tune.pickup and not place and bar and full and before.roles and free:
-                lay(bar - 1, 0)
+            if tune.pickup and start and full and before.roles and free:
+                lay(start - 1, 0)
     return laid
+
+
+def _statement(
+    slots: Sequence[BarSlot], start: int, tune: Tune
+) -> Iterator[tuple[int, int | None]]:
+    """Each bar with the tune's bar in it, on into the next scene if need be.
+
+    The tune waits through a bar that is too short for its notes, which gets None.
+    """
+    tune_bar = min(int(tune.pickup), len(tune.bars) - 1)
+    for bar, slot in enumerate(slots[start:], start):
+        if tune_bar == len(tune.bars) or slot.final or not slot.roles:
+            return
+        if all(note.onset_pulses < slot.ticks * PULSES_PER_TICK for note in tune.bars[tune_bar]):
+            yield bar, tune_bar
+            tune_bar += 1
+        else:
+            yield bar, None
+
+
+def _waiting(slot: BarSlot, before: BarSlot, lead: str) -> BarSlot:
+    """The chord is held, and the lead adds nothing of its own to the tune."""
+    roles, required, named = (
+        tuple(name for name in names if name != lead)
+        for names in (slot.roles, slot.required, slot.named)
+    )
+    harmony = before.harmony[-1:] * 2 if before.tune_bars else slot.harmony
+    return replace(slot, roles=roles or slot.roles, required=required, named=named, harmony=harmony)

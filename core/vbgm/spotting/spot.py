@@ -156,7 +156,8 @@ def lay_out(
     if brief.tune:
         rng = np.random.default_rng([seed, 2])
         tune = brief.tune.for_cue_in(direction.whole.key)
-        slots = with_tune(slots, sections, scenes, tune, parts[vocabulary.lead], rng)
+        chart = brief.chords.at_home(direction.whole.key) if brief.chords else ()
+        slots = with_tune(slots, sections, scenes, tune, chart, parts[vocabulary.lead], rng)
     return Layout(direction, bar_grid, placing, slots)
 
 
