@@ -91,19 +91,20 @@ def _on_beats(
 ) -> tuple[Sequence[Note], list[WrittenBar], float | None]:
     """The melody and its bars, and its tempo if it keeps to beats that are not the file's."""
     bars = written_bars(piece, melody.notes)
-    _check_length(len(bars) // 4, piece.path, len(bars))
     signature = main_signature(bars)
     metre, scale = holding_metre(signature)
+    length = METRES[metre].ticks * PULSES_PER_TICK
     # Whoever drew in a tempo map or an accompaniment, or recorded a band, kept to the file's beats.
     fitted = piece.notated or len(set(piece.tempos.bpm)) > 1 or scale != 1
     fitted |= len(players_of(piece)) > _MOST_FREE_PARTS
     fitted |= any(is_quantised(t.onset_pulses) for t in piece.tracks if len(t.pitches) >= 8)
+    # What is past the limit as it stands is refused without the search, which takes seconds.
+    fitted |= melody.notes[-1].onset_pulses - bars[0].start_pulses > MAX_TUNE_BARS * length
     bar_line = bars[0].start_pulses + bars[0].length_pulses
     found = None if fitted else on_its_beats(melody.notes, piece.tempos, METRES[metre], bar_line)
     if not found:
         return melody.notes, bars, None
     notes, bpm = found
-    length = METRES[metre].ticks * PULSES_PER_TICK
     starts = range(0, notes[-1].onset_pulses + 1, length)
     signature = replace(signature, numerator=int(metre[0]), denominator=int(metre[2]))
     return notes, [WrittenBar(start, length, signature) for start in starts], bpm
@@ -113,18 +114,14 @@ def _in_bars(line: Sequence[Note], barring: Barring, path: Path) -> tuple[Note, 
     bar_pulses = METRES[barring.metre].ticks * PULSES_PER_TICK
     notes = barring.placed(line)
     count = (notes[-1].onset_pulses + EARLY_PULSES) // bar_pulses + 1 - barring.pickup
-    _check_length(count, path, count)
+    if count > MAX_TUNE_BARS:
+        raise LimitError(
+            f"the tune in {path} plays for {count} bars, past the limit of {MAX_TUNE_BARS};"
+            " save just the theme"
+        )
     # A last note that is never let go must not make the tune any longer than the limit.
     room = (MAX_TUNE_BARS + barring.pickup) * bar_pulses - notes[-1].onset_pulses
     return (*notes[:-1], replace(notes[-1], duration_pulses=min(notes[-1].duration_pulses, room)))
-
-
-def _check_length(fewest_bars: int, path: Path, bars: int) -> None:
-    if fewest_bars > MAX_TUNE_BARS:
-        raise LimitError(
-            f"the tune in {path} plays for {bars} bars, past the limit of {MAX_TUNE_BARS};"
-            " save just the theme"
-        )
 
 
 def _chord_notes(tune: Tune, typed: Chart | None) -> list[Note]:
