@@ -29,7 +29,7 @@ def run(options: Namespace) -> None:
     dissolves = [cut.seconds for cut in rhythm.cuts if cut.gradual]
     if options.json:
         fields = asdict(rhythm) | {"cuts": rhythm.hard_cut_seconds, "dissolves": dissolves}
-        del fields["fingerprint"]
+        del fields["fingerprint"], fields["detail"]
         print(
             json.dumps(
                 {

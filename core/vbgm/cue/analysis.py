@@ -65,6 +65,8 @@ class Analysis:
     """One from the start of each shot."""
     fingerprint: bytes = field(default=b"", repr=False)
     """What the picture shows from moment to moment; see `vbgm.cue.fingerprint`."""
+    detail: bytes = field(default=b"", repr=False)
+    """The same, with enough of it to know a part of the frame by; see `vbgm.cue.detail`."""
 
     @property
     def hard_cut_seconds(self) -> list[float]:

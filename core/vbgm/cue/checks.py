@@ -2,6 +2,7 @@
 
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import GAIN_LIMITS_DB
+from vbgm.cue.detail import Detail
 from vbgm.cue.fingerprint import PRINT_BYTES, sample_count
 from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import PART_NAMES
@@ -38,6 +39,8 @@ def check_analysis(analysis: Analysis) -> None:
         check_range("a look's time", look.seconds, 0, duration)
     if len(analysis.fingerprint) not in (0, PRINT_BYTES * sample_count(duration)):
         raise InputError("an analysis's fingerprint must be as long as its picture, or empty")
+    if analysis.detail:
+        Detail.of(analysis)
     for span in analysis.speech:
         check_range("the start of speech", span.start_seconds, 0, span.end_seconds)
         check_range("the end of speech", span.end_seconds, 0, duration)

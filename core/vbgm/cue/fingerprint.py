@@ -6,6 +6,7 @@ such broad averages, and they change smoothly enough to be read between samples.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,9 +44,9 @@ def pack(steps: Floats) -> bytes:
 class Trace:
     """Values sampled as a fingerprint is, that can be read at any moment of the picture."""
 
-    def __init__(self, analysis: Analysis, values: Floats) -> None:
+    def __init__(self, analysis: Analysis, values: NDArray[Any] | None = None) -> None:
         cuts = analysis.hard_cut_seconds
-        self.values = values
+        self.values: NDArray[Any] = np.zeros((0, 0)) if values is None else values
         self.edges = np.array([0.0, *cuts, analysis.duration_seconds])
         """Where each shot starts, and where the last one ends."""
         self.seconds: Floats = np.mean(sample_spans(analysis.duration_seconds, cuts), axis=0)
@@ -62,12 +63,12 @@ class Trace:
         """The number of the shot that shows at each time."""
         return np.searchsorted(self.edges[1:-1], seconds, "right")
 
-    def at(self, seconds: Floats) -> Floats:
+    def at(self, seconds: Floats) -> NDArray[Any]:
         """The values at times of any shape, between the nearest samples of the same shot."""
         shots, after = self.shots_at(seconds), np.searchsorted(self.seconds, seconds)
         first, last = self.firsts[shots], self.firsts[shots + 1] - 1
         early, late = (np.clip(index, first, last).clip(0) for index in (after - 1, after))
         apart = np.maximum(self.seconds[late] - self.seconds[early], 1e-9)
-        share = ((seconds - self.seconds[early]) / apart)[..., None]
-        values: Floats = self.values[early] + share * (self.values[late] - self.values[early])
+        share = ((seconds - self.seconds[early]) / apart)[..., None].astype(self.values.dtype)
+        values: NDArray[Any] = self.values[early] + share * (self.values[late] - self.values[early])
         return values

@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from vbgm.cue.analysis import MOTION_RATE_HZ, Analysis, Cut, Look, Speech, VisualBeat
+from vbgm.cue.detail import LONGEST_SECONDS, Detail
 from vbgm.cue.fingerprint import Trace, pack, sample_spans
 from vbgm.support.errors import check_range
 from vbgm.support.limits import MAX_DURATION_SECONDS, check_duration
@@ -93,12 +94,20 @@ def retime(analysis: Analysis, segments: Sequence[Segment]) -> Analysis:
         cuts=tuple(cuts),
         speech=tuple(speech),
         looks=tuple(looks),
+        fingerprint=b"",
+        detail=b"",
     )
     if not (analysis.fingerprint and segments):
-        return replace(played, fingerprint=b"")
+        return played
     seconds = np.mean(sample_spans(start, played.hard_cut_seconds), axis=0)
     firsts, lengths, rates = np.array([astuple(segment) for segment in segments]).T
     starts = np.cumsum(lengths) - lengths
     playing = np.searchsorted(starts, seconds, "right") - 1
     shown_seconds = firsts[playing] + (seconds - starts[playing]) * rates[playing]
-    return replace(played, fingerprint=pack(Trace.of(analysis).at(shown_seconds)))
+    played = replace(played, fingerprint=pack(Trace.of(analysis).at(shown_seconds)))
+    if not analysis.detail or start > LONGEST_SECONDS:
+        return played
+    detail = Detail.of(analysis)
+    cells = Trace(analysis, detail.images.reshape(len(detail.images), -1))
+    images = cells.at(shown_seconds).reshape(-1, *detail.images.shape[1:])
+    return replace(played, detail=replace(detail, images=images).packed())

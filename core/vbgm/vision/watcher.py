@@ -7,7 +7,7 @@ import cv2
 from av.video.frame import VideoFrame
 
 from vbgm.cue.analysis import Analysis, Cut
-from vbgm.vision.appearance import AppearanceMeter
+from vbgm.vision.appearance import AppearanceMeter, DetailMeter
 from vbgm.vision.cuts import CutDetector
 from vbgm.vision.motion import MotionMeter
 from vbgm.vision.pictures import ActiveArea, Image, Reducer
@@ -28,7 +28,7 @@ class Watcher:
         self._reducer, self._area = Reducer(pixel_aspect), ActiveArea()
         self._motion = MotionMeter(self._area)
         self._cuts, self._transitions = CutDetector(self._area), TransitionDetector(self._area)
-        self._appearance = AppearanceMeter(self._area)
+        self._appearance, self._detail = AppearanceMeter(self._area), DetailMeter()
         self._thumbnail_seconds = 0.25
         self._thumbnails: dict[int, tuple[float, Image]] = {}
 
@@ -44,6 +44,7 @@ class Watcher:
         self._cuts.see(picture)
         self._transitions.see(picture)
         self._appearance.see(picture)
+        self._detail.see(picture)
         slot = int(seconds / self._thumbnail_seconds)
         if slot not in self._thumbnails:
             self._thumbnails[slot] = (seconds, self._reducer.thumbnail(frame))
@@ -80,4 +81,5 @@ class Watcher:
             warmth=overall.warmth,
             looks=self._appearance.looks(duration_seconds, [cut.seconds for cut in cuts]),
             fingerprint=self._appearance.fingerprint(duration_seconds, hard),
+            detail=self._detail.finish(duration_seconds, hard),
         )

@@ -70,7 +70,7 @@ def test_footage_is_found_in_a_recut_to_the_frame_even_with_no_fingerprint(old, 
     shots, moves = RECUTS[case]
     new = watched(shots)
     assert in_frames(find_moves(old, new)) == moves
-    by_motion = in_frames(find_moves(replace(old, fingerprint=b""), new))
+    by_motion = in_frames(find_moves(replace(old, fingerprint=b"", detail=b""), new))
     assert {shift for _, _, shift in by_motion} == {shift for _, _, shift in moves}
 
 

@@ -5,29 +5,32 @@
    picture, and those that put its shot's first or last frame on an old cut.
 3. Viterbi's algorithm gives each sample one of those shifts, or none. Changing the shift costs
    little at a cut and much inside a shot, and a cut that falls on an old cut earns a reward.
+
+The pictures are compared by their fingerprints, which is quick, and enough for one that was only
+cut again. One that was also reframed or graded is compared by its detail or, failing that, by its
+rhythm. `likeness` has the three.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import numpy as np
 
 from vbgm.cue.analysis import MOTION_RATE_HZ, Analysis
-from vbgm.revision.recut.similarity import Comparison
+from vbgm.revision.recut.likeness.comparison import MISMATCH, Comparison, Piece
+from vbgm.revision.recut.likeness.details import DetailComparison
+from vbgm.revision.recut.likeness.rhythms import RhythmComparison
+from vbgm.revision.recut.likeness.traces import TraceComparison
 from vbgm.support.arrays import Floats
 
-# These three bound the work for each second of picture.
-PIECE_SAMPLES, PROPOSALS, CARRIED = 25, 4, 6
-# Costs are in samples of new footage, each of which costs 1. They were set with the distances in
-# comparison.py. A sample of other footage, and a plain one that matches:
-MISMATCH, PLAIN_MATCH = 3.0, 0.9
-# Changing the shift inside a shot and at a cut, and the reward for a cut that falls on an old one.
-COSTS_BY_SIGHT = (3.0, 0.6, 0.5)
-# Motion is often alike by chance, so it takes more to change the shift and cuts count for more.
-COSTS_BY_MOTION = (9.0, 5.0, 3.0)
-# Shifts whose errors are within this factor fit equally, and the cuts decide between them.
-TIED_ERRORS = 2.0
+# These bound the work for each piece.
+PROPOSALS, CARRIED = 4, 6
+# The most that the picture's own start or end earns for falling on an old cut.
+END_REWARD = 0.5
+# What is found by detail or by rhythm is used if it is this many times what the fingerprint finds.
+# Detail is the surer, unless the picture has next to no edges. Rhythm is the least sure.
+DETAIL_SHARE, RHYTHM_SHARE = 0.7, 1.25
 # The shift of footage that the old picture does not have.
 _NEW = 1e9
 
@@ -41,12 +44,6 @@ class Move:
     shift_seconds: float
 
 
-@dataclass(frozen=True)
-class _Piece:
-    shot: int
-    samples: slice
-
-
 def find_moves(old: Analysis, new: Analysis) -> tuple[Move, ...]:
     """The footage that two pictures share, in order of new time and not overlapping in it.
 
@@ -54,29 +51,40 @@ def find_moves(old: Analysis, new: Analysis) -> tuple[Move, ...]:
     """
     if not (old.motion and new.motion):
         return ()
-    pair = Comparison(old, new)
-    pieces = [
-        _Piece(shot, slice(start, min(start + PIECE_SAMPLES, last)))
-        for shot, (first, last) in enumerate(pairwise(pair.new.firsts.tolist()))
-        for start in range(first, last, PIECE_SAMPLES)
-    ]
+    by_sight = bool(old.fingerprint and new.fingerprint)
+    strict = TraceComparison(old, new, by_sight=by_sight)
+    shifts = _shifts(strict)
+    if not strict.is_exact(shifts):
+        if old.detail and new.detail:
+            by_detail = _shifts(DetailComparison(old, new))
+            shifts = by_detail if _found(by_detail) >= DETAIL_SHARE * _found(shifts) else shifts
+        if not _found(shifts) or not (old.detail and new.detail):
+            by_rhythm = _shifts(RhythmComparison(old, new))
+            shifts = by_rhythm if _found(by_rhythm) > RHYTHM_SHARE * _found(shifts) else shifts
+    moves = _stretches(strict, np.nan_to_num(shifts, nan=_NEW))
+    return _merged(moves, max(strict.frame_seconds, 1 / (old.frame_rate or 1e9)))
+
+
+def _found(shifts: Floats) -> int:
+    return int(np.sum(~np.isnan(shifts)))
+
+
+def _shifts(pair: Comparison) -> Floats:
+    """Each new sample's shift, or NaN for footage that the old picture does not have."""
     # A shift that only shows itself late in a still shot has to be known at the shot's start too.
-    _, from_later = _sweep(pair, pieces, list(_proposals(pair, pieces)), -1)
-    shifts, _ = _sweep(pair, pieces, from_later, 1)
-    known = shifts != _NEW
-    if np.all(pair.plain[known]) and known.mean() < 0.5:
-        return ()
-    return _merged(_stretches(pair, shifts), max(pair.frame_seconds, 1 / (old.frame_rate or 1e9)))
+    _, from_later = _sweep(pair, list(_proposals(pair)), -1)
+    shifts, _ = _sweep(pair, from_later, 1)
+    return pair.believed(np.where(shifts == _NEW, np.nan, shifts))
 
 
-def _proposals(pair: Comparison, pieces: Sequence[_Piece]) -> Iterator[Floats]:
+def _proposals(pair: Comparison) -> Iterator[Floats]:
     """The shifts worth trying for each piece."""
     nearest = pair.nearest_seconds(PROPOSALS)
     old, new, frame = pair.old, pair.new, pair.frame_seconds
     lengths = np.diff(old.edges)
     by_length = np.argsort(lengths)
     reach = min(round(1 / MOTION_RATE_HZ / frame), 12)
-    for piece in pieces:
+    for piece in pair.pieces:
         seconds = new.seconds[piece.samples]
         votes = np.round((seconds[:, None] - nearest[piece.samples]) * MOTION_RATE_HZ)
         weights = np.broadcast_to(1 / np.arange(1, votes.shape[1] + 1), votes.shape)
@@ -84,10 +92,7 @@ def _proposals(pair: Comparison, pieces: Sequence[_Piece]) -> Iterator[Floats]:
         rough = steps[np.argsort(-np.bincount(voted.ravel(), weights.ravel()))[:PROPOSALS]]
         near = rough[:, None] + np.linspace(-1, 1, 2 * reach + 1)
         trials = np.round(near / MOTION_RATE_HZ / frame) * frame
-        errors = np.minimum(
-            pair.errors(piece.samples, trials.ravel()), pair.tolerance[piece.samples]
-        )
-        misfit = np.log(errors + pair.noise[piece.samples]).sum(axis=1).reshape(trials.shape)
+        misfit = pair.misfits(piece.samples, trials.ravel())[0].sum(axis=1).reshape(trials.shape)
         fitted = trials[np.arange(len(trials)), misfit.argmin(axis=1)]
 
         start, end = new.edges[piece.shot : piece.shot + 2]
@@ -98,14 +103,14 @@ def _proposals(pair: Comparison, pieces: Sequence[_Piece]) -> Iterator[Floats]:
 
 
 def _sweep(
-    pair: Comparison, pieces: Sequence[_Piece], proposals: Sequence[Floats], direction: int
+    pair: Comparison, proposals: Sequence[Floats], direction: int
 ) -> tuple[Floats, list[Floats]]:
     """The cheapest shift for each sample, and each piece's shifts with those carried into it."""
-    inside, at_cut, _ = COSTS_BY_SIGHT if pair.by_sight else COSTS_BY_MOTION
+    inside, at_cut = pair.costs.inside_shot, pair.costs.at_cut
     # The picture is taken to be unchanged until it shows otherwise.
     shifts, totals, shot = np.array([_NEW, 0.0]), np.array([0.0, -0.01]), None
     tried, steps = [], []
-    for piece, proposed in list(zip(pieces, proposals, strict=True))[::direction]:
+    for piece, proposed in list(zip(pair.pieces, proposals, strict=True))[::direction]:
         carried = np.union1d(0, np.argsort(totals, kind="stable")[:CARRIED])
         everything = np.append(shifts[carried], proposed)
         firsts = np.sort(np.unique(np.round(everything, 3), return_index=True)[1])
@@ -126,22 +131,22 @@ def _sweep(
     return np.array(path[::-direction]), tried[::direction]
 
 
-def _costs(pair: Comparison, piece: _Piece, shifts: Floats) -> Floats:
+def _costs(pair: Comparison, piece: Piece, shifts: Floats) -> Floats:
     """The cost of each shift at each of a piece's samples. The first shift is `_NEW`."""
     samples, old, new = piece.samples, pair.old, pair.new
-    errors = pair.errors(samples, shifts)
-    matches = errors < pair.tolerance[samples]
-    misfit = np.log(np.minimum(errors, pair.tolerance[samples]) + pair.noise[samples])
+    misfit, doubt = pair.misfits(samples, shifts)
     misfit -= misfit.min(axis=0)
     first, last = new.firsts[piece.shot : piece.shot + 2]
     # However long the shot, the second term is too small to do more than break a tie.
-    costs = (misfit - np.log(TIED_ERRORS)).clip(0, 1.5) + misfit / (last - first)
-    costs = np.where(matches, costs + PLAIN_MATCH * pair.plain[samples], MISMATCH)
-    reward = (COSTS_BY_SIGHT if pair.by_sight else COSTS_BY_MOTION)[2]
+    costs = (misfit - np.log(pair.costs.tied_errors)).clip(0, 1.5) + misfit / (last - first)
+    costs = np.where(doubt < MISMATCH, costs + doubt, MISMATCH)
     for side, reached in ((0, samples.start == first), (1, samples.stop == last)):
         if reached:
             shots = old.shots_at(new.seconds[samples][-side] - shifts)
             apart = np.abs(new.edges[piece.shot + side] - shifts - old.edges[shots + side])
+            # A version often starts or stops in the middle of a shot.
+            outer = piece.shot + side in (0, len(new.edges) - 1)
+            reward = min(pair.costs.cut_reward, END_REWARD) if outer else pair.costs.cut_reward
             costs[:, -side] -= reward * (1 - apart / pair.frame_seconds).clip(0)
     costs[0] = 1.0
     return costs

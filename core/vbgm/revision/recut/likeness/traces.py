@@ -1,10 +1,11 @@
-"""How well a moment of a new picture matches one of an old picture."""
+"""Two pictures compared by a few numbers for each moment: their fingerprints, or their motion."""
 
 import cv2
 import numpy as np
 
 from vbgm.cue.analysis import MOTION_RATE_HZ, Analysis
 from vbgm.cue.fingerprint import MEANS, Trace, sample_count
+from vbgm.revision.recut.likeness.comparison import MISMATCH, PLAIN_MATCH, Comparison, Costs
 from vbgm.support.arrays import Floats
 
 # The distances below are in a fingerprint's steps. They were set on the labelled clips, re-cut,
@@ -21,17 +22,25 @@ MEAN_WEIGHT = 0.3
 MOTION_REACH = 3
 # Steps for each doubling of motion, and the speed, in frame heights a second, that is only noise.
 MOTION_STEPS, STILL_SPEED = 8.0, 0.01
+# Motion is measured across a cut for up to this long, from the middle of a sample.
+_CUT_SMEAR_SECONDS = 0.3
 # Steps for a visual beat that falls exactly on a sample.
 BEAT_STEPS = 2.0
+# A picture that was only cut again has this share of its samples found, with this many times the
+# noise for their usual error.
+EXACT_SHARE, EXACT_NOISES = 0.97, 1.5
+COSTS_BY_SIGHT = Costs(3.0, 0.6, 0.5, 2.0)
+# Motion is often alike by chance, so it takes more to change the shift and cuts count for more.
+COSTS_BY_MOTION = Costs(9.0, 5.0, 3.0, 2.0)
 
 
-class Comparison:
-    """Two pictures, by their fingerprints where both have one, and otherwise by their motion."""
+class TraceComparison(Comparison):
+    """Two pictures, by their fingerprints or by their motion."""
 
-    def __init__(self, old: Analysis, new: Analysis) -> None:
-        self.by_sight = bool(old.fingerprint and new.fingerprint)
-        self.old, self.new = map(_sight if self.by_sight else _movement, (old, new))
-        self.frame_seconds = 1 / (new.frame_rate or old.frame_rate or MOTION_RATE_HZ)
+    def __init__(self, old: Analysis, new: Analysis, *, by_sight: bool) -> None:
+        super().__init__(old, new)
+        self.by_sight, self.costs = by_sight, COSTS_BY_SIGHT if by_sight else COSTS_BY_MOTION
+        self.old, self.new = map(_sight if by_sight else _movement, (old, new))
         values, seconds = self.new.values, self.new.seconds
         # Fast footage cannot be read exactly between samples.
         earlier, later = (
@@ -51,11 +60,29 @@ class Comparison:
         self.tolerance = (2 * NOISE) ** 2 + (PATTERN_SHARE * pattern) ** 2 + allowed**2
         """For each new sample, the squared distance past which it is other footage."""
 
-    def errors(self, samples: slice, shifts_seconds: Floats) -> Floats:
-        """Squared distances, shape (shifts, samples), of new samples from the old picture."""
+    def misfits(self, samples: slice, shifts_seconds: Floats) -> tuple[Floats, Floats]:
+        """The error is the squared distance from the old picture."""
         seconds = self.new.seconds[samples] - shifts_seconds[:, None]
         errors = np.sum((self.old.at(seconds) - self.new.values[samples]) ** 2, axis=2)
-        return np.where((seconds < 0) | (seconds > self.old.edges[-1]), np.inf, errors)
+        tolerance = self.tolerance[samples]
+        matches = (errors < tolerance) & ~self.outside(seconds)
+        misfits = np.log(np.where(matches, errors, tolerance) + self.noise[samples])
+        return misfits, np.where(matches, PLAIN_MATCH * self.plain[samples], MISMATCH)
+
+    def believed(self, shifts_seconds: Floats) -> Floats:
+        """Plain cards alone are believed only if they are most of the picture."""
+        known = ~np.isnan(shifts_seconds)
+        chance = np.all(self.plain[known]) and known.mean() < 0.5
+        return shifts_seconds * np.nan if chance else shifts_seconds
+
+    def is_exact(self, shifts_seconds: Floats) -> bool:
+        """Whether those shifts give the whole new picture, as nearly as compression allows."""
+        known = ~np.isnan(shifts_seconds)
+        if known.mean() < EXACT_SHARE:
+            return False
+        old = self.old.at((self.new.seconds - shifts_seconds)[known])
+        errors = np.sum((old - self.new.values[known]) ** 2, axis=1)
+        return bool(np.median(errors / self.noise[known]) < EXACT_NOISES)
 
     def nearest_seconds(self, count: int) -> Floats:
         """For each new sample, the times of the `count` old ones that are most like it."""
@@ -77,6 +104,21 @@ class Comparison:
         return nearest
 
 
+def speed_levels(analysis: Analysis) -> Floats:
+    """Each sample's motion, in steps that are the same share of any speed."""
+    count = sample_count(analysis.duration_seconds)
+    speeds = np.array(analysis.motion[:count] or [0.0])
+    speeds = np.pad(speeds, (0, count - len(speeds)), "edge")
+    # Speed beside a cut is partly the other shot's, by a share that depends on the edit.
+    trace = Trace(analysis)
+    shots = trace.shots_at(trace.seconds)
+    first = np.searchsorted(trace.seconds, trace.edges + _CUT_SMEAR_SECONDS)[shots]
+    last = np.searchsorted(trace.seconds, trace.edges - _CUT_SMEAR_SECONDS)[shots + 1] - 1
+    clear = np.where(first <= last, np.arange(count).clip(first, last), np.arange(count))
+    levels: Floats = MOTION_STEPS * np.log2(speeds[clear] + STILL_SPEED)
+    return levels
+
+
 def _sight(analysis: Analysis) -> Trace:
     trace = Trace.of(analysis)
     trace.values[:, :MEANS] *= MEAN_WEIGHT
@@ -85,9 +127,8 @@ def _sight(analysis: Analysis) -> Trace:
 
 def _movement(analysis: Analysis) -> Trace:
     """Each moment's speed, how the speed around it differs, and its visual beat."""
-    count = sample_count(analysis.duration_seconds)
-    speeds = np.array(analysis.motion[:count] or [0.0])
-    levels = MOTION_STEPS * np.log2(np.pad(speeds, (0, count - len(speeds)), "edge") + STILL_SPEED)
+    levels = speed_levels(analysis)
+    count = len(levels)
     trace = Trace(analysis, levels[:, None])
     shots = trace.shots_at(trace.seconds)
     first, last = trace.firsts[shots, None], trace.firsts[shots + 1, None] - 1
