@@ -21,7 +21,7 @@ from vbgm.cue.analysis import MOTION_RATE_HZ, Analysis
 from vbgm.revision.recut.likeness.comparison import MISMATCH, Comparison, Piece
 from vbgm.revision.recut.likeness.details import DetailComparison
 from vbgm.revision.recut.likeness.rhythms import RhythmComparison
-from vbgm.revision.recut.likeness.traces import TraceComparison
+from vbgm.revision.recut.likeness.traces import TraceComparison, both_have_fingerprints
 from vbgm.support.arrays import Floats
 
 # These bound the work for each piece.
@@ -51,18 +51,30 @@ def find_moves(old: Analysis, new: Analysis) -> tuple[Move, ...]:
     """
     if not (old.motion and new.motion):
         return ()
-    by_sight = bool(old.fingerprint and new.fingerprint)
-    strict = TraceComparison(old, new, by_sight=by_sight)
+    strict = TraceComparison(old, new)
     shifts = _shifts(strict)
     if not strict.is_exact(shifts):
-        if old.detail and new.detail:
-            by_detail = _shifts(DetailComparison(old, new))
-            shifts = by_detail if _found(by_detail) >= DETAIL_SHARE * _found(shifts) else shifts
-        if not _found(shifts) or not (old.detail and new.detail):
-            by_rhythm = _shifts(RhythmComparison(old, new))
-            shifts = by_rhythm if _found(by_rhythm) > RHYTHM_SHARE * _found(shifts) else shifts
+        shifts = _looked_closer(old, new, shifts)
     moves = _stretches(strict, np.nan_to_num(shifts, nan=_NEW))
     return _merged(moves, max(strict.frame_seconds, 1 / (old.frame_rate or 1e9)))
+
+
+def _looked_closer(old: Analysis, new: Analysis, shifts: Floats) -> Floats:
+    """The shifts of a picture that those found by its fingerprint or motion do not explain."""
+    if old.detail and new.detail:
+        by_detail = _shifts(DetailComparison(old, new))
+        shifts = by_detail if _found(by_detail) >= DETAIL_SHARE * _found(shifts) else shifts
+        if _found(shifts):
+            return shifts
+    by_rhythm = _shifts(RhythmComparison(old, new))
+    if _found(by_rhythm) > RHYTHM_SHARE * _found(shifts):
+        return by_rhythm
+    # A fingerprint can tell that a shot is new, and motion alone cannot.
+    return (
+        shifts
+        if both_have_fingerprints(old, new)
+        else np.where(np.isnan(shifts), by_rhythm, shifts)
+    )
 
 
 def _found(shifts: Floats) -> int:

@@ -104,7 +104,7 @@ class Recut:
         else:
             shift = self.shift_over(hit.seconds, hit.seconds + _EDGE_SECONDS)
             starts = [] if shift is None else [hit.seconds + shift]
-        return replace(hit, seconds=starts[0]) if starts else None
+        return replace(hit, seconds=round(starts[0], 6)) if starts else None
 
     def _ending(self, hit: Hit) -> Hit:
         """An "end" hit stays as far from the end, but a cut-down shrinks a long silence with it."""

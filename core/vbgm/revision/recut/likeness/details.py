@@ -105,12 +105,8 @@ class DetailComparison(Comparison):
                 better = evidence > still[samples]
                 still[samples][better] = evidence[better]
                 changing[samples][better] = _sums(_changes(new), _changes(old))[better]
-        evidence = np.array(
-            [
-                np.quantile(still[run], 0.75) + evidence_of(*changing[run].sum(axis=0))
-                for run in runs
-            ]
-        )
+        evidence = np.array([np.quantile(still[run], 0.75) for run in runs])
+        evidence += [evidence_of(*changing[run].sum(axis=0)) for run in runs]
         sure = evidence.max(initial=0) >= SURE
         return only_in(compress(runs, sure & (evidence >= LIKELY)), shifts_seconds)
 

@@ -85,8 +85,8 @@ class Overlay:
 
 def correlation_of(products: Singles, energy: Singles, other_energy: Singles) -> Singles:
     """Of two sets of slopes, from their product and each one's with itself."""
-    both = np.sqrt((energy + 0.1) * (other_energy + 0.1), dtype=np.float32)
-    return products / both
+    both = np.sqrt((energy + 0.1) * (other_energy + 0.1))
+    return (products / both).astype(np.float32, copy=False)
 
 
 def evidence_of(products: Singles, energy: Singles, other_energy: Singles) -> Singles:

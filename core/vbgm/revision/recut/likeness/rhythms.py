@@ -11,7 +11,7 @@ import numpy as np
 from vbgm.cue.analysis import MOTION_RATE_HZ, Analysis
 from vbgm.cue.fingerprint import Trace
 from vbgm.revision.recut.likeness.comparison import MISMATCH, Comparison, Costs, only_in, runs_of
-from vbgm.revision.recut.likeness.traces import speed_levels
+from vbgm.revision.recut.likeness.traces import both_have_fingerprints, speed_levels
 from vbgm.support.arrays import Floats
 
 # The figures below were set on the real clips; docs/recuts.md has the result.
@@ -39,7 +39,7 @@ class RhythmComparison(Comparison):
 
     def __init__(self, old: Analysis, new: Analysis) -> None:
         super().__init__(old, new)
-        by_sight = bool(old.fingerprint and new.fingerprint)
+        by_sight = both_have_fingerprints(old, new)
         self.old, self.new = (_changes(each, by_sight=by_sight) for each in (old, new))
 
     def nearest_seconds(self, count: int) -> Floats:
@@ -47,9 +47,8 @@ class RhythmComparison(Comparison):
         old, nearest = self.old.values, []
         for piece in self.pieces:
             new = self.new.values[piece.samples]
-            sums = sum(
-                np.correlate(np.pad(a, len(b)), b) for a, b in zip(old.T, new.T, strict=True)
-            )
+            padded = np.pad(old, ((len(new), len(new)), (0, 0)))
+            sums = np.sum(list(map(np.correlate, padded.T, new.T)), axis=0)
             peaks = np.where((sums >= np.roll(sums, 1)) & (sums > np.roll(sums, -1)), sums, -np.inf)
             firsts = np.resize(np.argsort(-peaks)[:count], count) - len(new)
             nearest.append((firsts + np.arange(len(new))[:, None] + 0.5) / MOTION_RATE_HZ)

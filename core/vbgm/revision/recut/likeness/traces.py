@@ -22,8 +22,11 @@ MEAN_WEIGHT = 0.3
 MOTION_REACH = 3
 # Steps for each doubling of motion, and the speed, in frame heights a second, that is only noise.
 MOTION_STEPS, STILL_SPEED = 8.0, 0.01
-# Motion is measured across a cut for up to this long, from the middle of a sample.
-_CUT_SMEAR_SECONDS = 0.3
+# Less footage than this is often alike by chance, unless it is half of the picture.
+LEAST_SAMPLES = 10
+# Motion is measured across a cut from this long before it, and until this long after it if the new
+# shot is still.
+_BEFORE_CUT_SECONDS, _AFTER_CUT_SECONDS = 0.15, 0.55
 # Steps for a visual beat that falls exactly on a sample.
 BEAT_STEPS = 2.0
 # A picture that was only cut again has this share of its samples found, with this many times the
@@ -37,9 +40,10 @@ COSTS_BY_MOTION = Costs(9.0, 5.0, 3.0, 2.0)
 class TraceComparison(Comparison):
     """Two pictures, by their fingerprints or by their motion."""
 
-    def __init__(self, old: Analysis, new: Analysis, *, by_sight: bool) -> None:
+    def __init__(self, old: Analysis, new: Analysis) -> None:
         super().__init__(old, new)
-        self.by_sight, self.costs = by_sight, COSTS_BY_SIGHT if by_sight else COSTS_BY_MOTION
+        by_sight = both_have_fingerprints(old, new)
+        self.costs = COSTS_BY_SIGHT if by_sight else COSTS_BY_MOTION
         self.old, self.new = map(_sight if by_sight else _movement, (old, new))
         values, seconds = self.new.values, self.new.seconds
         # Fast footage cannot be read exactly between samples.
@@ -52,8 +56,8 @@ class TraceComparison(Comparison):
             np.linalg.norm(values - earlier, axis=1) * (np.diff(shots, prepend=0) == 0),
             np.linalg.norm(values - later, axis=1) * (np.diff(shots, append=0) == 0),
         )
-        pattern = np.linalg.norm(values[:, MEANS if self.by_sight else 1 :], axis=1)
-        self.plain = pattern < (PLAIN if self.by_sight else PLAIN / 2)
+        pattern = np.linalg.norm(values[:, MEANS if by_sight else 1 :], axis=1)
+        self.plain = pattern < (PLAIN if by_sight else PLAIN / 2)
         self.noise = NOISE**2 + (0.1 * change) ** 2
         """For each new sample, the squared distance that says nothing about timing."""
         allowed = np.minimum(0.5 * change, PATTERN_SHARE * pattern)
@@ -70,9 +74,9 @@ class TraceComparison(Comparison):
         return misfits, np.where(matches, PLAIN_MATCH * self.plain[samples], MISMATCH)
 
     def believed(self, shifts_seconds: Floats) -> Floats:
-        """Plain cards alone are believed only if they are most of the picture."""
+        """Plain cards alone, or a moment, are believed only if they are most of the picture."""
         known = ~np.isnan(shifts_seconds)
-        chance = np.all(self.plain[known]) and known.mean() < 0.5
+        chance = (np.all(self.plain[known]) or known.sum() < LEAST_SAMPLES) and known.mean() < 0.5
         return shifts_seconds * np.nan if chance else shifts_seconds
 
     def is_exact(self, shifts_seconds: Floats) -> bool:
@@ -104,18 +108,24 @@ class TraceComparison(Comparison):
         return nearest
 
 
+def both_have_fingerprints(old: Analysis, new: Analysis) -> bool:
+    """A cue of format 1 has none."""
+    return bool(old.fingerprint and new.fingerprint)
+
+
 def speed_levels(analysis: Analysis) -> Floats:
     """Each sample's motion, in steps that are the same share of any speed."""
     count = sample_count(analysis.duration_seconds)
     speeds = np.array(analysis.motion[:count] or [0.0])
     speeds = np.pad(speeds, (0, count - len(speeds)), "edge")
-    # Speed beside a cut is partly the other shot's, by a share that depends on the edit.
+    # A still shot seems to move beside a cut, by a share of the other shot's speed.
     trace = Trace(analysis)
     shots = trace.shots_at(trace.seconds)
-    first = np.searchsorted(trace.seconds, trace.edges + _CUT_SMEAR_SECONDS)[shots]
-    last = np.searchsorted(trace.seconds, trace.edges - _CUT_SMEAR_SECONDS)[shots + 1] - 1
+    first = np.searchsorted(trace.seconds, trace.edges + _AFTER_CUT_SECONDS)[shots]
+    last = np.searchsorted(trace.seconds, trace.edges - _BEFORE_CUT_SECONDS)[shots + 1] - 1
     clear = np.where(first <= last, np.arange(count).clip(first, last), np.arange(count))
-    levels: Floats = MOTION_STEPS * np.log2(speeds[clear] + STILL_SPEED)
+    speeds = np.where(speeds[clear] < STILL_SPEED, speeds[clear], speeds)
+    levels: Floats = MOTION_STEPS * np.log2(speeds + STILL_SPEED)
     return levels
 
 
