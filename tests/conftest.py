@@ -24,8 +24,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_settings(tmp_path_factory):
-    """The tests neither find nor disturb the servers, tokens and cache of whoever runs them."""
-    for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME", "VBGM_CACHE"):
+    """The tests neither find nor disturb the servers, tokens and cache of whoever runs them.
+
+    Each worker has its own, as it has its own server on a free port, so workers cannot meet either.
+    """
+    for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "VBGM_CACHE"):
         os.environ[name] = str(tmp_path_factory.mktemp("settings"))
 
 

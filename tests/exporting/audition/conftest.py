@@ -62,6 +62,8 @@ def chromium():
 @pytest.fixture
 def page(chromium):
     yield Page(chromium)
-    errors = [entry for entry in chromium.get_log("browser") if entry["source"] != "network"]
+    errors = [
+        each["message"] for each in chromium.get_log("browser") if each["source"] != "network"
+    ]
     chromium.get("about:blank")
-    assert errors == []
+    assert not errors, "\n".join(errors)

@@ -101,7 +101,7 @@ def test_a_selected_audio_item_is_the_temp_track_as_it_plays(
     reaper.project.add_item(write_two_songs(tmp_path / "temp.wav"), **placing).take.values |= values
     reaper.run(action)
     heard = cue_of(reaper).brief.like
-    assert (heard.tempo_bpm, heard.key) == (pytest.approx(bpm, rel=0.02), f"{key} major")
+    assert (heard.tempo_bpm, str(heard.key)) == (pytest.approx(bpm, rel=0.02), f"{key} major")
 
 
 @pytest.mark.parametrize("sound", ["split off", "grouped", "aligned"])
