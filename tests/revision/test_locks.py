@@ -76,6 +76,13 @@ def test_a_loop_has_its_exact_length_whatever_is_locked(score, scene, from_the_e
         assert {(bar.ticks, round(bar.bpm)) for bar in bars} == {(16, round(bars[0].bpm))}
 
 
+def test_a_loop_around_a_lock_is_at_the_tempo_that_was_last_given(score):
+    slow = vbgm.revise(vbgm.revise(score(duration=14, tempo=120), lock="1"), tempo=70)
+    loop = vbgm.revise(slow, loop=True)
+    assert slow.sheet.tempo_map.base_bpm == pytest.approx(70)
+    assert [round(bar.bpm) for bar in loop.sheet.tempo_map.bars] == [69] * 4
+
+
 @pytest.mark.parametrize("change", [{"duration": 13}, {"duration": 31}, {"tempo": 80}, {"end": 15}])
 def test_a_locked_ending_still_ends_the_music_and_rings_as_long(score, change):
     cue = score(duration=20)

@@ -106,10 +106,9 @@ def summary(cue: Cue) -> str:
     for lock in brief.locks:
         span = _span(lock.start_seconds, lock.end_seconds)
         lines.append(f"Locked: {', '.join(lock.parts) or 'every part'}, {span}")
-    if brief.loop and brief.tempo_bpm and abs(sheet.tempo_map.base_bpm - brief.tempo_bpm) > 0.05:
-        lines.append(
-            f"The tempo is {sheet.tempo_map.base_bpm:.2f} BPM, so that whole bars fill the loop"
-        )
+    bpm = sheet.tempo_map.played[0].bpm
+    if brief.loop and brief.tempo_bpm and not brief.scenes and abs(bpm - brief.tempo_bpm) > 0.05:
+        lines.append(f"The tempo is {bpm:.2f} BPM, so that whole bars fill the loop")
     if brief.minds_speech and cue.rhythm.speech:
         talked = sum(span.end_seconds - span.start_seconds for span in cue.rhythm.speech)
         lines.append(f"Ducked under {talked:.1f} s of speech")

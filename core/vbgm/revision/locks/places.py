@@ -7,14 +7,16 @@ closing chord closes the music again where it can, and is an ordinary bar where 
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, takewhile
+from statistics import median
 
 from vbgm.composer.note_ends import END_MARGIN_SECONDS
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet, ScenePlan
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
+from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK, TempoBar
 from vbgm.revision.bar_spans import bar_numbers, locked_notes, pulses_into, runs_of
 from vbgm.revision.pins import pin_at, span_of_bar, stretch_at, suits
@@ -78,17 +80,21 @@ def place_locks(
     if steady := one_loop and len(fitting) < len(cue.sheet.bars):
         fitting, paces = {}, _loop_paces(cue.sheet, direction.stretches[0].scene)
     blocks = _blocks(cue, direction, recut, fitting, locked, cut_down=cut_down, steady=steady)
-    rings = {
-        bar: max((note.end_pulses for notes in parts.values() for note in notes), default=0)
-        for bar, parts in locked_notes(cue, locked).items()
-    }
+    notes = locked_notes(cue, locked)
+    spans = {bar: _pulses_sounded(parts.values()) for bar, parts in notes.items()}
     for meets_hits in (True, False):
         for pace in paces:
-            placer = _Placer(cue.sheet, direction, rings, pace, new_key, meets_hits)
+            placer = _Placer(cue.sheet, direction, spans, pace, new_key, meets_hits)
             if held := placer.place(blocks):
                 return held, _clear_of(held, fitting, direction.stretches)
     numbers = bar_numbers(cue.sheet, locked)
     raise InputError(f"there is no room for locked {numbers}; unlock first, or allow more time")
+
+
+def _pulses_sounded(parts: Iterable[Sequence[Note]]) -> range:
+    notes = [note for part in parts for note in part]
+    first = min((note.onset_pulses for note in notes), default=0)
+    return range(first, max((note.end_pulses for note in notes), default=0))
 
 
 def _refuse_the_impossible(
@@ -142,7 +148,10 @@ def _paces(sheet: CueSheet) -> list[_Pace]:
 
 def _loop_paces(sheet: CueSheet, scene: ScenePlan) -> list[_Pace]:
     """The tempos at which whole bars fill a loop, from the nearest up."""
-    base = full_bar(scene, sheet.tempo_map.base_bpm)
+    played = (
+        bar for bar, plan in zip(sheet.tempo_map.played, sheet.bars, strict=True) if plan.parts
+    )
+    base = full_bar(scene, median(bar.bpm for bar in played))
     if not suits(base, sheet.whole or sheet.scenes[0], scene):
         base = full_bar(scene, sum(scene.tempo_range_bpm) / 2)
     seconds = scene.end_seconds - scene.start_seconds
@@ -233,8 +242,8 @@ def _clear_of(
 class _Placer:
     sheet: CueSheet
     direction: Direction
-    ring_pulses: Mapping[int, int]
-    """For each locked bar, how long after its start its locked notes have all ended."""
+    sounded: Mapping[int, range]
+    """For each locked bar, the pulses from its start over which its locked notes sound."""
     pace: _Pace
     new_key: bool
     meets_hits: bool
@@ -284,7 +293,7 @@ class _Placer:
         def cost(option: tuple[float, bool, _Passage]) -> tuple[bool, float]:
             start, closes, passage = option
             seconds = abs(start - block.wanted_seconds)
-            if seconds and not closes:
+            if seconds > _SEARCH_SECONDS and not closes:
                 covered = bisect_left(hits, start + length) - bisect_left(hits, start)
                 seconds += _HIT_COST_SECONDS * covered
             seconds += sum(_PUSH_COST * max(start + length - b.wanted_seconds, 0) for b in later)
@@ -293,11 +302,14 @@ class _Placer:
             )
             return is_ending and not (closes and passage is passages[-1]), seconds
 
+        # A hit that is struck ahead of its bar needs music before it.
+        ahead = self.sounded[block.bars[0]].start < -PULSES_PER_TICK // 2
         options = [
             (start, closes, passage)
             for passage in passages
             for closes, starts in ((False, self._starts), (True, self._closing_starts))
             for start in starts(block, passage, now)
+            if not ahead or start > passage[0].scene.start_seconds + SAME_SECONDS
         ]
         for start, closes, passage in sorted(options, key=cost):
             if pins := self._laid(block, start, passage, closes=closes):
@@ -329,7 +341,7 @@ class _Placer:
             return
         scene = stretch.scene
         pulse_seconds = self.pace(last, scene, scene).pulse_seconds
-        ring = self.ring_pulses[last] * pulse_seconds + END_MARGIN_SECONDS
+        ring = self.sounded[last].stop * pulse_seconds + END_MARGIN_SECONDS
         downbeat = scene.end_seconds - max(ring, _shortest_ring(stretch))
         on_hit = False
         if stretch.closing_seconds is not None:
@@ -385,15 +397,14 @@ class _Placer:
 
     def _rings_out(self, block: _Block, pins: Sequence[Pin], passage: _Passage) -> bool:
         """Whether every locked note has time to end, however slow the bars after its own are."""
-        last = passage[-1].scene
-        slowest = full_bar(last, last.tempo_range_bpm[0]).pulse_seconds
+        last, over = passage[-1].scene, 0.0
         for bar, pin in zip(block.bars, pins, strict=True):
-            own, ring = pin.bar.pulse_seconds, self.ring_pulses[bar] - 0.5
-            over = 0 if pin.final else max(ring - pin.bar.ticks * PULSES_PER_TICK, 0)
-            ended = pin.start_seconds + (ring - over) * own + over * max(own, slowest) * _MAX_BEND
-            if ended > last.end_seconds:
-                return False
-        return True
+            over = max(over, self.sounded[bar].stop - 0.5) - pin.bar.ticks * PULSES_PER_TICK
+        pulse_seconds = pins[-1].bar.pulse_seconds
+        if over > 0 and not pins[-1].final:
+            slowest = full_bar(last, last.tempo_range_bpm[0])
+            pulse_seconds = max(pulse_seconds, slowest.pulse_seconds) * _MAX_BEND
+        return pins[-1].end_seconds + over * pulse_seconds <= last.end_seconds
 
     def _ends_as_before(self, block: _Block, passage: _Passage) -> bool:
         """Whether the music goes on after the block's own place just as long as it did."""

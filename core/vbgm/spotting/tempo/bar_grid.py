@@ -22,6 +22,8 @@ MIN_AUDIBLE_SECONDS = 0.02
 SAME_SECONDS = 0.015
 # Up to this many bars, a gap beside a pin would need a tempo a quarter faster to hold a whole one.
 _SHORT_GAP_BARS = 0.8
+# A phrase bends by up to 4% from the base tempo, and a little more to make a hit exact.
+_BEND = 0.05
 # A loop's bars last its length to within this, which is what rounding beats to microseconds leaves.
 _LOOP_SLACK_SECONDS = 0.0005
 
@@ -191,7 +193,11 @@ class _Builder:
         if self._brief.loop and abs(end_seconds - self._now) > _LOOP_SLACK_SECONDS:
             self._stretch_until(end_seconds)
         lead_in = _bars_lasting(self._start, self._bars[0], short_first=True)
-        base_bpm = round(self._base_bpm or next(iter(self._tempos), self._bars[0].bpm), 3)
+        # An earlier take's base tempo holds for as long as some bar is near it.
+        still_near = (
+            bpm for bpm in self._tempos[:1] for bar in self._bars if abs(bar.bpm / bpm - 1) < _BEND
+        )
+        base_bpm = round(self._base_bpm or next(still_near, self._bars[0].bpm), 3)
         return BarGrid(
             TempoMap((*lead_in, *self._bars), len(lead_in), base_bpm),
             tuple(stretches),
