@@ -36,13 +36,14 @@ from vbgm.support.errors import InputError
 TESTS = Path(__file__).parent.parent
 SMALL_MODEL = str(TESTS / "stored" / "format1")
 CHANGES_IN_A_CHAIN = 4
-TUNE = Tune(
-    tuple(
-        Note(960 * beat, 900, pitch, 80) for beat, pitch in enumerate([60, 64, 67, 72, 71, 67, 62])
-    ),
-    Key(0, False),
-)
-# With a number, a cue has that many seconds of the example's picture.
+TUNES = [
+    Tune(tuple(Note(960 * beat, 900, pitch, 80) for beat, pitch in enumerate(pitches)), key)
+    for pitches, key in (
+        ([60, 64, 67, 72, 71, 67, 62, 67, 69, 65, 60], Key(0, minor=False)),
+        ([62, 65, 69, 62], Key(2, minor=True)),
+    )
+]
+# A "picture" is that many seconds of the example, and a "melody" is one of the tunes.
 STARTS: list[dict[str, Any]] = [
     {"duration": 16},
     {"duration": 18, "scene": "6-9=silent"},
@@ -51,7 +52,7 @@ STARTS: list[dict[str, Any]] = [
     {"duration": 18, "tempo": 120, "hit": ["5.3=stop", "15.4=end"]},
     {"duration": 16, "scene": ["0-6=energetic", "6-16=calm, key:Eb"]},
     {"duration": 14, "chords": "C G Am F", "swing": 0.6},
-    {"duration": 15, "tune": TUNE, "instruments": "piano,bass"},
+    {"duration": 15, "melody": 0, "instruments": "piano,bass"},
     {"duration": "6bars", "metre": "3/4"},
     {"duration": 20, "start": 2.2, "end": 16, "instruments": "piano"},
     {"picture": 16},
@@ -110,12 +111,14 @@ def _example() -> Analysis:
 @cache
 def _first_cue(index: int, seed: int, model: str) -> Cue:
     options: Change = STARTS[index] | {"genre": "pop", "seed": seed, "model": model}
-    seconds, tune = options.pop("picture", None), options.pop("tune", None)
+    seconds, tune = options.pop("picture", None), options.pop("melody", None)
     picture = retime(_example(), [Segment(0, seconds)]) if seconds else None
     job = score_request(picture, read_values(options, "score")).job
     assert job.brief
     assert isinstance(job.picture, Analysis)
-    return pipeline.score(job.picture, replace(job.brief, tune=tune))
+    return pipeline.score(
+        job.picture, replace(job.brief, tune=None if tune is None else TUNES[tune])
+    )
 
 
 def _bars(cue: Cue, rng: Random) -> str:
@@ -145,7 +148,7 @@ def _change(cue: Cue, rng: Random) -> Change:
     whole = not (cue.brief.start_seconds or cue.brief.end_seconds)
     words, for_bars = rng.choice(WORDS), rng.choice(FOR_BARS)
     kinds: list[list[Any]] = [
-        [_keeping(cue, rng)] * 4 + [{"unlock": _bars(cue, rng)}],
+        [_keeping(cue, rng)] * 4 + [{"unlock": _bars(cue, rng)}, {"unlock": "all"}],
         [{"scene": f"{at}-{at + rng.uniform(0.5, 5):.2f}={words}"}] * 4 + [{"scene": "none"}],
         [{"hit": [f"{at}={rng.choice(['accent', 'stop', 'section'])}"]}, {"hit": f"{later}=end"}],
         [{"duration": round(rng.uniform(4, 24), 1)}] * 3
@@ -171,6 +174,7 @@ def _change(cue: Cue, rng: Random) -> Change:
             {"swing": rng.choice([0, 1])},
             {"chords": rng.choice(["Dm7 G7 Cmaj7 A7", "none"])},
             {"tune": "none"},
+            {"melody": rng.randrange(len(TUNES))},
         ],
     ]
     # The last kind has the most in it, and one change in five is two at once.
@@ -207,13 +211,15 @@ def _checked(cue: Cue, change: Change, seed: int) -> Cue:
         options["gain"] = cue.brief.gain_db
     if spans := options.pop("recut", None):
         picture = retime(cue.rhythm, [Segment(a, max(b - a, 0.5)) for a, b in spans])
+    tune = {"tune": TUNES[options.pop("melody")]} if "melody" in options else {}
+    options |= {"gain": 0} if tune else {}
     job = revise_request(cue, read_values(options, "revise"), picture).job
     assert job.brief
     assert job.cue
     assert job.picture is None or isinstance(job.picture, Analysis)
     revised, lines = pipeline.revise(
         job.cue,
-        replace(job.brief, seed=seed),
+        job.brief.with_given(seed=seed, **tune),
         analysis=job.picture,
         bars=job.bars,
         parts=job.parts,
@@ -223,12 +229,16 @@ def _checked(cue: Cue, change: Change, seed: int) -> Cue:
         check_cue(revised)
     except InputError as error:
         raise ChainError(f"the cue would not open: {error}") from error
-    if change.keys() & {"lock", "edit"}:
+    # A hit that a lock has kept out is played once the lock is gone.
+    freed = "unlock" in change and not any(
+        hit.problem for hit in cue.sheet.hits if not hit.detected
+    )
+    if freed or change.keys() & {"lock", "edit"}:
         _require(
             notes_by_bar(revised) == notes_by_bar(cue), "a lock or an edit changes no other note"
         )
     keyed = any(scene.key for scene in cue.brief.scenes) and "scene" in change
-    new_key = keyed or "key" in str(change) or bool(change.keys() & {"chords", "tune"})
+    new_key = keyed or "key" in str(change) or bool(change.keys() & {"chords", "tune", "melody"})
     _check_locks(job.cue, revised, may_move=new_key)
     _check_timing(revised)
     _check_summary(cue, revised, "\n".join([summary(revised), *lines]))

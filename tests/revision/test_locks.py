@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from mido import MidiFile
 
 import vbgm
 from listening import level_db, onset_seconds, read_sound
@@ -132,6 +133,21 @@ def test_a_closing_chord_that_is_struck_ahead_of_its_bar_is_kept_whole(score):
     locked = vbgm.revise(cue, lock=str(closings(cue)[0]))
     assert locked.score == cue.score
     assert held(vbgm.revise(locked, seed=5)) == held(locked)
+
+
+def test_notes_edited_in_a_midi_file_outlast_a_cut_down_a_loop_and_a_new_take(score, tmp_path):
+    cue = score(duration=20, instruments="piano,bass")
+    path = vbgm.export(cue, formats="mid", output=tmp_path)[".mid"]
+    file = MidiFile(path)
+    bass = next(track for track in file.tracks if track.name.lower() == "bass")
+    first = [at for at, each in enumerate(bass) if each.type == "note_on" and each.velocity][-4]
+    bass[first].velocity = 3
+    file.save(path)
+    new = edited = vbgm.revise(cue, notes=path)
+    for change in ({"duration": 9}, {"loop": True}, {"seed": 7}):
+        new = vbgm.revise(new, **change)
+        assert held(new) == held(edited)
+        assert 3 in [note.velocity for note in new.score.tracks[0].notes]
 
 
 def test_a_stop_gives_way_to_a_locked_bar(score):

@@ -37,6 +37,7 @@ def test_the_first_line_names_the_moods_and_keys_that_are_played(small_model, sc
         ({"scene": "8-12=sad"}, "--hit 4=end", "The scene at 0:08.000 is outside the music"),
         ({"scene": "4-8=sad"}, "--scene none", "Dropped: the scene 'sad' at 0:04.000"),
         ({"scene": "4-8=sad"}, "--scene 4-8=piano", "Dropped: the scene 'sad' at 0:04.000"),
+        ({"tempo": 120}, "--scene 4-10=silent", "Now silent: bars 3-5"),
         ({"chords": "C F"}, "--chords none", "Dropped: your chords"),
         ({"instruments": "piano,bass"}, "--instruments piano", "No longer playing: bass"),
         (
@@ -79,3 +80,8 @@ def test_a_stop_ends_where_the_next_scene_starts(small_model, options, resumes):
     (rest,) = cue.sheet.rests
     after = [at for at in onset_seconds(cue) if at > rest.start_seconds + 0.01]
     assert (rest.end_seconds, after[0]) == pytest.approx((resumes, resumes), abs=0.03)
+
+
+def test_an_end_hit_just_ahead_of_a_scene_ends_the_music(small_model):
+    cue = vbgm.score(duration=20, scene="8=sad", hit="7.99=end", seed=1, model=small_model)
+    assert cue.sheet.closing_seconds == pytest.approx(7.99, abs=0.011)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from vbgm.cue.fit import IN_SILENCE
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import ANY_GENRE, CueSheet, HitFit, ScenePlan
+from vbgm.cue.tune import Tune
 from vbgm.music.metre import COMMON_TIME
 from vbgm.music.tempo import TempoBar
 
@@ -96,7 +97,7 @@ def summary(cue: Cue) -> str:
             f"Heard in the temp track: {like.tempo_bpm:.0f} BPM, {key}, {like.metre}, {feel}"
         )
     if brief.tune:
-        stated = sum(len(brief.tune.bars) - 1 in plan.tune_bars for plan in sheet.bars)
+        stated = _statements(brief.tune, sheet)
         lines.append(
             f"Your tune is stated {stated} time{'s' * (stated > 1)}"
             if stated
@@ -121,6 +122,15 @@ def summary(cue: Cue) -> str:
     if unlisted:
         lines.append(f"  and {len(unlisted)} more cuts, in the cue file")
     return "\n".join(lines)
+
+
+def _statements(tune: Tune, sheet: CueSheet) -> int:
+    """How often the tune is played from its first full bar to its last."""
+    places = range(min(tune.pickup, len(tune.bars) - 1), len(tune.bars))
+    return sum(
+        all(place in sheet.bars[first + at].tune_bars for at, place in enumerate(places))
+        for first in range(len(sheet.bars) - len(places) + 1)
+    )
 
 
 def _span(start_seconds: float, end_seconds: float) -> str:

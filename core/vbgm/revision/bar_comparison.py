@@ -13,7 +13,7 @@ from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet, ScenePlan
 from vbgm.models.tokens.vocabulary import Vocabulary
 from vbgm.music.chords import Chord
-from vbgm.revision.bar_spans import ALL_PARTS, pulses_into, stops_in
+from vbgm.revision.bar_spans import ALL_PARTS, locked_parts, pulses_into, stops_in
 from vbgm.revision.keys import material_at_home
 from vbgm.spotting.slots import arrival_after, roles_for
 from vbgm.spotting.spot import Layout
@@ -54,6 +54,8 @@ class BarComparer:
         self._first_use = {bar: index for index, bar in reversed(list(enumerate(sources)))}
         old, new = cue.brief, layout.direction.energy.brief
         self._new_material = material_at_home(old) != material_at_home(new)
+        self._new_tune = old.tune != new.tune
+        self._locked_sources = locked_parts(replace(cue, brief=new))
         self._own_chords = new.chords is not None
         self._new_density = any(
             getattr(old, name) != getattr(new, name) for name in fields_that_redo("density")
@@ -93,7 +95,7 @@ class BarComparer:
             written = {r for r in parts if players.get(r) and players[r] not in (redone or ())}
             changed = {players[role] for role in players if role not in parts}
             played = {players[role] for role in written} - changed
-            played &= {casting(now.instruments).get(role) for role in written}
+            played &= {casting(now.instruments).get(role, role) for role in written}
             played -= {casting(now.instruments).get(r) for r in parts if r not in written}
             # An instrument that takes the tune over has more to play than it had.
             if plan.tune_bars and (player := casting(now.instruments).get(lead)) != players.get(
@@ -122,6 +124,8 @@ class BarComparer:
                 theme_bar=plan.theme_bar,
                 tune_bars=plan.tune_bars if same_chords and lead in {*roles, *staying} else (),
             )
+        elif lead in silenced:
+            slot = replace(slot, tune_bars=() if self._new_tune else plan.tune_bars)
         required = written | ({lead} if slot.tune_bars else set())
         slot = replace(
             slot,
@@ -176,7 +180,9 @@ class BarComparer:
             player, old_player = after.get(role), before.get(role, role)
             newcomer = player is not None and player not in was.instruments
             if role in plan.parts:
-                left = old_player in was.instruments and old_player not in now.instruments
+                # A part that only a lock has kept does not spread to bars that copy that one.
+                had_place = old_player in was.instruments or source in self._locked_sources
+                left = had_place and old_player not in now.instruments
                 left &= not (plan.tune_bars and role == self._lead and player)
                 silenced = role in allowed and role not in slot.roles and not plan.tune_bars
                 plays = old_player in frozen or not (silenced or (left and not newcomer))
@@ -202,7 +208,7 @@ class BarComparer:
             parts=plan.parts if set(parts) == set(plan.parts) else parts,
             reprise=moved(plan.reprise),
             part_plans=tuple(own for own in part_plans if own.name in parts),
-            tune_bars=plan.tune_bars if self._lead in parts else (),
+            tune_bars=plan.tune_bars if self._lead in parts and not self._new_tune else (),
             scene=slot.scene,
             final=slot.final,
         )

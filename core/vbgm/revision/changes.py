@@ -18,12 +18,16 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
     """Lines that name the bars with new notes, new accents or a new tempo, and what has gone."""
     before, after = _by_bar(old), _by_bar(new)
     composed: dict[int, set[str]] = {}
-    replayed, retimed = [], []
+    replayed, retimed, silenced = [], [], []
     for index, source in enumerate(revision.sources):
         then = {} if source is None else before[source]
         if source is None and new.sheet.scene_of(index).silent:
-            if not _was_silent(old, new.sheet.tempo_map.played_seconds[index] + 0.05):
-                composed[index] = set(old.sheet.instruments)
+            start = max(
+                new.sheet.tempo_map.played_seconds[index], new.sheet.scene_of(index).start_seconds
+            )
+            # On another picture, a silence has only moved with its shots.
+            if old.rhythm == new.rhythm and not _was_silent(old, start + 0.05):
+                silenced.append(index)
             continue
         parts = {n for n in then.keys() | after[index].keys() if then.get(n) != after[index].get(n)}
         kept = revision.kept.bars.get(index)
@@ -41,6 +45,8 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
         parts = set().union(*composed.values())
         some = "" if parts >= set(sheet.instruments) else f" ({', '.join(sorted(parts))})"
         lines.append(f"Changed {bar_numbers(sheet, composed)}{some}")
+    if silenced:
+        lines.append(f"Now silent: {bar_numbers(sheet, silenced)}")
     if replayed:
         what = "in the new key" if old.sheet.key != sheet.key else "to new accents or timing"
         lines.append(f"Changed {bar_numbers(sheet, replayed)}: the same music, played {what}")

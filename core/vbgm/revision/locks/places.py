@@ -357,7 +357,9 @@ class _Placer:
         first = stretch_at(passage, start + SAME_SECONDS).scene
         origin, step = max(now, first.start_seconds), self._bar_seconds(block, first)
         on_grid = origin + step * max(int((start - origin + SAME_SECONDS) / step), 0)
-        if start > origin - SAME_SECONDS and (on_hit or (start > origin + step and not first.held)):
+        # At a held tempo that takes a short bar, which only the user's hit is worth.
+        worth_it = not first.held or stretch.closing_seconds is not None
+        if start > origin - SAME_SECONDS and (on_hit or (start > origin + step and worth_it)):
             yield start
         if not (on_hit and self.meets_hits):
             yield on_grid

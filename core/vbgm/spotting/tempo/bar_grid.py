@@ -82,7 +82,9 @@ def find_stretches(
     stretches: list[Stretch] = []
     for scene, following in zip(spans, [*spans[1:], None], strict=True):
         start, end = scene.start_seconds, scene.end_seconds
-        hits = [m for m in moments if m.asked and start <= m.seconds < end - MIN_AUDIBLE_SECONDS]
+        # A hit in the last moment of one scene is on the first beat of the next.
+        first = start - MIN_AUDIBLE_SECONDS * bool(stretches and not scene.silent)
+        hits = [m for m in moments if m.asked and first <= m.seconds < end - MIN_AUDIBLE_SECONDS]
         ending = None if loop else next((m.seconds for m in hits if m.kind == "end"), None)
         if ending is not None:
             if scene.silent and not stretches:
