@@ -150,6 +150,14 @@ def test_notes_edited_in_a_midi_file_outlast_a_cut_down_a_loop_and_a_new_take(sc
         assert 3 in [note.velocity for note in new.score.tracks[0].notes]
 
 
+def test_an_edit_that_a_silence_would_swallow_is_refused_even_in_a_closing_bar(score):
+    cue = score(duration=16, tempo=120, scene="5.2-10=silent", instruments="piano")
+    assert cue.sheet.bars[2].final
+    added = Note(round(cue.sheet.tempo_map.pulses_at(5.5)), 200, 72, 100)
+    with pytest.raises(InputError, match="piano notes in bar 3, in a silent scene"):
+        with_notes(cue, {"piano": [*cue.score.tracks[0].notes, added]}, "the file")
+
+
 def test_a_stop_gives_way_to_a_locked_bar(score):
     locked = vbgm.revise(score(duration=16, tempo=120), lock="4")
     before, inside = (vbgm.revise(locked, hit=f"{at}=stop") for at in (5, 6.5))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vbgm.cue.parts import casting
 from vbgm.cue.score import Cue, Score
+from vbgm.cue.sheet import CueSheet
 from vbgm.music.midi import MidiPiece
 from vbgm.music.notes import Note
 from vbgm.revision.bar_spans import bar_numbers, notes_in_bars, relocked
@@ -47,7 +48,7 @@ def with_notes(
         before, after = (notes_in_bars(each, sheet) for each in (track, tracks[-1]))
         changed = [bar for bar in range(len(plans)) if before[bar] != after[bar]]
         for bar in changed:
-            if after[bar] and sheet.scene_of(bar).silent:
+            if any(_is_silenced(note, bar, sheet) for note in {*after[bar]} - {*before[bar]}):
                 raise InputError(
                     f"{source} has {track.name} notes in {bar_numbers(sheet, [bar])}, in a silent"
                     " scene; give that span music first, with --scene"
@@ -60,3 +61,13 @@ def with_notes(
             remarks.append(f"Took and locked your {track.name} in {bar_numbers(sheet, changed)}")
     cue = replace(cue, sheet=replace(sheet, bars=tuple(plans)), score=Score(tuple(tracks)))
     return cue, remarks
+
+
+def _is_silenced(note: Note, bar: int, sheet: CueSheet) -> bool:
+    """The bar of a closing chord may reach into the silence that follows it."""
+    start, onset = (
+        sheet.tempo_map.played_seconds[bar],
+        sheet.tempo_map.seconds_at(note.onset_pulses),
+    )
+    ringing = [gone for _, gone in sheet.closings if gone > start] * sheet.bars[bar].final
+    return sheet.scene_of(bar).silent or any(onset >= gone for gone in ringing[:1])
