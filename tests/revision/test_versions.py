@@ -8,7 +8,7 @@ import pytest
 import vbgm
 from listening import bar_contents, moved_notes, own_share
 from vbgm import Hit, InputError, Scene, pipeline
-from vbgm.cue.analysis import Analysis
+from vbgm.cue.analysis import Analysis, Speech
 from vbgm.cue.brief import Brief
 from vbgm.cue.checks import check_cue
 from vbgm.cue.placed import Placed
@@ -41,7 +41,7 @@ def recut(cue, *segments):
     return new, "\n".join(changes)
 
 
-@pytest.mark.parametrize(("seconds", "share"), [(15, 0.75), (6, 0.6), (60, 0.9)])
+@pytest.mark.parametrize(("seconds", "share"), [(15, 0.85), (6, 1), (60, 0.9)])
 def test_a_version_of_another_length_is_cut_from_the_cues_own_bars(spot, seconds, share):
     new = vbgm.revise(spot, duration=seconds)
     check_cue(new)
@@ -50,6 +50,25 @@ def test_a_version_of_another_length_is_cut_from_the_cues_own_bars(spot, seconds
     assert bar_contents(new)[-1] == bar_contents(spot)[-1]
     assert any(part == "lead" for bar in bar_contents(new)[:-1] for part, _, _ in bar)
     assert (new.sheet.bars[0].theme, new.sheet.bars[0].theme_bar) == (0, 0)
+
+
+@pytest.mark.parametrize("seconds", [3.5, 6, 15])
+def test_a_cut_down_opens_with_the_theme_as_it_was_first_heard(cue, seconds):
+    bars = cue.sheet.bars
+    tuned = [n for n, bar in enumerate(bars) if bar.has("lead") and not bar.theme and not bar.final]
+    first = min(tuned, key=lambda n: (bars[n].ticks < 16, bars[n].theme_bar > 0))
+    short, lines = pipeline.revise(cue, replace(cue.brief, hits=()), analysis=Analysis(seconds))
+    assert re.match(rf"Moved: bars? 1\S* from bars? {first + 1}\b", lines[0])
+    tune = {note for note in bar_contents(cue)[first] if note[0] == "lead"}
+    assert tune <= bar_contents(short)[0]
+
+
+def test_a_cut_down_is_not_made_of_bars_that_left_out_the_tune_for_speech(rhythm):
+    talk = replace(rhythm, speech=(Speech(9, 16, -20),))
+    cue = pipeline.score(talk, Brief(genre="pop", instruments=("piano", "bass", "lead"), seed=1))
+    short, lines = pipeline.revise(cue, cue.brief, analysis=Analysis(15))
+    assert own_share(short, cue) == 1
+    assert not any("(lead)" in line for line in lines)
 
 
 @pytest.mark.parametrize(("end", "seconds", "closing"), [(28, 15, 13), (20, 15, 10), (20, 40, 30)])

@@ -29,7 +29,7 @@ STEP_SHARE, STEP_LEVELS = 1.0, (1.4, 8.0)
 # A longer picture has no detail, which bounds the memory and the search.
 LONGEST_SECONDS = 3600
 # Steps are widened to keep within this, so that an analysis fits in gRPC's message of 4 MB.
-MOST_BYTES = 1_500_000
+MOST_BYTES = 3_000_000
 _HEADER = struct.Struct("<BBf")
 
 

@@ -43,7 +43,7 @@ from vbgm.revision.losses import dropped_directions
 from vbgm.revision.pins import fitting_bars, span_of_bar, with_elbow_room
 from vbgm.revision.recut.directions import followed
 from vbgm.revision.recut.times import Recut
-from vbgm.revision.sources import trace_sources, with_new_themes
+from vbgm.revision.sources import trace_sources, with_new_themes, with_theme_whole
 from vbgm.revision.statements import with_whole_statements
 from vbgm.spotting.character import Choices, asked_tempos
 from vbgm.spotting.spot import direct, lay_out
@@ -119,9 +119,10 @@ def plan_revision(
     pinned = dict(zip(layout.bar_grid.pinned, in_order, strict=False))
     locks = {index: locked[bar] for index, bar in pinned.items() if bar in locked}
     expected = _under_same_footage(old, downbeats, recut)
-    sources = trace_sources(old, layout, pinned, expected, cut_down=cut_down)
+    sources = trace_sources(cue, layout, pinned, expected, cut_down=cut_down)
     sources = with_whole_statements(cue, layout, sources, locks)
     layout, sources = with_new_themes(old, layout, sources, locks)
+    layout = with_theme_whole(old, layout, sources) if cut_down else layout
     layout = with_hits_around(layout, old, locks, sources)
 
     asked = (name for scene in direction.scenes for name in scene.instruments)

@@ -7,8 +7,8 @@
    little at a cut and much inside a shot, and a cut that falls on an old cut earns a reward.
 
 The pictures are compared by their fingerprints, which is quick, and enough for one that was only
-cut again. One that was also reframed or graded is compared by its detail or, failing that, by its
-rhythm. `likeness` has the three.
+cut again. One that was also reframed or graded is compared by its detail or, if the cue has none,
+by its rhythm. `likeness` has the three.
 """
 
 from collections.abc import Iterator, Sequence
@@ -63,9 +63,7 @@ def _looked_closer(old: Analysis, new: Analysis, shifts: Floats) -> Floats:
     """The shifts of a picture that those found by its fingerprint or motion do not explain."""
     if old.detail and new.detail:
         by_detail = _shifts(DetailComparison(old, new))
-        shifts = by_detail if _found(by_detail) >= DETAIL_SHARE * _found(shifts) else shifts
-        if _found(shifts):
-            return shifts
+        return by_detail if _found(by_detail) >= DETAIL_SHARE * _found(shifts) else shifts
     by_rhythm = _shifts(RhythmComparison(old, new))
     if _found(by_rhythm) > RHYTHM_SHARE * _found(shifts):
         return by_rhythm

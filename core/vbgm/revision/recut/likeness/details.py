@@ -16,7 +16,7 @@ from vbgm.revision.recut.likeness.comparison import (
     runs_of,
 )
 from vbgm.revision.recut.likeness.framings import find_framings
-from vbgm.revision.recut.likeness.overlay import Overlay, correlation_of, evidence_of
+from vbgm.revision.recut.likeness.overlay import Overlay, blur, correlation_of, evidence_of
 from vbgm.support.arrays import Floats
 
 # The figures below were set on the real clips; docs/recuts.md has the result.
@@ -27,9 +27,9 @@ PLAIN, CAPTION = 3.0, 12.0
 # What stays the same in a shot says little about timing, so it has this weight in an error.
 STILL_WEIGHT = 0.04
 # Changes are taken over this many samples, and a relative error under the last figure is noise.
-LAG, NOISE = 3, 0.001
-# Errors are smoothed over time, with this deviation in samples.
-SMOOTH_SAMPLES = 0.9
+LAG, NOISE = 4, 0.001
+# Errors are smoothed over time and over the frame, with these deviations.
+SMOOTH_SAMPLES, SMOOTH_CELLS = 1.2, 0.8
 # The evidence that a stretch needs by itself, and where another stretch has that much.
 SURE, LIKELY = 9.0, 5.5
 # The error of a sample that is other footage.
@@ -72,8 +72,7 @@ class DetailComparison(Comparison):
         index = np.arange(seconds.shape[1])
         earlier = np.where(index >= LAG, index - LAG, np.minimum(index + LAG, index[-1]))
         # Reading between two samples halves their noise, and would draw the shift to there.
-        smoothing = np.exp(-0.5 * ((index[:, None] - index) / SMOOTH_SAMPLES) ** 2, dtype="f4")
-        smoothing /= smoothing.sum(axis=1, keepdims=True)
+        smoothing = blur(len(index), SMOOTH_SAMPLES)
         errors, costs = np.full(seconds.shape, _WORST), np.full(seconds.shape, MISMATCH)
         for new, old in self._overlaid(samples, seconds):
             ours, theirs = _energy(new), _energy(old)
@@ -82,7 +81,7 @@ class DetailComparison(Comparison):
             plain = (theirs < PLAIN) & (ours < PLAIN + CAPTION)
             cost = np.where(correlation > UNLIKE, doubt, MISMATCH)
             cost = np.where(plain, PLAIN_MATCH * np.maximum(doubt, 1 - theirs / PLAIN), cost)
-            left = smoothing @ (old - new)
+            left = smoothing @ self._overlay.blurred(old - new, SMOOTH_CELLS)
             change = _energy(left - left[:, earlier])
             # Beside an edit that shows no cut, only the change on one side is of the same footage.
             change = np.minimum(change, change[:, np.minimum(index + LAG, index[-1])])

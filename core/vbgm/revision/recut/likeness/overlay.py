@@ -66,6 +66,12 @@ class Overlay:
         field -= (down @ field) / np.maximum(down @ inside, 1) * inside
         return field.reshape(*field.shape[:-3], -1)
 
+    def blurred(self, slopes: Singles, deviation_cells: float) -> Singles:
+        """Slopes without the fine part, which a picture that was made smaller no longer has."""
+        down, across = (blur(count - 1, deviation_cells) for count in (self.rows, self.columns))
+        field = (slopes.reshape(-1, len(across)) @ across.T).reshape(-1, len(down), len(across))
+        return (down @ field).reshape(slopes.shape)
+
     @staticmethod
     def energies(slopes: Singles) -> Singles:
         """The squared length of each cell's slope."""
@@ -81,6 +87,14 @@ class Overlay:
         across, columns = _reader(self.columns, images.shape[2], inside[1], framings[:, ::2])
         shown = (rows[:, :, None] & columns[:, None, :]).reshape(len(framings), -1)
         return down, np.ascontiguousarray(across.swapaxes(1, 2)), shown.astype(np.float32)
+
+
+def blur(count: int, deviation: float) -> Singles:
+    """The matrix that blurs a line of so many values."""
+    apart = np.arange(count)[:, None] - np.arange(count)
+    weights = np.exp(-0.5 * np.minimum((apart / deviation) ** 2, 40), dtype=np.float32)
+    normalised: Singles = weights / weights.sum(axis=1, keepdims=True)
+    return normalised
 
 
 def correlation_of(products: Singles, energy: Singles, other_energy: Singles) -> Singles:
