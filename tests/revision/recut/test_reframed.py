@@ -83,6 +83,12 @@ def test_a_crop_that_follows_the_subject_from_shot_to_shot_is_found(old):
     assert moved(old, watch(frames), [30, 80, 130, 180]) == [89, None, 128, 32]
 
 
+def test_one_punched_in_shot_is_found_among_others_that_are_as_they_were(old):
+    closer = [cv2.resize(frame, SIZE) for frame in frames_of([C], "punched in to a corner")]
+    new = watch([*frames_of([D]), *closer, *frames_of([A])])
+    assert moved(old, new, [30, 80, 130, 180]) == [139, None, 91, 32]
+
+
 def test_the_wide_picture_is_found_from_a_cue_for_its_vertical_version(old):
     vertical = watch(frames_of(TRIMMED, "9:16"))
     assert moved(vertical, old, [10, 70, 120, 170]) == [23, 83, 133, 183]

@@ -13,7 +13,7 @@ by its rhythm. `likeness` has the three.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -28,6 +28,9 @@ from vbgm.support.arrays import Floats
 PROPOSALS, CARRIED = 4, 6
 # The most that the picture's own start or end earns for falling on an old cut.
 END_REWARD = 0.5
+# With the first share found exactly by its fingerprint, a picture needs no closer look. With the
+# second, only some of its shots can have been altered.
+ONLY_CUT_SHARE, UNALTERED_SHARE = 0.97, 0.5
 # What is found by detail or by rhythm is used if it is this many times what the fingerprint finds.
 # Detail is the surer, unless the picture has next to no edges. Rhythm is the least sure.
 DETAIL_SHARE, RHYTHM_SHARE = 0.7, 1.25
@@ -53,26 +56,39 @@ def find_moves(old: Analysis, new: Analysis) -> tuple[Move, ...]:
         return ()
     strict = TraceComparison(old, new)
     shifts = _shifts(strict)
-    if not strict.is_exact(shifts):
-        shifts = _looked_closer(old, new, shifts)
+    if (exact := strict.exact_share(shifts)) < ONLY_CUT_SHARE:
+        if not (old.detail and new.detail):
+            shifts = _with_rhythm(old, new, shifts)
+        elif exact >= UNALTERED_SHARE:
+            shifts = _filled(strict, shifts, _shifts(DetailComparison(old, new)))
+        elif _found(by_detail := _shifts(DetailComparison(old, new))) >= DETAIL_SHARE * _found(
+            shifts
+        ):
+            shifts = by_detail
     moves = _stretches(strict, np.nan_to_num(shifts, nan=_NEW))
     return _merged(moves, max(strict.frame_seconds, 1 / (old.frame_rate or 1e9)))
 
 
-def _looked_closer(old: Analysis, new: Analysis, shifts: Floats) -> Floats:
-    """The shifts of a picture that those found by its fingerprint or motion do not explain."""
-    if old.detail and new.detail:
-        by_detail = _shifts(DetailComparison(old, new))
-        return by_detail if _found(by_detail) >= DETAIL_SHARE * _found(shifts) else shifts
+def _with_rhythm(old: Analysis, new: Analysis, shifts: Floats) -> Floats:
     by_rhythm = _shifts(RhythmComparison(old, new))
     if _found(by_rhythm) > RHYTHM_SHARE * _found(shifts):
         return by_rhythm
     # A fingerprint can tell that a shot is new, and motion alone cannot.
-    return (
-        shifts
-        if both_have_fingerprints(old, new)
-        else np.where(np.isnan(shifts), by_rhythm, shifts)
-    )
+    missed = np.isnan(shifts) & (not both_have_fingerprints(old, new))
+    return np.where(missed, by_rhythm, shifts)
+
+
+def _filled(pair: Comparison, shifts: Floats, others: Floats) -> Floats:
+    """The shifts, with the others for shots that have none, or that a caption covers in part."""
+    filled = shifts.copy()
+    for first, last in pairwise(pair.new.firsts):
+        own, other = shifts[first:last], others[first:last]
+        if len(known := np.unique(own[~np.isnan(own)])):
+            apart = np.abs(other[:, None] - known)
+            agrees = apart.min(axis=1) < 1 / MOTION_RATE_HZ
+            other = np.where(agrees, known[apart.argmin(axis=1)], np.nan)
+        filled[first:last] = np.where(np.isnan(own), other, own)
+    return filled
 
 
 def _found(shifts: Floats) -> int:

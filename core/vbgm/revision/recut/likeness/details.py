@@ -27,9 +27,9 @@ PLAIN, CAPTION = 3.0, 12.0
 # What stays the same in a shot says little about timing, so it has this weight in an error.
 STILL_WEIGHT = 0.04
 # Changes are taken over this many samples, and a relative error under the last figure is noise.
-LAG, NOISE = 4, 0.001
+LAG, NOISE = 3, 0.001
 # Errors are smoothed over time and over the frame, with these deviations.
-SMOOTH_SAMPLES, SMOOTH_CELLS = 1.2, 0.8
+SMOOTH_SAMPLES, SMOOTH_CELLS = 0.9, 0.7
 # The evidence that a stretch needs by itself, and where another stretch has that much.
 SURE, LIKELY = 9.0, 5.5
 # The error of a sample that is other footage.

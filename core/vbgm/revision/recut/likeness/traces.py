@@ -29,9 +29,8 @@ LEAST_SAMPLES = 10
 _BEFORE_CUT_SECONDS, _AFTER_CUT_SECONDS = 0.15, 0.55
 # Steps for a visual beat that falls exactly on a sample.
 BEAT_STEPS = 2.0
-# A picture that was only cut again has this share of its samples found, with this many times the
-# noise for their usual error.
-EXACT_SHARE, EXACT_NOISES = 0.97, 1.5
+# Footage that was only cut again has a usual error of under this many times the noise.
+EXACT_NOISES = 1.5
 COSTS_BY_SIGHT = Costs(3.0, 0.6, 0.5, 2.0)
 # Motion is often alike by chance, so it takes more to change the shift and cuts count for more.
 COSTS_BY_MOTION = Costs(9.0, 5.0, 3.0, 2.0)
@@ -79,14 +78,14 @@ class TraceComparison(Comparison):
         chance = (np.all(self.plain[known]) or known.sum() < LEAST_SAMPLES) and known.mean() < 0.5
         return shifts_seconds * np.nan if chance else shifts_seconds
 
-    def is_exact(self, shifts_seconds: Floats) -> bool:
-        """Whether those shifts give the whole new picture, as nearly as compression allows."""
+    def exact_share(self, shifts_seconds: Floats) -> float:
+        """The share of samples with a shift, or 0 if they differ by more than compression."""
         known = ~np.isnan(shifts_seconds)
-        if known.mean() < EXACT_SHARE:
-            return False
+        if not known.any():
+            return 0.0
         old = self.old.at((self.new.seconds - shifts_seconds)[known])
         errors = np.sum((old - self.new.values[known]) ** 2, axis=1)
-        return bool(np.median(errors / self.noise[known]) < EXACT_NOISES)
+        return float(known.mean()) if np.median(errors / self.noise[known]) < EXACT_NOISES else 0.0
 
     def nearest_seconds(self, count: int) -> Floats:
         """For each new sample, the times of the `count` old ones that are most like it."""
