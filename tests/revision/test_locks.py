@@ -158,6 +158,14 @@ def test_an_edit_that_a_silence_would_swallow_is_refused_even_in_a_closing_bar(s
         with_notes(cue, {"piano": [*cue.score.tracks[0].notes, added]}, "the file")
 
 
+@pytest.mark.parametrize("hit", ["7.1=end", "7.9=end", "8.4=end", "8.8=end", "4.12=section"])
+def test_a_lock_changes_no_note_and_no_fit_where_a_hit_is_off_the_bars(score, hit):
+    cue = vbgm.revise(score(duration="6bars", metre="3/4", tempo=116), hit=hit)
+    locked = vbgm.revise(cue, lock="2")
+    assert (locked.score, locked.sheet.hits) == (cue.score, cue.sheet.hits)
+    assert not cue.sheet.hits[0].problem
+
+
 def test_a_stop_gives_way_to_a_locked_bar(score):
     locked = vbgm.revise(score(duration=16, tempo=120), lock="4")
     before, inside = (vbgm.revise(locked, hit=f"{at}=stop") for at in (5, 6.5))

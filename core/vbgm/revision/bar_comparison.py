@@ -17,6 +17,7 @@ from vbgm.revision.bar_spans import ALL_PARTS, locked_parts, pulses_into, stops_
 from vbgm.revision.keys import material_at_home
 from vbgm.spotting.slots import arrival_after, roles_for
 from vbgm.spotting.spot import Layout
+from vbgm.spotting.tempo.bar_grid import SAME_SECONDS
 
 # A bar of a build stays if its place on the slope has moved by less than this, in dynamics.
 _SAME_DYNAMICS = 0.08
@@ -315,12 +316,13 @@ def _moved_accents(old: CueSheet, source: int, sheet: CueSheet, bar: int) -> Bar
 def _moments(sheet: CueSheet, bar: int) -> list[tuple[str, int, bool]]:
     """The hits and cuts that fall to a bar. One that a lock kept out counts as not yet heard."""
     start, end = sheet.tempo_map.played_seconds[bar : bar + 2]
-    near = slice(
-        *(bisect_left(sheet.hits, at, key=lambda f: f.seconds) for at in (start - 0.1, end))
-    )
+    number, earlier = sheet.tempo_map.lead_in_bars + bar + 1, 2 * start - end
+    near = slice(*(bisect_left(sheet.hits, at, key=lambda f: f.seconds) for at in (earlier, end)))
     return [
         (fit.kind, pulses_into(sheet, bar, fit.seconds), fit.problem == LOCKED)
         for fit in sheet.hits[near]
+        # At a held tempo, a closing chord can be struck well ahead of its bar.
+        if fit.seconds >= start - 0.1 or (fit.kind == "end" and fit.bar == number)
     ]
 
 
@@ -344,4 +346,6 @@ def _shape(sheet: CueSheet, bar: int) -> object:
     played, start = sheet.tempo_map.played[bar], sheet.tempo_map.played_seconds[bar]
     if sheet.bars[bar].final:
         return next(pulses_into(sheet, bar, gone) for _, gone in sheet.closings if gone > start)
-    return played.ticks, played.swing and (played.swing, played.swing_ticks)
+    end = sheet.tempo_map.played_seconds[bar + 1] - SAME_SECONDS
+    cut = [pulses_into(sheet, bar, struck) for struck, _ in sheet.closings if start < struck < end]
+    return played.ticks, played.swing and (played.swing, played.swing_ticks), cut

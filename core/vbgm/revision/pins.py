@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from vbgm.cue.brief import Brief
-from vbgm.cue.plan import BarPlan
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet, ScenePlan, strikes_cuts
 from vbgm.music.tempo import TempoBar
+from vbgm.revision.bar_spans import pulses_into
 from vbgm.revision.recut.times import Recut
 from vbgm.spotting.placements import CUT_REACH_SECONDS
 from vbgm.spotting.spot import Direction
@@ -24,7 +24,7 @@ def fitting_bars(
 ) -> dict[int, Pin]:
     """The old bars that could stay where they are, by their index."""
     sheet = cue.sheet
-    if not (chosen or _same_timing(cue, direction)):
+    if not (chosen or same_timing(cue, direction)):
         return {} if cut_down else dict(_still_fitting(sheet, direction, recut))
     pins = {}
     # Chosen bars keep their tempo, whatever their new mood, unless they are given one.
@@ -33,7 +33,7 @@ def fitting_bars(
         retimed = bar in chosen and scene.held and not _same_pace(sheet.scene_of(bar), scene)
         if not retimed and not sheet.scene_of(bar).silent:
             start = sheet.tempo_map.played_seconds[bar]
-            pins[bar] = pin_at(start, sheet.tempo_map.played[bar], sheet.bars[bar])
+            pins[bar] = pin_at(start, sheet.tempo_map.played[bar], sheet, bar)
     return pins
 
 
@@ -42,7 +42,7 @@ def with_elbow_room(
 ) -> dict[int, Pin]:
     """The `held` pins, and those of the `free` ones that are not beside a change."""
     pins = {**free, **held}
-    if not free or _same_timing(cue, direction):
+    if not free or same_timing(cue, direction):
         return pins
     ordered = sorted(pins, key=lambda bar: pins[bar].start_seconds)
     starts = [pins[bar].start_seconds for bar in ordered]
@@ -57,7 +57,7 @@ def with_elbow_room(
     return pins
 
 
-def _same_timing(cue: Cue, direction: Direction) -> bool:
+def same_timing(cue: Cue, direction: Direction) -> bool:
     """Whether nothing that bars are fitted to has changed, as for a lock, a seed or a key."""
 
     def timing(scenes: Sequence[ScenePlan], brief: Brief) -> object:
@@ -72,9 +72,12 @@ def _same_timing(cue: Cue, direction: Direction) -> bool:
     return same and cue.rhythm == energy.analysis
 
 
-def pin_at(start_seconds: float, bar: TempoBar, plan: BarPlan) -> Pin:
-    """A pin for the bar that has this plan."""
-    return Pin(start_seconds, bar, plan.theme_bar == 0, plan.final)
+def pin_at(start_seconds: float, bar: TempoBar, sheet: CueSheet, index: int) -> Pin:
+    """A pin for one of the sheet's bars, at a new time and tempo."""
+    plan = sheet.bars[index]
+    exact = [a.exact_seconds for a in plan.accents if plan.final and a.exact_seconds is not None]
+    late = pulses_into(sheet, index, exact[0]) * bar.pulse_seconds if exact else 0.0
+    return Pin(start_seconds, bar, plan.theme_bar == 0, plan.final, late)
 
 
 def span_of_bar(sheet: CueSheet, bar: int) -> tuple[float, float]:
@@ -130,7 +133,7 @@ def _still_fitting(
             fits = end + shift <= last + SAME_SECONDS
         bar = _in_scene(played, sheet.scene_of(index), scene)
         if bar and fits and not scene.silent and start + shift > scene.start_seconds - SAME_SECONDS:
-            yield index, pin_at(max(start + shift, 0), bar, plan)
+            yield index, pin_at(max(start + shift, 0), bar, sheet, index)
 
 
 def _disturbances(

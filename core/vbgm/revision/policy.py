@@ -21,6 +21,7 @@ from vbgm.composer.arranger.arrange import arrange
 from vbgm.composer.compose import KeptNotes
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
+from vbgm.cue.fit import LOCKED
 from vbgm.cue.options import fields_that_redo
 from vbgm.cue.placed import Placed
 from vbgm.cue.score import Cue
@@ -40,7 +41,7 @@ from vbgm.revision.keys import asks_for_new_key, in_new_key
 from vbgm.revision.locks.hits import with_hits_around
 from vbgm.revision.locks.places import place_locks
 from vbgm.revision.losses import dropped_directions
-from vbgm.revision.pins import fitting_bars, span_of_bar, with_elbow_room
+from vbgm.revision.pins import fitting_bars, same_timing, span_of_bar, with_elbow_room
 from vbgm.revision.recut.directions import followed
 from vbgm.revision.recut.times import Recut
 from vbgm.revision.sources import trace_sources, with_new_themes, with_theme_whole
@@ -121,7 +122,9 @@ def plan_revision(
     expected = _under_same_footage(old, downbeats, recut)
     sources = trace_sources(cue, layout, pinned, expected, cut_down=cut_down)
     sources = with_whole_statements(cue, layout, sources, locks)
-    layout, sources = with_new_themes(old, layout, sources, locks)
+    # A hit that a lock has kept out is heard once the lock is gone.
+    if not same_timing(cue, direction) or any(hit.problem == LOCKED for hit in old.hits):
+        layout, sources = with_new_themes(old, layout, sources, locks)
     layout = with_theme_whole(old, layout, sources) if cut_down else layout
     layout = with_hits_around(layout, old, locks, sources)
 

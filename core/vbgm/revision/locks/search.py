@@ -9,7 +9,6 @@ from vbgm.composer.note_ends import END_MARGIN_SECONDS
 from vbgm.cue.sheet import CueSheet, ScenePlan
 from vbgm.music.metre import METRES
 from vbgm.music.tempo import PULSES_PER_TICK, TempoBar
-from vbgm.revision.bar_spans import pulses_into
 from vbgm.revision.pins import pin_at, stretch_at
 from vbgm.spotting.spot import Direction
 from vbgm.spotting.tempo.bar_grid import SAME_SECONDS, Pin, Stretch
@@ -162,9 +161,8 @@ class Placer:
         downbeat = scene.end_seconds - max(ring, _shortest_ring(stretch))
         on_hit = False
         if stretch.closing_seconds is not None:
-            struck, _ = sheet.closings[sum(plan.final for plan in sheet.bars[:last])]
-            off_beat = pulses_into(sheet, last, struck)
-            asked = stretch.closing_seconds - off_beat * pulse_seconds
+            late = pin_at(0, self.pace(last, scene, scene), sheet, last).late_seconds
+            asked = stretch.closing_seconds - late
             on_hit = asked + ring < scene.end_seconds + END_MARGIN_SECONDS
             downbeat = asked if on_hit else downbeat
         start = downbeat
@@ -193,7 +191,7 @@ class Placer:
         first = stretch_at(passage, start + SAME_SECONDS).scene
         for bar in block.bars:
             played = self.pace(bar, stretch_at(passage, start + SAME_SECONDS).scene, first)
-            pin = pin_at(start, played, self.sheet.bars[bar])
+            pin = pin_at(start, played, self.sheet, bar)
             pins.append(replace(pin, final=pin.final and closes))
             start = pin.end_seconds
         if closes:

@@ -36,6 +36,8 @@ class Pin:
     bar: TempoBar
     starts_phrase: bool
     final: bool
+    late_seconds: float = 0.0
+    """How long after its downbeat a closing chord is struck, to be on the user's hit."""
 
     @property
     def end_seconds(self) -> float:
@@ -174,7 +176,8 @@ class _Builder:
         overrun = after_pin and self._now > scene.start_seconds + SAME_SECONDS
         closed = bool(pins) and pins[-1].final
         if overrun and (closing := stretch.closing_seconds) is not None:
-            late = abs(pins[-1].start_seconds - closing) if closed else self._now - closing
+            struck = pins[-1].start_seconds + pins[-1].late_seconds if closed else self._now
+            late = abs(struck - closing) if closed else struck - closing
             if late > 30 / self._bars[-1].bpm + SAME_SECONDS:
                 stretch = replace(stretch, closing_seconds=None)
         slowest, fastest = scene.tempo_range_bpm
