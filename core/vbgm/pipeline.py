@@ -30,6 +30,7 @@ from vbgm.media.file import HostFrames, MediaFile
 from vbgm.models.model import Model, load_model
 from vbgm.models.sampling import usual_sampling
 from vbgm.revision.attempts import until_new
+from vbgm.revision.locks.bookkeeping import with_only_locks_changed
 from vbgm.revision.policy import Revision, plan_revision
 from vbgm.spotting.spot import spot
 from vbgm.support.arrays import reuse_freed_memory
@@ -106,6 +107,9 @@ def revise(
     Returns the new cue, and lines that say what changed.
     """
     brief, model = resolve_brief(brief, cue)
+    same_bars = not (bars or parts) and analysis in (None, cue.rhythm)
+    if same_bars and (done := with_only_locks_changed(cue, brief)):
+        return done
 
     def attempt(seeded: Brief, temperature: float) -> tuple[Cue, Revision]:
         plan = plan_revision(

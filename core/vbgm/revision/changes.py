@@ -8,6 +8,7 @@ from vbgm.revision.bar_spans import bar_numbers, notes_in_bars
 from vbgm.revision.losses import loss_lines
 from vbgm.revision.policy import Revision
 
+NOTHING_CHANGED = "Nothing was composed again"
 # A bar that lasts within this of its old length is at the same tempo.
 _SAME_SECONDS = 0.002
 
@@ -58,7 +59,7 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
         )
     lost = loss_lines(old, new, revision.dropped)
     gone = [f"Gone with its shots: {loss}" for loss in revision.losses]
-    return [*(lines or ["Nothing was composed again"]), *gone, *lost, *revision.remarks]
+    return [*(lines or [NOTHING_CHANGED]), *gone, *lost, *revision.remarks]
 
 
 def has_new_notes(old: Cue, new: Cue) -> bool:

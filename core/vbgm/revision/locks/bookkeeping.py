@@ -1,0 +1,22 @@
+"""A revision that only locks, unlocks or takes in edits, and so plans nothing again."""
+
+from dataclasses import replace
+
+from vbgm.cue.brief import Brief
+from vbgm.cue.fit import LOCKED, with_true_fit
+from vbgm.cue.score import Cue
+from vbgm.revision.bar_spans import locked_parts, locks_on
+from vbgm.revision.changes import NOTHING_CHANGED
+from vbgm.revision.losses import loss_lines
+
+
+def with_only_locks_changed(cue: Cue, brief: Brief) -> tuple[Cue, list[str]] | None:
+    """The cue with the brief's locks, and its summary's lines; None if there is more to do."""
+    relocked = replace(cue, brief=replace(brief, seed=cue.brief.seed))
+    locked, first = locked_parts(relocked), cue.sheet.tempo_map.lead_in_bars + 1
+    # A hit that a lock has kept out is played once the lock is gone.
+    freed = any(hit.problem == LOCKED and hit.bar - first not in locked for hit in cue.sheet.hits)
+    if freed or replace(relocked.brief, locks=cue.brief.locks) != cue.brief:
+        return None
+    kept = replace(relocked, brief=replace(relocked.brief, locks=locks_on(cue.sheet, locked)))
+    return with_true_fit(kept), [NOTHING_CHANGED, *loss_lines(relocked, kept, [])]
