@@ -19,7 +19,7 @@ from vbgm.revision.recut.likeness.framings import find_framings
 from vbgm.revision.recut.likeness.overlay import Overlay, blur, correlation_of, evidence_of
 from vbgm.support.arrays import Floats
 
-# The figures below were set on the real clips; docs/recuts.md has the result.
+# The figures below were set on versions of real clips; docs/recuts.md has the result.
 # A sample is other footage under the first correlation, and beyond doubt from the second.
 UNLIKE, ALIKE = 0.25, 0.55
 # A sample with less energy than this is plain. A caption may add the second figure to it.

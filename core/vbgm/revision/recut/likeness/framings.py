@@ -22,7 +22,7 @@ from vbgm.revision.recut.likeness.overlay import (
 )
 from vbgm.support.arrays import Floats
 
-# The figures below were set on the real clips; docs/recuts.md has the result.
+# The figures below were set on versions of real clips; docs/recuts.md has the result.
 # Framings are tried this many cells apart, and at sizes that differ by this factor.
 STEP_CELLS, SIZE_STEP = 0.9, 1.09
 # A picture may be enlarged this much past filling the new frame, or shrunk past fitting inside it.
@@ -31,6 +31,8 @@ MOST_ZOOM, MOST_SHRINK = 2.1, 1.3
 CHANCE, GOOD = 7.0, 0.85
 # These bound the work: searches of every framing in each step, and the number of usual framings.
 SURVEYS, LATE_SEARCHES, USUAL = 8, 8, 4
+# Framings are no longer slid once this many pieces in a row have shown nothing of the old picture.
+PATIENCE = 30
 # Samples that stand for a piece, and the search's best places that are looked at closely.
 PROBES, LEADS = 3, 3
 # In a pan, a crop to one side looks like another moment. This much correlation favours the centre.
@@ -67,10 +69,12 @@ def find_framings(overlay: Overlay, seconds: Floats, pieces: Sequence[slice]) ->
     usual = found[np.argsort(-votes)[:USUAL]]
 
     slid = np.concatenate([_slid(overlay, usual[0]), _slid(overlay, filling)])
-    framings, left = [], LATE_SEARCHES
+    framings, left, patience = [], LATE_SEARCHES, PATIENCE
     for search in searches:
         usually = search.try_in(np.concatenate([usual, plain]))
-        search.improve(slid)
+        if patience > 0 or search in surveyed:
+            search.improve(slid)
+        patience = PATIENCE if search.fit.evidence >= CHANCE else patience - 1
         if search.fit.evidence < CHANCE and left and search not in surveyed:
             left -= 1
             search.improve(everything, least_evidence=CHANCE)

@@ -19,7 +19,7 @@ from vbgm.support.arrays import Floats
 WHOLE = np.array([[1.0, 1.0, 0.0, 0.0]])
 """Just the framing in which one frame covers the other exactly."""
 
-# The figures below were set on the real clips; docs/recuts.md has the result.
+# The figures below were set on versions of real clips; docs/recuts.md has the result.
 # The grid has about this many cells.
 GRID_CELLS = 480
 # A slope of this many levels a cell counts for half as much as a steep one.

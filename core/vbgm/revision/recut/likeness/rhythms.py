@@ -14,7 +14,7 @@ from vbgm.revision.recut.likeness.comparison import MISMATCH, Comparison, Costs,
 from vbgm.revision.recut.likeness.traces import both_have_fingerprints, speed_levels
 from vbgm.support.arrays import Floats
 
-# The figures below were set on the real clips; docs/recuts.md has the result.
+# The figures below were set on versions of real clips; docs/recuts.md has the result.
 # A change of this many steps is as likely to be noise.
 NOISE_STEPS = 1.0
 # A sample costs a little less than new footage. It earns for changing as the old one does, past
