@@ -128,6 +128,17 @@ def test_control_errors_vanish_at_one_and_grow_towards_zero(rhythm, model):
     assert max(exact.time, loose.time) < 0.028
 
 
+def test_more_intensity_gives_more_notes_on_the_same_picture(rhythm):
+    brief = Brief(genre="pop", tempo_bpm=110, seed=1)
+    thin, usual, full = (
+        np.sum(
+            np.diff(onset_seconds(pipeline.score(rhythm, replace(brief, intensity=each)))) > 0.05
+        )
+        for each in (0, 0.5, 1)
+    )
+    assert thin < usual < full
+
+
 def test_the_closing_chord_is_the_tonic_of_the_key_asked_for():
     cue = pipeline.score(Analysis(6), Brief(key="F#m", seed=0))
     last = cue.sheet.tempo_map.bar_pulses[-2]

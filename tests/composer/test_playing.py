@@ -77,7 +77,9 @@ def test_a_band_strikes_cuts_on_eighths_and_calm_music_only_where_something_chan
     assert len(met) >= 4
     assert all(fit.beat % 0.5 == 0 for fit in met)
     soft = pipeline.score(cut_footage(0.005), Brief(genre="ambient", seed=0)).sheet
-    for fit in (fit for fit in soft.hits if not fit.problem):
+    marked = [fit for fit in soft.hits if not fit.problem]
+    assert marked
+    for fit in marked:
         plan, before = soft.bars[fit.bar - 1], soft.bars[fit.bar - 2]
         changes = plan.harmony[0] != (before.harmony[1] if fit.beat == 1 else plan.harmony[1])
         assert fit.beat in (1, 3)

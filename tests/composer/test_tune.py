@@ -16,6 +16,7 @@ from vbgm.cue.brief import Brief, Scene
 from vbgm.cue.files import cue_from_json, cue_to_json
 from vbgm.cue.temp_track import TempTrack
 from vbgm.cue.tune import Tune
+from vbgm.exporting.report import summary
 from vbgm.music.harmony import KEYS
 from vbgm.music.metre import METRES
 from vbgm.music.notes import Note
@@ -222,3 +223,7 @@ def test_any_tune_keeps_every_note_in_its_order(line, own_key, metre, swing, ins
     brief = Brief(tune=Tune(written, own_key, metre), swing=swing, instruments=instruments, seed=0)
     played = lead(pipeline.score(Analysis(7), replace(brief, genre="pop", tempo_bpm=120)))
     assert [each.pitch for each in played[: len(written)]] == [each.pitch for each in written]
+
+
+def test_the_summary_says_when_no_instrument_can_play_the_tune(plain):
+    assert "None of these instruments can play" in summary(scored(plain, instruments="drums,bass"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from vbgm.cue.fit import IN_SILENCE
+from vbgm.cue.parts import casting, role_of
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import ANY_GENRE, CueSheet, HitFit, ScenePlan
 from vbgm.cue.tune import Tune
@@ -97,12 +98,7 @@ def summary(cue: Cue) -> str:
             f"Heard in the temp track: {like.tempo_bpm:.0f} BPM, {key}, {like.metre}, {feel}"
         )
     if brief.tune:
-        stated = _statements(brief.tune, sheet)
-        lines.append(
-            f"Your tune is stated {stated} time{'s' * (stated > 1)}"
-            if stated
-            else "There is no room for the whole of your tune"
-        )
+        lines.append(_tune_line(brief.tune, sheet))
     lines += [*_scene_lines(cue), *_silence_lines(cue)]
     for lock in brief.locks:
         span = _span(lock.start_seconds, lock.end_seconds)
@@ -122,6 +118,15 @@ def summary(cue: Cue) -> str:
     if unlisted:
         lines.append(f"  and {len(unlisted)} more cuts, in the cue file")
     return "\n".join(lines)
+
+
+def _tune_line(tune: Tune, sheet: CueSheet) -> str:
+    if stated := _statements(tune, sheet):
+        return f"Your tune is stated {stated} time{'s' * (stated > 1)}"
+    roles = {role_of(part) for scene in sheet.scenes for part in casting(scene.instruments)}
+    if "lead" not in roles:
+        return "None of these instruments can play your tune"
+    return "There is no room for the whole of your tune"
 
 
 def _statements(tune: Tune, sheet: CueSheet) -> int:

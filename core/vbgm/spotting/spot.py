@@ -89,8 +89,9 @@ def spot(
     Example:
         >>> from vbgm.models.model import load_model
         >>> brief = Brief(genre="pop", tempo_bpm=120)
-        >>> len(spot(Analysis(17), brief, load_model("band"), seed=1).slots)
-        9
+        >>> outline = spot(Analysis(17), brief, load_model("band"), seed=1)
+        >>> outline.tempo_map.played_seconds[:4]
+        [0.0, 2.0, 4.0, 6.0]
     """
     direction = direct(analysis, brief, model, seed=seed)
     return lay_out(direction, model, seed=seed, progress=progress).outline
