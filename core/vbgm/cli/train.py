@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--tokens",
         type=float,
         metavar="N",
-        help="how many this run trains on, such as 40e6; 0 trains only the arranger",
+        help="how many this run trains on, such as 40e6; 0 keeps the note model as it is",
     )
     parser.add_argument(
         "--bars", type=float, metavar="N", help="how many the arranger trains on; 0 for none"
@@ -44,6 +44,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--new-arranger", action="store_true", help="start the arranger afresh, even with --from"
     )
+    parser.add_argument(
+        "--themes", type=float, metavar="N", help="how many the theme model trains on; 0 for none"
+    )
+    parser.add_argument("--new-themes", action="store_true", help="start the theme model afresh")
     parser.add_argument("--stop-after", type=float, metavar="N", help="pause at this many tokens")
     parser.add_argument(
         "--from",
@@ -80,6 +84,7 @@ def run(options: Namespace) -> None:
 
     check_range("--tokens", options.tokens, 0, 1e13)
     check_range("--bars", options.bars, 0, 1e7)
+    check_range("--themes", options.themes, 0, 1e8)
     if options.tokens is not None and options.tokens < 1 and not options.start_from:
         raise InputError("--tokens 0 needs weights to keep; give them with --from")
     check_range("--stop-after", options.stop_after, 1, 1e13)
@@ -94,6 +99,7 @@ def run(options: Namespace) -> None:
         architecture=start_from.architecture if start_from else preset.architecture,
         tokens=preset.tokens if options.tokens is None else int(options.tokens),
         arranger_bars=preset.arranger_bars if options.bars is None else int(options.bars),
+        themes=preset.themes if options.themes is None else int(options.themes),
         sequences_per_step=options.batch or preset.sequences_per_step,
         learning_rate=options.learning_rate or preset.learning_rate,
     )
@@ -120,6 +126,7 @@ def run(options: Namespace) -> None:
     if trainer.rank == 0:
         export_model(weights, corpus_statistics(corpus, motion), options.output)
         _add_arranger(corpus, preset.arranger_bars, options)
+        _add_themes(corpus, preset.themes, options)
         print(
             f"Trained on {weights.tokens_seen:,} tokens."
             f" Use it with: vbgm score VIDEO --model {options.output}"
@@ -144,3 +151,41 @@ def _add_arranger(corpus: "Corpus", bars: int, options: Namespace) -> None:
     arranger.save(options.output / ARRANGER_FILE)
     each = ", ".join(f"{question} {loss:.3f}" for question, loss in losses.items())
     print(f"Arranger, {arranger.bars_seen:,} bars: validation loss in nats a question ({each})")
+
+
+def _add_themes(corpus: "Corpus", count: int, options: Namespace) -> None:
+    """Index the corpus's tunes, and go on from the nearest theme model, or else the shipped one."""
+    from vbgm.lab.corpus.lead_sheets import training_tunes
+    from vbgm.lab.training.themes import train_themes
+    from vbgm.models.model import shipped_themes
+    from vbgm.models.themes.known_tunes import KNOWN_TUNES_FILE, KnownTunes
+    from vbgm.models.themes.network import THEMES_FILE, ThemeModel
+
+    folder, vocabulary = options.output, corpus.vocabulary
+    KnownTunes.of(training_tunes(corpus.training, vocabulary.lead)).save(folder / KNOWN_TUNES_FILE)
+    if not count or (folder / THEMES_FILE).exists():
+        return
+    # A run that was stopped goes on from the weights that it saved last.
+    unfinished = folder / f"unfinished-{THEMES_FILE}"
+    beside = [options.start_from.with_name(THEMES_FILE)] if options.start_from else []
+    start: ThemeModel | None
+    if found := [
+        path for path in [unfinished, *beside * (not options.new_themes)] if path.exists()
+    ]:
+        start = ThemeModel.load(found[0])
+    else:
+        start = None if options.new_themes else shipped_themes(vocabulary.parts)
+    losses = train_themes(
+        corpus,
+        count,
+        seed=options.seed,
+        start_from=start,
+        save=lambda model: model.save(unfinished),
+    )
+    if not unfinished.exists():
+        print("No song has eight bars of tune, so the model borrows the shipped theme model")
+        return
+    unfinished.replace(folder / THEMES_FILE)
+    print(
+        f"Themes: validation loss in nats ({', '.join(f'{n} {x:.3f}' for n, x in losses.items())})"
+    )

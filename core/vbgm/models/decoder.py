@@ -1,10 +1,12 @@
 """The model as a recurrent network: tokens in, logits out, at a constant cost."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from vbgm.models.model import Model
-from vbgm.models.sampling import guided
+from vbgm.models.sampling import Sampling, draw, guided
 from vbgm.models.tokens.columns import ATTRIBUTES, COLUMN, Row
 
 Vector = NDArray[np.float32]
@@ -84,3 +86,19 @@ class GuidedDecoder(Decoder):
         """See `Decoder`."""
         own, plain = super().logits(attribute, chosen), self._plain.logits(attribute, chosen)
         return guided(own, plain, self._guidance)
+
+
+def draw_value(
+    decoder: Decoder,
+    attribute: str,
+    allowed: Sequence[int],
+    chosen: dict[str, int],
+    sampling: Sampling,
+    rng: np.random.Generator,
+) -> int:
+    """Sample one of the `allowed` column values for the next token, and add it to `chosen`."""
+    index = 0
+    if len(allowed) > 1:
+        index = draw(decoder.logits(attribute, chosen)[list(allowed)], sampling, rng)
+    chosen[attribute] = allowed[index]
+    return allowed[index]

@@ -1,4 +1,4 @@
-"""A trained model: a folder with ``model.json``, the note model's two graphs, and an arranger."""
+"""A trained model: a folder with ``model.json``, the CMT's two graphs, and two smaller models."""
 
 import hashlib
 import json
@@ -10,6 +10,8 @@ import onnxruntime
 
 from vbgm.models.arranger.network import ARRANGER_FILE, Arranger
 from vbgm.models.sessions import SHIPPED, open_session
+from vbgm.models.themes.known_tunes import KNOWN_TUNES_FILE, KnownTunes, Line
+from vbgm.models.themes.network import THEMES_FILE, ThemeModel
 from vbgm.models.tokens.columns import CHUNK_TOKENS, FORMAT_1_LAYOUT, Layout, is_known
 from vbgm.models.tokens.vocabulary import NES, Part, Vocabulary
 from vbgm.support.errors import InputError
@@ -46,6 +48,8 @@ class Model:
     statistics: Statistics
     paper: bool
     """It has the paper's architecture, and is controlled by the paper's coin flips."""
+    bar_by_bar: bool
+    """It samples every bar in turn, as the paper does, and develops no themes or figures."""
     tokens_seen: int
     step: onnxruntime.InferenceSession
     chain: onnxruntime.InferenceSession
@@ -55,6 +59,23 @@ class Model:
         """The model that plans the bars."""
         own = self.folder / ARRANGER_FILE
         return Arranger.load(own) if own.exists() else shipped_arranger(self.vocabulary.parts)
+
+    @cached_property
+    def themes(self) -> ThemeModel:
+        """The model that writes tunes and chords."""
+        own = self.folder / THEMES_FILE
+        return ThemeModel.load(own) if own.exists() else shipped_themes(self.vocabulary.parts)
+
+    @cached_property
+    def known_tunes(self) -> tuple[KnownTunes, ...]:
+        """Its own training tunes, and the shipped model's, from which it may have learned."""
+        folders = dict.fromkeys([_shipped_folder(self.vocabulary.parts), self.folder])
+        paths = (folder / KNOWN_TUNES_FILE for folder in folders)
+        return tuple(KnownTunes.load(path) for path in paths if path.exists())
+
+    def longest_known_run(self, line: Line) -> tuple[int, int]:
+        """As `KnownTunes.longest_run`, among all the tunes that it has learned from."""
+        return max(known.longest_run(line) for known in self.known_tunes)
 
     @cached_property
     def step_outputs(self) -> list[str]:
@@ -97,7 +118,17 @@ def load_model(name: str) -> Model:
 @cache
 def shipped_arranger(parts: tuple[Part, ...]) -> Arranger:
     """The package's arranger for these parts. A model folder that has none of its own uses it."""
-    return Arranger.load(SHIPPED / ("nes" if parts == NES else "band") / ARRANGER_FILE)
+    return Arranger.load(_shipped_folder(parts) / ARRANGER_FILE)
+
+
+@cache
+def shipped_themes(parts: tuple[Part, ...]) -> ThemeModel:
+    """The package's theme model for these parts, for a model folder that has none of its own."""
+    return ThemeModel.load(_shipped_folder(parts) / THEMES_FILE)
+
+
+def _shipped_folder(parts: tuple[Part, ...]) -> Path:
+    return SHIPPED / ("nes" if parts == NES else "band")
 
 
 @cache
@@ -129,6 +160,7 @@ def _load(folder: Path) -> Model:
                 statistics.get("genre_lineups", {}),
             ),
             paper=description["architecture"]["paper"],
+            bar_by_bar=description["architecture"]["paper"],
             tokens_seen=description["tokens_seen"],
             step=open_session(step),
             chain=open_session(chain),

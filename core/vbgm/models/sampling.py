@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,3 +53,16 @@ def draw(logits: NDArray[np.float32], sampling: Sampling, rng: np.random.Generat
     mass = list(accumulate([math.exp(-gap / sampling.temperature) for gap, _ in ranked]))
     nucleus = mass[bisect_left(mass, sampling.top_p * mass[-1])]
     return ranked[bisect_left(mass, rng.random() * nucleus)][1]
+
+
+def log_softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Each row as the logarithms of its chances."""
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    chances: NDArray[np.float32] = shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+    return chances
+
+
+def draw_rows(logits: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int64]:
+    """An index for each row, by the Gumbel-max trick."""
+    indices: NDArray[np.int64] = (logits + rng.gumbel(size=logits.shape)).argmax(axis=-1)
+    return indices

@@ -39,6 +39,7 @@ class Preset:
     """The rate is constant until this last share of the run, so a run can be extended till then."""
     parts: tuple[Part, ...] = BAND
     arranger_bars: int = 300_000
+    themes: int = 800_000
 
 
 PRESETS = {
@@ -68,5 +69,6 @@ PRESETS = {
         sequence_tokens=512,
         sequences_per_step=2,
         arranger_bars=300,
+        themes=64,
     ),
 }
