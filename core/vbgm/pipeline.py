@@ -79,7 +79,7 @@ def plan_cue(
 ) -> CueSheet:
     """Spot and arrange, which settles all but the notes."""
     outline = spot(analysis, brief, model, seed=seed, progress=progress)
-    return arrange(outline, model, control=brief.control, seed=seed)
+    return arrange(outline, model, brief, seed=seed)
 
 
 def score(analysis: Analysis, brief: Brief, progress: Progress = no_progress) -> Cue:

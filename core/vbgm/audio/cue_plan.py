@@ -96,6 +96,9 @@ def _passages(cue: Cue, onsets: Sequence[float]) -> list[Passage]:
         turn = end - start
         last = min(max(gone, start) + turn, end + LOOP_TAIL_SECONDS)
         silences.append((last, inf, min(fade + turn, last - 1) if last > end else inf))
+    elif cue.score.for_chip and sheet.fade_bar is not None:
+        # The triangle has no volume of its own, so a chiptune is faded after the chip.
+        silences.append((end, inf, sheet.tempo_map.played_seconds[sheet.fade_bar]))
     else:
         silences.append((end, inf, inf))
     passages = []

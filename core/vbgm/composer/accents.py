@@ -63,7 +63,9 @@ def struck(
         own = [note.pitch - part.offset for note in on]
         drums = [*[KICK] * (not part.monophonic), *[style.accent_cymbal] * mark.crash]
         most = 1 if part.monophonic else max(len(on), 2 + mark.crash)
-        pitches = list(dict.fromkeys([*drums, style.accent_drum, *own]))[:most]
+        # The start of a section is no cut, and a snare there would turn the beat round.
+        arrives = accent.weight == CUT_WEIGHT and on and not part.monophonic
+        pitches = list(dict.fromkeys([*drums, *[style.accent_drum] * (not arrives), *own]))[:most]
         return others + [plain._replace(pitch=pitch + part.offset) for pitch in pitches]
     is_bass = role_of(part.name) == "bass"
     if on or not (leads or (strikes and is_bass)):

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vbgm.composer.bars import write_bars
+from vbgm.composer.bar_by_bar.bars import write_bars
+from vbgm.composer.development import develop
 from vbgm.composer.note_ends import merge_notes
 from vbgm.composer.performance import Performer
+from vbgm.composer.themes.originality import longest_shared_run
 from vbgm.composer.tracks import choose_sounds, finished_track
 from vbgm.composer.tune import tune_notes
 from vbgm.composer.voicing import clear_of_no_chords, on_its_chords
@@ -59,8 +61,9 @@ def compose(
     """Write the notes that the sheet plans, around any that are kept, and play them.
 
     1. Put the user's tune into the bars that state it (`tune`).
-    2. Bar by bar, copy what a part restates, and have the model write the rest on the sixteenth
-       grid, at the planned density and with the planned accents (`bars`).
+    2. Write each theme and each part's figure once, and develop them on the sixteenth grid, at the
+       planned density and with the planned accents (`development`). A model of the paper's own
+       design samples every bar in turn instead (`bar_by_bar`).
     3. Under the user's chords or tune, move the accompaniment onto the chords (`voicing`).
     4. Play the grid in its key, with dynamics, swing and human timing (`performance`).
     5. End notes at stops and closing chords (`note_ends`), and give each part its sound, pedal and
@@ -86,22 +89,20 @@ def compose(
         written[index].setdefault(
             lead, grid_notes(notes, lead, vocabulary, sheet.tempo_map, semitones)
         )
-    grid = write_bars(
+    grid = (write_bars if model.bar_by_bar else develop)(
         sheet,
         model,
         written,
-        control=brief.control,
+        brief=brief,
         sampling=sampling,
         rng=note_rng,
         progress=progress,
     )
-    if brief.chords or brief.tune:
-        grid = [
-            on_its_chords(notes, plan, vocabulary) if brief.chords or plan.tune_bars else notes
-            for notes, plan in zip(grid, sheet.bars, strict=True)
-        ]
+    for index, plan in enumerate(sheet.bars):
+        if brief.chords or plan.users_chords or plan.tune_bars:
+            grid[index] = on_its_chords(grid[index], plan, vocabulary)
 
-    performer = Performer(sheet, grid, vocabulary, touch_rng)
+    performer = Performer(sheet, grid, vocabulary, touch_rng, sustains=model.bar_by_bar)
     fresh: dict[str, list[Note]] = {name: [] for name in sheet.instruments}
     for index, (plan, bar) in enumerate(zip(sheet.bars, bars, strict=True)):
         cast = casting(sheet.scene_of(index).instruments)
@@ -118,4 +119,4 @@ def compose(
         old = [note for bar in bars for note in bar.played.get(name, ())]
         merged = merge_notes(part, fresh[name], old, sheet)
         tracks.append(finished_track(part, merged, sounds[name], sheet, kept.tracks.get(name)))
-    return Score(tuple(tracks))
+    return Score(tuple(tracks), longest_shared_run(grid, sheet.bars, model))

@@ -42,6 +42,8 @@ _ACCOMPANIMENT_VELOCITY = -7
 CALM_SHARE, DRUMLESS_CALM_SHARE = 6 / 16, 8 / 16
 # What sounds before a cut is let go this early, so that the cut's attack is heard.
 BREATH_PULSES = PULSES_PER_TICK // 4
+# The closing chord of a button is a short hit.
+BUTTON_SECONDS = 0.45
 # A strum takes this long from one string to the next.
 STRUM_SECONDS = 0.006
 # Strumming and looseness move a note by this much at most, so that it plainly belongs to its tick.
@@ -57,7 +59,11 @@ class Performer:
         bars: Sequence[Sequence[GridNote]],
         vocabulary: Vocabulary,
         rng: np.random.Generator,
+        *,
+        sustains: bool,
     ) -> None:
+        """With `sustains`, the chords of a calm bar are held until the next."""
+        self._sustains = sustains
         self._sheet, self._bars, self._vocabulary, self._rng = sheet, bars, vocabulary, rng
         self._starts = [0, *accumulate(plan.ticks for plan in sheet.bars)]
         self._marks = find_marks(sheet)
@@ -170,10 +176,13 @@ class Performer:
         """Calm bars hold their chords; nothing is held into a chord that it does not belong to."""
         sheet, plan = self._sheet, self._sheet.bars[bar]
         if plan.final and not part.percussive:
-            return int(sheet.tempo_map.pulses_at(self._closings[bar][1]))
+            struck_at, gone = self._closings[bar]
+            if sheet.ending == "button" and bar + 1 == len(sheet.bars):
+                gone = min(gone, struck_at + BUTTON_SECONDS)
+            return int(sheet.tempo_map.pulses_at(gone))
         end = note.tick + (1 if part.percussive else DURATION_TICKS[note.duration])
         fits = note.pitch % 12 in plan.harmony_at(note.tick).tones
-        if _is_calm(plan) and not part.percussive and (fits or part.monophonic):
+        if self._sustains and _is_calm(plan) and not part.percussive and (fits or part.monophonic):
             later = bisect_right(onsets, note.tick)
             end = max(end, min([plan.ticks, *onsets[later : later + 1]]))
         start, key = self._starts[bar], sheet.scene_of(bar).key.semitones_from_home

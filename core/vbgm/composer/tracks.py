@@ -75,11 +75,25 @@ def finished_track(
     if not part.percussive:
         held = [note for note in notes if playing(note.onset_pulses) == "held"]
         controls += _expression(held, notes, sheet)
+    if sheet.fade_bar is not None:
+        controls = _faded(controls, sheet.fade_bar, sheet)
     if not part.monophonic:
         controls += _pedal([n for n in notes if playing(n.onset_pulses) == "pedalled"], sheet)
     controls.sort(key=lambda control: control.pulses)
     program = earlier.program if earlier and same_sounds else first.program
     return Track(part.name, program, part.percussive, notes, first.name, tuple(controls), later)
+
+
+def _faded(controls: Sequence[Control], bar: int, sheet: CueSheet) -> list[Control]:
+    """The controllers, with the expression falling steadily from a bar on, to nothing."""
+    tempo_map = sheet.tempo_map
+    start = tempo_map.played_pulses[bar]
+    end = int(tempo_map.pulses_at(sheet.end_seconds))
+    falling = (
+        Control(at, EXPRESSION, round(127 * (end - at) / (end - start)))
+        for at in range(start, end, 2 * PULSES_PER_TICK)
+    )
+    return [*(c for c in controls if c.number != EXPRESSION or c.pulses < start), *falling]
 
 
 def _pedal(notes: Sequence[Note], sheet: CueSheet) -> Iterator[Control]:

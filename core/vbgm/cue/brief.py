@@ -14,6 +14,7 @@ from vbgm.support.errors import InputError, LimitError, check_range, choose
 from vbgm.support.limits import MAX_BARS, MAX_DURATION_SECONDS, MAX_HITS, MAX_SCENES
 
 HIT_KINDS = ("accent", "section", "stop", "end")
+ENDINGS = ("ring", "button", "tag", "slowing", "fade")
 TEMPO_LIMITS_BPM = (40, 240)
 GAIN_LIMITS_DB = (-60, 12)
 UNDER_SPEECH_LIMITS_DB = (0, 40)
@@ -136,6 +137,7 @@ class Brief:
     chords: Chart | None = None
     like: TempTrack | None = None
     bar_count: int | None = None
+    ending: str | None = None
     open_fields: tuple[str, ...] = field(default=(), compare=False)
     """Those of `DEFAULTS` that nobody chose."""
 
@@ -178,6 +180,8 @@ class Brief:
             raise LimitError(f"{len(self.hits)} hit points are past the limit of {MAX_HITS}")
         if max(len(self.scenes), len(self.locks)) > MAX_SCENES:
             raise LimitError(f"there are over {MAX_SCENES} scenes or locks, the limit")
+        if self.ending is not None:
+            object.__setattr__(self, "ending", choose("ending", self.ending, ENDINGS))
         if self.metre is not None:
             object.__setattr__(self, "metre", choose("metre", self.metre, METRES))
 

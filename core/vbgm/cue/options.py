@@ -7,7 +7,7 @@ made from it. `vbgm.inputs` reads a value according to its option's `kind`.
 from dataclasses import dataclass
 from functools import cache
 
-from vbgm.cue.brief import GAIN_LIMITS_DB, TEMPO_LIMITS_BPM, UNDER_SPEECH_LIMITS_DB, Brief
+from vbgm.cue.brief import ENDINGS, GAIN_LIMITS_DB, TEMPO_LIMITS_BPM, UNDER_SPEECH_LIMITS_DB, Brief
 from vbgm.cue.moods import MOODS
 from vbgm.music.metre import METRES
 
@@ -89,6 +89,8 @@ OPTIONS = (
     Option("metre", "choice", "music", "The time signature", "METRE", "metre", tuple(METRES),
            redoes=_EVERY_BAR),
     Option("swing", "number", "music", "From straight to triplets", "X", "swing", bounds=(0, 1),
+           redoes=_EVERY_BAR),
+    Option("ending", "choice", "music", "How the music ends", "KIND", "ending", ENDINGS,
            redoes=_EVERY_BAR),
     Option("seed", "integer", "music", "The same seed gives the same music", "N", "seed"),
     Option("model", "choice", "music", "`band`, `nes`, or a folder from `vbgm train`", "NAME",

@@ -58,6 +58,7 @@ class BarSlot:
     """The tonic on which the next bar arrives: this one is a cadence, a turn or a turnaround."""
     harmony: tuple[Chord, ...] = ()
     """Both chords, where the user's material or a revision gives them."""
+    users_chords: bool = False
     marked_ticks: tuple[int, ...] = ()
     """Cuts that calm music would mark with a change of chord or an entry."""
     moments: tuple[tuple[int, Moment], ...] = ()
@@ -69,6 +70,26 @@ class BarSlot:
     """The whole plan, where a revision keeps it."""
     fresh: tuple[str, ...] = ()
     """The parts whose notes a revision wants new, so that they restate none that it keeps."""
+
+    @property
+    def sketch(self) -> BarPlan:
+        """As much of its plan as is settled, with all the parts that may play."""
+        return BarPlan(
+            ticks=self.ticks,
+            density=self.density if self.roles else 0,
+            chords=(0, 0),
+            harmony=self.harmony,
+            parts=self.roles,
+            starts_section=self.starts_section,
+            final=self.final,
+            dynamics=self.dynamics,
+            theme=self.theme,
+            theme_bar=self.theme_bar,
+            metre=self.metre,
+            scene=self.scene,
+            tune_bars=self.tune_bars,
+            users_chords=self.users_chords,
+        )
 
 
 @dataclass(frozen=True)
@@ -84,3 +105,4 @@ class Outline:
     hits: tuple[HitFit, ...]
     rests: tuple[Rest, ...]
     end_seconds: float
+    ending: str

@@ -14,6 +14,8 @@ CUT_WEIGHT = 0.4
 MAJOR_WEIGHT = 0.75
 # The median bar of a song has a note on every eighth.
 USUAL_DENSITY = 8
+# A build keeps within this many ticks of its planned density, or a steady groove would flatten it.
+BUILD_SLACK = 1
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,8 @@ class BarPlan:
     tune_bars: tuple[int, ...] = ()
     """The bar of the user's tune that is played here, and its pickup if that is here too."""
     part_plans: tuple[PartPlan, ...] = ()
+    users_chords: bool = False
+    """The user gave its chords, for some bars alone."""
 
     def __post_init__(self) -> None:
         if not self.harmony:
@@ -134,3 +138,8 @@ def density_slack(control: float) -> int:
 def densest(density: int, slack: int) -> int:
     """The most ticks that a bar may fill. A calm one has less slack, or it would not stay calm."""
     return density + min(slack, round(slack * density / USUAL_DENSITY))
+
+
+def thinnest(density: int, slack: int) -> int:
+    """The fewest ticks that a bar may fill. Half of a calm one's few notes would leave holes."""
+    return density - min(slack, density // 3)

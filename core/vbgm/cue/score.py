@@ -1,6 +1,6 @@
 """The notes, and the cue that holds them with all that led to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
@@ -44,6 +44,8 @@ class Score:
     """The notes of every part."""
 
     tracks: tuple[Track, ...]
+    longest_shared_run: int | None = field(default=None, compare=False)
+    """The most notes in a row that its lead shares with a training tune, if that was checked."""
 
     @property
     def for_chip(self) -> bool:

@@ -16,6 +16,8 @@ from vbgm.styles.style import style_of
 ANY_GENRE = "any"
 # The fields of a brief that `ScenePlan.asked` keeps track of.
 ASKED_FIELDS = ("mood", "instruments", "tempo_bpm", "tempo_range_bpm")
+# A fade starts this many bars before the closing chord, but not before the middle of the cue.
+FADE_BARS = 3
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,8 @@ class CueSheet:
     """What was settled for the cue as a whole, which holds where no scene says otherwise."""
     found_scenes: tuple[Scene, ...] = ()
     """Those that were found in the picture. They lie under the brief's."""
+    ending: str = "ring"
+    """One of `ENDINGS`."""
 
     def __post_init__(self) -> None:
         if not self.scenes and self.tempo_map.played_seconds:
@@ -124,6 +128,12 @@ class CueSheet:
     def scene_of(self, bar: int) -> ScenePlan:
         """The scene of a played bar, which has the bar's key and genre."""
         return self.scenes[self.bars[bar].scene]
+
+    @property
+    def fade_bar(self) -> int | None:
+        """The index of the bar from which the music fades out, if that is its ending."""
+        fades = self.ending == "fade" and self.bars[-1].final
+        return max(len(self.bars) - 1 - FADE_BARS, len(self.bars) // 2) if fades else None
 
     @cached_property
     def closings(self) -> list[tuple[float, float]]:

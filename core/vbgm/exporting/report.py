@@ -99,6 +99,8 @@ def summary(cue: Cue) -> str:
         )
     if brief.tune:
         lines.append(_tune_line(brief.tune, sheet))
+    if brief.ending not in (None, sheet.ending) and not brief.loop:
+        lines.append(f"There is no room for a {brief.ending} at the end, so the last chord rings")
     lines += [*_scene_lines(cue), *_silence_lines(cue)]
     for lock in brief.locks:
         span = _span(lock.start_seconds, lock.end_seconds)

@@ -37,6 +37,8 @@ class Keep:
     """The instruments that keep their notes exactly."""
     locked: frozenset[str] = frozenset()
     """Those among them that do so whatever the accents are."""
+    rechorded: bool = False
+    """Its other notes are moved onto the chords that it has now."""
 
 
 class BarComparer:
@@ -81,8 +83,9 @@ class BarComparer:
         frozen = held | (self._instruments - redone if redone is not None and whole else set())
         players = {role: casting(was.instruments).get(role, role) for role in plan.parts}
         staying = {role for role, name in players.items() if name in frozen}
-        # The user's tune does not give way to a cadence.
-        arrives = bool(plan.tune_bars) or slot.leads_to in (None, self._old_arrival(source))
+        # The user's tune and chords do not give way to a cadence.
+        arrives = bool(plan.tune_bars) or plan.users_chords
+        arrives = arrives or slot.leads_to in (None, self._old_arrival(source))
         same_chords = bool(staying - {self._drums}) or (arrives and not self._new_material)
 
         fresh = {role for role, name in casting(now.instruments).items() if name in (redone or ())}
@@ -121,6 +124,7 @@ class BarComparer:
         if not self._new_material:
             slot = replace(
                 slot,
+                users_chords=plan.users_chords and same_chords,
                 theme=plan.theme,
                 theme_bar=plan.theme_bar,
                 tune_bars=plan.tune_bars if same_chords and lead in {*roles, *staying} else (),

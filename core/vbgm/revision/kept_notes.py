@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vbgm.composer.accents import PLAIN_VELOCITY
+from vbgm.composer.bar_notes import from_grid, to_grid
 from vbgm.composer.compose import KeptBar
+from vbgm.composer.figures.rechorded import rechorded
 from vbgm.composer.tune import tune_notes
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import CRASH
@@ -57,6 +59,12 @@ def carry_notes(
             other_mode = was.minor != now.minor and not brief.chords
             if role not in exact and other_mode and not parts[role].percussive:
                 grid = [n._replace(pitch=in_other_mode(n.pitch, to_minor=now.minor)) for n in grid]
+            is_users = role == lead and sheet.bars[index].tune_bars
+            if keep.rechorded and not (role in exact or is_users or parts[role].percussive):
+                moved = rechorded(
+                    from_grid(grid, parts[role]), role, old.bars[source], sheet.bars[index]
+                )
+                grid = to_grid(moved, parts[role], vocabulary.part_names.index(role))
             written[role] = [note for note in grid if note.tick < _open_ticks(sheet, index)]
 
         # A note is not held on into a bar that it was not written to meet.

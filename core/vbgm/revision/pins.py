@@ -13,7 +13,7 @@ from vbgm.revision.recut.times import Recut
 from vbgm.spotting.placements import CUT_REACH_SECONDS
 from vbgm.spotting.spot import Direction
 from vbgm.spotting.tempo.bar_grid import SAME_SECONDS, Pin, Stretch
-from vbgm.spotting.tempo.fit import MIN_RING_SECONDS, full_bar
+from vbgm.spotting.tempo.fit import MIN_RING_SECONDS, PHRASE_BARS, full_bar
 
 # This many bars either side of a change may move. Four bars can take up any length within 4%.
 ELBOW_BARS = 2
@@ -34,6 +34,14 @@ def fitting_bars(
         if not retimed and not sheet.scene_of(bar).silent:
             start = sheet.tempo_map.played_seconds[bar]
             pins[bar] = pin_at(start, sheet.tempo_map.played[bar], sheet, bar)
+    return pins
+
+
+def without_old_ending(sheet: CueSheet, pins: dict[int, Pin], *, changed: bool) -> dict[int, Pin]:
+    """A `changed` ending is fitted afresh. So are slowed bars that no longer end the music."""
+    final = len(sheet.bars) - 1
+    if changed or (sheet.ending == "slowing" and final not in pins):
+        return {bar: pin for bar, pin in pins.items() if bar < final - PHRASE_BARS}
     return pins
 
 

@@ -41,7 +41,14 @@ from vbgm.revision.keys import asks_for_new_key, in_new_key
 from vbgm.revision.locks.hits import with_hits_around
 from vbgm.revision.locks.places import place_locks
 from vbgm.revision.losses import dropped_directions
-from vbgm.revision.pins import fitting_bars, same_timing, span_of_bar, with_elbow_room
+from vbgm.revision.new_chords import with_passage_chords, with_room_for_a_tag
+from vbgm.revision.pins import (
+    fitting_bars,
+    same_timing,
+    span_of_bar,
+    with_elbow_room,
+    without_old_ending,
+)
 from vbgm.revision.recut.directions import followed
 from vbgm.revision.recut.times import Recut
 from vbgm.revision.sources import trace_sources, with_new_themes, with_theme_whole
@@ -88,8 +95,11 @@ def plan_revision(
 ) -> Revision:
     """Plan a cue again for a changed brief or picture, with any chosen bars and parts to be new."""
     seed, old, chosen = brief.seed or 0, cue.sheet, played_bars(cue.sheet, bars)
+    chart = brief.chords if chosen and brief.chords != cue.brief.chords else None
     if chosen:
-        brief = _for_bars_alone(cue, brief, analysis, chosen)
+        brief = _for_bars_alone(
+            cue, replace(brief, chords=cue.brief.chords) if chart else brief, analysis, chosen
+        )
     recut = Recut(cue.rhythm, cue.rhythm if brief.bar_count else analysis)
     new_key = asks_for_new_key(cue.brief, brief)
     had, _ = followed(
@@ -102,7 +112,9 @@ def plan_revision(
     cut_down = (brief.bar_count / len(old.bars) if brief.bar_count else share) < CUT_DOWN_SHARE
 
     locked = locked_parts(replace(cue, brief=brief))
+    new_ending = direction.ending != old.ending and not brief.loop
     fitting = fitting_bars(cue, direction, recut, chosen=chosen, cut_down=cut_down)
+    fitting = without_old_ending(old, fitting, changed=new_ending)
     held, free = place_locks(
         cue, direction, recut, fitting, locked, cut_down=cut_down, new_key=new_key
     )
@@ -137,16 +149,27 @@ def plan_revision(
         redone[index] -= redone[index] if ALL_PARTS in names else names
     if chosen and not any(redone):
         raise InputError(f"{bar_numbers(old, chosen)}: that is locked; unlock first")
-    comparer = BarComparer(cue, layout, sources, model.vocabulary, instruments)
-    slots, keeps = zip(
-        *(
-            comparer.compare(index, locks.get(index, ()), again if bars or parts else None)
-            for index, again in enumerate(redone)
-        ),
-        strict=True,
+    passage = [index for index, names in enumerate(redone) if names]
+    if chart and brief.scenes == cue.brief.scenes and not parts:
+        # Chords alone are no reason to compose anything again.
+        redone = [frozenset() for _ in redone]
+    if new_ending and len(sources) - 1 not in locks:
+        sources[-1] = None
+    comparer, scenes = (
+        BarComparer(cue, layout, sources, model.vocabulary, instruments),
+        direction.scenes,
     )
+    compared = [
+        comparer.compare(index, locks.get(index, ()), again if bars or parts else None)
+        for index, again in enumerate(redone)
+    ]
+    if chart:
+        compared = with_passage_chords(compared, scenes, passage, chart)
+    if new_ending and direction.ending == "tag":
+        compared = with_room_for_a_tag(compared, scenes, locks)
+    slots, keeps = zip(*compared, strict=True)
     outline = replace(layout.outline, slots=slots)
-    sheet = arrange(outline, model, control=brief.control, seed=seed)
+    sheet = arrange(outline, model, brief, seed=seed)
     sheet, kept_bars = with_accents_compared(sheet, old, slots, keeps)
     notes = carry_notes(cue, brief, sheet, kept_bars, model.vocabulary)
     playing = {name for bar in notes.values() for name, played in bar.played.items() if played}
@@ -155,7 +178,9 @@ def plan_revision(
         direction.energy.analysis,
         replace(brief, locks=locks_on(sheet, locks)),
         replace(sheet, instruments=tuple(n for n in model.vocabulary.part_names if n in playing)),
-        KeptNotes(notes, carry_sounds(cue, brief), {t.name: t for t in cue.score.tracks}),
+        KeptNotes(
+            notes, carry_sounds(cue, brief), {t.name: t for t in cue.score.tracks if not new_ending}
+        ),
         sources,
         new_key,
         losses,
@@ -176,8 +201,8 @@ def _for_bars_alone(cue: Cue, brief: Brief, analysis: Analysis, bars: Collection
         getattr(old, n) != getattr(brief, n) for n in fields_that_redo("every bar")
     ):
         raise InputError(
-            "a new picture, hit point, span, loop, range of tempo, metre, swing or material"
-            " changes every bar; revise the whole cue for that"
+            "a new picture, hit point, span, loop, range of tempo, metre, swing, ending, tune or"
+            " temp track changes every bar; revise the whole cue for that"
         )
     own = {name: getattr(old, name) for name in fields_that_redo("scene")}
     changed = {name: getattr(brief, name) for name in own if getattr(brief, name) != own[name]}
@@ -204,6 +229,7 @@ def _choices(cue: Cue, brief: Brief) -> Choices:
         tempo_range_bpm=tempos if same_genre and same_mood and not asked_tempos(old) else (),
         metre=whole.metre if same_genre and stays("metre", "tune", "like") else None,
         swing=(whole.swing, whole.swing_ticks) if same_genre and stays("swing", "like") else None,
+        ending=cue.sheet.ending if brief.ending == old.ending and brief.loop == old.loop else None,
     )
 
 

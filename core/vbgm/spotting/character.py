@@ -8,7 +8,7 @@ import numpy as np
 from vbgm.cue.analysis import Analysis, Look
 from vbgm.cue.brief import Brief
 from vbgm.cue.moods import MOODS
-from vbgm.cue.parts import is_chip
+from vbgm.cue.parts import is_chip, plays_chords
 from vbgm.cue.sheet import ANY_GENRE, ASKED_FIELDS, ScenePlan
 from vbgm.models.model import Model
 from vbgm.music.harmony import Key
@@ -26,6 +26,9 @@ MIN_SHARED_TEMPOS = 1.15
 _BRIGHTNESS_WEIGHT, _COLOUR_WEIGHT, _SPEECH_WEIGHT, _INSTRUMENTS_WEIGHT = 0.8, 0.5, 0.3, 0.6
 # What a genre loses for each range of tempos asked for of which it shares less than this ratio.
 _PACE_WEIGHT, _MIN_GENRE_TEMPOS = 0.5, 1.06
+# One part alone on the chords has to answer the tune as well, and with no drums to give the motion
+# too. So such a line-up is drawn this much less often than songs have it.
+_THIN_BAND_APPEAL, _THIN_DRUMLESS_APPEAL = 0.3, 0.01
 # Keys within three semitones of home, so that parts stay near the range that the model knows.
 _SEMITONES_FROM_HOME = (-3, -2, 0, 2, 3)
 
@@ -41,6 +44,7 @@ class Choices:
     tempo_range_bpm: tuple[float, ...] = ()
     metre: str | None = None
     swing: tuple[float, int] | None = None
+    ending: str | None = None
 
 
 def is_dark(look: Look | Analysis) -> bool:
@@ -154,10 +158,16 @@ def _lineup(genre: str, model: Model, brief: Brief, rng: np.random.Generator) ->
     }
     if not shares or lead not in style.instruments:
         return style.instruments
-    chances = np.array(list(shares.values()))
+    chances = np.array([share * _appeal(lineup.split()) for lineup, share in shares.items()])
     drawn = str(rng.choice(list(shares), p=chances / chances.sum())).split()
     # Whoever chooses a part's sound wants to hear it.
     return [*drawn, *filter(brief.sound_of, names)]
+
+
+def _appeal(lineup: Sequence[str]) -> float:
+    if sum(map(plays_chords, lineup)) > 1:
+        return 1
+    return _THIN_BAND_APPEAL if "drums" in lineup else _THIN_DRUMLESS_APPEAL
 
 
 def _shared(first: tuple[float, ...], second: tuple[float, ...]) -> tuple[float, float]:

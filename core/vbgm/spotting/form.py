@@ -19,6 +19,8 @@ _ODD_LENGTH_COST, _LONGEST_SECTION_BARS = 1.7, 16
 _USER_GAIN, _MAJOR_GAIN, _CUT_GAIN, _ENERGY_GAIN = 100.0, 2.6, 0.3, 3.0
 # A cue this short has time for one theme only.
 ONE_THEME_BARS = 11
+# A first scene this long has time for a phrase before the tune.
+MIN_BARS_FOR_INTRODUCTION = 40
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Section:
     theme: int
     tune_bars: int = 0
     """If it states the user's tune, how many bars one statement takes."""
+    introduction: bool = False
+    """It sets up the first theme's accompaniment, and the tune waits."""
 
     @property
     def bars(self) -> range:
@@ -42,7 +46,7 @@ def section_hit_bars(placements: Sequence[Placement]) -> set[int]:
 
 
 def find_sections(
-    bar_grid: BarGrid, placements: Sequence[Placement], energy: EnergyScale
+    bar_grid: BarGrid, placements: Sequence[Placement], energy: EnergyScale, *, introduce: bool
 ) -> list[Section]:
     """Divide the bars of each stretch, but for closing chords and silences."""
     asked, tune = section_hit_bars(placements), energy.brief.tune
@@ -68,8 +72,12 @@ def find_sections(
             sections += _tune_sections(span, tune, asked, bar_grid, rondo)
             continue
         starts = [bar for bar in span if bar in bar_grid.phrase_starts or bar in arrivals]
+        long = len(span) >= MIN_BARS_FOR_INTRODUCTION and not (sections or energy.brief.loop)
+        if introduce and long and starts[1] <= span.start + PHRASE_BARS and starts[1] not in asked:
+            sections.append(Section((range(*starts[:2]),), 0, introduction=True))
+            del starts[0]
         for phrases in _grouped([*starts, span.stop], gains, bar_grid, energy):
-            stated = phrases[0].start >= span.start + PHRASE_BARS
+            stated = phrases[0].start >= starts[0] + PHRASE_BARS
             moves_on = stated and phrases[-1].stop - phrases[0].start > 2
             theme = rondo.theme(moves_on=moves_on, asked=phrases[0].start in asked)
             sections.append(Section(phrases, theme))

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from vbgm.cue.outline import BarSlot
 from vbgm.cue.parts import casting, plays_chords
 from vbgm.cue.sheet import ScenePlan
@@ -14,7 +12,6 @@ from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES
 from vbgm.music.tempo import PULSES_PER_TICK
 from vbgm.spotting.form import Section
-from vbgm.spotting.tune_chords import harmonise
 
 
 def with_chords(
@@ -52,13 +49,9 @@ def with_tune(
     tune: Tune,
     chart: Sequence[tuple[Chord, ...]],
     lead: str,
-    rng: np.random.Generator,
 ) -> list[BarSlot]:
-    """The tune in each section that states it, over the user's home-key `chart` or over its own."""
+    """The tune in each section that states it, over the user's home-key `chart` or its own."""
     harmonies = {minor: tune.home_chords(minor=minor) for minor in {slot.minor for slot in slots}}
-    for minor, written in sorted(harmonies.items()):
-        if not chart and len(written) < len(tune.bars):
-            harmonies[minor] = dict(enumerate(harmonise(tune, rng, minor=minor))) | written
     laid = list(slots)
 
     def lay(bar: int, tune_bar: int) -> None:
@@ -67,7 +60,7 @@ def with_tune(
             # A pickup leaves alone any chords that its bar has already.
             if tune_bar >= tune.pickup or not slot.harmony:
                 typed = chart[(tune_bar - tune.pickup) % len(chart)] if chart else ()
-                slot = _on(slot, typed or harmonies[slot.minor][tune_bar])
+                slot = _on(slot, typed or harmonies[slot.minor].get(tune_bar, ()))
             laid[bar] = replace(
                 slot,
                 roles=tuple(dict.fromkeys([*slot.roles, lead])),

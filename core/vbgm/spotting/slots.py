@@ -12,7 +12,7 @@ from vbgm.cue.moods import MOODS
 from vbgm.cue.outline import BarSlot
 from vbgm.cue.parts import casting, plays_chords, role_of
 from vbgm.cue.sheet import ScenePlan, strikes_cuts
-from vbgm.models.model import Statistics
+from vbgm.models.model import Model
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import home_tonic
 from vbgm.music.metre import TICKS_PER_BAR
@@ -23,7 +23,7 @@ from vbgm.spotting.moments import is_talked_over, speech_share
 from vbgm.spotting.placements import Placement
 from vbgm.spotting.tempo.bar_grid import BarGrid
 
-# A cue of more than this many bars has an opening of two, in which the band comes in.
+# Composed bar by bar, a cue of more than this many bars has an opening of two.
 MIN_BARS_FOR_OPENING, OPENING_BARS = 7, 2
 MIN_DENSITY = 3
 # The lead rests in a bar of which more than this is talked over.
@@ -70,19 +70,19 @@ def find_slots(
     sections: Sequence[Section],
     placements: Sequence[Placement],
     energy: EnergyScale,
-    part_names: Sequence[str],
-    statistics: Statistics,
+    model: Model,
 ) -> list[BarSlot]:
     """A slot for each played bar."""
-    slots = _bare_slots(bar_grid, scenes, energy, part_names)
+    slots = _bare_slots(bar_grid, scenes, energy, model.vocabulary.part_names)
     levels = _Levels(bar_grid, energy)
-    opens = len(slots) > MIN_BARS_FOR_OPENING and not energy.brief.loop
+    opens = model.bar_by_bar and len(slots) > MIN_BARS_FOR_OPENING and not energy.brief.loop
     for section in sections:
         for phrase in section.phrases:
             for bar in phrase:
                 level, dynamics = levels.of(bar, phrase, contrast=bool(section.theme))
                 opening = opens and bar < OPENING_BARS and not section.tune_bars
-                quantiles = statistics.densities_of(slots[bar].genre)
+                opening = opening or section.introduction
+                quantiles = model.statistics.densities_of(slots[bar].genre)
                 density = density_for(level, quantiles) * (0.8 if opening else 1)
                 ticks = slots[bar].ticks
                 slots[bar] = replace(

@@ -16,6 +16,7 @@ from vbgm.cue.sheet import ScenePlan
 from vbgm.models.model import Model
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
 from vbgm.spotting.character import Choices, asked_key, choose_character
+from vbgm.spotting.endings import RING_SECONDS, choose_ending, with_slowing
 from vbgm.spotting.energy import EnergyScale
 from vbgm.spotting.form import find_sections
 from vbgm.spotting.moments import find_moments
@@ -46,6 +47,7 @@ class Direction:
     scenes: tuple[ScenePlan, ...]
     moments: list[Moment]
     stretches: tuple[Stretch, ...]
+    ending: str
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Layout:
     bar_grid: BarGrid
     placing: Placing
     slots: list[BarSlot]
+    ending: str
 
     @property
     def outline(self) -> Outline:
@@ -69,6 +72,7 @@ class Layout:
             hits=self.placing.report,
             rests=self.placing.rests,
             end_seconds=self.bar_grid.end_seconds,
+            ending=self.ending,
         )
 
 
@@ -123,8 +127,9 @@ def direct(
     scenes = resolve_scenes(whole, found, brief, parts)
     span = (start, whole.end_seconds)
     moments = find_moments(energy.analysis, brief, energy, span, coin if model.paper else None)
+    ending = choose_ending(brief, kept.ending, scenes, model, np.random.default_rng([seed, 2]))
     stretches = find_stretches(scenes, moments, loop=brief.loop)
-    return Direction(energy, whole, found, scenes, moments, stretches)
+    return Direction(energy, whole, found, scenes, moments, stretches, ending)
 
 
 def lay_out(
@@ -144,22 +149,26 @@ def lay_out(
         direction.moments,
         brief,
         periodic=energy.periodic,
+        ring_seconds=RING_SECONDS[direction.ending],
         pins=pins,
         earlier_bpm=earlier_bpm,
         progress=progress,
     )
+    ending = direction.ending
+    if ending == "slowing":
+        slowed = with_slowing(bar_grid, direction.moments, pins, asked=brief.ending == ending)
+        bar_grid, ending = (slowed, ending) if slowed else (bar_grid, "ring")
     placing = place_moments(direction.moments, bar_grid, brief.scenes)
-    sections = find_sections(bar_grid, placing.placements, energy)
-    parts, statistics = vocabulary.part_names, model.statistics
-    slots = find_slots(bar_grid, scenes, sections, placing.placements, energy, parts, statistics)
+    sections = find_sections(bar_grid, placing.placements, energy, introduce=not model.bar_by_bar)
+    parts = vocabulary.part_names
+    slots = find_slots(bar_grid, scenes, sections, placing.placements, energy, model)
     if brief.chords and (key := asked_key(brief)):
         slots = with_chords(slots, sections, scenes, brief.chords, key)
     if brief.tune:
-        rng = np.random.default_rng([seed, 2])
         tune = brief.tune.for_cue_in(direction.whole.key)
         chart = brief.chords.at_home(direction.whole.key) if brief.chords else ()
-        slots = with_tune(slots, sections, scenes, tune, chart, parts[vocabulary.lead], rng)
-    return Layout(direction, bar_grid, placing, slots)
+        slots = with_tune(slots, sections, scenes, tune, chart, parts[vocabulary.lead])
+    return Layout(direction, bar_grid, placing, slots, ending)
 
 
 def _span(analysis: Analysis, brief: Brief) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """A genre's TOML file, as a value."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -78,6 +78,46 @@ class Suits:
 
 
 @dataclass(frozen=True)
+class Writing:
+    """What a genre asks of the composer. The defaults are plain pop."""
+
+    beat: str = "backbeat"
+    """Or ``four`` for a kick on every beat, ``half`` for a snare in mid bar, ``ride`` for jazz."""
+    cymbal: int = 42
+    """The drum that keeps time."""
+    bass: str = "groove"
+    """That plays with the kick. Or ``held``, ``alternating`` roots and fifths, or ``walking``."""
+    bass_notes: tuple[int, int] = (2, 6)
+    """In the sparsest bar, and in the densest."""
+    jobs: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By part, the ways to play harmony that suit it, the best first.
+
+    ``chords`` strikes them in a rhythm, ``broken`` plays them a note at a time, ``pad`` holds them,
+    and ``second`` moves below the tune at its climax. A part that the chords can spare
+    answers the tune, or has a line of its own.
+    """
+    colour: float = 0.2
+    """The share of chords that have a seventh."""
+    borrowed: float = 0.3
+    """How readily it takes a chord from outside the key, 0 to 1."""
+    forms: tuple[str, ...] = ("period",)
+    """Those of `composer.forms` that the first theme may take. The seed chooses one."""
+    cadences: tuple[str, ...] = ("perfect",)
+    """How it closes: from the dominant, ``plagal`` from the minor iv, or ``modal`` from bVII.
+
+    The seed chooses one, so a name that is there twice is twice as likely.
+    """
+    syncopation: float = 0.15
+    """The share of the tune's notes that start off the beat and are held over the next."""
+    pentatonic: bool = True
+    """The tune may rest on a chord's sixth or ninth, and skips the scale's two semitones."""
+    endings: tuple[str, ...] = ("ring",)
+    """The seed chooses one."""
+    open_fifths: bool = False
+    """The guitar leaves out the third, as an overdriven one does."""
+
+
+@dataclass(frozen=True)
 class Style:
     """All that is particular to a genre, but for what the models learn of it."""
 
@@ -98,10 +138,11 @@ class Style:
     """The spread of the players' timing."""
     parts: dict[str, ChannelStrip]
     mix: Mix
+    writing: Writing = field(default_factory=Writing)
     foundation: tuple[str, ...] = ()
     """The model's parts that the others stand on, and that never rest for long."""
     least_steadiness: int = 2
-    """From 0 to 5: the sixths of its accompaniment's bars that keep an earlier bar's rhythm.
+    """From 0 to 5: the sixths of bars that keep an earlier rhythm, when composing bar by bar.
 
     Songs go lower, but music that keeps changing its figure pulls attention from a picture.
     """
@@ -130,6 +171,7 @@ def style_of(genre: str, *, chip: bool = False) -> Style:
     mix = fields["mix"]
     room, compressor = Room(**mix.pop("room", {})), Compressor(**mix.pop("compressor", {}))
     fields["mix"] = Mix(room, compressor, **mix)
+    fields["writing"] = Writing(**fields.get("writing", {}))
     if "suits" in fields:
         fields["suits"] = Suits(**fields["suits"])
     return Style(path.stem, **fields)

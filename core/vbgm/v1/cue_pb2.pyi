@@ -93,7 +93,7 @@ class Speech(_message.Message):
     def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., level_db: _Optional[float] = ...) -> None: ...
 
 class Brief(_message.Message):
-    __slots__ = ("genre", "instruments", "mood", "key", "tempo_bpm", "control", "intensity", "hits", "start_seconds", "end_seconds", "seed", "loop", "duck", "replace_audio", "gain_db", "model", "start_timecode", "scenes", "locks", "metre", "swing", "tempo_range_bpm", "sounds", "under_speech_db", "audio_tracks", "tune", "chords", "like", "bar_count", "open_fields")
+    __slots__ = ("genre", "instruments", "mood", "key", "tempo_bpm", "control", "intensity", "hits", "start_seconds", "end_seconds", "seed", "loop", "duck", "replace_audio", "gain_db", "model", "start_timecode", "scenes", "locks", "metre", "swing", "tempo_range_bpm", "sounds", "under_speech_db", "audio_tracks", "tune", "chords", "like", "bar_count", "open_fields", "ending")
     GENRE_FIELD_NUMBER: _ClassVar[int]
     INSTRUMENTS_FIELD_NUMBER: _ClassVar[int]
     MOOD_FIELD_NUMBER: _ClassVar[int]
@@ -124,6 +124,7 @@ class Brief(_message.Message):
     LIKE_FIELD_NUMBER: _ClassVar[int]
     BAR_COUNT_FIELD_NUMBER: _ClassVar[int]
     OPEN_FIELDS_FIELD_NUMBER: _ClassVar[int]
+    ENDING_FIELD_NUMBER: _ClassVar[int]
     genre: str
     instruments: _containers.RepeatedScalarFieldContainer[str]
     mood: str
@@ -154,7 +155,8 @@ class Brief(_message.Message):
     like: TempTrack
     bar_count: int
     open_fields: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ..., start_timecode: _Optional[str] = ..., scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., locks: _Optional[_Iterable[_Union[Lock, _Mapping]]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., sounds: _Optional[_Iterable[str]] = ..., under_speech_db: _Optional[float] = ..., audio_tracks: _Optional[_Iterable[int]] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., chords: _Optional[str] = ..., like: _Optional[_Union[TempTrack, _Mapping]] = ..., bar_count: _Optional[int] = ..., open_fields: _Optional[_Iterable[str]] = ...) -> None: ...
+    ending: str
+    def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ..., start_timecode: _Optional[str] = ..., scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., locks: _Optional[_Iterable[_Union[Lock, _Mapping]]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., sounds: _Optional[_Iterable[str]] = ..., under_speech_db: _Optional[float] = ..., audio_tracks: _Optional[_Iterable[int]] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., chords: _Optional[str] = ..., like: _Optional[_Union[TempTrack, _Mapping]] = ..., bar_count: _Optional[int] = ..., open_fields: _Optional[_Iterable[str]] = ..., ending: _Optional[str] = ...) -> None: ...
 
 class Scene(_message.Message):
     __slots__ = ("start_seconds", "end_seconds", "mood", "genre", "instruments", "intensity", "gain_db", "key", "tempo_bpm", "silent", "build", "from_marker")
@@ -241,7 +243,7 @@ class Hit(_message.Message):
     def __init__(self, seconds: _Optional[float] = ..., kind: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
 class CueSheet(_message.Message):
-    __slots__ = ("genre", "mood", "key", "instruments", "tempo_map", "bars", "themes", "hits", "rests", "end_seconds", "scenes", "whole", "found_scenes")
+    __slots__ = ("genre", "mood", "key", "instruments", "tempo_map", "bars", "themes", "hits", "rests", "end_seconds", "scenes", "whole", "found_scenes", "ending")
     GENRE_FIELD_NUMBER: _ClassVar[int]
     MOOD_FIELD_NUMBER: _ClassVar[int]
     KEY_FIELD_NUMBER: _ClassVar[int]
@@ -255,6 +257,7 @@ class CueSheet(_message.Message):
     SCENES_FIELD_NUMBER: _ClassVar[int]
     WHOLE_FIELD_NUMBER: _ClassVar[int]
     FOUND_SCENES_FIELD_NUMBER: _ClassVar[int]
+    ENDING_FIELD_NUMBER: _ClassVar[int]
     genre: str
     mood: str
     key: Key
@@ -268,7 +271,8 @@ class CueSheet(_message.Message):
     scenes: _containers.RepeatedCompositeFieldContainer[ScenePlan]
     whole: ScenePlan
     found_scenes: _containers.RepeatedCompositeFieldContainer[Scene]
-    def __init__(self, genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., tempo_map: _Optional[_Union[TempoMap, _Mapping]] = ..., bars: _Optional[_Iterable[_Union[BarPlan, _Mapping]]] = ..., themes: _Optional[_Iterable[_Union[Theme, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[HitFit, _Mapping]]] = ..., rests: _Optional[_Iterable[_Union[Rest, _Mapping]]] = ..., end_seconds: _Optional[float] = ..., scenes: _Optional[_Iterable[_Union[ScenePlan, _Mapping]]] = ..., whole: _Optional[_Union[ScenePlan, _Mapping]] = ..., found_scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ...) -> None: ...
+    ending: str
+    def __init__(self, genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., tempo_map: _Optional[_Union[TempoMap, _Mapping]] = ..., bars: _Optional[_Iterable[_Union[BarPlan, _Mapping]]] = ..., themes: _Optional[_Iterable[_Union[Theme, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[HitFit, _Mapping]]] = ..., rests: _Optional[_Iterable[_Union[Rest, _Mapping]]] = ..., end_seconds: _Optional[float] = ..., scenes: _Optional[_Iterable[_Union[ScenePlan, _Mapping]]] = ..., whole: _Optional[_Union[ScenePlan, _Mapping]] = ..., found_scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., ending: _Optional[str] = ...) -> None: ...
 
 class ScenePlan(_message.Message):
     __slots__ = ("start_seconds", "end_seconds", "genre", "mood", "key", "instruments", "intensity", "gain_db", "silent", "build", "name", "tempo_range_bpm", "metre", "swing", "swing_ticks", "asked")
@@ -345,7 +349,7 @@ class Theme(_message.Message):
     def __init__(self, chords: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class BarPlan(_message.Message):
-    __slots__ = ("ticks", "density", "chords", "parts", "starts_section", "reprise", "likeness", "accents", "final", "dynamics", "theme", "theme_bar", "harmony", "metre", "scene", "tune_bars", "part_plans")
+    __slots__ = ("ticks", "density", "chords", "parts", "starts_section", "reprise", "likeness", "accents", "final", "dynamics", "theme", "theme_bar", "harmony", "metre", "scene", "tune_bars", "part_plans", "users_chords")
     TICKS_FIELD_NUMBER: _ClassVar[int]
     DENSITY_FIELD_NUMBER: _ClassVar[int]
     CHORDS_FIELD_NUMBER: _ClassVar[int]
@@ -363,6 +367,7 @@ class BarPlan(_message.Message):
     SCENE_FIELD_NUMBER: _ClassVar[int]
     TUNE_BARS_FIELD_NUMBER: _ClassVar[int]
     PART_PLANS_FIELD_NUMBER: _ClassVar[int]
+    USERS_CHORDS_FIELD_NUMBER: _ClassVar[int]
     ticks: int
     density: int
     chords: _containers.RepeatedScalarFieldContainer[int]
@@ -380,7 +385,8 @@ class BarPlan(_message.Message):
     scene: int
     tune_bars: _containers.RepeatedScalarFieldContainer[int]
     part_plans: _containers.RepeatedCompositeFieldContainer[PartPlan]
-    def __init__(self, ticks: _Optional[int] = ..., density: _Optional[int] = ..., chords: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., starts_section: _Optional[bool] = ..., reprise: _Optional[int] = ..., likeness: _Optional[_Union[Likeness, _Mapping]] = ..., accents: _Optional[_Iterable[_Union[Accent, _Mapping]]] = ..., final: _Optional[bool] = ..., dynamics: _Optional[float] = ..., theme: _Optional[int] = ..., theme_bar: _Optional[int] = ..., harmony: _Optional[_Iterable[_Union[Chord, _Mapping]]] = ..., metre: _Optional[str] = ..., scene: _Optional[int] = ..., tune_bars: _Optional[_Iterable[int]] = ..., part_plans: _Optional[_Iterable[_Union[PartPlan, _Mapping]]] = ...) -> None: ...
+    users_chords: bool
+    def __init__(self, ticks: _Optional[int] = ..., density: _Optional[int] = ..., chords: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., starts_section: _Optional[bool] = ..., reprise: _Optional[int] = ..., likeness: _Optional[_Union[Likeness, _Mapping]] = ..., accents: _Optional[_Iterable[_Union[Accent, _Mapping]]] = ..., final: _Optional[bool] = ..., dynamics: _Optional[float] = ..., theme: _Optional[int] = ..., theme_bar: _Optional[int] = ..., harmony: _Optional[_Iterable[_Union[Chord, _Mapping]]] = ..., metre: _Optional[str] = ..., scene: _Optional[int] = ..., tune_bars: _Optional[_Iterable[int]] = ..., part_plans: _Optional[_Iterable[_Union[PartPlan, _Mapping]]] = ..., users_chords: _Optional[bool] = ...) -> None: ...
 
 class PartPlan(_message.Message):
     __slots__ = ("name", "density", "source", "closeness")
@@ -459,10 +465,12 @@ class Rest(_message.Message):
     def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ...) -> None: ...
 
 class Score(_message.Message):
-    __slots__ = ("tracks",)
+    __slots__ = ("tracks", "longest_shared_run")
     TRACKS_FIELD_NUMBER: _ClassVar[int]
+    LONGEST_SHARED_RUN_FIELD_NUMBER: _ClassVar[int]
     tracks: _containers.RepeatedCompositeFieldContainer[Track]
-    def __init__(self, tracks: _Optional[_Iterable[_Union[Track, _Mapping]]] = ...) -> None: ...
+    longest_shared_run: int
+    def __init__(self, tracks: _Optional[_Iterable[_Union[Track, _Mapping]]] = ..., longest_shared_run: _Optional[int] = ...) -> None: ...
 
 class Track(_message.Message):
     __slots__ = ("name", "program", "percussive", "notes", "sound", "controls", "sound_changes")

@@ -6,7 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from vbgm.composer.arranger.accent_plans import with_accents
-from vbgm.composer.arranger.planner import plan_bars
+from vbgm.composer.arranger.entries import plan_entries
+from vbgm.composer.arranger.statements import has_room_for_a_tag, plan_statements
+from vbgm.composer.arranger.tune_chords import with_tune_harmonised
+from vbgm.composer.bar_by_bar.planner import plan_bars
+from vbgm.composer.phrases import find_phrases
+from vbgm.composer.settings import Setting
+from vbgm.cue.brief import Brief
 from vbgm.cue.fit import LET_PASS
 from vbgm.cue.outline import Outline
 from vbgm.cue.parts import casting
@@ -16,10 +22,24 @@ from vbgm.models.model import Model
 from vbgm.music.metre import TICKS_PER_BEAT
 
 
-def arrange(outline: Outline, model: Model, *, control: float, seed: int) -> CueSheet:
+def arrange(outline: Outline, model: Model, brief: Brief, *, seed: int) -> CueSheet:
     """Plan each bar's chords and parts, and how it marks its moments."""
     whole, scenes, tempo_map = outline.whole, outline.scenes, outline.tempo_map
-    plans = plan_bars(outline.slots, model, np.random.default_rng([seed, 3]), control=control)
+    rng = np.random.default_rng([seed, 3])
+    played = zip(outline.slots, tempo_map.played, strict=True)
+    settings = [Setting(scenes[slot.scene], bar) for slot, bar in played]
+    if brief.tune:
+        slots = with_tune_harmonised(
+            outline.slots, settings, brief.tune.for_cue_in(whole.key), model.themes, rng
+        )
+        outline = replace(outline, slots=tuple(slots))
+    tag = outline.ending == "tag" and has_room_for_a_tag(outline.slots) and not model.bar_by_bar
+    if outline.ending == "tag" and not (tag or outline.slots[-1].kept):
+        outline = replace(outline, ending="ring")
+    if model.bar_by_bar:
+        plans = plan_bars(outline.slots, model, rng, control=brief.control)
+    else:
+        plans = _plan_themes(outline, settings, model, rng, tag=tag)
     plans = with_accents(plans, outline.slots, scenes, model.vocabulary)
     playing = {
         casting(scenes[plan.scene].instruments).get(role, role)
@@ -40,7 +60,25 @@ def arrange(outline: Outline, model: Model, *, control: float, seed: int) -> Cue
         scenes=scenes,
         whole=whole,
         found_scenes=outline.found_scenes,
+        ending=outline.ending,
     )
+
+
+def _plan_themes(
+    outline: Outline,
+    settings: Sequence[Setting],
+    model: Model,
+    rng: np.random.Generator,
+    *,
+    tag: bool,
+) -> list[BarPlan]:
+    slots, names = outline.slots, model.vocabulary.part_names
+    plans = [slot.kept or slot.sketch for slot in slots]
+    phrases = find_phrases(plans)
+    playing = plan_entries(slots, phrases, settings, names, rng)
+    plans = [replace(plan, parts=parts) for plan, parts in zip(plans, playing, strict=True)]
+    lead = names[model.vocabulary.lead]
+    return plan_statements(plans, slots, phrases, settings, model.themes, lead, rng, tag=tag)
 
 
 def _themes(plans: Sequence[BarPlan]) -> tuple[Theme, ...]:

@@ -67,7 +67,7 @@ def chord_symbols(cue: Cue, grid: Grid) -> Iterator[Mark]:
                 for each in (range(plan.ticks) if whole else range(tick, until))
                 for pitch in sounding.get(start + each * SIXTEENTH, ())
             ]
-            chord = _as_played(plan.harmony_at(tick), heard), key
+            chord = _as_played(plan.harmony_at(tick), () if plan.users_chords else heard), key
             if not plan.parts or (stopped and not plan.final):
                 last = None
             elif tick < until and (chord != last or (plan.starts_section and tick == 0)):

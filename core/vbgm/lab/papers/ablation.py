@@ -11,7 +11,7 @@ from vbgm import pipeline
 from vbgm.composer.compose import compose
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.score import Cue
+from vbgm.cue.score import Cue, Score
 from vbgm.cue.sheet import CueSheet
 from vbgm.lab.corpus.corpus import Corpus
 from vbgm.lab.evaluation.musdr import metrics, overall_ranks
@@ -70,7 +70,9 @@ def ablation_table(
     genres: list[str | None] = [*paper_genres(corpus.vocabulary)] or [None]
     cues = []
     for seed, (analysis, genre) in enumerate(zip(pictures, cycle(genres))):
-        cues.append(pipeline.score(analysis, replace(brief, genre=genre, seed=seed)))
+        asked = replace(brief, genre=genre, seed=seed)
+        sheet = pipeline.plan_cue(analysis, asked, replace(shipped, bar_by_bar=True), seed=seed)
+        cues.append(Cue(shipped.hash, analysis, asked, sheet, Score(())))
     rng = np.random.default_rng(0)
     real = means(
         metrics(song_piece(song, corpus.vocabulary, len(cue.sheet.bars), rng))
@@ -102,7 +104,7 @@ def ablation_table(
 def _pieces(
     folder: Path, variant: str, cues: Sequence[Cue], controlled: tuple[str, ...]
 ) -> Iterator[Piece]:
-    model = load_model(str(folder))
+    model = replace(load_model(str(folder)), bar_by_bar=True)
     for seed, cue in enumerate(cues):
         if model.paper:
             yield paper_piece(model, cue.sheet, controlled, np.random.default_rng(seed))

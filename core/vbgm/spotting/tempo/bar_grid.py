@@ -111,12 +111,15 @@ def fit_bar_grid(
     brief: Brief,
     *,
     periodic: bool,
+    ring_seconds: float,
     pins: Sequence[Pin],
     earlier_bpm: Sequence[float],
     progress: Progress,
 ) -> BarGrid:
     """Fit bars around the pins. A scene takes an `earlier_bpm` if one lies in its range."""
-    builder = _Builder(moments, brief, pins, earlier_bpm, progress, periodic=periodic)
+    builder = _Builder(
+        moments, brief, pins, earlier_bpm, progress, periodic=periodic, ring_seconds=ring_seconds
+    )
     sounding = [index for index, each in enumerate(stretches) if not each.scene.silent]
     last = len(stretches) - 1 if brief.loop or not sounding else sounding[-1]
     played = list(stretches)
@@ -135,10 +138,11 @@ class _Builder:
         progress: Progress,
         *,
         periodic: bool,
+        ring_seconds: float,
     ) -> None:
         self._moments, self._brief, self._progress = moments, brief, progress
         self._pins, self._periodic = list(reversed(pins)), periodic
-        self._tempos = list(earlier_bpm)
+        self._tempos, self._ring_seconds = list(earlier_bpm), ring_seconds
         self._bars: list[TempoBar] = []
         self._stretch_of: list[int] = []
         self._phrase_starts: set[int] = set()
@@ -243,6 +247,7 @@ class _Builder:
         run = replace(
             run,
             periodic=self._periodic,
+            ring_seconds=self._ring_seconds,
             may_start_late=self._periodic and run.closes and not (self._bars or brief.bar_count),
             whole_bars=whole_loop or bool(brief.bar_count and not brief.scenes),
             whole_phrases=brief.tune is not None or brief.chords is not None,

@@ -36,8 +36,8 @@ _SHORT_PHRASE_COSTS = {1: 3.0, 2: 0.45, 3: 1.6, 4: 0.0}
 SHORT_BAR_ONE_IN, SHORT_BAR_COST = 24, 1.6
 # Otherwise a short bar costs this, which only one of the user's hits can pay.
 SHORT_BAR_BAN = 20.0
-# The closing chord's usual and shortest ring, both less in a short clip, and the cost of straying.
-RING_SECONDS, MIN_RING_SECONDS, RING_COST_PER_SECOND = 2.0, 0.7, 0.3
+# The closing chord's shortest ring, which is less in a short clip, and the cost of another length.
+MIN_RING_SECONDS, RING_COST_PER_SECOND = 0.7, 0.3
 # Under this, there is no time for a chord before the closing one.
 MIN_CADENCE_SECONDS = 1.9
 # Beats are stored in whole microseconds, so a downbeat this near the end might come after it.
@@ -57,6 +57,8 @@ class BarRun:
     """Where the user's hits put the closing chord."""
     near_bpm: float | None = None
     """The tempo of the music around it."""
+    ring_seconds: float = MIN_RING_SECONDS
+    """How long its closing chord should ring."""
     periodic: bool = False
     may_start_late: bool = False
     whole_bars: bool = False
@@ -250,7 +252,7 @@ class _Fitter:
         if run.closing_seconds is not None:
             values = -10 * USER_REWARD * np.abs(times - run.closing_seconds)
             return np.where(ring > ROUNDING_SECONDS, values, -np.inf)
-        values = -RING_COST_PER_SECOND * (ring - min(RING_SECONDS, 0.35 * length)) ** 2
+        values = -RING_COST_PER_SECOND * (ring - min(run.ring_seconds, 0.35 * length)) ** 2
         values -= 10 * USER_REWARD * (times < max(self.asked, default=0) - USER_TOLERANCE_SECONDS)
         too_soon = (times < run.start_seconds + 0.5) & (length >= MIN_CADENCE_SECONDS)
         values -= 2 * USER_REWARD * too_soon

@@ -5,13 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from vbgm.composer.constraints import ANY_STRENGTH, BarConstraints
+from vbgm.composer.bar_by_bar.constraints import ANY_STRENGTH, BarConstraints
 from vbgm.cue.parts import NOISE_DRUMS, role_of
 from vbgm.models.arranger.adviser import Adviser
 from vbgm.models.arranger.questions import spread_question
-from vbgm.models.decoder import Decoder, GuidedDecoder
+from vbgm.models.decoder import Decoder, GuidedDecoder, draw_value
 from vbgm.models.model import Model
-from vbgm.models.sampling import Sampling, draw
+from vbgm.models.sampling import Sampling
 from vbgm.models.tokens.grammar import may_close, next_places
 from vbgm.models.tokens.stream import Stream
 from vbgm.models.tokens.vocabulary import DURATION_TICKS, VELOCITY_OFFSETS, Conditions, Kind, Part
@@ -119,10 +119,4 @@ class BarSampler:
         self._decoder.feed(stream.note(pitch, duration, velocity))
 
     def _choose(self, attribute: str, allowed: Sequence[int], chosen: dict[str, int]) -> int:
-        """Sample one of the `allowed` column values, and add it to `chosen`."""
-        index = 0
-        if len(allowed) > 1:
-            logits = self._decoder.logits(attribute, chosen)[list(allowed)]
-            index = draw(logits, self._sampling, self._rng)
-        chosen[attribute] = allowed[index]
-        return allowed[index]
+        return draw_value(self._decoder, attribute, allowed, chosen, self._sampling, self._rng)

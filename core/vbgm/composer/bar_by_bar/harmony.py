@@ -1,31 +1,17 @@
 """A bar's chords: the arranger's choice, among those that suit the bar's place in the cue."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
+from vbgm.composer.arranger.colours import Harmony
+from vbgm.composer.arranger.progressions import leads_to
 from vbgm.cue.outline import BarSlot
 from vbgm.models.arranger.adviser import Adviser
 from vbgm.models.arranger.questions import CHORDS, NEW, Arrangement
 from vbgm.music.chords import Chord
-from vbgm.music.harmony import MAJOR_SCALE, home_tonic
+from vbgm.music.harmony import home_tonic
 from vbgm.music.metre import METRES
-
-Harmony = tuple[Chord, ...]
-
-# The roots from which a cadence comes home, in semitones above the tonic: V, IV, and bVII.
-_CADENCE_ROOTS = {False: (7, 5), True: (7, 5, 10)}
-
-
-@cache
-def leads_to(chord: Chord, tonic: Chord) -> bool:
-    """Whether a chord makes a cadence: a dominant, or IV or bVII within the tonic's key."""
-    minor, degree = tonic.quality == "m", (chord.root - tonic.root) % 12
-    home = tonic.root - home_tonic(minor=minor) % 12
-    in_key = all((tone - home) % 12 in MAJOR_SCALE for tone in chord.tones)
-    dominant = degree == 7 and chord.quality in ("", "7")
-    return dominant or (in_key and degree in _CADENCE_ROOTS[minor])
 
 
 def choose_harmony(

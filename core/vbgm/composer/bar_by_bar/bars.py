@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from vbgm.composer.bar_sampler import BarSampler, playable_pitches
-from vbgm.composer.constraints import PartNotes, constraints_for
-from vbgm.cue.plan import BarPlan, Closeness, density_slack
+from vbgm.composer.bar_by_bar.bar_sampler import BarSampler, playable_pitches
+from vbgm.composer.bar_by_bar.constraints import PartNotes, constraints_for
+from vbgm.cue.brief import Brief
+from vbgm.cue.plan import BUILD_SLACK, BarPlan, Closeness, density_slack
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.model import Model
 from vbgm.models.sampling import Sampling
@@ -18,8 +19,6 @@ from vbgm.support.progress import Progress
 
 # The network hears this many kept bars before one that it writes. Echoes recall the earlier ones.
 HEARD_BARS = 8
-# A build keeps within this many ticks of its planned density, or a steady groove would flatten it.
-BUILD_SLACK = 1
 
 
 def write_bars(
@@ -27,7 +26,7 @@ def write_bars(
     model: Model,
     kept: Sequence[PartNotes],
     *,
-    control: float,
+    brief: Brief,
     sampling: Sampling,
     rng: np.random.Generator,
     progress: Progress,
@@ -43,7 +42,7 @@ def write_bars(
     stream = Stream(vocabulary, styles, plans, known)
     if not any(vocabulary.genre_value(style.genre) for style in styles):
         sampling = replace(sampling, guidance=0)
-    sampler = BarSampler(model, stream, control=control, sampling=sampling, rng=rng)
+    sampler = BarSampler(model, stream, control=brief.control, sampling=sampling, rng=rng)
     is_open = [not bar.keys() >= {*plan.parts} for plan, bar in zip(plans, kept, strict=True)]
     # What later bars follow: a bar's notes, without what its own accents added to a copy.
     patterns: list[PartNotes] = []
@@ -68,7 +67,7 @@ def write_bars(
             if not (part.percussive or _same_chords(plans[own.source], plan, minors)):
                 plan = plan.with_part(replace(own, closeness=min(own.closeness, Closeness.NEARLY)))
         opens = not index or not plans[index - 1].parts or plans[index - 1].final
-        slack = density_slack(control)
+        slack = density_slack(brief.control)
         slack = min(slack, BUILD_SLACK) if scenes[index].build else slack
         bar = constraints_for(plan, vocabulary, kept[index], followed, slack, opens=opens)
         sampler.write_bar(bar, styles[index], semitones)

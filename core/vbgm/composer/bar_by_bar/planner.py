@@ -10,8 +10,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from vbgm.composer.arranger.harmony import Harmony, choose_harmony
-from vbgm.composer.arranger.reprises import ThemeRole, theme_roles
+from vbgm.composer.arranger.colours import Harmony
+from vbgm.composer.bar_by_bar.harmony import choose_harmony
+from vbgm.composer.bar_by_bar.reprises import theme_roles
 from vbgm.cue.outline import BarSlot
 from vbgm.cue.parts import gives_harmony, is_chip, plays_chords, role_of
 from vbgm.cue.plan import BarPlan, Closeness, PartPlan, densest, density_slack
@@ -58,7 +59,8 @@ class _Planner:
         self._slack = density_slack(control)
         self._part_names = model.vocabulary.part_names
         self._sketches = [
-            _sketch(slot, role) for slot, role in zip(slots, self._roles, strict=True)
+            replace(slot.sketch, reprise=role.source)
+            for slot, role in zip(slots, self._roles, strict=True)
         ]
         vocabulary = model.arranger.vocabulary
         feels = [Conditions(slot.genre, slot.tempo_bpm, slot.minor) for slot in slots]
@@ -231,22 +233,3 @@ def _drives(slot: BarSlot) -> bool:
 def _manner(slot: BarSlot) -> tuple[str, bool, str]:
     """Bars follow only those that are alike in this, the theme apart."""
     return slot.genre, slot.minor, slot.metre
-
-
-def _sketch(slot: BarSlot, role: ThemeRole) -> BarPlan:
-    return BarPlan(
-        ticks=slot.ticks,
-        density=slot.density if slot.roles else 0,
-        chords=(0, 0),
-        harmony=slot.harmony,
-        parts=slot.roles,
-        starts_section=slot.starts_section,
-        reprise=role.source,
-        final=slot.final,
-        dynamics=slot.dynamics,
-        theme=slot.theme,
-        theme_bar=slot.theme_bar,
-        metre=slot.metre,
-        scene=slot.scene,
-        tune_bars=slot.tune_bars,
-    )

@@ -14,6 +14,7 @@ from vbgm.cue.plan import (
     Closeness,
     PartPlan,
     densest,
+    thinnest,
 )
 from vbgm.models.tokens.echo import Groups, Place, grouped
 from vbgm.models.tokens.vocabulary import MAX_STRENGTH, GridNote, Vocabulary
@@ -72,8 +73,7 @@ def constraints_for(
         sounding = {part for at, part in struck if at == tick}
         sounding |= {vocabulary.part_names.index(name) for name in bound if tick in rhythms[name]}
         struck |= _chord_place(tick, vocabulary, names, sounding)
-    # Half of a calm picture's few notes would leave holes.
-    thinnest = plan.density - min(slack, plan.density // 3)
+    fewest = thinnest(plan.density, slack)
     fullest_allowed = densest(plan.density, slack)
 
     def fixed() -> int:
@@ -87,7 +87,7 @@ def constraints_for(
     for name in yielding:
         if name in bound and fixed() > fullest_allowed:
             bound.remove(name)
-    if yielding and not plan.final and (lacking := thinnest - fullest()) > 0:
+    if yielding and not plan.final and (lacking := fewest - fullest()) > 0:
         bound = [name for name in bound if name != yielding[0]]
         wanted[yielding[0]] += lacking
 
@@ -95,7 +95,7 @@ def constraints_for(
     least = max(fixed(), int(bool(free)))
     most = least if plan.final else max(least, min(fullest(), plan.ticks, fullest_allowed))
     busiest = max((wanted[name] for name in free), default=0)
-    densities = range(min(max(least, busiest, thinnest), most), most + 1)
+    densities = range(min(max(least, busiest, fewest), most), most + 1)
 
     # Short of full control, a pattern marks a movement by playing its own notes harder.
     faint = {accent.tick for accent in plan.accents if slack and accent.weight < SOFT_WEIGHT}

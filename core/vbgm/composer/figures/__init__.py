@@ -1,0 +1,1 @@
+"""Accompaniment: one bar from the CMT for each part, carried through the chords."""

@@ -1,0 +1,126 @@
+"""The accompaniment of a whole cue, a bar at a time."""
+
+import numpy as np
+
+from vbgm.composer.bar_notes import BarNote, BarParts, ended_at
+from vbgm.composer.figures import drums
+from vbgm.composer.figures.band_bar import BandBar
+from vbgm.composer.figures.bass import BassPlayer, choose_bass_figure
+from vbgm.composer.figures.chord_players import ChordPlayers
+from vbgm.composer.figures.ensemble import strike_together
+from vbgm.composer.figures.repertoire import Repertoire
+from vbgm.composer.figures.sampler import FigureSampler
+from vbgm.composer.phrases import CLOSE, HALF_CLOSE
+from vbgm.cue.parts import KICK, casting, role_of
+from vbgm.cue.plan import densest
+from vbgm.models.tokens.vocabulary import Vocabulary
+from vbgm.music.metre import METRES
+
+# The lowest root: A1 for a bass, and C2 for a part that stands in for it.
+LOWEST_ROOT, LOWEST_STAND_IN_ROOT = 33, 36
+# How often the drummer fills in the middle of a section, and the band breaks at its end.
+FILL_SHARE, BREAK_SHARE = 0.7, 0.5
+# In this share of cues, the band plays the tune's rhythm where the first phrase ends.
+HITS_SHARE = 0.5
+
+
+class Band:
+    """Plays the bars in order, and asks the CMT for each figure when it is first needed."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, sampler: FigureSampler, rng: np.random.Generator
+    ) -> None:
+        self._parts = dict(zip(vocabulary.part_names, vocabulary.parts, strict=True))
+        self._sampler, self._bass, self._rng = sampler, BassPlayer(rng), rng
+        self._repertoire = Repertoire()
+        self.harmony = ChordPlayers(self._parts, sampler, self._repertoire, rng)
+
+    def play(self, bar: BandBar, slack: int) -> BarParts:
+        """The notes of the parts that are not known."""
+        played: BarParts = {}
+        names = {role_of(name): name for name in bar.plan.parts if name not in bar.known}
+        if drummer := names.get("drums"):
+            played[drummer] = self._drums(drummer, bar)
+        if bassist := names.get("bass"):
+            played[bassist] = self._bass_line(bassist, bar)
+        bass = (notes for name, notes in (bar.known | played).items() if role_of(name) == "bass")
+        played |= self.harmony.play(bar, next(bass, ()))
+        if drummer and bar.turns and bar.plan.ticks == METRES[bar.plan.metre].ticks:
+            self._turn(played, drummer, bar, slack)
+        self.harmony.answer(played, bar)
+        if drummer and self._parts[drummer].monophonic:
+            played[drummer] = drums.one_at_a_time(played[drummer])
+        return {name: ended_at(notes, bar.plan.ticks) for name, notes in played.items()}
+
+    def _groove(self, name: str, bar: BandBar) -> drums.Groove:
+        setting, part = bar.setting, self._parts[name]
+        fine = bar.density > 0.6 * METRES[bar.plan.metre].ticks
+        fine = fine and setting.conditions.swing_ticks != 2
+        return self._repertoire.once(
+            bar,
+            (name, fine),
+            lambda: drums.choose_groove(self._sampler, part, setting, bar.hook, fine=fine),
+        )
+
+    def _drums(self, name: str, bar: BandBar) -> list[BarNote]:
+        if bar.plan.final:
+            return [BarNote(0, KICK)]
+        groove, lifted = self._groove(name, bar), bar.letter == 1
+        return drums.groove_bar(
+            groove, bar.setting, bar.place, bar.density, bar.plan.dynamics, lifted=lifted
+        )
+
+    def _turn(self, played: BarParts, drummer: str, bar: BandBar, slack: int) -> None:
+        """At the end of a phrase the drummer fills, and the band may hit with the tune or break."""
+        plan, metre, rng = bar.plan, METRES[bar.plan.metre], self._rng
+        ends = bool(bar.phrase and bar.phrase.ends_section)
+        if bar.density <= 3:
+            return
+        hits = self._repertoire.once(bar, ("hits",), lambda: rng.random() < HITS_SHARE)
+        hits = hits and bar.place == HALF_CLOSE and bar.density > 6 and not bar.setting.mood.legato
+        if hits:
+            strike_together(played, bar, self.harmony.carriers)
+        if not (ends or hits or rng.random() < FILL_SHARE):
+            return
+        beats = 2 if ends and metre.beats == 4 and plan.dynamics > 0.3 else 1
+        fine = densest(plan.density, slack) >= 8 + beats and bar.setting.conditions.swing_ticks != 2
+        fills, start = self._groove(drummer, bar).fills, plan.ticks - beats * metre.beat_ticks
+        fill = fills[rng.integers(len(fills))]
+        played[drummer] = drums.with_fill(played[drummer], fill, start, 1 if fine else 2)
+        if beats == 2 and len(plan.chord_ticks) == 1 and rng.random() < BREAK_SHARE:
+            for name in played.keys() - {drummer}:
+                played[name] = ended_at(played[name], metre.second_chord_tick) or played[name]
+
+    def _kicks(self, bar: BandBar) -> list[int]:
+        """Where the drummer's kick is, or will be once the drums have come in."""
+        name = next((n for n in bar.setting.scene.instruments if role_of(n) == "drums"), None)
+        if name in bar.known:
+            return sorted({n.tick for n in bar.known[name] if n.pitch == KICK})[: drums.MAX_KICKS]
+        if not name:
+            return []
+        return drums.kick_ticks(self._groove(name, bar), 0, bar.density, bar.plan.metre)
+
+    def _bass_line(self, name: str, bar: BandBar) -> list[BarNote]:
+        setting, figure = bar.setting, [BarNote(0, 0, bar.plan.ticks)]
+        player = self._parts[casting(setting.scene.instruments).get(name, name)]
+        lowest = LOWEST_ROOT if role_of(player.name) == "bass" else LOWEST_STAND_IN_ROOT
+        if not bar.plan.final and setting.writing.bass != "walking":
+            density = 4 if bar.density < 6 else 8 if bar.density < 12 else 14
+            density, kicks, lifted = min(density, bar.density), self._kicks(bar), bar.letter == 1
+            figure = self._repertoire.once(
+                bar,
+                (name, density, *kicks),
+                lambda: choose_bass_figure(
+                    self._sampler, name, setting, density, kicks, lifted=lifted
+                ),
+            )
+        return self._bass.play(
+            figure,
+            bar.plan,
+            setting,
+            max(setting.home_pitch(lowest), player.lowest + 3 - setting.semitones),
+            bar.following,
+            bar.tune,
+            leads=bar.density > 3 and (bar.place % 2 == 1 or self._rng.random() < 0.4),
+            runs=bar.place in (HALF_CLOSE, CLOSE) and bar.density > 5,
+        )
