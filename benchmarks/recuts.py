@@ -37,8 +37,6 @@ VERSIONS = {
 }
 # What each version keeps, in shares of the clip: it is trimmed, loses its middle, or is reordered.
 EDITS = ([(0.12, 1)], [(0, 0.35), (0.5, 1)], [(0.75, 1), (0.12, 0.35), (0.5, 0.72)])
-# What a cue of formats 3, 2 and 1 lacks.
-LACKING = ((), ("detail",), ("detail", "fingerprint"))
 
 
 def encoded(source: Path, graph: str, target: Path) -> Analysis:
@@ -78,7 +76,8 @@ def main() -> None:
         source = Path(folder) / "old.mp4"
         for number, clip in enumerate(sys.argv[1:]):
             old = encoded(Path(clip), f"fps={FPS},scale=-2:180,setsar=1", source)
-            cues = [replace(old, **dict.fromkeys(names, b"")) for names in LACKING]
+            # What a cue of formats 3, 2 and 1 holds.
+            cues = [old, replace(old, detail=b""), replace(old, detail=b"", fingerprint=b"")]
             frames = old.duration_seconds * FPS
             for turn, (name, filters) in enumerate(VERSIONS.items(), number):
                 kept = [(round(a * frames), round(b * frames)) for a, b in EDITS[turn % len(EDITS)]]

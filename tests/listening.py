@@ -4,6 +4,8 @@ import av
 import numpy as np
 import pretty_midi
 
+from vbgm.cue.parts import role_of
+
 RATE = 48_000
 
 
@@ -64,3 +66,14 @@ def own_share(new, old):
     """The share of a cue's bars that have four fifths of their notes from one bar of another."""
     before, after = bar_contents(old), [bar for bar in bar_contents(new) if bar]
     return np.mean([any(len(bar & each) >= 0.8 * len(bar) for each in before) for bar in after])
+
+
+def part_bars(cue, role):
+    """For each played bar, the ticks and pitches of a part, whichever instrument plays it."""
+    bars = [[] for _ in cue.sheet.bars]
+    for track in cue.score.tracks:
+        for note in track.notes:
+            if role_of(note.role or track.name) == role:
+                bar, tick = cue.sheet.tempo_map.nearest_place(note.onset_pulses)
+                bars[bar].append((tick, note.pitch))
+    return [sorted(bar) for bar in bars]

@@ -88,7 +88,7 @@ def test_a_band_strikes_cuts_on_eighths_and_calm_music_only_where_something_chan
 
 
 @pytest.mark.parametrize(
-    ("options", "late"), [({"genre": "jazz"}, 0.8), ({"swing": 1}, 1), ({}, 0)]
+    ("options", "late"), [({"genre": "jazz"}, 1), ({"swing": 0.8}, 0.8), ({}, 0)]
 )
 def test_swing_moves_the_off_beats_and_cuts_are_still_met(options, late, tmp_path):
     brief = Brief(**{"genre": "pop", "tempo_bpm": 120, "seed": 0} | options)

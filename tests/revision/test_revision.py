@@ -2,12 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from listening import moved_notes, onset_seconds
+from listening import moved_notes, onset_seconds, part_bars
 from vbgm import InputError, pipeline
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief, Hit
 from vbgm.cue.checks import check_cue
-from vbgm.cue.plan import Closeness
 from vbgm.cue.segments import Segment, retime
 from vbgm.models.tokens.scores import notes_by_bar
 
@@ -49,11 +48,12 @@ def without_part_plans(sheet):
 
 def test_a_part_that_restated_an_earlier_bar_gets_new_notes_too():
     cue = pipeline.score(Analysis(40), Brief(genre="dance", seed=0))
+    bars = {name: part_bars(cue, name) for name in cue.sheet.instruments}
     exact = [
-        (number, own.name)
-        for number, bar in enumerate(cue.sheet.bars, start=1)
-        for own in bar.part_plans
-        if own.closeness == Closeness.EXACT and own.density > 2
+        (at + 1, name)
+        for at in range(len(cue.sheet.bars))
+        for name, own in bars.items()
+        if own[at] in own[:at] and len({tick for tick, _ in own[at]}) > 2
     ]
     assert len(exact) > 10
     changed = []

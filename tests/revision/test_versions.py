@@ -58,7 +58,8 @@ def test_a_cut_down_opens_with_the_theme_as_it_was_first_heard(cue, seconds):
     tuned = [n for n, bar in enumerate(bars) if bar.has("lead") and not bar.theme and not bar.final]
     first = min(tuned, key=lambda n: (bars[n].ticks < 16, bars[n].theme_bar > 0))
     short, lines = pipeline.revise(cue, replace(cue.brief, hits=()), analysis=Analysis(seconds))
-    assert re.match(rf"Moved: bars? 1\S* from bars? {first + 1}\b", lines[0])
+    moved = re.match(r"Moved: bars? 1\b\S* from bars? (\d+)", lines[0])
+    assert first + 1 == (int(moved[1]) if moved else 1)
     tune = {note for note in bar_contents(cue)[first] if note[0] == "lead"}
     assert tune <= bar_contents(short)[0]
 

@@ -2,10 +2,10 @@ from statistics import fmean
 
 import pytest
 
+from listening import part_bars
 from vbgm import pipeline
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.plan import Closeness
 from vbgm.lab.evaluation.pieces import cue_piece
 from vbgm.models.tokens.stream import density_of
 from vbgm.spotting.spot import direct
@@ -14,7 +14,7 @@ from vbgm.styles.style import genres, style_of
 
 def lineups(model, **options):
     brief = pipeline.resolve_brief(Brief(**options))[0]
-    return {direct(Analysis(20), brief, model, seed=n).scenes[0].instruments for n in range(20)}
+    return {direct(Analysis(20), brief, model, seed=n).scenes[0].instruments for n in range(40)}
 
 
 @pytest.mark.parametrize("genre", sorted(set(genres()) - {"solo-piano"}))
@@ -38,16 +38,13 @@ def test_cinematic_has_drums_only_where_it_drives(model):
     assert all("drums" in each for each in lineups(model, genre="cinematic", mood="epic"))
 
 
-def test_underscore_holds_its_figures(model):
-    steady = [
-        own.closeness >= Closeness.SAME_RHYTHM
-        for seed in range(6)
-        for plan in pipeline.plan_cue(
-            Analysis(50), Brief(genre="cinematic"), model, seed=seed
-        ).bars[2:]
-        for own in plan.part_plans
-        if own.name != "lead"
-    ]
+def test_underscore_holds_its_figures():
+    steady = []
+    for seed in range(6):
+        cue = pipeline.score(Analysis(50), Brief(genre="cinematic", seed=seed))
+        for role in {*cue.sheet.instruments} - {"lead"}:
+            rhythms = [{tick for tick, _ in bar} for bar in part_bars(cue, role) if bar]
+            steady += [rhythm in rhythms[:at] for at, rhythm in enumerate(rhythms)][2:]
     assert fmean(steady) > 0.55
 
 
@@ -57,7 +54,8 @@ def test_the_calmest_music_stays_sparse(model):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_foundation_never_drops_out_where_the_music_drives(model, seed):
-    sheet = pipeline.plan_cue(Analysis(50), Brief(genre="pop", intensity=0.9), model, seed=seed)
-    assert all({*style_of("pop").foundation} <= {*plan.parts} for plan in sheet.bars[2:])
-    assert all(plan.plan_of("drums").density >= plan.ticks // 4 for plan in sheet.bars[2:-1])
+def test_the_foundation_never_drops_out_where_the_music_drives(seed):
+    cue = pipeline.score(Analysis(50), Brief(genre="pop", intensity=0.9, seed=seed))
+    assert all({*style_of("pop").foundation} <= {*plan.parts} for plan in cue.sheet.bars[2:])
+    for plan, drums in list(zip(cue.sheet.bars, part_bars(cue, "drums"), strict=True))[2:-1]:
+        assert len({tick for tick, _ in drums}) >= plan.ticks // 4

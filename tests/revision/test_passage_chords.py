@@ -1,0 +1,53 @@
+import pytest
+
+import vbgm
+from listening import bar_contents, part_bars
+from vbgm.cue.checks import check_cue
+
+CHORDS = "F | Em7 | Dm A7 | Bb"
+TONES = [{5, 9, 0}, {4, 7, 11, 2}, {2, 5, 9}, {10, 2, 5}]
+
+
+@pytest.fixture(scope="module", params=["pop", "solo-piano"])
+def before(request):
+    return vbgm.score(duration=40, genre=request.param, key="C", seed=4)
+
+
+@pytest.fixture(scope="module")
+def after(before):
+    return vbgm.revise(before, bars="5-8", chords=CHORDS)
+
+
+def test_the_passage_has_the_chords_and_no_other_bar_changes(before, after):
+    check_cue(after)
+    assert [bar[0][1] % 12 for bar in part_bars(after, "bass")[4:8]] == [5, 4, 2, 10]
+    for bar, tones in zip(part_bars(after, "piano")[4:8], TONES, strict=True):
+        assert {pitch % 12 for tick, pitch in bar if tick < 2} <= tones
+    old, new = bar_contents(before), bar_contents(after)
+    assert (new[:4], new[8:]) == (old[:4], old[8:])
+
+
+@pytest.mark.parametrize("part", ["drums", "bass", "piano", "lead"])
+def test_its_figures_keep_their_rhythm(before, after, part):
+    old, new = (
+        [{tick for tick, _ in bar} for bar in part_bars(c, part)[4:8]] for c in (before, after)
+    )
+    # A new chord has to be struck, and one that came early belonged to the old chords.
+    assert all(a ^ b <= {0, 8, 14} for a, b in zip(old, new, strict=True))
+
+
+def test_the_chords_stay_through_a_new_take_of_those_bars(after):
+    again = vbgm.revise(after, bars="5-8", seed=9)
+    assert [bar.harmony for bar in again.sheet.bars] == [bar.harmony for bar in after.sheet.bars]
+    assert bar_contents(again) != bar_contents(after)
+
+
+def test_a_locked_tune_stays_as_it_is_over_new_chords(cue):
+    revised = vbgm.revise(vbgm.revise(cue, lock="5-8", parts="lead"), bars="5-8", chords=CHORDS)
+    assert part_bars(revised, "lead") == part_bars(cue, "lead")
+    assert part_bars(revised, "bass") != part_bars(cue, "bass")
+
+
+def test_locked_bars_refuse_them(before):
+    with pytest.raises(vbgm.InputError, match="locked"):
+        vbgm.revise(vbgm.revise(before, lock="5-8"), bars="5-8", chords=CHORDS)
