@@ -1,6 +1,6 @@
 """Notes while they are being composed: in the home key, with their lengths in ticks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -50,6 +50,17 @@ def to_grid(notes: Iterable[BarNote], part: Part, index: int) -> list[GridNote]:
 def ended_at(notes: Iterable[BarNote], tick: int) -> list[BarNote]:
     """The notes that start before a tick, with none held past it."""
     return [n._replace(ticks=min(n.ticks, tick - n.tick)) for n in notes if n.tick < tick]
+
+
+def tied_over(line: Sequence[BarNote], ticks: Collection[int]) -> list[BarNote]:
+    """A line whose notes on these ticks are held in place of the next, if that is on a beat."""
+    tied = list(line[:1])
+    for note in line[1:]:
+        if tied[-1].tick in ticks and note.tick - tied[-1].tick <= 2 and not note.tick % 4:
+            tied[-1] = tied[-1]._replace(ticks=note.tick + max(note.ticks, 2) - tied[-1].tick)
+        else:
+            tied.append(note)
+    return tied
 
 
 def sounding(notes: Iterable[BarNote], start: int, end: int) -> list[int]:

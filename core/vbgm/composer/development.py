@@ -38,7 +38,7 @@ PICKUP_SHARE = 0.5
 # In a style with more syncopation than this, the band comes early where the tune does.
 PUSHING_SYNCOPATION = 0.11
 # How often a theme's last note is anticipated, in such a style; and else, how often it is delayed.
-EARLY_CLOSE_SHARE, LATE_CLOSE_SHARE = 0.6, 0.8
+EARLY_CLOSE_SHARE, LATE_CLOSE_SHARE = 0.45, 0.6
 
 
 def develop(
@@ -133,7 +133,11 @@ class _Developer:
         pushes = setting.writing.syncopation > PUSHING_SYNCOPATION and plan.density > 5
         if pushes and self._may_push and self._rng.random() < EARLY_CLOSE_SHARE:
             bars = with_early_close(before, close[0], self._plans[at - 1].ticks)
-        elif plan.density > 3 and self._rng.random() < LATE_CLOSE_SHARE:
+        elif (
+            plan.density > 3
+            and len(plan.chord_ticks) == 1
+            and self._rng.random() < LATE_CLOSE_SHARE
+        ):
             bars = with_late_close(before, close[0], METRES[plan.metre].beat_ticks)
         else:
             return {}

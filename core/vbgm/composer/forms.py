@@ -13,7 +13,8 @@ COPY, RHYTHM = Closeness.EXACT, Closeness.SAME_RHYTHM
 SEQUENCE = Closeness.NEARLY
 # A repeat has the same notes over other chords, as far as they fit.
 REPEAT = Closeness.VARIED
-# A fragment is a bar's first half, played twice and higher the second time.
+# A fragment is a bar's first half, played twice and higher the second time; or at the end of a
+# phrase, played once and held.
 FRAGMENT = Closeness.LOOSE
 
 Sources = Mapping[int, tuple[int, Closeness]]
@@ -80,8 +81,9 @@ LATER_FORMS = tuple(
     Form(chords, {4: (0, COPY), 5: (1, SEQUENCE)} | tune, _RETURN | borrowed)
     for chords in (_CLIMB, _LATE_CLIMB)
     for tune, borrowed in (
-        ({2: (0, SEQUENCE)}, {1: (1, RHYTHM)}),
-        ({2: (0, SEQUENCE)}, {}),
+        ({2: (0, SEQUENCE), 3: (1, FRAGMENT)}, {1: (1, RHYTHM)}),
+        ({1: (0, SEQUENCE), 2: (0, SEQUENCE)}, {}),
+        ({1: (0, SEQUENCE), 2: (0, SEQUENCE), 3: (0, FRAGMENT)}, {}),
         ({1: (0, REPEAT), 2: (0, SEQUENCE)}, {}),
     )
 )

@@ -87,7 +87,8 @@ def _colours_for(bars: list[Harmony], place: int, colour: float, *, minor: bool)
     if target.triad in _TONICISED or target.root == 7:
         dominant = _dominant_of(target)
         # Its third is a chromatic step from a note of the chord before, or its root is that one's.
-        if (target.root + 10) % 12 in chord.tones or dominant.root == chord.root:
+        shares = (target.root + 10) % 12 in chord.tones[: 3 if colour > JAZZ_COLOUR else 2]
+        if shares or dominant.root == chord.root:
             ways.append((chord, dominant))
         if (target.root - chord.root) % 12 == 2:
             ways.append((chord, replace(dominant, bass=dominant.tones[1])))

@@ -115,9 +115,9 @@ def second_voice(tune: Sequence[BarNote], plan: BarPlan, *, sixths: bool) -> lis
         costs = {
             below: cost
             + 0.3 * ((below > 7) != sixths)
-            + (5 if dwells else 0.7) * ((note.pitch - below) % 12 not in chord.tones)
+            + _off_chord_cost(pitch, chord, dwells=dwells)
             for below, cost in _BELOW_COSTS.items()
-            if (note.pitch - below) % 12 in scale_of(chord)
+            if (pitch := note.pitch - below) % 12 in scale_of(chord)
         }
         longer = (
             (total + cost + 0.3 * abs(below - (line or [below])[-1]), (*line, below))
@@ -126,6 +126,11 @@ def second_voice(tune: Sequence[BarNote], plan: BarPlan, *, sixths: bool) -> lis
         )
         voices = sorted(longer)[:_LINES_KEPT]
     return [n._replace(pitch=n.pitch - below) for n, below in zip(tune, voices[0][1], strict=True)]
+
+
+def _off_chord_cost(pitch: int, chord: Chord, *, dwells: bool) -> float:
+    harsh = (pitch - 1) % 12 in chord.tones or (pitch - chord.root) % 12 == 6
+    return 0 if pitch % 12 in chord.tones else 5 if dwells else 0.7 + harsh
 
 
 def reply(bar: BandBar, pitches: range, near: int, after: Sequence[int]) -> list[BarNote]:
@@ -154,9 +159,10 @@ def reply(bar: BandBar, pitches: range, near: int, after: Sequence[int]) -> list
             leaps = max(abs(pitch - other) for other in line[max(at - 1, 0) : at + 2]) > 2
             exposed = leaps or spans[at] > 2 or ticks[at] in plan.chord_ticks
             exposed = exposed or (not at and abs(pitch - near) > 2)
-            total += (pitch % 12 not in chords[at].tones) * (9 if exposed else 0.4)
+            total += (1.8 if exposed else 0.6) * _off_chord_cost(pitch, chords[at], dwells=exposed)
             total += 9 * (pitch not in pitches or any(held - pitch < 3 for held in above[at]))
             total += 3 * any((held - pitch) % 12 in (1, 11) for held in above[at])
+            total += 2 * any((held - pitch) % 12 == 6 for held in above[at])
         arrives = end < plan.ticks or any((line[-1] - p) % 12 in (1, 2, 10, 11) for p in after)
         return total + (not arrives) * (1.5 if line[-1] % 12 in chords[-1].tones else 9)
 

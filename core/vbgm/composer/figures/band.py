@@ -111,7 +111,7 @@ class Band:
                 bar,
                 (name, density, *kicks),
                 lambda: choose_bass_figure(
-                    self._sampler, name, setting, density, kicks, lifted=lifted
+                    self._sampler, name, setting, density, kicks, bar.hook, lifted=lifted
                 ),
             )
         return self._bass.play(

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from vbgm.composer.bar_notes import BarNote, scale_of, sounding, stepped
+from vbgm.composer.bar_notes import BarNote, scale_of, sounding, stepped, tied_over
 from vbgm.composer.figures.sampler import FigureRequest, FigureSampler
 from vbgm.composer.settings import Setting
 from vbgm.cue.plan import BarPlan
@@ -29,10 +29,14 @@ def choose_bass_figure(
     setting: Setting,
     density: int,
     kicks: Sequence[int],
+    hook: Sequence[int],
     *,
     lifted: bool,
 ) -> list[BarNote]:
-    """The best of several, with pitches as semitones from the root. A `lifted` one is busier."""
+    """The best of several, with pitches as semitones from the root. A `lifted` one is busier.
+
+    Any other is held over the beat where the tune's `hook` is.
+    """
     metre, writing = METRES[setting.bar.grouping], setting.writing
     fewest, most = writing.bass_notes
     drive = (density / 16 + setting.mood.dynamics) / 2
@@ -44,6 +48,7 @@ def choose_bass_figure(
         half = metre.ticks // 2
         return [BarNote(0, 0, half - 2), BarNote(half, -5, half - 2)]
     locked = {0, *kicks} if writing.bass == "groove" and writing.beat != "four" else {0}
+    locked -= {tick + 1 for tick in locked if not tick % 2}
     if not kicks and writing.bass != "groove":
         step = metre.beat_ticks
 
@@ -68,6 +73,9 @@ def choose_bass_figure(
     # A note just before a kick that is on a sixteenth would stutter into it.
     grid = [tick for tick in range(0, ticks, step) if tick + 1 not in locked]
     evenness = 0.5 * (halves == 1)
+    if halves == 2 and not lifted and density > 7:
+        # It leaves a gap for the kick, and may run in threes against it.
+        count, grid = min(count, 6), sorted({*grid, 3} - {4})
     request = FigureRequest(name, -(-count // halves), grid, locked, pitches, evenness=evenness)
 
     def cost(notes: Sequence[BarNote]) -> float:
@@ -75,14 +83,21 @@ def choose_bass_figure(
         leaps = sum(abs(b.pitch - a.pitch) > 12 for a, b in pairwise(notes))
         lumpy = len(notes) in (2, 3) and notes[-1].tick <= ticks // 2 - 2
         plain = max(min(len(notes) - 1, 3) - len({note.pitch for note in notes}), 0)
-        return 4 * max(0.4 - roots, 0) + 2 * leaps + lumpy + 0.5 * plain
+        # A long note that is not the root would turn the chord upside down.
+        spans = pairwise([*notes, BarNote(ticks, _ROOT)])
+        dwells = sum(a.pitch % 12 != _ROOT % 12 and b.tick - a.tick > 4 for a, b in spans)
+        stutters = sum(b.tick - a.tick == 1 for a, b in pairwise(notes) if not a.tick % 2)
+        return (
+            2 * stutters + 1.5 * dwells + 4 * max(0.4 - roots, 0) + 2 * leaps + lumpy + 0.5 * plain
+        )
 
     figure = sampler.best(request, setting, cost, TRIES if count > 1 or kicks else 1)[0]
-    return [
+    figure = [
         note._replace(tick=note.tick + half * ticks, pitch=note.pitch - _ROOT)
         for half in range(halves)
         for note in figure
     ]
+    return figure if lifted or len(figure) < 6 else tied_over(figure, hook)
 
 
 class BassPlayer:
@@ -162,7 +177,7 @@ class BassPlayer:
             total += sum(0.7 * (a * b < 0) + 3 * (a == -b) for a, b in pairwise(moves))
             for at, pitch in enumerate(line[1:-2], start=1):
                 passes = abs(moves[at - 1]) < 3 > abs(moves[at])
-                total += 0 if pitch % 12 in chord.tones else 1.5 * (at == 2) if passes else 6
+                total += 0 if pitch % 12 in chord.tones else 4 * (at == 2) if passes else 6
             rubs = any((pitch - line[-2]) % 12 in (1, 11) for pitch in above)
             return float(
                 total + 1.5 * (line[-2] % 12 not in scale) + 4 * rubs + 3 * (line[-2] == root)

@@ -25,7 +25,9 @@ def _until_next(notes: Figure, end: int) -> Iterator[tuple[BarNote, int]]:
 
 
 def held(plan: BarPlan, voicings: Voicings) -> list[BarNote]:
-    """Each chord for as long as it lasts."""
+    """Each chord for as long as it lasts. Notes that do for both chords are not played again."""
+    if voicings[0] == voicings[-1]:
+        return [BarNote(0, pitch, plan.ticks) for pitch in voicings[0]]
     return [
         BarNote(start, p, end - start) for start, end, own in _spans(plan, voicings) for p in own
     ]
@@ -43,6 +45,25 @@ def broken(figure: Figure, plan: BarPlan, voicings: Voicings) -> list[BarNote]:
                 pitches = list(voicing[:3])
             notes += [BarNote(note.tick, pitch, span, note.velocity) for pitch in pitches]
     return notes
+
+
+def with_leaning_note(
+    notes: Sequence[BarNote], plan: BarPlan, tune: Sequence[BarNote]
+) -> list[BarNote]:
+    """A broken chord that reaches its third, the last time, from the step below."""
+    for at in range(len(notes) - 1, 1, -1):
+        before, note, third = notes[at - 2 : at + 1]
+        chord = plan.harmony_at(note.tick)
+        if third.pitch % 12 != chord.tones[1] or "sus" in chord.quality:
+            continue
+        second = third.pitch - (third.pitch - chord.root - 2) % 12
+        heard = sounding(tune, note.tick, third.tick)
+        free = before.tick < note.tick < third.tick and note.tick not in plan.chord_ticks
+        free = free and plan.harmony_at(third.tick) == chord and 0 < abs(second - before.pitch) < 8
+        clear = all((pitch - second) % 12 not in (1, 6, 11) for pitch in heard)
+        if free and clear and second % 12 in scale_of(chord):
+            return [*notes[: at - 1], note._replace(pitch=second), *notes[at:]]
+    return list(notes)
 
 
 def come_to_rest(notes: Sequence[BarNote], plan: BarPlan) -> list[BarNote]:
@@ -64,7 +85,10 @@ def struck(figure: Figure, plan: BarPlan, voicings: Voicings, *, legato: bool) -
             own.insert(0, figure[0]._replace(tick=start))
         for note, span in _until_next(own, end):
             ticks = span if legato else min(max(note.ticks, span // 2, 2), span)
-            notes += [BarNote(note.tick, pitch, ticks, note.velocity) for pitch in voicing]
+            # In a busy rhythm, a short stroke off the beat catches only the top of the chord.
+            light = len(figure) > 4 and span <= 2 and note.tick % 4
+            pitches = voicing[1:] if light and len({p % 12 for p in voicing}) > 2 else voicing
+            notes += [BarNote(note.tick, pitch, ticks, note.velocity) for pitch in pitches]
     return notes
 
 
@@ -117,7 +141,7 @@ def riff(
             if tick in accents:
                 ringing = min(at for at in (*accents, tick + 4 - tick % 2, end) if at > tick)
                 notes += [BarNote(tick, p, ringing - tick, PLAIN_VELOCITY + 1) for p in voicing]
-            elif pitch % 12 != root:
+            elif pitch % 12 != root and tick >= max(ringing, end - 2):
                 notes.append(BarNote(tick, voicing[0] + (pitch - voicing[0] + 3) % 12 - 3, 2))
             elif tick >= ringing:
                 notes.append(BarNote(tick, voicing[0], 1, PLAIN_VELOCITY - 1))

@@ -5,7 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from vbgm.composer.bar_notes import BarNote, BarParts, ended_at, pulse_ticks, sounding, stepped
+from vbgm.composer.bar_notes import (
+    BarNote,
+    BarParts,
+    ended_at,
+    pulse_ticks,
+    sounding,
+    stepped,
+    tied_over,
+)
 from vbgm.composer.figures import carrying, chords
 from vbgm.composer.figures.answers import guide_tones, line_bar, reply, second_voice, with_reply
 from vbgm.composer.figures.band_bar import BandBar
@@ -22,12 +30,17 @@ from vbgm.music.metre import METRES
 LOWEST_REPLY = 60
 # How often each part starts with its second-best way, and a pianist rocks between the chords.
 TURN_SHARE, ROCKING_SHARE = 0.35, 0.7
+# How often a broken chord has a note that leans on its third.
+LEANING_SHARE = 0.7
 # Where the tune is lower than this D, it is the user's, and the chords stay where they are.
 LOWEST_CEILING = 62
+# A pianist's left hand goes no higher than this F, or it would be taken for the tune.
+LEFT_HAND_TOP = 65
 # A part's first chord aims for a top note within this many semitones of its highest.
 FIRST_VOICING_RANGE = 7
 # A broken chord has one of these numbers of notes in sixteen ticks, so that bars can share it.
 _BROKEN_DENSITIES = (2, 3, 4, 6, 8, 12, 16)
+_CARRYING = ("chords", "broken", "left hand", "fifths")
 
 Voicings = list[tuple[int, ...]]
 """One for each of a bar's chords."""
@@ -66,7 +79,7 @@ class ChordPlayers:
     def answer(self, played: BarParts, bar: BandBar) -> None:
         """Where no part is there to answer the tune, one that has the chords does."""
         ways = {name: job.way for name, job in self._jobs.items()}
-        players = [name for name in played if ways.get(name) in ("chords", "broken", "left hand")]
+        players = [name for name in played if ways.get(name) in _CARRYING]
         if not players or not bar.place % 2 or {"line", "answers", "second"} & {*ways.values()}:
             return
         name = min(players, key=lambda name: role_of(name) != "piano")
@@ -141,7 +154,7 @@ class ChordPlayers:
             # The bass note is the figure's first, so each of the others is a rung lower.
             tones = (plan.harmony_at(tick).tones for tick in plan.chord_ticks)
             tops = (stepped(v[-1], 1, own) for v, own in zip(voicings, tones, strict=True))
-            room = min((note.pitch for note in bar.tune), default=127) - 3
+            room = min([bar.setting.home_pitch(LEFT_HAND_TOP), *(n.pitch - 3 for n in bar.tune)])
             rungs = [
                 (top if top <= room else v[1], *v) for top, v in zip(tops, voicings, strict=True)
             ]
@@ -150,6 +163,10 @@ class ChordPlayers:
             ]
         else:
             notes = carrying.broken(figure, plan, voicings)
+            if plan.has("drums") and bar.letter != 1:
+                notes = tied_over(notes, {*bar.hook} - {tick - 2 for tick in plan.chord_ticks})
+        if self._once(bar, (name, "leans"), lambda: self._rng.random() < LEANING_SHARE):
+            notes = carrying.with_leaning_note(notes, plan, bar.tune)
         if bar.place in (HALF_CLOSE, CLOSE) and len(voicings) == 1 and bar.turns:
             notes = carrying.come_to_rest(notes, plan)
         if has_bass and bar.letter == 1:
@@ -182,6 +199,7 @@ class ChordPlayers:
         notes = carrying.with_moving_top(notes, figure, plan, bar.tune)
         rocks = self._once(bar, ("rocks",), lambda: self._rng.random() < ROCKING_SHARE)
         plain = strums or comps or setting.writing.beat == "four" or bar.density < 7
+        plain = plain or len(figure) > 4 or len(self.voicings[name][0]) > 3
         return carrying.rocking(notes, plan) if rocks and not plain else notes
 
     def _voicings(self, name: str, job: Job, bar: BandBar) -> Voicings:

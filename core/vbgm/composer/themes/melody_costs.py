@@ -75,6 +75,8 @@ class Counterpoint:
         costs += (now != half)[column] * (12 * ~self._scales[now] + 2 * self._harsh[now])
         # A note that is held well into the next chord has to belong to that too.
         costs += 5 * ~self._tones[self._half_of[onsets + (spans - 3).clip(0, 12)]] * ~passing
+        # Nor may it lead into a chord that alters it.
+        costs += 2.5 * ~self._scales[self._half_of[onsets + spans.clip(2, 8)]] * self._scales[half]
         # The tune is thin where it doubles the bass, and clumsy where it doubles its third.
         doubled = self._basses[half][column] == _CLASSES
         costs += doubled * (strong * np.where(self._basses == self._roots, 0.6, 2.5)[half])[column]
@@ -98,7 +100,7 @@ class Counterpoint:
         moves = ~by_step * (reached + left)
         moves += (sizes == 0) * (1.4 - 0.8 * breathed[column] + 8 * (last == 0))
         # A chord from outside the key is there to be heard, and its new note has to resolve.
-        moves -= 1.5 * self._chromatic[half] * (was != half)[column] * (sizes < 6)
+        moves -= 3.0 * self._chromatic[half] * (was != half)[column] * (sizes < 6)
         resolves = self._chromatic[was, index] & (self._roots[half] != self._roots[was])
         moves += 6 * resolves[column] * (sizes != 1)
         moves += 8 * ((sizes > 9) | (sizes == 6)) + 1.5 * (sizes > 7) + NEVER * (sizes > 12)
@@ -172,6 +174,9 @@ def hook_cost(
     cost += 1.5 * all(cells.count(cell) < 2 or cell == (2, 2) for cell in cells)
     bars = [{at % metre.ticks for at in onsets if at // metre.ticks == bar} for bar in (0, 1)]
     cost += 2 * (bars[0] == bars[1]) + 4 * max(2 + (metre.beats == 4) - len(bars[0]), 0)
+    # Two bars are one phrase if the first flows on, and two cells if each comes to the same stop.
+    stops = [max(bar, default=0) for bar in bars]
+    cost += (stops[0] <= metre.ticks - 6 and 0 in bars[1]) * 2.0 + 3 * (stops[0] == stops[1])
     if first_theme:
         cost += 10 * max(len(bars[0] & old) / len(bars[0] | old | {0}) for old in first_theme[:3])
         cost += 3 * (sorted(bars[0])[:3] == sorted(first_theme[0])[:3])

@@ -8,6 +8,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,6 +66,8 @@ class TuneBar:
     """What it follows: the index of an earlier one among these, or another's notes."""
     closes: bool = False
     """It is the tonic, and nothing more."""
+    lift: int = 0
+    """How many semitones above the tune's middle it lies."""
 
 
 @dataclass(frozen=True)
@@ -175,7 +178,9 @@ class _Search:
             for note in bar.source:
                 pitches[:, note.tick : note.tick + 1] = note.pitch
         metre = METRES[self._request.metre]
-        if bar.closeness == FRAGMENT and bar.under.ticks == metre.ticks and metre.beats != 3:
+        if bar.closeness == FRAGMENT and bar.under.place == HALF_CLOSE:
+            pitches[:, metre.second_chord_tick + 1 :] = 0
+        elif bar.closeness == FRAGMENT and bar.under.ticks == metre.ticks and metre.beats != 3:
             head = pitches[:, : metre.ticks // 2]
             # It presses upwards, but comes down to a cadence.
             again = (head + (-2 if bar.under.place == CADENCE else 2)) * (head > 0)
@@ -290,16 +295,16 @@ class _Search:
             inside = (before >= 0) & (line.pitches != NO_PITCH)
             steps = DEGREES[followed[each, tick]] - DEGREES[followed[each, before.clip(0)]]
             costs += outline_costs(line.pitches, np.where(inside, steps, np.nan))
-            # A sequence starts on another note.
-            costs += 5 * (~inside[:, None] & (followed[each, tick][:, None] == PITCHES))
+            # A sequence starts on another note, and in a theme that climbs, on a higher one.
+            rise = PITCHES - followed[each, tick][:, None]
+            climbs = bool(request.first_theme) and bar.under.place < HALF_CLOSE
+            costs += 5 * ~inside[:, None] * ((rise == 0) | (climbs & (rise < 0)))
         elif bar.closeness == REPEAT:
             same = followed[np.arange(len(rows)), onsets - self._starts[at]][:, None]
             costs += 2.5 * (same != PITCHES) + 0.8 * (np.abs(PITCHES - same) - 2).clip(0)
 
         height, top = PITCHES - request.middle_pitch, self._top(tunes, rows)[:, None]
-        costs += 4 * (FLOOR + 2 * bool(request.first_theme) - height).clip(0) + NEVER * (
-            request.highest_pitch < PITCHES
-        )
+        costs += 4 * (FLOOR + bar.lift - height).clip(0) + NEVER * (request.highest_pitch < PITCHES)
         peaked = tunes.peaked[rows, None]
         if at == self._peak:
             rise = PITCHES - top
@@ -312,7 +317,7 @@ class _Search:
             costs += 0.25 * ~peaked * (-rise).clip(0, 8) * (rise < 0) - 0.8 * ~peaked
             costs += 4 * peaked * (rise == 0)
         else:
-            ceiling = min(request.middle_pitch + CEILING, request.highest_pitch - 3)
+            ceiling = min(request.middle_pitch + bar.lift + CEILING, request.highest_pitch - 3)
             costs += np.where(peaked, 5 * (top <= PITCHES), 5 * (PITCHES - ceiling).clip(0))
         if at + 1 < len(self._bars) and self._bars[at + 1].closes:
             # It comes down to the tonic that is nearest to its middle.
@@ -345,14 +350,15 @@ class _Search:
             return
         rests = bars[-1].closes or bars[-1].under.place in (HALF_CLOSE, CLOSE)
         notes = self._request.pace * (end - start) / TICKS_PER_BAR * (0.8 if rests else 1)
+        middle = request.middle_pitch + fmean(bar.lift for bar in bars)
         motif = len(bars) == 2 and bars[0].closeness == Closeness.FREE and not pair.start
         for row, grid in enumerate(tunes.grid[:, start:end].tolist()):
             onsets = [tick for tick, pitch in enumerate(grid) if pitch]
             pitches = [grid[tick] for tick in onsets]
             tunes.costs[row] += shape_cost(onsets, pitches, len(grid), notes, motif=motif)
             tunes.costs[row] += mood_cost(pitches, request.mood)
-            middle = sum(pitches) / len(pitches) if pitches else request.middle_pitch
-            tunes.costs[row] += 1.2 * max(abs(middle - request.middle_pitch) - 1.5 - 2 * rests, 0)
+            away = abs(fmean(pitches) - middle) if pitches else 0
+            tunes.costs[row] += 1.2 * max(away - 1.5 - 2 * rests, 0)
             # A phrase that ends on one bare note has stopped, and not arrived.
             bare = bars[-1].under.place == HALF_CLOSE and bars[-1].most_notes > 3
             tunes.costs[row] += 2 * bare * (np.count_nonzero(grid[-bars[-1].under.ticks :]) < 2)

@@ -1,6 +1,7 @@
 """The lead's notes for a whole cue: each theme is written once, and copied where it comes back."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, groupby
 
 import numpy as np
@@ -20,7 +21,9 @@ from vbgm.music.metre import METRES, TICKS_PER_BAR
 
 # By its letter, how many semitones higher a theme lies than the first.
 LIFTS = (0, 4, 0)
-# And its highest note. Above that D, most instruments turn shrill.
+# The second theme climbs: by place, how far a bar lies from that theme's middle.
+CLIMB = (-2, -1, 1, 1, -2, 0, 0, 0)
+# By its letter, a theme's highest note. Above that D, most instruments turn shrill.
 HIGHEST_PITCHES = (84, 86, 84)
 # The second theme has this many notes more than the first, in sixteen ticks.
 PACE_LIFT = 0.5
@@ -166,6 +169,7 @@ class TuneWriter:
         upbeat = density > 4 and rng.random() < UPBEAT_SHARES[syncopated]
         if first:
             # The second theme presses on, and starts on the beat if the first did not.
+            bars = [replace(bar, lift=CLIMB[bar.under.place]) for bar in bars]
             pace = min(pace + PACE_LIFT, TUNE_DENSITY_SHARE * density + PACE_LIFT)
             upbeat = density > 4 and not first[0][0].tick and rng.random() < UPBEAT_SHARES[True]
         return TuneRequest(
