@@ -59,7 +59,7 @@ FIRST_FORMS = {
     # An idea, the same on other chords, and then pieces of it that press on to the cadence.
     "sentence": (
         Form(_SENTENCE, {2: (0, SEQUENCE), 3: (1, SEQUENCE), 4: (0, FRAGMENT), 6: (4, RHYTHM)}),
-        Form(_SENTENCE, {2: (0, SEQUENCE), 4: (0, SEQUENCE), 5: (1, RHYTHM), 6: (0, FRAGMENT)}),
+        Form(_SENTENCE, {2: (0, REPEAT), 4: (0, REPEAT), 5: (1, RHYTHM), 6: (0, FRAGMENT)}),
     ),
     # Four chords that go round, under a hook that hardly changes.
     "vamp": (
@@ -82,8 +82,8 @@ LATER_FORMS = tuple(
     for chords in (_CLIMB, _LATE_CLIMB)
     for tune, borrowed in (
         ({2: (0, SEQUENCE), 3: (1, FRAGMENT)}, {1: (1, RHYTHM)}),
-        ({1: (0, SEQUENCE), 2: (0, SEQUENCE)}, {}),
-        ({1: (0, SEQUENCE), 2: (0, SEQUENCE), 3: (0, FRAGMENT)}, {}),
-        ({1: (0, REPEAT), 2: (0, SEQUENCE)}, {}),
+        ({2: (0, SEQUENCE)}, {}),
+        ({1: (0, SEQUENCE)}, {2: (0, RHYTHM)}),
+        ({1: (0, REPEAT)}, {2: (0, RHYTHM), 3: (1, RHYTHM)}),
     )
 )

@@ -98,7 +98,7 @@ def at_density(
     while len(ticks()) > densest(plan.density, slack) and ticks() - needed:
         weakest = min(sorted(ticks() - needed), key=worth)
         for name, notes in bar.items():
-            bar[name] = _without(notes, weakest, percussive=parts[name].percussive)
+            bar[name] = _without(notes, weakest, plan, parts[name])
 
     order = sorted(
         bar,
@@ -118,15 +118,23 @@ def at_density(
     return bar
 
 
-def _without(notes: list[BarNote], tick: int, *, percussive: bool) -> list[BarNote]:
-    """The note before takes the place of those that go. A part's first notes move to its start."""
+def _without(notes: list[BarNote], tick: int, plan: BarPlan, part: Part) -> list[BarNote]:
+    """The note before takes the place of those that go. A part's first notes move to its start.
+
+    A broken chord that loses a note plays it with the one before, so that the chord is still heard.
+    """
     gone = [note for note in notes if note.tick == tick]
     left = [note for note in notes if note.tick != tick]
     before = max((note.tick for note in left if note.tick < tick), default=None)
-    if not gone or (percussive and left):
+    if not gone or (part.percussive and left):
         return left
     if not left:
         return [note._replace(tick=0) for note in gone]
+    if before is not None and plays_chords(part.name) and not part.monophonic:
+        chord = plan.harmony_at(before)
+        heard = {note.pitch % 12 for note in left if plan.harmony_at(note.tick) == chord}
+        missing = {*chord.tones} - heard if len(heard) < 3 else set()
+        left = sorted(left + [n._replace(tick=before) for n in gone if n.pitch % 12 in missing])
     end = tick + gone[0].ticks
     return [n._replace(ticks=max(n.ticks, end - n.tick)) if n.tick == before else n for n in left]
 

@@ -21,6 +21,8 @@ MIN_SECONDS_FOR_LONG_ENDINGS = 20.0
 SLOWING = (1.08, 1.22)
 # The closing chord still rings for this long after it.
 MIN_SLOWED_RING_SECONDS = 0.7
+# A button that came any longer before the end would leave the picture in silence.
+MAX_BUTTON_SECONDS = 0.8
 
 
 def choose_ending(
@@ -41,6 +43,12 @@ def choose_ending(
     if pointed or short or brief.bar_count:
         endings = tuple(each for each in endings if each == "ring" or (short and each == "button"))
     return "ring" if brief.loop or model.bar_by_bar or not endings else str(rng.choice(endings))
+
+
+def ends_early(bar_grid: BarGrid) -> bool:
+    """Whether the closing chord has more time to fill than a button would."""
+    closing = bar_grid.tempo_map.played_seconds[len(bar_grid.stretch_of) - 1]
+    return bar_grid.end_seconds - closing > MAX_BUTTON_SECONDS
 
 
 def with_slowing(

@@ -16,7 +16,7 @@ from vbgm.cue.sheet import ScenePlan
 from vbgm.models.model import Model
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
 from vbgm.spotting.character import Choices, asked_key, choose_character
-from vbgm.spotting.endings import RING_SECONDS, choose_ending, with_slowing
+from vbgm.spotting.endings import RING_SECONDS, choose_ending, ends_early, with_slowing
 from vbgm.spotting.energy import EnergyScale
 from vbgm.spotting.form import find_sections
 from vbgm.spotting.moments import find_moments
@@ -158,6 +158,8 @@ def lay_out(
     if ending == "slowing":
         slowed = with_slowing(bar_grid, direction.moments, pins, asked=brief.ending == ending)
         bar_grid, ending = (slowed, ending) if slowed else (bar_grid, "ring")
+    elif ending == "button" and brief.ending != ending and ends_early(bar_grid):
+        ending = "ring"
     placing = place_moments(direction.moments, bar_grid, brief.scenes)
     sections = find_sections(bar_grid, placing.placements, energy, introduce=not model.bar_by_bar)
     parts = vocabulary.part_names

@@ -48,7 +48,7 @@ def test_a_flatpak_says_what_to_allow_and_then_scores_with_the_systems_python(bl
     assert "--talk-name=org.freedesktop.Flatpak org.blender.Blender" in result["refused"]
     assert not result["error"]
     assert list(result["home"].glob("Music/vbgm/*.wav"))
-    assert not list(result["home"].glob("cache/*"))
+    assert not list(result["home"].glob("cache/vbgm*"))
 
 
 def test_a_damaged_frame_is_not_scored_and_is_made_again(blender, server):

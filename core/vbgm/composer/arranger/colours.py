@@ -49,7 +49,9 @@ def coloured(
 
 def link(tonic: Chord, after: Chord, borrowed: float, rng: np.random.Generator) -> Chord:
     """The second half of a theme's last bar, which leads to the first chord of the next theme."""
-    if after.triad in _TONICISED and rng.random() < 1.3 * borrowed:
+    # A minor tonic that slipped to the dominant of F would seem to have lost its key.
+    slips = tonic.triad >= 12 and after.root == 5
+    if after.triad in _TONICISED and not slips and rng.random() < 1.3 * borrowed:
         return _dominant_of(after)
     # Or the bass walks there, under the tonic chord or the one on G.
     chords = [Chord(tonic.root, "m" * (tonic.triad >= 12), tonic.root), Chord(7, "", 7)]

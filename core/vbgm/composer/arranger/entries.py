@@ -53,7 +53,13 @@ def plan_entries(
             resting |= {name for name in roles if role_of(name) == "drums"}
         for bar, slot in zip(phrase.bars, own, strict=True):
             if not slot.kept:
-                names = {n for n in slot.roles if not (slot.opening and role_of(n) == "lead")}
+                # Where speech takes one bar of a motif, the tune leaves out the other too.
+                pair = own[(bar - phrase.bars.start) // 2 * 2 :][:2]
+                names = {
+                    name
+                    for name in slot.roles
+                    if role_of(name) != "lead" or all(_has_room_for(name, s) for s in pair)
+                }
                 names -= resting
                 if not any(map(gives_harmony, names)):
                     names |= {*filter(gives_harmony, slot.roles)}
@@ -75,6 +81,10 @@ def _fullness(phrase: Phrase, phrases: Sequence[Phrase], number: int) -> int:
     if phrase.letter == 1:
         return 2 + phrase.closes
     return phrase.closes + (phrase.letter == 0 and phrase.statement > 0)
+
+
+def _has_room_for(lead: str, slot: BarSlot) -> bool:
+    return bool(slot.kept) or (lead in slot.roles and not slot.opening)
 
 
 def _needs_drums(slot: BarSlot) -> bool:

@@ -177,7 +177,9 @@ class BassPlayer:
             total += sum(0.7 * (a * b < 0) + 3 * (a == -b) for a, b in pairwise(moves))
             for at, pitch in enumerate(line[1:-2], start=1):
                 passes = abs(moves[at - 1]) < 3 > abs(moves[at])
-                total += 0 if pitch % 12 in chord.tones else 4 * (at == 2) if passes else 6
+                total += 0 if pitch % 12 in chord.tones else 6 * (at == 2) if passes else 8
+            outside = {pitch % 12 for pitch in line[:-1]} - {*chord.tones}
+            total += 3 * ((chord.root + 6) % 12 in outside)
             rubs = any((pitch - line[-2]) % 12 in (1, 11) for pitch in above)
             return float(
                 total + 1.5 * (line[-2] % 12 not in scale) + 4 * rubs + 3 * (line[-2] == root)

@@ -1,7 +1,7 @@
 """What each part that has the harmony does in a bar, and where: each has a register of its own.
 
 One part carries the chords. A second answers the first theme, then joins its tune, and has a line
-of its own under the second theme. In a band, strings have the line first, and join the second tune.
+of its own under the second theme. In a band, strings have a line throughout, but for the climax.
 """
 
 from collections.abc import Collection
@@ -56,7 +56,8 @@ def assign_jobs(
         if ways[spare[0]] != "pad":
             ways[spare[0]] = "second" if bar.phrase.closes else "line" if bar.letter else "answers"
         elif bar.letter == 1 or (drums and ways[main] != "fifths"):
-            ways[spare[0]] = "second" if drums and bar.letter == 1 and not turn else "line"
+            joins = drums and bar.letter == 1 and bar.phrase.closes
+            ways[spare[0]] = "second" if joins else "line"
     if unusual:
         ways |= {name: "line" if has_tune and ways[name] != "line" else "broken" for name in spare}
         ways[main] = "chords" if ways[main] == "broken" else "broken"
