@@ -11,6 +11,7 @@ from itertools import groupby
 from statistics import median
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from vbgm.composer.bar_notes import BarNote, BarParts, from_grid, to_grid
 from vbgm.composer.figures.band import Band
@@ -52,7 +53,9 @@ def develop(
     progress: Progress,
 ) -> list[list[GridNote]]:
     """The notes of each bar of the sheet, in the home key, around those in `kept`."""
-    bars = _Developer(sheet, model, kept, brief, sampling, rng).bars(progress)
+    # The theme model's matrices are small, so a second thread of BLAS would mostly spin.
+    with threadpool_limits(1, "blas"):
+        bars = _Developer(sheet, model, kept, brief, sampling, rng).bars(progress)
     lead = model.vocabulary.part_names[model.vocabulary.lead]
     return without_known_runs(
         bars, sheet.bars, model, [at for at, bar in enumerate(kept) if lead not in bar]

@@ -58,13 +58,13 @@ FIRST_FORMS = {
     ),
     # An idea, the same on other chords, and then pieces of it that press on to the cadence.
     "sentence": (
-        Form(_SENTENCE, {2: (0, SEQUENCE), 3: (1, SEQUENCE), 4: (0, FRAGMENT), 6: (4, RHYTHM)}),
+        Form(_SENTENCE, {2: (0, SEQUENCE), 3: (1, SEQUENCE), 4: (0, REPEAT), 5: (0, FRAGMENT)}),
         Form(_SENTENCE, {2: (0, REPEAT), 4: (0, REPEAT), 5: (1, RHYTHM), 6: (0, FRAGMENT)}),
     ),
     # Four chords that go round, under a hook that hardly changes.
     "vamp": (
-        Form(_VAMP, _RESTATED | {2: (0, REPEAT)}),
-        Form(_VAMP, _RESTATED | {2: (0, REPEAT), 3: (1, RHYTHM), 6: (0, FRAGMENT)}),
+        Form(_VAMP, {2: (0, REPEAT), 4: (0, COPY), 5: (1, SEQUENCE)}),
+        Form(_VAMP, _RESTATED | {2: (0, SEQUENCE), 3: (1, RHYTHM), 6: (0, FRAGMENT)}),
     ),
     # It starts away from the tonic, and finds its way there.
     "approach": (

@@ -240,8 +240,13 @@ class _Search:
     def _advance(self, tunes: _Tunes, rows: Ints, spans: Ints) -> None:
         _, pitches, intervals, _ = tunes.last[rows].T
         facts = self._track.note_facts(tunes.onsets[rows], pitches, intervals, spans)
-        inputs = self._model.summed("tune", facts) + self._piece
-        tunes.states[rows] = self._model.step("tune", tunes.states[rows], inputs)
+        # Tunes that have been the same so far take the step once.
+        keys = np.column_stack([tunes.states[rows, :4], facts])
+        _, first, which = np.unique(
+            keys.view(f"V{keys[0].nbytes}").ravel(), return_index=True, return_inverse=True
+        )
+        inputs = self._model.summed("tune", facts[first]) + self._piece
+        tunes.states[rows] = self._model.step("tune", tunes.states[rows[first]], inputs)[which]
 
     def _spans(
         self, tunes: _Tunes, rows: Ints, at: int, must: NDArray[np.bool_], tick_costs: Floats
