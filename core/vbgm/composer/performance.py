@@ -43,7 +43,7 @@ CALM_SHARE, DRUMLESS_CALM_SHARE = 6 / 16, 8 / 16
 # What sounds before a cut is let go this early, so that the cut's attack is heard.
 BREATH_PULSES = PULSES_PER_TICK // 4
 # The closing chord of a button is a short hit.
-BUTTON_SECONDS = 0.7
+BUTTON_SECONDS = 0.45
 # A strum takes this long from one string to the next.
 STRUM_SECONDS = 0.006
 # Strumming and looseness move a note by this much at most, so that it plainly belongs to its tick.
