@@ -23,7 +23,7 @@ from vbgm.composer.picture_fit import at_density, with_accents_struck
 from vbgm.composer.settings import Setting
 from vbgm.composer.themes.originality import without_known_runs
 from vbgm.composer.themes.phrasing import phrased, with_early_close, with_late_close, with_pickup
-from vbgm.composer.themes.tunes import TuneWriter
+from vbgm.composer.themes.tunes import TUNES_SHARE, TuneWriter
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import is_chip, plays_chords, role_of
 from vbgm.cue.plan import BUILD_SLACK, BarPlan, density_slack
@@ -55,7 +55,7 @@ def develop(
     """The notes of each bar of the sheet, in the home key, around those in `kept`."""
     # The theme model's matrices are small, so a second thread of BLAS would mostly spin.
     with threadpool_limits(1, "blas"):
-        bars = _Developer(sheet, model, kept, brief, sampling, rng).bars(progress)
+        bars = _Developer(sheet, model, kept, brief, sampling, rng, progress).bars(progress)
     lead = model.vocabulary.part_names[model.vocabulary.lead]
     return without_known_runs(
         bars, sheet.bars, model, [at for at, bar in enumerate(kept) if lead not in bar]
@@ -71,6 +71,7 @@ class _Developer:
         brief: Brief,
         sampling: Sampling,
         rng: np.random.Generator,
+        progress: Progress,
     ) -> None:
         vocabulary, self._plans = model.vocabulary, sheet.bars
         self._kept, self._slack, self._rng = kept, density_slack(brief.control), rng
@@ -90,7 +91,7 @@ class _Developer:
             at: from_grid(bar[lead.name], lead) for at, bar in enumerate(kept) if lead.name in bar
         }
         writer = TuneWriter(sheet.bars, self._settings, phrases, lead, self._slack)
-        tunes = writer.write(model, known, rng)
+        tunes = writer.write(model, known, rng, progress)
         for at in tunes.keys() - known.keys():
             tunes |= self._closed(at, tunes) if at - 1 not in known else {}
         self._tunes = known | {at: self._phrased(at, tunes) for at in tunes if at not in known}
@@ -98,7 +99,7 @@ class _Developer:
     def bars(self, progress: Progress) -> list[list[GridNote]]:
         written = []
         for at, kept in enumerate(self._kept):
-            progress("Composing", at / len(self._plans))
+            progress("Composing", TUNES_SHARE + (1 - TUNES_SHARE) * at / len(self._plans))
             written.append({} if kept.keys() >= {*self._plans[at].parts} else self._bar(at))
             if at and (names := self._pushing(at - 1, written)):
                 following = self._known(at) | written[at]

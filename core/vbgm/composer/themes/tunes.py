@@ -18,6 +18,7 @@ from vbgm.models.themes.network import ThemeModel
 from vbgm.models.tokens.vocabulary import Part
 from vbgm.music.harmony import home_tonic, in_other_mode
 from vbgm.music.metre import METRES, TICKS_PER_BAR
+from vbgm.support.progress import Progress
 
 # By its letter, how many semitones higher a theme lies than the first.
 LIFTS = (0, 4, 0)
@@ -35,6 +36,8 @@ UPBEAT_SHARES = (0.3, 0.55)
 MOST_NOTES = 6
 # If this many searches find only known tunes, the run is in bars that a revision keeps.
 SEARCHES = 4
+# The share of the time for composing that the tunes take.
+TUNES_SHARE = 0.7
 
 
 class TuneWriter:
@@ -52,11 +55,16 @@ class TuneWriter:
         self._phrase_of = {bar: phrase for phrase in phrases for bar in phrase.bars}
 
     def write(
-        self, model: Model, known: dict[int, list[BarNote]], rng: np.random.Generator
+        self,
+        model: Model,
+        known: dict[int, list[BarNote]],
+        rng: np.random.Generator,
+        progress: Progress,
     ) -> dict[int, list[BarNote]]:
         """By bar, the notes of all that have the lead."""
         tunes = dict(known)
         for run in self._runs(known):
+            progress("Composing", TUNES_SHARE * run.start / len(self._plans))
             bars = [self._asked(bar, run, tunes) for bar in run]
             if all(
                 bar.closeness == Closeness.EXACT and not isinstance(bar.source, int) for bar in bars
