@@ -51,6 +51,12 @@ def plan_entries(
         breathes = (phrase.letter == 2 and not phrase.closes) or (waits and not number)
         if chordal and (breathes or own[0].opening) and not any(map(_needs_drums, own)):
             resting |= {name for name in roles if role_of(name) == "drums"}
+        elif chordal and breathes and number and "drums" in map(role_of, roles):
+            resting |= {name for name in roles if role_of(name) == "bass"}
+        # By its third time the first tune is well known, so the band starts without it.
+        known = not phrase.theme and phrase.statement % 3 == 2 and not phrase.closes
+        if chordal and known and number < len(phrases) - 4 and not alone:
+            resting |= {name for name in roles if role_of(name) == "lead"}
         for bar, slot in zip(phrase.bars, own, strict=True):
             if not slot.kept:
                 # Where speech takes one bar of a motif, the tune leaves out the other too.
