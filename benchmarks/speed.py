@@ -178,8 +178,8 @@ def composing(video: Path) -> None:
     """Against PyTorch reading the whole prefix for each token, estimated from ten prefixes."""
     model, weights = load_model("band"), load_weights(WEIGHTS)
     rhythm = retime(pipeline.analyse(MediaFile.at(video)), [Segment(0, SECONDS)] * 6)
-    sheet, stamps = plan_cue(rhythm, Brief(), model, seed=0), []
-    compose(sheet, model, Brief(seed=0), progress=lambda *_: stamps.append(time.perf_counter()))
+    sheet = plan_cue(rhythm, Brief(), model, seed=0)
+    ours = timed(lambda: compose(sheet, model, Brief(seed=0)))
     bars = cue_piece(pipeline.score(rhythm, Brief(seed=0)), model.vocabulary).bars
     rows = torch.tensor(
         [[*encode(model.vocabulary, Conditions(None, 120, False), sheet.bars, bars)]]
@@ -190,16 +190,8 @@ def composing(video: Path) -> None:
     )
     with torch.no_grad():
         each = [timed(lambda n=n: network(rows[:, :n]), 2) for n in lengths]  # type: ignore[misc]
-    ours, half = stamps[-1] - stamps[0], len(bars) // 2
-    per_note = [
-        (stamps[half] - stamps[0]) / sum(map(len, bars[:half])),
-        (stamps[-1] - stamps[half]) / sum(map(len, bars[half:])),
-    ]
-    print(
-        f"Composing 3 minutes: {np.mean(each) * rows.shape[1] / ours:.0f} times as fast"
-        f" as the paper's ({ours:.1f} s);"
-        f" a note costs {per_note[1] / per_note[0]:.2f} as much in the second half"
-    )
+    faster = np.mean(each) * rows.shape[1] / ours
+    print(f"Composing 3 minutes: {faster:.0f} times as fast as the paper's ({ours:.1f} s)")
 
 
 def take(video: Path) -> None:

@@ -8,7 +8,10 @@ import pytest
 import vbgm
 from listening import moved_notes, onset_seconds
 from revision.chains import CHANGES_IN_A_CHAIN, chain
+from vbgm import pipeline
+from vbgm.cue.brief import Brief
 from vbgm.cue.checks import check_cue
+from vbgm.cue.fit import LOCKED
 from vbgm.cue.scenes import span_of
 from vbgm.models.tokens.scores import notes_by_bar
 
@@ -130,6 +133,16 @@ def test_no_scene_lock_or_local_change_is_lost_in_a_chain_of_revisions(seed, sma
         for hit in new.sheet.hits:
             assert hit.problem or abs(onsets - hit.seconds).min() < 0.002, change
         cue = new
+
+
+def test_unlocking_a_bar_that_missed_a_cut_changes_no_note(rhythm, small_model):
+    cue = pipeline.score(rhythm, Brief(genre="pop", intensity=0.1, model=small_model, seed=2))
+    locked = vbgm.revise(cue, lock="2-5")
+    moved = (vbgm.revise(locked, tempo=tempo, seed=0) for tempo in range(170, 100, -6))
+    missed = next(new for new in moved if LOCKED in [hit.problem for hit in new.sheet.hits])
+    unlocked = vbgm.revise(missed, unlock="all")
+    assert unlocked.score == missed.score
+    assert LOCKED not in [hit.problem for hit in unlocked.sheet.hits]
 
 
 def test_a_locked_chord_before_a_silence_stays_there_at_a_new_tempo(small_model):

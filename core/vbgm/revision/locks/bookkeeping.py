@@ -14,9 +14,15 @@ def with_only_locks_changed(cue: Cue, brief: Brief) -> tuple[Cue, list[str]] | N
     """The cue with the brief's locks, and its summary's lines; None if there is more to do."""
     relocked = replace(cue, brief=replace(brief, seed=cue.brief.seed))
     locked, first = locked_parts(relocked), cue.sheet.tempo_map.lead_in_bars + 1
-    # A hit that a lock has kept out is played once the lock is gone.
-    freed = any(hit.problem == LOCKED and hit.bar - first not in locked for hit in cue.sheet.hits)
-    if freed or replace(relocked.brief, locks=cue.brief.locks) != cue.brief:
+    freed = [h for h in cue.sheet.hits if h.problem == LOCKED and h.bar - first not in locked]
+    # The user's hit that a lock has kept out is played once the lock is gone. A cut is not.
+    to_play = any(not hit.detected for hit in freed)
+    if to_play or replace(relocked.brief, locks=cue.brief.locks) != cue.brief:
         return None
-    kept = replace(relocked, brief=replace(relocked.brief, locks=locks_on(cue.sheet, locked)))
+    hits = tuple(replace(hit, problem="") if hit in freed else hit for hit in cue.sheet.hits)
+    kept = replace(
+        cue,
+        brief=replace(relocked.brief, locks=locks_on(cue.sheet, locked)),
+        sheet=replace(cue.sheet, hits=hits),
+    )
     return with_true_fit(kept), [NOTHING_CHANGED, *loss_lines(relocked, kept, [])]
