@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from vbgm.support.arrays import Floats
@@ -163,11 +164,11 @@ class _Search:
         span: slice,
     ) -> None:
         """Improve `values` by every phrase that starts within `span`."""
+        windows = sliding_window_view(values, span.stop - span.start, axis=1, writeable=True)
+        rows = np.arange(len(values))
         for count, gain in gains.items():
-            totals = entered[:, span] + gain[:, span]
-            for row, total, later in zip(values, totals, self._beats * count, strict=True):
-                ends = row[span.start + later : span.stop + later]
-                np.maximum(ends, total, out=ends)
+            ends = rows, span.start + self._beats * count
+            windows[ends] = np.maximum(windows[ends], entered[:, span] + gain[:, span])
 
 
 def _rewards(targets: Sequence[Target], cell: float, cells: int) -> NDArray[np.float32]:
