@@ -1,19 +1,16 @@
 """The theme model's weights, which NumPy runs, and from which training can go on."""
 
-import json
-import zipfile
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vbgm.models.archives import load_archive, save_archive
 from vbgm.models.themes.facts import FACTS, MAX_INTERVAL, NO_PITCH, PITCHES, Ints
 from vbgm.models.tokens.vocabulary import Vocabulary
-from vbgm.support.errors import InputError
-from vbgm.support.files import whole_file
 
 THEMES_FILE = "themes.npz"
 
@@ -84,28 +81,10 @@ class ThemeModel:
 
     def save(self, path: Path) -> None:
         """Write it in float16, with the facts that it was trained on."""
-        description = {
-            "vocabulary": asdict(self.vocabulary),
-            "themes_seen": self.themes_seen,
-            "facts": FACTS,
-        }
-        arrays: dict[str, Any] = {name: w.astype(np.float16) for name, w in self.weights.items()}
-        with whole_file(path) as file:
-            np.savez(file, description=json.dumps(description).encode(), **arrays)
+        description = {"themes_seen": self.themes_seen, "facts": FACTS}
+        save_archive(path, self.vocabulary, self.weights, description)
 
     @classmethod
     def load(cls, path: Path) -> "ThemeModel":
         """Read what `save` wrote."""
-        try:
-            with np.load(path) as archive:
-                arrays = dict(archive)
-            description = json.loads(arrays.pop("description").item())
-            if description["facts"] != FACTS:
-                raise InputError(f"{path} is from a newer vbgm; upgrade to use it")
-            vocabulary = Vocabulary.from_dict(description["vocabulary"])
-            weights = {name: array.astype(np.float32) for name, array in arrays.items()}
-            return cls(vocabulary, description["themes_seen"], weights)
-        except InputError:
-            raise
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-            raise InputError(f"{path} is damaged: {error}") from error
+        return cls(*load_archive(path, "themes_seen", {"facts": FACTS}))
