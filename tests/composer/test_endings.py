@@ -73,3 +73,39 @@ def test_another_ending_changes_only_the_last_bars(ended, old, new):
     assert revised.sheet.ending == new
     assert min(moved_notes(ended[old], revised), default=30) > 15
     assert revised.score != ended[old].score
+
+
+def chords(cue):
+    return [bar.harmony for bar in cue.sheet.bars]
+
+
+def test_another_ending_takes_a_tag_away(ended):
+    first, _, again, _ = chords(vbgm.revise(ended["tag"], ending="ring"))[-4:]
+    assert first != again
+
+
+def test_a_tag_with_no_room_changes_nothing():
+    cue = vbgm.score(duration=9, genre="pop", ending="ring", seed=1)
+    revised = vbgm.revise(cue, ending="tag")
+    assert [t.notes for t in revised.score.tracks] == [t.notes for t in cue.score.tracks]
+    assert "no room for a tag" in summary(revised)
+
+
+@pytest.mark.parametrize("kind", ENDINGS[1:])
+def test_another_ending_keeps_the_chords_that_were_typed_for_the_last_bars(ended, kind):
+    count = len(ended["ring"].sheet.bars)
+    typed = vbgm.revise(ended["ring"], bars=f"{count - 3}-{count}", chords="Ab Bb F Am")
+    revised = vbgm.revise(typed, ending=kind)
+    assert chords(revised)[-1] == chords(typed)[-1]
+    assert (closing_seconds(revised) < 0.5) == (kind == "button")
+    assert ("would change your own chords" in summary(revised)) == (kind == "tag")
+
+
+def test_a_locked_last_chord_refuses_a_button(ended):
+    locked = vbgm.revise(ended["ring"], lock=str(len(ended["ring"].sheet.bars)))
+    with pytest.raises(vbgm.InputError, match="unlock first"):
+        vbgm.revise(locked, ending="button")
+
+
+def test_the_summary_says_that_a_loop_has_no_ending():
+    assert "no fade" in summary(vbgm.score(duration="4bars", loop=True, ending="fade", seed=1))

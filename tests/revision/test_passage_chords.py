@@ -1,7 +1,10 @@
+from itertools import pairwise
+
 import pytest
 
 import vbgm
 from listening import bar_contents, part_bars
+from vbgm.cli.main import main
 from vbgm.cue.checks import check_cue
 
 CHORDS = "F | Em7 | Dm A7 | Bb"
@@ -51,3 +54,26 @@ def test_a_locked_tune_stays_as_it_is_over_new_chords(cue):
 def test_locked_bars_refuse_them(before):
     with pytest.raises(vbgm.InputError, match="locked"):
         vbgm.revise(vbgm.revise(before, lock="5-8"), bars="5-8", chords=CHORDS)
+
+
+def test_a_jazz_bass_still_walks_to_each_new_chord():
+    cue = vbgm.score(duration=24, genre="jazz", key="C", seed=3)
+    revised = vbgm.revise(cue, bars="5-8", chords="Fmaj7 G7 Em7 Am7", seed=1)
+    line = [pitch for bar in part_bars(revised, "bass")[4:8] for _, pitch in bar]
+    assert sum(0 < abs(a - b) < 3 for a, b in pairwise(line)) > len(line) / 2
+
+
+def test_the_summary_names_new_chords_and_spare_ones_are_refused(tmp_path, capsys):
+    vbgm.score(duration=16, genre="pop", key="C", seed=3, formats="mid", output=tmp_path)
+    revise = ["revise", str(tmp_path / "music.cue.json"), "--formats", "mid", "--bars", "3-4"]
+    assert main([*revise, "--chords", "Bb E7"]) == 0
+    assert "bars 3-4: the same figures, on new chords" in capsys.readouterr().out
+    assert main([*revise, "--chords", "F G Em Am"])
+    assert "the chords last 4 bars" in capsys.readouterr().err
+
+
+def test_the_summary_says_when_a_part_that_is_to_be_redone_rests(tmp_path, capsys):
+    band = {"instruments": "piano,bass,lead", "scene": "0-8=piano"}
+    vbgm.score(duration=16, genre="pop", seed=3, formats="mid", output=tmp_path, **band)
+    main(["revise", str(tmp_path / "music.cue.json"), "--formats=mid", "--bars=1", "--parts=lead"])
+    assert "The lead part rests there" in capsys.readouterr().out

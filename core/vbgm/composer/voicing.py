@@ -52,7 +52,9 @@ def on_its_chords(
             pitches[0] = nearest_tone(pitches[0], [chord.bass])
             rooted.add(chord)
         elif not part.percussive and not (role == "lead" and plan.tune_bars):
-            brief = tick % TICKS_PER_BEAT and DURATION_TICKS[group[0].duration] <= 2
+            # A bass may walk through a weak beat, but the other parts only between beats.
+            unit = TICKS_PER_BEAT * (2 if role == "bass" else 1)
+            brief = tick % unit and DURATION_TICKS[group[0].duration] <= unit // 2
             passing = role == "lead" or (len(group) == 1 and brief)
             pitches = _voiced(pitches, chord, passing=bool(passing))
         in_range = [folded(p, part.lowest, part.highest) for p in pitches]

@@ -99,8 +99,8 @@ def summary(cue: Cue) -> str:
         )
     if brief.tune:
         lines.append(_tune_line(brief.tune, sheet))
-    if brief.ending not in (None, sheet.ending) and not brief.loop:
-        lines.append(f"There is no room for a {brief.ending} at the end, so the last chord rings")
+    if brief.ending and (brief.loop or brief.ending != sheet.ending):
+        lines.append(_unplayed_ending_line(cue))
     lines += [*_scene_lines(cue), *_silence_lines(cue)]
     for lock in brief.locks:
         span = _span(lock.start_seconds, lock.end_seconds)
@@ -120,6 +120,15 @@ def summary(cue: Cue) -> str:
     if unlisted:
         lines.append(f"  and {len(unlisted)} more cuts, in the cue file")
     return "\n".join(lines)
+
+
+def _unplayed_ending_line(cue: Cue) -> str:
+    asked, last = cue.brief.ending, cue.sheet.bars[-4:-1]
+    if cue.brief.loop:
+        return f"A loop has no ending, so there is no {asked}"
+    if asked == "tag" and any(plan.users_chords or plan.tune_bars for plan in last):
+        return "A tag would change your own chords or tune, so the last chord rings"
+    return f"There is no room for a {asked} at the end, so the last chord rings"
 
 
 def _tune_line(tune: Tune, sheet: CueSheet) -> str:

@@ -19,7 +19,7 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
     """Lines that name the bars with new notes, new accents or a new tempo, and what has gone."""
     before, after = _by_bar(old), _by_bar(new)
     composed: dict[int, set[str]] = {}
-    replayed, retimed, silenced = [], [], []
+    replayed, rechorded, retimed, silenced = (list[int]() for _ in range(4))
     for index, source in enumerate(revision.sources):
         then = {} if source is None else before[source]
         if source is None and new.sheet.scene_of(index).silent:
@@ -31,10 +31,12 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
                 silenced.append(index)
             continue
         parts = {n for n in then.keys() | after[index].keys() if then.get(n) != after[index].get(n)}
-        kept = revision.kept.bars.get(index)
-        same_notes = kept and set(new.sheet.bars[index].parts) <= set(kept.written)
+        kept, plan = revision.kept.bars.get(index), new.sheet.bars[index]
+        same_notes = kept and set(plan.parts) <= set(kept.written)
         if parts and same_notes and then.keys() == after[index].keys():
-            replayed.append(index)
+            was = old.sheet.bars[source or 0]
+            same_chords = all(was.harmony_at(t) == plan.harmony_at(t) for t in plan.chord_ticks)
+            (replayed if same_chords else rechorded).append(index)
         elif parts:
             composed[index] = parts
         elif source is not None:
@@ -48,6 +50,8 @@ def describe_changes(old: Cue, new: Cue, revision: Revision) -> list[str]:
         lines.append(f"Changed {bar_numbers(sheet, composed)}{some}")
     if silenced:
         lines.append(f"Now silent: {bar_numbers(sheet, silenced)}")
+    if rechorded:
+        lines.append(f"Changed {bar_numbers(sheet, rechorded)}: the same figures, on new chords")
     if replayed:
         what = "in the new key" if old.sheet.key != sheet.key else "to new accents or timing"
         lines.append(f"Changed {bar_numbers(sheet, replayed)}: the same music, played {what}")

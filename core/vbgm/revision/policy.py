@@ -23,6 +23,7 @@ from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.fit import LOCKED
 from vbgm.cue.options import fields_that_redo
+from vbgm.cue.parts import casting
 from vbgm.cue.placed import Placed
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
@@ -41,7 +42,7 @@ from vbgm.revision.keys import asks_for_new_key, in_new_key
 from vbgm.revision.locks.hits import with_hits_around
 from vbgm.revision.locks.places import place_locks
 from vbgm.revision.losses import dropped_directions
-from vbgm.revision.new_chords import with_passage_chords, with_room_for_a_tag
+from vbgm.revision.new_chords import with_last_bars_open, with_passage_chords
 from vbgm.revision.pins import (
     fitting_bars,
     same_timing,
@@ -54,6 +55,7 @@ from vbgm.revision.recut.times import Recut
 from vbgm.revision.sources import trace_sources, with_new_themes, with_theme_whole
 from vbgm.revision.statements import with_whole_statements
 from vbgm.spotting.character import Choices, asked_tempos
+from vbgm.spotting.endings import TIMED_ENDINGS
 from vbgm.spotting.spot import direct, lay_out
 from vbgm.support.errors import InputError, choose
 from vbgm.support.progress import Progress
@@ -113,8 +115,11 @@ def plan_revision(
 
     locked = locked_parts(replace(cue, brief=brief))
     new_ending = direction.ending != old.ending and not brief.loop
+    retimed = new_ending and not TIMED_ENDINGS.isdisjoint((old.ending, direction.ending))
+    if retimed and brief.ending and not cue.brief.loop and len(old.bars) - 1 in locked:
+        raise InputError("the last chord is locked, so the ending cannot change; unlock first")
     fitting = fitting_bars(cue, direction, recut, chosen=chosen, cut_down=cut_down)
-    fitting = without_old_ending(old, fitting, changed=new_ending)
+    fitting = without_old_ending(old, fitting, changed=retimed)
     held, free = place_locks(
         cue, direction, recut, fitting, locked, cut_down=cut_down, new_key=new_key
     )
@@ -153,7 +158,9 @@ def plan_revision(
     if chart and brief.scenes == cue.brief.scenes and not parts:
         # Chords alone are no reason to compose anything again.
         redone = [frozenset() for _ in redone]
-    if new_ending and len(sources) - 1 not in locks:
+    # A closing chord that the user typed is played again for the new ending, and not written again.
+    typed = old.bars[-1].users_chords and sources[-1] == len(old.bars) - 1
+    if retimed and not typed and len(sources) - 1 not in locks:
         sources[-1] = None
     comparer, scenes = (
         BarComparer(cue, layout, sources, model.vocabulary, instruments),
@@ -165,10 +172,15 @@ def plan_revision(
     ]
     if chart:
         compared = with_passage_chords(compared, scenes, passage, chart)
-    if new_ending and direction.ending == "tag":
-        compared = with_room_for_a_tag(compared, scenes, locks)
+    if retimed and typed:
+        slot, keep = compared[-1]
+        compared[-1] = slot, replace(keep, played=keep.locked)
+    ending = layout.ending
+    if new_ending and "tag" in (old.ending, ending):
+        opened = with_last_bars_open(compared, scenes, locks)
+        compared, ending = opened or compared, "ring" if ending == "tag" and not opened else ending
     slots, keeps = zip(*compared, strict=True)
-    outline = replace(layout.outline, slots=slots)
+    outline = replace(layout.outline, slots=slots, ending=ending)
     sheet = arrange(outline, model, brief, seed=seed)
     sheet, kept_bars = with_accents_compared(sheet, old, slots, keeps)
     notes = carry_notes(cue, brief, sheet, kept_bars, model.vocabulary)
@@ -185,8 +197,21 @@ def plan_revision(
         new_key,
         losses,
         dropped_directions(cue.brief, had, brief),
-        [*recut.remarks, *_locks_without_shots(old, locked, recut)],
+        [
+            *recut.remarks,
+            *_locks_without_shots(old, locked, recut),
+            *_resting(sheet, redone) * bool(parts),
+        ],
     )
+
+
+def _resting(sheet: CueSheet, redone: Sequence[frozenset[str]]) -> list[str]:
+    """Why parts that were to be redone have no new notes."""
+    names = set[str]().union(*redone)
+    for at, (plan, chosen) in enumerate(zip(sheet.bars, redone, strict=True)):
+        cast = casting(sheet.scene_of(at).instruments)
+        names -= {cast.get(role, role) for role in plan.parts} & chosen
+    return [f"The {name} part rests there" for name in sorted(names)]
 
 
 def _locks_without_shots(old: CueSheet, locked: Collection[int], recut: Recut) -> list[str]:

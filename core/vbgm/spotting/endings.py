@@ -15,6 +15,8 @@ from vbgm.styles.style import style_of
 
 # How long the closing chord is given. A slowing takes its time out of this.
 RING_SECONDS = {"ring": 2.0, "button": 0.7, "tag": 2.0, "slowing": 2.8, "fade": 1.5}
+# These change when the closing chord is struck, or how long it lasts.
+TIMED_ENDINGS = frozenset(("button", "slowing"))
 # A cue that is shorter than this has no time to repeat its cadence, to slow down or to fade.
 MIN_SECONDS_FOR_LONG_ENDINGS = 20.0
 # How much longer each of the last bars before the closing chord is, in a slowing.
