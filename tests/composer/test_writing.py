@@ -19,7 +19,7 @@ KINDS = [*({"genre": genre} for genre in genres()), {"model": "nes"}]
 @pytest.fixture(scope="module")
 def takes():
     """A minute in each genre, in C major or A minor."""
-    moods = list(MOODS) * 2
+    moods = list(MOODS) * 3
     return [
         vbgm.score(
             duration=60, seed=seed, mood=mood, key="Am" if MOODS[mood].minor else "C", **kind

@@ -72,8 +72,8 @@ def test_feelings_give_a_mood_unless_two_of_them_are_opposites(words):
 @pytest.mark.parametrize(
     ("words", "scene"),
     [
-        ("tense orchestral trailer music", Scene(0, None, "tense", "cinematic")),
-        ("corporate, acoustic, gain:-6", Scene(0, genre="acoustic", gain_db=-6)),
+        ("tense orchestral film music", Scene(0, None, "tense", "cinematic")),
+        ("commercial, acoustic, gain:-6", Scene(0, genre="acoustic", gain_db=-6)),
         ("lo-fi hip hop with piano", Scene(0, genre="lofi", instruments=("piano",))),
         ("action, rock, building", Scene(0, None, "energetic", "rock", build=True)),
         ("no music", Scene(0, silent=True)),

@@ -14,6 +14,7 @@ from vbgm.models.themes.known_tunes import KNOWN_TUNES_FILE, KnownTunes, Line
 from vbgm.models.themes.network import THEMES_FILE, ThemeModel
 from vbgm.models.tokens.columns import CHUNK_TOKENS, FORMAT_1_LAYOUT, Layout, is_known
 from vbgm.models.tokens.vocabulary import NES, Part, Vocabulary
+from vbgm.styles.style import learned_as
 from vbgm.support.errors import InputError
 
 MODEL_FORMAT = 2
@@ -33,8 +34,9 @@ class Statistics:
     """For the same genres: parts that play together, with spaces between, and their share."""
 
     def densities_of(self, genre: str) -> list[float]:
-        """A genre's quantiles of density, or the whole corpus's."""
-        return self.genre_density_quantiles.get(genre, self.density_quantiles)
+        """A genre's quantiles of density, or its kin's, or the whole corpus's."""
+        by_genre = self.genre_density_quantiles
+        return by_genre.get(learned_as(genre, by_genre), self.density_quantiles)
 
 
 @dataclass(frozen=True)

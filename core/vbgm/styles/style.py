@@ -1,6 +1,7 @@
 """A genre's TOML file, as a value."""
 
 import tomllib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -139,6 +140,8 @@ class Style:
     parts: dict[str, ChannelStrip]
     mix: Mix
     writing: Writing = field(default_factory=Writing)
+    kin: str = ""
+    """The genre that a model is asked for, if it was trained on no songs of this one."""
     foundation: tuple[str, ...] = ()
     """The model's parts that the others stand on, and that never rest for long."""
     least_steadiness: int = 2
@@ -159,6 +162,11 @@ class Style:
 def genres() -> list[str]:
     """The genres that have a file."""
     return sorted(path.stem for path in (_FOLDER / "genres").glob("*.toml"))
+
+
+def learned_as(genre: str, learned: Collection[str]) -> str:
+    """The name under which a model knows a genre's songs: its own, or else its kin's."""
+    return genre if genre in learned else style_of(genre).kin or genre
 
 
 @cache

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from vbgm.cue.parts import role_of
+from vbgm.styles.style import learned_as
 
 
 class Kind(IntEnum):
@@ -97,7 +98,8 @@ class Vocabulary:
         return [role_of(name) for name in self.part_names].index("lead")
 
     def genre_value(self, genre: str | None) -> int:
-        """A genre's index plus one, or 0 for one that the model does not know."""
+        """A genre's index plus one, or its kin's; or 0 for one that the model does not know."""
+        genre = genre and learned_as(genre, self.genres)
         return self.genres.index(genre) + 1 if genre in self.genres else 0
 
     def part_mask(self, names: tuple[str, ...]) -> int:
