@@ -59,3 +59,11 @@ def test_the_foundation_never_drops_out_where_the_music_drives(seed):
     assert all({*style_of("pop").foundation} <= {*plan.parts} for plan in cue.sheet.bars[2:])
     for plan, drums in list(zip(cue.sheet.bars, part_bars(cue, "drums"), strict=True))[2:-1]:
         assert len({tick for tick, _ in drums}) >= plan.ticks // 4
+
+
+def test_a_genre_takes_a_mood_of_its_own_unless_the_user_names_one(model):
+    def mood(**options):
+        brief = pipeline.resolve_brief(Brief(genre="trailer", **options))[0]
+        return direct(Analysis(20), brief, model, seed=0).scenes[0].mood
+
+    assert (mood(), mood(mood="happy")) == ("epic", "happy")

@@ -118,6 +118,10 @@ def choose_character(
         genre = min(genres(), key=lambda name: _misfit(style_of(name), picture, brief, paces))
     style = style_of(genre, chip=chip)
 
+    if style.moods and not (mood or key):
+        own = [name for name in style.moods if MOODS[name].minor == minor] or style.moods
+        mood = min(own, key=lambda name: abs(MOODS[name].dynamics - level))
+        minor = MOODS[mood].minor
     if not brief.mood and not (mood and MOODS[mood].minor == minor):
         mood = mood_for(level, tempos or style.tempo_bpm, minor=minor)
     assert mood is not None

@@ -142,6 +142,8 @@ class Style:
     writing: Writing = field(default_factory=Writing)
     kin: str = ""
     """The genre that a model is asked for, if it was trained on no songs of this one."""
+    moods: tuple[str, ...] = ()
+    """Where it is itself in only some moods, those. It takes one unless the user names another."""
     foundation: tuple[str, ...] = ()
     """The model's parts that the others stand on, and that never rest for long."""
     least_steadiness: int = 2
