@@ -1,4 +1,4 @@
-"""Cuts heard: whether the rendered music has a strong onset at each cut."""
+"""Whether each cut is met by a note on the pulse, and heard as a strong onset in the sound."""
 
 import csv
 from collections.abc import Sequence
@@ -18,6 +18,8 @@ from vbgm.support.errors import InputError
 
 RATE, HOP = 22_050, 128
 ONSETS_PER_SECOND, WINDOW_SECONDS, CUTS_APART_SECONDS = 2, 0.05, 1.0
+# A note meets a cut within about a frame. The last seconds are the closing chord's.
+MET_SECONDS, CLOSING_SECONDS = 0.045, 3.0
 
 
 def read_cut_labels(path: Path) -> dict[str, list[float]]:
@@ -61,8 +63,26 @@ def cuts_heard_in(sound: Samples, cut_seconds: Sequence[float]) -> list[bool]:
     """For each cut, once they are thinned to a second apart, whether a strong onset is on it."""
     mono = sound.mean(axis=0)
     onsets = strong_onset_seconds(librosa.resample(mono, orig_sr=SAMPLE_RATE, target_sr=RATE))
+    return [bool(np.any(np.abs(onsets - cut) <= WINDOW_SECONDS)) for cut in _thinned(cut_seconds)]
+
+
+def cuts_met(cue: Cue, cut_seconds: Sequence[float]) -> list[bool]:
+    """For each thinned cut before the closing chord's time, whether a note meets it.
+
+    Only a note on a beat or an eighth counts. The fit report and the accents are not consulted.
+    """
+    tempo_map = cue.sheet.tempo_map
+    starts = {note.onset_pulses for track in cue.score.tracks for note in track.notes}
+    on_eighths = [at for at in starts if tempo_map.nearest_place(at)[1] % 2 == 0]
+    onsets = np.array([tempo_map.seconds_at(at) for at in on_eighths])
+    last = cue.rhythm.duration_seconds - CLOSING_SECONDS
+    cuts = [cut for cut in _thinned(cut_seconds) if cut < last]
+    return [bool(np.any(np.abs(onsets - cut) <= MET_SECONDS)) for cut in cuts]
+
+
+def _thinned(cut_seconds: Sequence[float]) -> list[float]:
     thinned: list[float] = []
     for cut in cut_seconds:
         if not thinned or cut - thinned[-1] >= CUTS_APART_SECONDS:
             thinned.append(cut)
-    return [bool(np.any(np.abs(onsets - cut) <= WINDOW_SECONDS)) for cut in thinned]
+    return thinned
