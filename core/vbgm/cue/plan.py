@@ -12,6 +12,8 @@ from vbgm.music.metre import COMMON_TIME, METRES, TICKS_PER_BAR
 SOFT_WEIGHT = 0.3
 CUT_WEIGHT = 0.4
 MAJOR_WEIGHT = 0.75
+# Between its chords, calm music only touches a cut: one light note, unless it has a note there.
+TOUCH_WEIGHT = 0.12
 # The median bar of a song has a note on every eighth.
 USUAL_DENSITY = 8
 # A build keeps within this many ticks of its planned density, or a steady groove would flatten it.
@@ -32,6 +34,11 @@ class Accent:
     """False where the control degree leaves it to the model."""
     exact_seconds: float | None = None
     """A user's hit sounds at exactly this time, even off the grid."""
+
+    @property
+    def is_touch(self) -> bool:
+        """Any part's note will do for it."""
+        return self.weight == TOUCH_WEIGHT and self.strength == 1
 
 
 class Closeness(IntEnum):
