@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks.clips import rhythms_of
 from vbgm import pipeline
-from vbgm.cue.analysis import MOTION_RATE_HZ, Analysis, Cut
+from vbgm.cue.analysis import MOTION_RATE_HZ, Analysis, Cut, Speech
 from vbgm.cue.brief import Brief
 from vbgm.cue.sheet import CueSheet
 from vbgm.lab.evaluation.sync import cuts_met, read_cut_labels
@@ -30,14 +30,20 @@ Edit = tuple[Analysis, Sequence[float]]
 
 
 def made_up_edit(seed: int) -> Edit:
-    """From 10 to 60 s of shots with log-normal lengths, whose median is from 1.5 to 5 s."""
+    """From 10 to 60 s of shots with log-normal lengths, whose median is from 1 to 5 s.
+
+    One edit in three is talked over.
+    """
     rng = np.random.default_rng(seed)
     seconds = round(rng.uniform(10, 60))
-    frames = np.ceil(FRAME_RATE * rng.uniform(1.5, 5) * rng.lognormal(0, 0.6, 100)).cumsum()
+    frames = np.ceil(FRAME_RATE * 5 ** rng.random() * rng.lognormal(0, 0.6, 100)).cumsum()
     times = [at for at in (frames / FRAME_RATE).tolist() if at < seconds]
     motion = (float(rng.lognormal(-3, 1.2)),) * (MOTION_RATE_HZ * seconds)
     cuts = tuple(Cut(at, rng.uniform(0.2, 0.9)) for at in times)
-    return Analysis(seconds, FRAME_RATE, motion, cuts=cuts, brightness=rng.uniform(0.2, 0.6)), times
+    speech = (Speech(0, seconds, -20),) * (seed % 3 == 0)
+    brightness = rng.uniform(0.2, 0.6)
+    analysis = Analysis(seconds, FRAME_RATE, motion, (), cuts, brightness, speech=speech)
+    return analysis, times
 
 
 def tempo_steps(sheet: CueSheet) -> list[float]:

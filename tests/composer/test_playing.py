@@ -11,6 +11,7 @@ from listening import midi_notes, onset_seconds
 from vbgm import InputError, pipeline
 from vbgm.cue.analysis import Analysis, Cut
 from vbgm.cue.brief import Brief
+from vbgm.cue.parts import CLOSED_HAT
 from vbgm.music.notes import EXPRESSION, SUSTAIN
 
 
@@ -71,20 +72,53 @@ def test_another_sound_changes_no_note_and_names_its_program(calm):
         vbgm.revise(calm, sound="piano=dusty-kit")
 
 
-def test_a_band_strikes_cuts_on_eighths_and_calm_music_only_where_something_changes():
+def test_a_band_strikes_cuts_on_eighths_and_calm_music_leans_only_where_something_changes():
     band = pipeline.score(cut_footage(0.1), Brief(genre="rock", seed=0)).sheet
     met = [fit for fit in band.hits if not fit.problem]
     assert len(met) >= 4
     assert all(fit.beat % 0.5 == 0 for fit in met)
     soft = pipeline.score(cut_footage(0.005), Brief(genre="ambient", seed=0)).sheet
     marked = [fit for fit in soft.hits if not fit.problem]
-    assert marked
+    assert len(marked) >= 5
     for fit in marked:
         plan, before = soft.bars[fit.bar - 1], soft.bars[fit.bar - 2]
+        if any(each.is_touch and each.tick == 4 * (fit.beat - 1) for each in plan.accents):
+            continue
         changes = plan.harmony[0] != (before.harmony[1] if fit.beat == 1 else plan.harmony[1])
         assert fit.beat in (1, 3)
         assert changes or plan.starts_section or plan.final or set(plan.parts) - set(before.parts)
     assert max(accent.weight for plan in soft.bars for accent in plan.accents) <= 0.3
+
+
+def test_calm_music_touches_a_cut_between_its_chords_with_one_light_note():
+    def piano(cuts):
+        picture = Analysis(16, 24, (0.001,) * 80, cuts=cuts, brightness=0.5)
+        brief = Brief(genre="solo-piano", mood="calm", tempo_bpm=60, intensity=0.1, seed=0)
+        cue = pipeline.score(picture, brief)
+        assert not any(fit.problem for fit in cue.sheet.hits)
+        return [(cue.sheet.tempo_map.nearest_place(n.onset_pulses), n) for n in notes_of(cue)]
+
+    plain = piano(())
+    tick = next(at for at in (6, 10, 14, 2) if (1, at) not in dict(plain))
+    touched = piano((Cut(4 + tick / 4, 0.3),))
+    (note,) = [note for place, note in touched if place == (1, tick)]
+    assert note.velocity <= max(each.velocity for (bar, _), each in plain if bar == 1)
+
+
+def notes_of(cue):
+    return [note for track in cue.score.tracks for note in track.notes]
+
+
+def test_a_band_plays_up_to_a_hit_and_on_from_it_at_its_own_level():
+    cue = vbgm.score(duration=16, genre="pop", mood="energetic", tempo=120, hit=5.25, seed=0)
+    hats = {
+        cue.sheet.tempo_map.nearest_place(note.onset_pulses): note.velocity
+        for note in cue.score.tracks[0].notes
+        if note.pitch == CLOSED_HAT
+    }
+    around = [tick for tick in (6, 7, 8, 9, 11, 12, 13, 14) if {(1, tick), (2, tick)} <= {*hats}]
+    assert len(around) >= 3
+    assert np.mean([hats[2, tick] - hats[1, tick] for tick in around]) > -5
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
 from listening import moved_notes, onset_seconds, part_bars
 from vbgm import InputError, pipeline
-from vbgm.cue.analysis import Analysis
+from vbgm.cue.analysis import Analysis, Cut
 from vbgm.cue.brief import Brief, Hit
 from vbgm.cue.checks import check_cue
 from vbgm.cue.segments import Segment, retime
@@ -42,8 +43,41 @@ def test_only_the_chosen_bars_change_and_their_chords_stay(cue):
     assert without_part_plans(new.sheet) == without_part_plans(cue.sheet)
 
 
+@pytest.fixture(scope="module")
+def rubato():
+    cuts = tuple(Cut(at, 0.5) for at in (2.3, 5.1, 8.2, 10.9, 13.3, 16.6, 19.1, 22.4))
+    picture = Analysis(27, 24, (0.03,) * 135, cuts=cuts, brightness=0.5)
+    cue = pipeline.score(picture, Brief(genre="solo-piano", mood="warm", ending="ring", seed=0))
+    assert largest_tempo_step(cue) > 0.04
+    return cue
+
+
+def largest_tempo_step(cue):
+    bars = pairwise(cue.sheet.tempo_map.played)
+    return max(max(a.bpm / b.bpm, b.bpm / a.bpm) - 1 for a, b in bars)
+
+
+def test_a_band_does_not_inherit_the_rubato_of_another_genre(rubato):
+    assert largest_tempo_step(revise(rubato, genre="pop")) <= 0.03
+
+
+def test_drums_that_are_added_follow_the_rubato(rubato):
+    new = revise(rubato, instruments=("piano", "drums"))
+    assert new.sheet.tempo_map == rubato.sheet.tempo_map
+
+
+def test_rubato_meets_a_new_hit_and_keeps_the_bars_that_are_far_from_it(rubato):
+    new = revise(rubato, hits=(Hit(17.75),))
+    assert abs(onset_seconds(new) - 17.75).min() < 0.002
+    assert new.sheet.tempo_map.bars[:4] == rubato.sheet.tempo_map.bars[:4]
+    assert min(bar for bar, _ in changed(rubato, new)) > 4
+    assert largest_tempo_step(new) <= 0.08
+
+
 def without_part_plans(sheet):
-    return replace(sheet, bars=tuple(replace(bar, part_plans=()) for bar in sheet.bars))
+    """A bar that is redone no longer restates another, as a whole or in any part."""
+    bars = (replace(bar, part_plans=(), reprise=None) for bar in sheet.bars)
+    return replace(sheet, bars=tuple(bars))
 
 
 def test_a_part_that_restated_an_earlier_bar_gets_new_notes_too():
@@ -81,9 +115,9 @@ def test_a_tempo_for_some_bars_leaves_the_rest_where_they_were(cue):
 
 
 def test_an_option_with_bars_changes_those_bars_alone(cue):
-    new = revise(cue, bars=(2, 3), intensity=0)
-    assert {bar for bar, _ in changed(cue, new)} == {2, 3}
-    assert new.sheet.bars[2].density < cue.sheet.bars[2].density - 3
+    new = revise(cue, bars=(6, 7), intensity=0)
+    assert {bar for bar, _ in changed(cue, new)} == {6, 7}
+    assert new.sheet.bars[6].density < cue.sheet.bars[6].density - 3
     assert new.brief.intensity == cue.brief.intensity
 
 

@@ -27,19 +27,62 @@ def played(sheet):
     return sheet.tempo_map.bars[sheet.tempo_map.lead_in_bars :]
 
 
+def tempos_of(sheet):
+    return np.array([bar.bpm for bar in played(sheet)])
+
+
+def largest_step(tempos):
+    return np.exp(np.abs(np.diff(np.log(tempos))).max()) - 1
+
+
 @given(st.integers(0, 999), st.floats(16, 200))
-def test_cuts_are_met_within_the_limits_on_bending_and_short_bars(model, seed, seconds):
+def test_a_band_meets_cuts_with_a_steady_pulse_and_few_short_bars(model, seed, seconds):
     cuts = random_cuts(seed, seconds)
-    sheet = plan_cue(footage(seconds, cuts), Brief(), model, seed=seed)
-    tempos = np.array([bar.bpm for bar in played(sheet)])
+    sheet = plan_cue(footage(seconds, cuts), Brief(genre="pop"), model, seed=seed)
+    tempos = tempos_of(sheet)
     assert np.abs(tempos / sheet.tempo_map.base_bpm - 1).max() <= 0.04
-    assert np.abs(np.diff(np.log(tempos))).max() <= np.log(1.03)
+    assert largest_step(tempos) <= 0.03
+    assert np.diff(np.flatnonzero(np.diff(tempos))).min(initial=2) >= 2
     assert sum(bar.ticks < 16 for bar in played(sheet)) <= len(sheet.bars) / 8
     assert sum(not hit.problem for hit in sheet.hits) >= 0.75 * len(cuts)
 
 
+@given(st.integers(0, 999), st.floats(30, 200), st.sampled_from(["4/4", "3/4", "6/8"]))
+def test_music_with_no_drums_breathes_to_meet_cuts_in_whole_bars(model, seed, seconds, metre):
+    cuts = random_cuts(seed, seconds)
+    brief = Brief(genre="solo-piano", metre=metre, ending="ring")
+    sheet = plan_cue(footage(seconds, cuts), brief, model, seed=seed)
+    assert largest_step(tempos_of(sheet)) <= 0.08
+    assert len({bar.ticks for bar in played(sheet)}) == 1
+    assert sum(not hit.problem for hit in sheet.hits) >= 0.85 * len(cuts)
+
+
+def test_uneven_shots_of_about_a_bar_each_start_on_a_downbeat_of_the_piano(model):
+    cuts = np.cumsum([2.9, 3.05, 3.2, 3.05, 2.9, 2.8, 2.95, 3.1])
+    brief = Brief(genre="solo-piano", mood="calm", ending="ring")
+    sheet = plan_cue(footage(30, cuts), brief, model, seed=0)
+    assert {(hit.beat, hit.problem) for hit in sheet.hits} == {(1, "")}
+
+
+@pytest.mark.parametrize("seconds", [40, 300])
+def test_with_nothing_to_meet_the_tempo_never_moves(model, seconds):
+    sheet = plan_cue(Analysis(seconds), Brief(genre="solo-piano", ending="ring"), model, seed=0)
+    assert len({*tempos_of(sheet)}) == 1
+
+
+def test_rubato_keeps_to_a_given_tempo_or_range_and_stays_out_of_loops(model):
+    def tempos(**options):
+        brief = Brief(genre="solo-piano", ending="ring", **options)
+        return tempos_of(plan_cue(footage(50, random_cuts(3, 50)), brief, model, seed=0))
+
+    assert largest_step(tempos()) > 0.04
+    assert tempos(tempo_bpm=88) == pytest.approx(88)
+    assert all(86 <= bpm <= 92 for bpm in tempos(tempo_range_bpm=(86, 92)))
+    assert largest_step(tempos(loop=True)) <= 0.03
+
+
 def test_evenly_cut_footage_gets_one_steady_tempo(model):
-    sheet = plan_cue(footage(30, np.arange(1, 13) * 2.2), Brief(), model, seed=0)
+    sheet = plan_cue(footage(30, np.arange(1, 13) * 2.2), Brief(genre="pop"), model, seed=0)
     assert {round(bar.bpm) for bar in played(sheet)} in ({108}, {109}, {110})
     assert {hit.beat for hit in sheet.hits} == {1}
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from vbgm.composer.voicing import nearest_tone
-from vbgm.cue.parts import KICK, role_of
+from vbgm.cue.parts import CLOSED_HAT, KICK, role_of
 from vbgm.cue.plan import CUT_WEIGHT, MAJOR_WEIGHT, Accent, BarPlan
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.vocabulary import VELOCITY_OFFSETS, GridNote, Part, duration_class
@@ -58,6 +58,8 @@ def struck(
     others = [note for note in notes if note.tick != accent.tick]
     leads, strikes = accent.part == part.name, accent.weight >= CUT_WEIGHT
     plain = GridNote(accent.tick, index, 0, 0, PLAIN_VELOCITY)
+    if part.percussive and accent.is_touch:
+        return [*notes, *[plain._replace(pitch=CLOSED_HAT + part.offset)] * (leads and not on)]
     if part.percussive and (strikes or (leads and not on)):
         # The kick and the genre's own drum take the place of the lightest ones.
         own = [note.pitch - part.offset for note in on]
@@ -74,6 +76,7 @@ def struck(
     nearest = min((n.tick for n in notes), key=lambda tick: abs(tick - accent.tick), default=0)
     middle = [(part.lowest + part.highest) // 2]
     voicing = [note.pitch for note in notes if note.tick == nearest] or middle
+    voicing = [max(voicing)] if accent.is_touch else voicing
     while len(voicing) < accent.strength and not part.monophonic:
         voicing.append(min(voicing) - 4)
     tones = [chord.bass] if is_bass else chord.tones

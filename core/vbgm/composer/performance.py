@@ -11,7 +11,7 @@ import numpy as np
 
 from vbgm.composer.accents import find_marks, struck
 from vbgm.cue.parts import CHIP_ROLES, role_of
-from vbgm.cue.plan import CUT_WEIGHT, BarPlan
+from vbgm.cue.plan import BarPlan
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.vocabulary import (
     DURATION_TICKS,
@@ -30,10 +30,6 @@ from vbgm.styles.style import style_of
 SOFTEST_VELOCITY, LOUDEST_VELOCITY = 42, 92
 MODEL_VELOCITY_SHARE = 0.5
 ACCENT_VELOCITY = 56
-# Players give way for a beat either side of a hit, by this share of the accent's own lift.
-GIVING_WAY_SHARE = 0.3
-# The drummer ghosts the sixteenth before a hit, to this share of the level, or it blurs the hit.
-GHOST_SHARE = 0.45
 VELOCITY_JITTER = 2.5
 # Where one instrument plays several of the model's parts, its player brings out the tune.
 _SHARED_VELOCITY = {"lead": 14, "bass": -2}
@@ -75,10 +71,6 @@ class Performer:
             )
         )
         self._lift = np.zeros(self._starts[-1])
-        self._hits = {t: m for t, m in self._marks.items() if m.accent.weight >= CUT_WEIGHT}
-        for tick, mark in self._hits.items():
-            around = self._lift[max(tick - TICKS_PER_BEAT, 0) : tick + TICKS_PER_BEAT + 1]
-            np.minimum(around, -GIVING_WAY_SHARE * mark.accent.weight, out=around)
         for tick, mark in self._marks.items():
             bar = bisect_right(self._starts, tick) - 1
             # A full stab on a cut would give away the end of a build.
@@ -115,7 +107,8 @@ class Performer:
         style = style_of(scene.genre, chip=role in CHIP_ROLES)
         notes = [note for note in self._bars[bar] if note.part == index]
         for accent in plan.accents:
-            if mark := self._marks.get(self._starts[bar] + accent.tick):
+            touched = accent.is_touch and any(n.tick == accent.tick for n in self._bars[bar])
+            if not touched and (mark := self._marks.get(self._starts[bar] + accent.tick)):
                 notes = struck(notes, mark, plan, part, index, style)
         # A held note gives way to the next of a single line, but a chord only to the next chord.
         sizes = Counter(note.tick for note in notes)
@@ -161,9 +154,6 @@ class Performer:
         offset = MODEL_VELOCITY_SHARE * VELOCITY_OFFSETS[note.velocity]
         beat_ticks = METRES[self._sheet.bars[bar].metre].beat_ticks
         stress = 2 if note.tick % beat_ticks == 0 else -4 if note.tick % 2 else -1
-        before_hit = tick + 1 in self._hits and tick not in self._marks
-        if before_hit and self._vocabulary.parts[note.part].percussive:
-            level *= GHOST_SHARE
         return _velocity(
             level
             + (max(offset, 0) if tick in self._marks else offset)

@@ -24,6 +24,11 @@ def with_accents_struck(
     """The part that leads an accent plays as many notes as it asks. The others join a major one."""
     bar = dict(bar)
     for accent in (each for each in plan.accents if each.forced):
+        if accent.is_touch:
+            name, tick = accent.part, accent.tick
+            if name in bar and not any(n.tick == tick for notes in bar.values() for n in notes):
+                bar[name] = _with_note(bar[name], tick, plan, parts[name], voicings.get(name))
+            continue
         for name, notes in bar.items():
             role, leads = role_of(name), name == accent.part
             joins = accent.weight >= (MAJOR_WEIGHT if plays_chords(name) else CUT_WEIGHT)

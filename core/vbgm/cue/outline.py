@@ -19,11 +19,18 @@ class Moment:
     name: str = ""
     kept: bool = True
     """False where the control degree leaves it out."""
+    in_flurry: bool = False
+    """It is a cut that comes within a second of one that matters more."""
 
     @property
     def asked(self) -> bool:
         """It is one of the user's hits."""
         return self.kind in HIT_KINDS
+
+    @property
+    def is_clear_cut(self) -> bool:
+        """It is a cut that stands by itself or leads a flurry, so even calm music marks it."""
+        return self.kind == "cut" and not self.in_flurry
 
 
 @dataclass(frozen=True)

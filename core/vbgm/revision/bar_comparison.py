@@ -261,15 +261,18 @@ def with_accents_compared(
                 plan = _with_old_accents(plan, _moved_accents(old, source, sheet, index), same=same)
             elif slot.kept:
                 # Motion is no reason to change a bar that is already approved.
-                plan = replace(
-                    plan, accents=tuple(a for a in plan.accents if a.weight >= SOFT_WEIGHT)
-                )
+                plan = replace(plan, accents=tuple(filter(_is_for_an_edit, plan.accents)))
             unchanged &= bool(slot.kept) and moments[0] == moments[1]
         plans.append(plan)
         compared.append(keep)
     listed = [[(fit.seconds, fit.kind, fit.name) for fit in each.hits] for each in (sheet, old)]
     hits = old.hits if unchanged and listed[0] == listed[1] else sheet.hits
     return replace(sheet, bars=tuple(plans), hits=hits), compared
+
+
+def _is_for_an_edit(accent: Accent) -> bool:
+    """Whether it marks a cut or a hit, and not just a movement."""
+    return accent.weight >= SOFT_WEIGHT or accent.is_touch
 
 
 def _is_struck_ahead(sheet: CueSheet, bar: int) -> bool:
@@ -339,7 +342,7 @@ def _marks(sheet: CueSheet, bar: int) -> list[tuple[int, bool, int | None]]:
         )
         for accent in sheet.bars[bar].accents
         if accent.forced
-        and accent.weight >= SOFT_WEIGHT
+        and _is_for_an_edit(accent)
         # An arrival is marked whether or not a cut falls on it.
         and not (accent.tick == 0 and accent.weight <= CUT_WEIGHT and accent.exact_seconds is None)
     ]

@@ -13,7 +13,8 @@ from vbgm.revision.recut.times import Recut
 from vbgm.spotting.placements import CUT_REACH_SECONDS
 from vbgm.spotting.spot import Direction
 from vbgm.spotting.tempo.bar_grid import SAME_SECONDS, Pin, Stretch
-from vbgm.spotting.tempo.fit import MIN_RING_SECONDS, PHRASE_BARS, full_bar
+from vbgm.spotting.tempo.bends import PHRASE_BARS, breathes
+from vbgm.spotting.tempo.fit import MIN_RING_SECONDS, full_bar
 
 # This many bars either side of a change may move. Four bars can take up any length within 4%.
 ELBOW_BARS = 2
@@ -25,16 +26,36 @@ def fitting_bars(
     """The old bars that could stay where they are, by their index."""
     sheet = cue.sheet
     if not (chosen or same_timing(cue, direction)):
-        return {} if cut_down else dict(_still_fitting(sheet, direction, recut))
-    pins = {}
-    # Chosen bars keep their tempo, whatever their new mood, unless they are given one.
+        pins = {} if cut_down else dict(_still_fitting(sheet, direction, recut))
+    else:
+        pins = dict(_where_they_were(sheet, direction, chosen))
+    return {
+        bar: pin
+        for bar, pin in pins.items()
+        if chosen or not _takes_up_a_pulse(sheet, direction, bar)
+    }
+
+
+def _where_they_were(
+    sheet: CueSheet, direction: Direction, chosen: Collection[int]
+) -> Iterator[tuple[int, Pin]]:
+    """Chosen bars keep their tempo, whatever their new mood, unless they are given one."""
     for bar in range(len(sheet.bars)):
         scene = stretch_at(direction.stretches, sum(span_of_bar(sheet, bar)) / 2).scene
         retimed = bar in chosen and scene.held and not _same_pace(sheet.scene_of(bar), scene)
         if not retimed and not sheet.scene_of(bar).silent:
             start = sheet.tempo_map.played_seconds[bar]
-            pins[bar] = pin_at(start, sheet.tempo_map.played[bar], sheet, bar)
-    return pins
+            yield bar, pin_at(start, sheet.tempo_map.played[bar], sheet, bar)
+
+
+def _takes_up_a_pulse(sheet: CueSheet, direction: Direction, bar: int) -> bool:
+    """Whether a bar that was free to breathe goes to a band of another genre, which is not.
+
+    Drums that are only added follow the players whose notes are kept.
+    """
+    old = sheet.scene_of(bar)
+    new = stretch_at(direction.stretches, sum(span_of_bar(sheet, bar)) / 2).scene
+    return bool(sheet.hits) and old.genre != new.genre and breathes(old) and not breathes(new)
 
 
 def without_old_ending(sheet: CueSheet, pins: dict[int, Pin], *, changed: bool) -> dict[int, Pin]:
@@ -178,7 +199,8 @@ def _disturbances(
         pin = ordered[max(bisect_right(starts, moment.seconds + CUT_REACH_SECONDS) - 1, 0)]
         nearby = {(moment.kind, round(moment.seconds + step / 100, 2)) for step in (-1, 0, 1)}
         strikes = strikes_cuts(stretch_at(direction.stretches, moment.seconds).scene)
-        if known.isdisjoint(nearby) and (moment.asked or (moment.kind == "cut" and strikes)):
+        marked = moment.asked or moment.is_clear_cut or (moment.kind == "cut" and strikes)
+        if marked and known.isdisjoint(nearby):
             ticks = range(0, 1 if moment.kind == "section" else pin.bar.ticks, 2)
             places = (pin.bar.pulses_into(tick) * pin.bar.pulse_seconds for tick in ticks)
             missed = min(abs(pin.start_seconds + at - moment.seconds) for at in places)

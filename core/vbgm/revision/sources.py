@@ -18,7 +18,7 @@ from vbgm.revision.bar_spans import stops_in
 from vbgm.spotting.form import section_hit_bars
 from vbgm.spotting.slots import roles_for
 from vbgm.spotting.spot import Layout
-from vbgm.spotting.tempo.fit import PHRASE_BARS
+from vbgm.spotting.tempo.bends import PHRASE_BARS
 from vbgm.support.arrays import Floats
 
 # For a join: to the same place in another phrase, from an even number of bars to a phrase's start,

@@ -10,7 +10,7 @@ from vbgm.music.metre import METRES
 from vbgm.spotting.energy import EnergyScale
 from vbgm.spotting.placements import Placement
 from vbgm.spotting.tempo.bar_grid import BarGrid
-from vbgm.spotting.tempo.fit import PHRASE_BARS
+from vbgm.spotting.tempo.bends import PHRASE_BARS
 from vbgm.spotting.tempo.targets import TURNING_WEIGHT
 
 # What a section of each length costs, against the gains below: whole phrases are all but free.

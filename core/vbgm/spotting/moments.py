@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -58,6 +59,7 @@ def find_moments(
             cut.seconds,
             "dissolve" if cut.gradual else "cut",
             min(weight, SOFT_WEIGHT) if is_talked_over(speech, cut.seconds) else weight,
+            in_flurry=weight <= FLURRY_WEIGHT,
         )
         for cut, weight in zip(cuts, _cut_weights(cuts, energy), strict=True)
     ]
@@ -78,7 +80,7 @@ def find_moments(
     for group, share in ((edits, 2 * brief.control), (beats, brief.control)):
         for rank, moment in enumerate(sorted(group, key=lambda each: -each.weight)):
             kept = coin.random() < brief.control if coin else rank < round(share * len(group))
-            moments.append(Moment(moment.seconds, moment.kind, moment.weight, kept=kept))
+            moments.append(replace(moment, kept=bool(kept)))
     return sorted(moments, key=lambda moment: moment.seconds)
 
 

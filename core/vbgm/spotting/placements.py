@@ -84,7 +84,8 @@ def place_moments(moments: Sequence[Moment], bar_grid: BarGrid, scenes: Sequence
         elif not problem and not moment.asked:
             problem = _problem(moment, late, rests, final=bar in bar_grid.finals)
             on_chord = tick in (0, METRES[stretch.scene.metre].second_chord_tick)
-            if not (problem or rival or on_chord or strikes_cuts(stretch.scene)):
+            marked = on_chord or moment.is_clear_cut or strikes_cuts(stretch.scene)
+            if not (problem or rival or marked):
                 problem = LET_PASS
 
         crowded = moment.kind == "beat" and beats_in_bar[bar] >= MAX_BEATS_PER_BAR

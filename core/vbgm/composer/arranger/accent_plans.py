@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from vbgm.cue.outline import BarSlot
 from vbgm.cue.parts import role_of
-from vbgm.cue.plan import CUT_WEIGHT, SOFT_WEIGHT, Accent, BarPlan
+from vbgm.cue.plan import CUT_WEIGHT, SOFT_WEIGHT, TOUCH_WEIGHT, Accent, BarPlan
 from vbgm.cue.sheet import ScenePlan, strikes_cuts
 from vbgm.models.tokens.vocabulary import Vocabulary
 
@@ -36,7 +36,7 @@ def with_accents(
         # The user's tune is played as it is written, so it leads only where it is alone.
         free = [n for n in plan.parts if not (plan.tune_bars and role_of(n) == "lead")]
         part = parts[min(free or plan.parts, key=lambda name: leaders.index(role_of(name)))]
-        most = 1 if part.monophonic else 3 if part.percussive else 5
+        most = 1 if part.monophonic or weight == TOUCH_WEIGHT else 3 if part.percussive else 5
         return Accent(tick, part.name, min(accent_strength(weight), most), weight)
 
     accents: list[dict[int, Accent]] = [{} for _ in plans]
@@ -48,9 +48,14 @@ def with_accents(
     for bar, tick, moment in placed:
         plan, here, weight = plans[bar], accents[bar], moment.weight
         if not strikes[plan.scene]:
-            if not moment.asked and not _something_changes(plans, bar, tick):
+            if moment.asked:
+                weight = CALM_HIT_WEIGHT
+            elif _something_changes(plans, bar, tick):
+                weight = min(weight, SOFT_WEIGHT)
+            elif moment.is_clear_cut:
+                weight = TOUCH_WEIGHT
+            else:
                 continue
-            weight = CALM_HIT_WEIGHT if moment.asked else min(weight, SOFT_WEIGHT)
         lesser = tick in here and (weight < here[tick].weight or not moment.kept)
         if plan.parts and moment.kind != "dissolve" and not lesser:
             exact = moment.seconds if moment.asked else None

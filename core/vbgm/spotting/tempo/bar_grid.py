@@ -4,12 +4,14 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from statistics import median
 
 from vbgm.cue.brief import Brief
 from vbgm.cue.outline import Moment
 from vbgm.cue.sheet import ScenePlan
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
 from vbgm.music.tempo import TempoBar, TempoMap
+from vbgm.spotting.tempo.bends import breathes
 from vbgm.spotting.tempo.fit import MIN_RING_SECONDS, BarRun, fit_bars, full_bar
 from vbgm.support.errors import InputError
 from vbgm.support.progress import Progress
@@ -168,13 +170,15 @@ class _Builder:
         if pins and not self._bars and dance and pins[0].start_seconds - self._now < 1:
             # A dance had started a little late, to be in phase.
             self._start = self._now = pins[0].start_seconds
+        # Rubato goes back to the scene's own tempo, and not to that of whichever bar is beside it.
+        usual = median(pin.bar.bpm for pin in pins) if pins and breathes(scene) else None
         for pin in pins:
-            self._fill_until(pin.start_seconds, scene, near or pin.bar.bpm)
+            self._fill_until(pin.start_seconds, scene, usual or near or pin.bar.bpm, pin.bar.bpm)
             self._phrase_starts |= {len(self._bars)} if pin.starts_phrase else set()
             self._finals |= {len(self._bars)} if pin.final else set()
             self._pinned.append(len(self._bars))
             self._append([pin.bar])
-            near = pin.bar.bpm
+            near = usual or pin.bar.bpm
         # Locked bars may run on from an earlier scene, even through the whole of a short one.
         after_pin = self._pinned[-1:] == [len(self._bars) - 1]
         overrun = after_pin and self._now > scene.start_seconds + SAME_SECONDS
@@ -217,18 +221,22 @@ class _Builder:
             tuple(self._pinned),
         )
 
-    def _fill_until(self, seconds: float, scene: ScenePlan, near_bpm: float) -> None:
+    def _fill_until(
+        self, seconds: float, scene: ScenePlan, near_bpm: float, after_bpm: float | None = None
+    ) -> None:
         """Fill the gap beside a pin. One too short for a run of bars keeps to the tempo there."""
         gap, bar = seconds - self._now, full_bar(scene, near_bpm)
         if gap < SAME_SECONDS:
             return
-        playing = bool(self._bars) and self._now > scene.start_seconds + SAME_SECONDS
         if gap > _SHORT_GAP_BARS * bar.seconds:
-            self._fit(BarRun(self._now, seconds, scene, near_bpm=near_bpm))
-        elif playing and gap < bar.seconds / bar.ticks / 2:
+            self._fit(BarRun(self._now, seconds, scene, near_bpm=near_bpm, after_bpm=after_bpm))
+        elif self._is_playing(scene) and gap < bar.seconds / bar.ticks / 2:
             self._stretch_until(seconds)
         else:
             self._append(_bars_lasting(gap, bar))
+
+    def _is_playing(self, scene: ScenePlan) -> bool:
+        return bool(self._bars) and self._now > scene.start_seconds + SAME_SECONDS
 
     def _stretch_until(self, seconds: float) -> None:
         """Have the last bar take up a few milliseconds."""
@@ -246,9 +254,11 @@ class _Builder:
         whole_loop = brief.loop and not brief.scenes
         run = replace(
             run,
+            before_bpm=self._bars[-1].bpm if self._is_playing(run.scene) else None,
             periodic=self._periodic,
             ring_seconds=self._ring_seconds,
             may_start_late=self._periodic and run.closes and not (self._bars or brief.bar_count),
+            loops=brief.loop,
             whole_bars=whole_loop or bool(brief.bar_count and not brief.scenes),
             whole_phrases=brief.tune is not None or brief.chords is not None,
         )

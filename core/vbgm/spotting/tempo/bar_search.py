@@ -1,29 +1,28 @@
 """The best run of phrases around one base tempo, by dynamic programming.
 
-Time is cut into cells, `BASE_CELLS` to a beat of the base tempo. A phrase's beat is a whole number
-of cells, so each step is a bend of about 0.5% and nothing is ever rounded. A state is the cell on
-which a phrase starts and the beat length that led to it; its value is what the moments before it
-earn, less the costs. A phrase is up to four bars at one tempo, of which only the last may be short.
+Time is cut into cells, `BASE_CELLS` to a beat of the base tempo. A *span* is played at one tempo:
+two bars by a band, or one bar in rubato. Its beat is a whole number of cells, so nothing is ever
+rounded. A state is the cell on which a span starts, how many spans of its phrase have gone,
+and the beat length that led to it; its value is what the moments before it earn, less the costs.
+A phrase is up to four bars, of which only the last may be short.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import gcd
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from vbgm.music.metre import Metre
+from vbgm.spotting.tempo.bends import BASE_CELLS, Bends
 from vbgm.support.arrays import Floats
 
-BASE_CELLS = 210
-# 210/202 and 210/218 are the last within 4% of the base; 208/202 is a step of just under 3%.
-GENTLE_CELLS, GENTLE_STEP_CELLS = range(202, 219), 6
-WIDE_CELLS = (*range(182, 202, 2), *GENTLE_CELLS, *range(220, 246, 2))
-# Costs are in the units of `Target.reward`, where an ordinary cut is worth about 1.
-BEND_COST, BEND_STEP_COST, OFF_BASE_COST = 0.05, 0.012, 0.004
-# For each phrase past the gentle limits. More than its cuts can earn, far less than a user's hit.
-WIDE_COST = 8.0
 LEAD_IN_COST = 0.1
+
+Values = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -36,13 +35,16 @@ class Target:
     downbeat_reward: float = 0.0
     phrase_reward: float = 0.0
     """For the start of a phrase, on top of both."""
+    second_chord_reward: float = 0.0
+    """For the beat on which a bar's chord may change, on top of `reward`."""
 
 
 @dataclass(frozen=True)
 class SearchLimits:
     """What the search may do."""
 
-    bar_beats: int
+    metre: Metre
+    bends: Bends
     beat_cells: Sequence[int]
     phrase_costs: Mapping[int, float]
     """By a phrase's number of beats. Other lengths are not allowed."""
@@ -52,17 +54,27 @@ class SearchLimits:
     lead_in: bool = False
     """Start up to three quarters of a beat late, to get in phase."""
     cells_before: int | None = None
-    """The beat length of the phrase before the first, where a search goes on from another."""
+    """The beat length of the music that this goes on from."""
+    cells_after: int | None = None
+    """That of the music that it leads into."""
+
+
+class Span(NamedTuple):
+    """Beats at one tempo, from a downbeat."""
+
+    beats: int
+    beat_seconds: float
+    starts_phrase: bool
 
 
 @dataclass(frozen=True)
 class Barring:
-    """Phrases up to the last downbeat, each as its number of beats and the length of one."""
+    """Spans up to the last downbeat."""
 
     value: float
     beat_seconds: float
     lead_in_seconds: float
-    phrases: tuple[tuple[int, float], ...]
+    spans: tuple[Span, ...]
 
 
 def best_barring(
@@ -73,111 +85,152 @@ def best_barring(
     search = _Search(targets, cell, len(stop_values), limits)
     search.fill()
     closing = search.arrival_values() + stop_values
-    start, phrases = search.trace_back(int(closing.argmax()))
-    return Barring(float(closing.max()), beat_seconds, start * cell, phrases)
+    start, spans = search.trace_back(int(closing.argmax()))
+    return Barring(float(closing.max()), beat_seconds, start * cell, spans)
+
+
+class _Move(NamedTuple):
+    """A span, by how many others of its phrase come before it, and before the next span."""
+
+    place: int
+    next_place: int
+    beats: int
+    cost: float
 
 
 class _Search:
-    """Arrays have a row for each beat length and a column for each cell."""
+    """Arrays have a row for each beat length and a column for each cell that a span can start on.
+
+    Whole bars reach only one cell in `_stride`, so leaving out the others saves most of the work.
+    """
 
     def __init__(
         self, targets: Sequence[Target], cell: float, cells: int, limits: SearchLimits
     ) -> None:
         self._cell, self._cells, self._limits = cell, cells, limits
         self._beats = beats = np.array(limits.beat_cells)
-        self._longest = max(*limits.phrase_costs, *limits.last_phrase_costs)
-        padded = cells + (self._longest + 1) * beats[-1] + 1
-        self._on_beat, self._on_downbeat, self._on_phrase = _rewards(
-            targets, cell, padded + beats[-1]
-        )
-        self._beat_earnings = np.zeros((len(beats), padded), np.float32)
-        for row, beat in zip(self._beat_earnings, beats, strict=True):
-            for place, share in limits.places.items():
-                row += share * self._on_beat[round(beat * place) :][:padded]
-
-        steps, off_base = np.abs(beats[:, None] - beats), np.abs(beats - BASE_CELLS)
-        cost = BEND_COST * (steps > 0) + BEND_STEP_COST * steps + OFF_BASE_COST * off_base[:, None]
-        cost += (steps > GENTLE_STEP_CELLS) * (WIDE_COST + steps / 2)
-        cost += (~np.isin(beats, GENTLE_CELLS) * (WIDE_COST + 0.1 * off_base))[:, None]
-        self._entry_cost = cost.astype(np.float32)
-        """For a phrase at the row's beat length, after one at the column's."""
-
-        self._value = np.full((len(beats), padded), -np.inf, np.float32)
+        longest = max(*limits.phrase_costs, *limits.last_phrase_costs)
+        self._span_beats = size = min(limits.bends.span_bars * limits.metre.beats, longest)
+        places = -(-longest // size)
+        self._moves = [_Move(place, place + 1, size, 0.0) for place in range(places - 1)]
+        self._moves += self._phrase_ends(limits.phrase_costs)
+        self._last_moves = self._phrase_ends(limits.last_phrase_costs)
         self._starts = [quarter * BASE_CELLS // 4 for quarter in range(4 if limits.lead_in else 1)]
-        rows = beats == (limits.cells_before or beats)
+        step = gcd(*(move.beats for move in self._moves)) * gcd(*limits.beat_cells)
+        self._stride = gcd(step, *self._starts)
+        self._columns = -(-cells // self._stride)
+        self._padded = cells + (size + 1) * int(beats[-1]) + self._stride
+        self._rewards = _rewards(targets, cell, self._padded + beats[-1])
+        self._earned = self._earnings()
+
+        bends = limits.bends
+        staying = bends.staying_costs(beats)
+        steps = bends.step_costs(beats[:, None], beats)
+        self._entry_cost = (steps + staying[:, None]).astype(np.float32)
+        """For a span at the row's beat length, after one at the column's."""
+        first_cost, self._exit_cost = (
+            bends.step_costs(beats, np.array(other) if other else beats).astype(np.float32)
+            for other in (limits.cells_before, limits.cells_after)
+        )
+        shape = places, len(beats), self._padded // self._stride + 1
+        self._value = np.full(shape, -np.inf, np.float32)
+        """Of arriving by a span at the row's beat length."""
+        self._entered = self._value.copy()
+        """Of going on at the row's."""
         for quarter, start in enumerate(self._starts):
-            self._value[rows, start] = -LEAD_IN_COST * quarter
-        self._last_value = self._value.copy()
-        """The same, where the phrase that led here is the last."""
+            cost = LEAD_IN_COST * quarter + first_cost + staying
+            self._entered[0, :, start // self._stride] = -cost
 
     def fill(self) -> None:
         """Find the best value of every state."""
-        limits, cells = self._limits, self._cells
-        entered = np.empty((len(self._beats), cells), np.float32)
-        # What a phrase of each length earns from each cell, less its cost.
-        gains, last_gains, earned = {}, {}, np.zeros_like(entered) + self._on_phrase[:cells]
-        for count in range(1, self._longest + 1):
-            for row, beat in enumerate(self._beats * (count - 1)):
-                earned[row] += self._beat_earnings[row, beat : beat + cells]
-                if (count - 1) % limits.bar_beats == 0:
-                    earned[row] += self._on_downbeat[beat : beat + cells]
-            if count in limits.phrase_costs:
-                gains[count] = earned - np.float32(limits.phrase_costs[count])
-            if count in limits.last_phrase_costs:
-                last_gains[count] = earned - np.float32(limits.last_phrase_costs[count])
-
-        # No phrase is shorter than a block, so a block's values are final before it is reached.
-        block = min(gains) * int(self._beats[0])
-        for first in range(0, cells, block):
-            span = slice(first, min(first + block, cells))
-            entered[:, span] = (self._value[None, :, span] - self._entry_cost[:, :, None]).max(1)
-            self._arrive(self._value, entered, gains, span)
-        self._arrive(self._last_value, entered, last_gains, slice(0, cells))
+        on_phrase, rows = self._on_columns(self._rewards[2], 0), np.arange(len(self._beats))
+        advances = [self._beats * move.beats // self._stride for move in self._moves]
+        # No span is shorter than a block, so a block's values are final before it is reached.
+        block = int(min(each[0] for each in advances))
+        for first in range(0, self._columns, block):
+            span = slice(first, min(first + block, self._columns))
+            entered = self._entered[:, :, span]
+            ways = self._value[:, None, :, span] - self._entry_cost[:, :, None]
+            np.maximum(entered, ways.max(axis=2), out=entered)
+            entered[0] += on_phrase[span]
+            windows = sliding_window_view(self._value, span.stop - first, axis=2, writeable=True)
+            for move, advance in zip(self._moves, advances, strict=True):
+                ends = move.next_place, rows, first + advance
+                windows[ends] = np.maximum(windows[ends], self._played(move, span))
 
     def arrival_values(self) -> Floats:
         """The best value of a last downbeat on each cell, with what that downbeat itself earns."""
-        values = self._last_value[:, : self._cells].max(axis=0)
-        return np.asarray(values + (self._on_beat + self._on_downbeat)[: self._cells], np.float64)
+        values = np.full(self._padded, -np.inf, np.float32)
+        values[self._starts] = -LEAD_IN_COST * np.arange(len(self._starts))
+        for move in self._last_moves:
+            played = self._played(move, slice(self._columns)) - self._exit_cost[:, None]
+            for beat, row in zip(self._beats, played, strict=True):
+                ends = self._on_columns(values, beat * move.beats)
+                np.maximum(ends, row, out=ends)
+        earned = self._rewards[:2, : self._cells].sum(axis=0)
+        return np.asarray(values[: self._cells] + earned, np.float64)
 
-    def trace_back(self, at: int) -> tuple[int, tuple[tuple[int, float], ...]]:
-        """The first cell and the phrases of the best way to a last downbeat on cell `at`."""
-        row, phrases = int(self._last_value[:, at].argmax()), []
-        costs = self._limits.last_phrase_costs
+    def trace_back(self, at: int) -> tuple[int, tuple[Span, ...]]:
+        """The first cell and the spans of the best way to a last downbeat on cell `at`."""
+        spans = []
+        moves, costs = self._last_moves, self._exit_cost
         while at not in self._starts:
-            beat, ways = int(self._beats[row]), []
-            for count, cost in costs.items():
-                if (start := at - count * beat) >= 0:
-                    entered = self._value[:, start] - self._entry_cost[row]
-                    earned = self._on_phrase[start] + self._beat_earnings[row, start:at:beat].sum()
-                    earned += self._on_downbeat[start : at : beat * self._limits.bar_beats].sum()
-                    ways.append((entered.max() + earned - cost, count, entered.argmax()))
-            _, count, earlier_row = max(ways)
-            phrases.append((count, beat * self._cell))
-            row, at, costs = int(earlier_row), at - count * beat, self._limits.phrase_costs
-        return at, tuple(reversed(phrases))
+            ways: list[tuple[float, _Move, int]] = []
+            for move in moves:
+                columns, off_stride = np.divmod(at - move.beats * self._beats, self._stride)
+                rows = np.flatnonzero((columns >= 0) & (off_stride == 0))
+                states = rows, columns[rows]
+                values = self._entered[move.place][states] + self._earned[move.beats][states]
+                values -= costs[rows] + move.cost
+                ways += zip(values.tolist(), [move] * len(rows), rows.tolist(), strict=True)
+            _, move, row = max(ways)
+            spans.append(Span(move.beats, float(self._beats[row] * self._cell), not move.place))
+            at -= move.beats * int(self._beats[row])
+            moves = [each for each in self._moves if each.next_place == move.place]
+            costs = self._entry_cost[row]
+        return at, tuple(reversed(spans))
 
-    def _arrive(
-        self,
-        values: NDArray[np.float32],
-        entered: NDArray[np.float32],
-        gains: Mapping[int, NDArray[np.float32]],
-        span: slice,
-    ) -> None:
-        """Improve `values` by every phrase that starts within `span`."""
-        windows = sliding_window_view(values, span.stop - span.start, axis=1, writeable=True)
-        rows = np.arange(len(values))
-        for count, gain in gains.items():
-            ends = rows, span.start + self._beats * count
-            windows[ends] = np.maximum(windows[ends], entered[:, span] + gain[:, span])
+    def _phrase_ends(self, costs: Mapping[int, float]) -> list[_Move]:
+        places = {count: divmod(count - 1, self._span_beats) for count in costs}
+        return [_Move(place, 0, rest + 1, costs[n]) for n, (place, rest) in places.items()]
+
+    def _on_columns(self, by_cell: Values, later_cells: int) -> Values:
+        """A view of the cell that comes so much later than each column's."""
+        return by_cell[later_cells :: self._stride][: self._columns]
+
+    def _earnings(self) -> dict[int, Values]:
+        """By its number of beats, what a span earns from each column."""
+        metre, (on_beat, on_downbeat, _, on_second_chord) = self._limits.metre, self._rewards
+        extras = {0: on_downbeat, metre.second_chord_tick // metre.beat_ticks: on_second_chord}
+        counts = sorted({move.beats for move in (*self._moves, *self._last_moves)})
+        earnings = np.empty((len(counts), len(self._beats), self._columns), np.float32)
+        for row, beat in enumerate(self._beats.tolist()):
+            in_beat = np.zeros(self._padded, np.float32)
+            for place, share in self._limits.places.items():
+                in_beat += share * on_beat[round(beat * place) :][: self._padded]
+            earned = np.zeros(self._columns, np.float32)
+            for count in range(counts[-1]):
+                earned += self._on_columns(in_beat, count * beat)
+                if (extra := extras.get(count % metre.beats)) is not None:
+                    earned += self._on_columns(extra, count * beat)
+                if count + 1 in counts:
+                    earnings[counts.index(count + 1), row] = earned
+        return dict(zip(counts, earnings, strict=True))
+
+    def _played(self, move: _Move, columns: slice) -> Values:
+        """The values after a span that starts on each of the columns."""
+        values = self._entered[move.place, :, columns] + self._earned[move.beats][:, columns]
+        values -= move.cost
+        return values
 
 
-def _rewards(targets: Sequence[Target], cell: float, cells: int) -> NDArray[np.float32]:
-    """What a beat, a downbeat and a phrase earn on each cell. Half the tolerance is free."""
-    rewards = np.zeros((3, cells), np.float32)
+def _rewards(targets: Sequence[Target], cell: float, cells: int) -> Values:
+    """What each of a target's four rewards earns on each cell. Half the tolerance is free."""
+    rewards = np.zeros((4, cells), np.float32)
     for target in targets:
         centre, reach = target.seconds / cell, max(target.tolerance_seconds / cell, 0.6)
         near = np.arange(max(int(np.ceil(centre - reach)), 0), min(int(centre + reach) + 1, cells))
         closeness = 1 - 0.25 * (2 * np.abs(near - centre) / reach - 1).clip(0)
-        worth = (target.reward, target.downbeat_reward, target.phrase_reward)
-        rewards[:, near] += np.outer(worth, closeness)
+        extras = target.downbeat_reward, target.phrase_reward, target.second_chord_reward
+        rewards[:, near] += np.outer((target.reward, *extras), closeness)
     return rewards

@@ -1,9 +1,16 @@
 """One run of bars: the steadiest tempo that puts the moments that matter on beats.
 
-1. Try base tempos across the scene's range, on the run's first minute.
-2. Around the best, search for phrases that bend by up to 4% (`vbgm.spotting.tempo.bar_search`), a
-   minute at a time, so that memory does not grow with the picture.
-3. Stretch by the last few milliseconds, until the user's hits and the run's end are exact.
+1. Give each hit, cut and visual beat a reward (`targets`). It is earned by a beat or an eighth that
+   comes within a frame, and more is earned by a place where a chord or a section can start.
+2. Choose how time is kept (`bends`). A band stays within 4% of one base tempo, and can ease towards
+   a cut only every second bar. Music with no drums breathes, by up to 8% from bar to bar. Every
+   change has a cost, so the tempo moves only where that earns something.
+3. For each of several base tempos across the scene's range, find the bars that earn most, less
+   their costs, in the run's first minute (`bar_search`). Keep the best.
+4. Go on around that base tempo a minute at a time, so that time and memory grow no faster than the
+   picture.
+5. Stretch by the last few milliseconds, until the user's hits and the run's end are exact
+   (`exact_fit`).
 """
 
 from collections.abc import Sequence
@@ -13,17 +20,19 @@ import numpy as np
 
 from vbgm.cue.outline import Moment
 from vbgm.cue.sheet import ScenePlan, strikes_cuts
-from vbgm.music.metre import METRES, TICKS_PER_BEAT, Metre, swung
+from vbgm.music.metre import METRES, TICKS_PER_BEAT, swung
 from vbgm.music.tempo import TempoBar
-from vbgm.spotting.tempo import bar_search
-from vbgm.spotting.tempo.bar_search import BASE_CELLS, Barring, SearchLimits
-from vbgm.spotting.tempo.targets import USER_REWARD, USER_TOLERANCE_SECONDS, targets_for
+from vbgm.spotting.tempo.bar_search import Barring, SearchLimits, best_barring
+from vbgm.spotting.tempo.bends import BASE_CELLS, PHRASE_BARS, RUBATO, STEADY, breathes
+from vbgm.spotting.tempo.exact_fit import ending_on, meet_exactly
+from vbgm.spotting.tempo.targets import USER_REWARD, USER_TOLERANCE_SECONDS, Marking, targets_for
 from vbgm.support.arrays import Floats
 from vbgm.support.progress import Progress
 
-PHRASE_BARS = 4
 # Base tempos are tried this far apart, as a ratio.
 BASE_SPACING = 1.02
+# Rubato reaches further from its base, so under the user's hits, where it is slow, it tries fewer.
+RUBATO_HITS_SPACING = 1.06
 # The search takes this much at a time. Its last window may be up to twice as long.
 WINDOW_SECONDS = 60.0
 # For the ends of the mood's range, against its middle.
@@ -57,10 +66,14 @@ class BarRun:
     """Where the user's hits put the closing chord."""
     near_bpm: float | None = None
     """The tempo of the music around it."""
+    before_bpm: float | None = None
+    after_bpm: float | None = None
+    """Those of the bars that stay on either side, which rubato has to join smoothly."""
     ring_seconds: float = MIN_RING_SECONDS
     """How long its closing chord should ring."""
     periodic: bool = False
     may_start_late: bool = False
+    loops: bool = False
     whole_bars: bool = False
     """No bar may be short, as in a loop."""
     whole_phrases: bool = False
@@ -94,31 +107,31 @@ def fit_bars(moments: Sequence[Moment], run: BarRun, progress: Progress) -> Fit:
     """Fit bars to a run's span, given the moments inside it, by the steps above."""
     fitter = _Fitter([moment for moment in moments if moment.kept], run, progress)
     best = fitter.first_window()
-    phrases, start = list(best.phrases), run.start_seconds + best.lead_in_seconds
+    spans, start = list(best.spans), run.start_seconds + best.lead_in_seconds
     at, done = start, run.end_seconds - run.start_seconds <= 2 * WINDOW_SECONDS
     window = best
     while not done:
-        at += sum(beats * seconds for beats, seconds in window.phrases)
+        at += sum(span.beats * span.beat_seconds for span in window.spans)
         done = run.end_seconds - at <= 2 * WINDOW_SECONDS
-        before = round(phrases[-1][1] / best.beat_seconds * BASE_CELLS)
-        window = fitter.steady_window([best.beat_seconds], at, before)
-        phrases += window.phrases
+        window = fitter.steady_window([best.beat_seconds], at, spans[-1].beat_seconds)
+        spans += window.spans
 
     scene, metre = run.scene, METRES[run.scene.metre]
-    beats, beat_seconds = np.array(phrases, float).reshape(-1, 2).T.copy()
     if not scene.held:
-        _meet_exactly(beats, beat_seconds, start, fitter.asked, metre)
+        tolerance = fitter.hit_tolerance_seconds(best.beat_seconds)
+        spans = meet_exactly(spans, start, fitter.asked, metre, 2 * tolerance)
     quarters = metre.beat_ticks / TICKS_PER_BEAT
     bars: list[TempoBar] = []
     phrase_starts = []
-    for count, seconds in zip(beats.astype(int).tolist(), beat_seconds.tolist(), strict=True):
-        phrase_starts.append(len(bars))
-        bar = full_bar(scene, 60 * quarters / seconds)
-        whole, rest = divmod(count, metre.beats)
+    for span in spans:
+        phrase_starts += [len(bars)] * span.starts_phrase
+        bar = full_bar(scene, 60 * quarters / span.beat_seconds)
+        whole, rest = divmod(span.beats, metre.beats)
         bars += [bar] * whole + [replace(bar, ticks=rest * metre.beat_ticks)] * (rest > 0)
     base_bpm = 60 * quarters / best.beat_seconds
     if not run.closes:
-        bars = _ending_on(bars or [full_bar(scene, base_bpm)], run.end_seconds - start, run)
+        bars, held = bars or [full_bar(scene, base_bpm)], scene.held and not run.whole_bars
+        bars = ending_on(bars, run.end_seconds - start, held=held)
     return Fit(best.lead_in_seconds, bars, phrase_starts or [0], base_bpm)
 
 
@@ -129,12 +142,24 @@ class _Fitter:
         self._minute = 60 * self._metre.beat_ticks / TICKS_PER_BEAT
         """A tempo times the length of its felt beat, so either can be had from the other."""
         self.asked = [moment.seconds for moment in moments if moment.asked]
+        marks = any(moment.kind != "beat" for moment in moments)
+        # A loop is played round and round, where any rubato would be heard as a limp.
+        self._rubato = marks and breathes(run.scene) and not (run.loops or run.periodic)
+
+    def hit_tolerance_seconds(self, beat: float) -> float:
+        """How near a beat has to come to a user's hit. Rubato's bar lines are 8 cells apart."""
+        return max(USER_TOLERANCE_SECONDS, 8 * beat / BASE_CELLS * self._rubato)
 
     def first_window(self) -> Barring:
-        return self.steady_window(self._bases(), self._run.start_seconds, None)
+        run = self._run
+        before = self._minute / run.before_bpm if self._rubato and run.before_bpm else None
+        return self.steady_window(self._bases(), run.start_seconds, before)
 
-    def steady_window(self, bases: list[float], start: float, before: int | None) -> Barring:
-        """The best barring from `start` that has no more short bars than its share."""
+    def steady_window(self, bases: list[float], start: float, before: float | None) -> Barring:
+        """The best barring from `start` that has no more short bars than its share.
+
+        `bases` and `before`, the beat that it goes on from, are lengths in seconds.
+        """
         run, beats = self._run, self._metre.beats
         middle = float(np.sqrt(bases[0] * bases[-1]))
         reach = max(abs(float(np.log(bases[-1] / middle))), 0.05)
@@ -144,10 +169,10 @@ class _Fitter:
             return found.value - RANGE_EDGE_COST * off_middle**2
 
         best = max((self._search(base, start, before, SHORT_BAR_BAN) for base in bases), key=merit)
-        bars = sum(count for count, _ in best.phrases) // beats
-        if bars >= SHORT_BAR_ONE_IN and not (run.whole_bars or run.whole_phrases):
+        bars = sum(span.beats for span in best.spans) // beats
+        if bars >= SHORT_BAR_ONE_IN and not (run.whole_bars or run.whole_phrases or self._rubato):
             freer = self._search(best.beat_seconds, start, before, SHORT_BAR_COST)
-            if sum(count % beats > 0 for count, _ in freer.phrases) <= bars // SHORT_BAR_ONE_IN:
+            if sum(span.beats % beats > 0 for span in freer.spans) <= bars // SHORT_BAR_ONE_IN:
                 return freer
         return best
 
@@ -157,7 +182,8 @@ class _Fitter:
         slowest, fastest = run.scene.tempo_range_bpm
         if run.near_bpm and not run.scene.held:
             slowest = fastest = run.near_bpm
-        count = 1 + int(np.log(fastest / slowest) / np.log(BASE_SPACING))
+        spacing = RUBATO_HITS_SPACING if self._rubato and self.asked else BASE_SPACING
+        count = 1 + int(np.log(fastest / slowest) / np.log(spacing))
         tempos = np.geomspace(slowest, fastest, 2 * count + 1)[1::2]
         bases: list[float] = (self._minute / tempos).tolist()
         if run.closes or (run.scene.held and not run.whole_bars):
@@ -178,7 +204,9 @@ class _Fitter:
                 return [length / n for n in fits]
         return [length / n for n in counts(beats if run.whole_bars else 1)]
 
-    def _search(self, beat: float, start: float, before: int | None, short_cost: float) -> Barring:
+    def _search(
+        self, beat: float, start: float, before: float | None, short_cost: float
+    ) -> Barring:
         run = self._run
         self._progress("Spotting", 0.0)
         last = run.end_seconds - start <= 2 * WINDOW_SECONDS
@@ -193,26 +221,32 @@ class _Fitter:
             else np.where(times < seconds - phrase, -np.inf, 0)
         )
         heard = [m for m in self._moments if start <= m.seconds < start + seconds + 1]
-        strikes = strikes_cuts(run.scene)
-        targets = [
-            target
-            for moment in heard
-            for target in targets_for(moment, start, beat, strikes=strikes, periodic=run.periodic)
-        ]
+        # A conductor bends for a cut, and not for every movement in a shot.
+        heard = [moment for moment in heard if not (self._rubato and moment.kind == "beat")]
+        marking = Marking(
+            beat,
+            self.hit_tolerance_seconds(beat),
+            on_chords=self._rubato or not strikes_cuts(run.scene),
+            periodic=run.periodic,
+        )
+        targets = [target for moment in heard for target in targets_for(moment, start, marking)]
         limits = self._limits(beat, short_cost, hits=any(moment.asked for moment in heard))
-        if not targets and run.closes and run.closing_seconds is None:
+        if before is not None:
+            limits = replace(limits, cells_before=round(before / cell), lead_in=False)
+        at_base = limits.cells_before in (None, BASE_CELLS)
+        if at_base and not targets and run.closes and run.closing_seconds is None:
             # With nothing to meet there is no reason to bend.
             limits = replace(limits, beat_cells=[BASE_CELLS])
-        if before is not None:
-            cells = sorted({*limits.beat_cells, before})
-            limits = replace(limits, beat_cells=cells, cells_before=before, lead_in=False)
         if not last:
             limits = replace(limits, last_phrase_costs=limits.phrase_costs)
-        return bar_search.best_barring(targets, beat, stop, limits)
+        elif self._rubato and run.after_bpm:
+            limits = replace(limits, cells_after=round(self._minute / run.after_bpm / cell))
+        return best_barring(targets, beat, stop, limits)
 
     def _limits(self, beat: float, short_cost: float, *, hits: bool) -> SearchLimits:
         run, scene, metre = self._run, self._run.scene, self._metre
-        cells = bar_search.WIDE_CELLS if hits else bar_search.GENTLE_CELLS
+        bends = RUBATO if self._rubato else STEADY
+        cells = bends.wide_cells if hits else bends.cells
         slowest, fastest = scene.tempo_range_bpm
         bpm = self._minute / beat
         if slowest < bpm < fastest and (not hits or "tempo_range_bpm" in scene.asked):
@@ -235,7 +269,8 @@ class _Fitter:
         eighths = range(2, metre.beat_ticks, 2)
         places = {swung(t, bar.swing, bar.swing_ticks) / metre.beat_ticks for t in eighths}
         return SearchLimits(
-            bar_beats=metre.beats,
+            metre=metre,
+            bends=bends,
             beat_cells=[BASE_CELLS] if scene.held else cells,
             phrase_costs=costs,
             last_phrase_costs=last_costs,
@@ -257,51 +292,3 @@ class _Fitter:
         too_soon = (times < run.start_seconds + 0.5) & (length >= MIN_CADENCE_SECONDS)
         values -= 2 * USER_REWARD * too_soon
         return np.where(ring >= shortest_ring_seconds(length), values, -np.inf)
-
-
-def _meet_exactly(
-    beats: Floats, beat_seconds: Floats, start: float, hits: Sequence[float], metre: Metre
-) -> None:
-    """Stretch each phrase in which a hit is all but on a beat, or at its end, until it is on it."""
-    settled = 0
-    for hit in hits if len(beats) else ():
-        starts = start + np.append(0, np.cumsum(beats * beat_seconds))
-        at = int(np.searchsorted(starts, hit - 2 * USER_TOLERANCE_SECONDS)) - 1
-        if not settled <= at < len(beats):
-            continue
-        eighths = metre.beat_ticks // 2
-        into = round(eighths * (hit - starts[at]) / beat_seconds[at]) / eighths
-        missed = hit - starts[at] - into * beat_seconds[at]
-        # Early in a phrase, the stretch would carry its later beats too far.
-        if 3 * into >= beats[at] and abs(missed) <= 2 * USER_TOLERANCE_SECONDS:
-            beat_seconds[at] += missed / into
-            if at + 1 < len(beats):
-                # The next phrase takes up the difference, so that later cuts stay on their beats.
-                beat_seconds[at + 1] -= missed / into * beats[at] / beats[at + 1]
-            settled = at + 1
-
-
-def _ending_on(bars: list[TempoBar], seconds: float, run: BarRun) -> list[TempoBar]:
-    """The bars, made to last `seconds`. At a held tempo, the last is cut to the nearest tick."""
-    if run.scene.held and not run.whole_bars:
-        tick_seconds = bars[0].seconds / bars[0].ticks
-        ticks = max(round(seconds / tick_seconds), 1)
-        while sum(bar.ticks for bar in bars[:-1]) >= ticks:
-            bars = bars[:-1]
-        full = METRES[run.scene.metre].ticks
-        whole, rest = divmod(ticks - sum(bar.ticks for bar in bars[:-1]), full)
-        sizes = [full] * whole + [rest] * (rest > 0)
-        bars = bars[:-1] + [replace(bars[-1], ticks=size) for size in sizes]
-        first = len(bars) - 1 - (len(bars) > 1 and bars[-1].ticks < full / 2)
-    else:
-        first = next(
-            (at + 1 for at in reversed(range(len(bars))) if not _same_tempo(bars[at], bars[-1])), 0
-        )
-    left = seconds - sum(bar.seconds for bar in bars[:first])
-    beats = sum(bar.ticks for bar in bars[first:]) / TICKS_PER_BEAT
-    microseconds = round(1e6 * left / beats)
-    return bars[:first] + [replace(bar, beat_microseconds=microseconds) for bar in bars[first:]]
-
-
-def _same_tempo(first: TempoBar, second: TempoBar) -> bool:
-    return first.beat_microseconds == second.beat_microseconds
