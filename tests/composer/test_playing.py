@@ -109,6 +109,17 @@ def notes_of(cue):
     return [note for track in cue.score.tracks for note in track.notes]
 
 
+def test_a_drummer_plays_the_sixteenths_of_the_hi_hat_far_more_lightly_than_the_beats():
+    picture = Analysis(20, 24, (0.5,) * 100, brightness=0.5)
+    drums = pipeline.score(picture, Brief(genre="pop", mood="happy", seed=0)).score.tracks[0]
+    hats = [note for note in drums.notes if note.pitch == CLOSED_HAT]
+    beats, sixteenths = (
+        np.median([n.velocity for n in hats if round(n.onset_pulses / 240) % 4 in places])
+        for places in ((0,), (1, 3))
+    )
+    assert 0.45 < sixteenths / beats < 0.7
+
+
 def test_a_band_plays_up_to_a_hit_and_on_from_it_at_its_own_level():
     cue = vbgm.score(duration=16, genre="pop", mood="energetic", tempo=120, hit=5.25, seed=0)
     hats = {

@@ -10,7 +10,7 @@ from statistics import median
 import numpy as np
 
 from vbgm.composer.accents import find_marks, struck
-from vbgm.cue.parts import CHIP_ROLES, role_of
+from vbgm.cue.parts import CHIP_ROLES, CLOSED_HAT, role_of
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.vocabulary import (
@@ -31,6 +31,9 @@ SOFTEST_VELOCITY, LOUDEST_VELOCITY = 42, 92
 MODEL_VELOCITY_SHARE = 0.5
 ACCENT_VELOCITY = 56
 VELOCITY_JITTER = 2.5
+# A hi-hat between eighths is played at this share of the level. That brings it to about 0.57 of one
+# on a beat, which is the median of 124 takes by drummers in Groove MIDI.
+HAT_SIXTEENTH_SHARE = 0.8
 # Where one instrument plays several of the model's parts, its player brings out the tune.
 _SHARED_VELOCITY = {"lead": 14, "bass": -2}
 _ACCOMPANIMENT_VELOCITY = -7
@@ -154,6 +157,10 @@ class Performer:
         offset = MODEL_VELOCITY_SHARE * VELOCITY_OFFSETS[note.velocity]
         beat_ticks = METRES[self._sheet.bars[bar].metre].beat_ticks
         stress = 2 if note.tick % beat_ticks == 0 else -4 if note.tick % 2 else -1
+        part = self._vocabulary.parts[note.part]
+        on_hat = part.percussive and not part.monophonic and note.pitch - part.offset == CLOSED_HAT
+        if on_hat and note.tick % 2 and tick not in self._marks:
+            level *= HAT_SIXTEENTH_SHARE
         return _velocity(
             level
             + (max(offset, 0) if tick in self._marks else offset)
