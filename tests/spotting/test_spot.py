@@ -81,6 +81,12 @@ def test_rubato_keeps_to_a_given_tempo_or_range_and_stays_out_of_loops(model):
     assert largest_step(tempos(loop=True)) <= 0.03
 
 
+def test_a_loop_that_cannot_keep_to_a_range_of_tempo_leaves_it_no_further_for_cuts(model):
+    brief = Brief(genre="pop", loop=True, tempo_range_bpm=(147, 148))
+    sheet = plan_cue(footage(38.7, random_cuts(2, 38.7)), brief, model, seed=0)
+    assert tempos_of(sheet) == pytest.approx(24 * 240 / 38.7, abs=0.01)
+
+
 def test_evenly_cut_footage_gets_one_steady_tempo(model):
     sheet = plan_cue(footage(30, np.arange(1, 13) * 2.2), Brief(genre="pop"), model, seed=0)
     assert {round(bar.bpm) for bar in played(sheet)} in ({108}, {109}, {110})

@@ -249,8 +249,11 @@ class _Fitter:
         cells = bends.wide_cells if hits else bends.cells
         slowest, fastest = scene.tempo_range_bpm
         bpm = self._minute / beat
-        if slowest < bpm < fastest and (not hits or "tempo_range_bpm" in scene.asked):
-            cells = tuple(n for n in cells if slowest <= bpm * BASE_CELLS / n <= fastest)
+        if "tempo_range_bpm" in scene.asked or (slowest < bpm < fastest and not hits):
+            # Where whole beats have taken the base outside the user's range, no bar goes further.
+            cells = [
+                n for n in cells if n == BASE_CELLS or slowest <= bpm * BASE_CELLS / n <= fastest
+            ]
 
         costs, last_costs = {}, {}
         brief = run.end_seconds - run.start_seconds < 2 * metre.beats * beat
