@@ -74,6 +74,15 @@ def test_rubato_meets_a_new_hit_and_keeps_the_bars_that_are_far_from_it(rubato):
     assert largest_tempo_step(new) <= 0.08
 
 
+def test_a_band_eases_through_a_trimmed_shot_without_a_lurch():
+    cuts = tuple(Cut(at, 0.5) for at in (4.4, 8.9, 14.7, 20.7, 25.3))
+    picture = Analysis(32, 24, (0.05,) * 160, cuts=cuts, brightness=0.5)
+    cue = pipeline.score(picture, Brief(genre="pop", mood="warm", ending="ring", seed=0))
+    for trim in (0.3, 0.6, 0.9):
+        recut = retime(picture, [Segment(0, 14.7 - trim), Segment(14.7, 32 - 14.7)])
+        assert largest_tempo_step(revise(cue, rhythm=recut)) <= 0.03
+
+
 def without_part_plans(sheet):
     """A bar that is redone no longer restates another, as a whole or in any part."""
     bars = (replace(bar, part_plans=(), reprise=None) for bar in sheet.bars)

@@ -173,7 +173,8 @@ class _Builder:
         # Rubato goes back to the scene's own tempo, and not to that of whichever bar is beside it.
         usual = median(pin.bar.bpm for pin in pins) if pins and breathes(scene) else None
         for pin in pins:
-            self._fill_until(pin.start_seconds, scene, usual or near or pin.bar.bpm, pin.bar.bpm)
+            between = ((near or pin.bar.bpm) + pin.bar.bpm) / 2
+            self._fill_until(pin.start_seconds, scene, usual or between, pin.bar.bpm)
             self._phrase_starts |= {len(self._bars)} if pin.starts_phrase else set()
             self._finals |= {len(self._bars)} if pin.final else set()
             self._pinned.append(len(self._bars))

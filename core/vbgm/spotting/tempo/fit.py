@@ -68,7 +68,7 @@ class BarRun:
     """The tempo of the music around it."""
     before_bpm: float | None = None
     after_bpm: float | None = None
-    """Those of the bars that stay on either side, which rubato has to join smoothly."""
+    """Those of the bars that stay on either side, which it has to join smoothly."""
     ring_seconds: float = MIN_RING_SECONDS
     """How long its closing chord should ring."""
     periodic: bool = False
@@ -152,7 +152,7 @@ class _Fitter:
 
     def first_window(self) -> Barring:
         run = self._run
-        before = self._minute / run.before_bpm if self._rubato and run.before_bpm else None
+        before = self._minute / run.before_bpm if run.before_bpm else None
         return self.steady_window(self._bases(), run.start_seconds, before)
 
     def steady_window(self, bases: list[float], start: float, before: float | None) -> Barring:
@@ -239,7 +239,7 @@ class _Fitter:
             limits = replace(limits, beat_cells=[BASE_CELLS])
         if not last:
             limits = replace(limits, last_phrase_costs=limits.phrase_costs)
-        elif self._rubato and run.after_bpm:
+        elif run.after_bpm:
             limits = replace(limits, cells_after=round(self._minute / run.after_bpm / cell))
         return best_barring(targets, beat, stop, limits)
 
