@@ -30,6 +30,7 @@ def _own_settings(tmp_path_factory):
     """
     for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "VBGM_CACHE"):
         os.environ[name] = str(tmp_path_factory.mktemp("settings"))
+    os.environ.update(VBGM_DATA=str(tmp_path_factory.mktemp("data")), HF_HUB_OFFLINE="1")
 
 
 @pytest.fixture(scope="module", autouse=True)

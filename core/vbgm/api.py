@@ -30,6 +30,7 @@ def score(video: _Path | None = None, **options: Any) -> Cue:
     """
     values, path = read_values(options, "score"), None if video is None else Path(video)
     request = requests.score_request(MediaFile.at(path) if path else None, values)
+    requests.fetch_sight(request.job, values)
     return _first_cue(request, values, path, of_cue=False)
 
 

@@ -83,9 +83,12 @@ class Client:
             )
         return description
 
-    def analyse(self, picture: Picture, progress: Progress = no_progress) -> Analysis:
-        """Find a picture's rhythm."""
+    def analyse(
+        self, picture: Picture, progress: Progress = no_progress, *, sight: bool = True
+    ) -> Analysis:
+        """Find a picture's rhythm, and with `sight` what it shows, if the server can."""
         header = service_pb2.Job()
+        header.brief.sight = sight
         if isinstance(picture, MediaFile):
             header.brief.audio_tracks.extend(picture.audio_tracks)
         requests = _requests(header, picture, None)

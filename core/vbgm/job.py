@@ -61,8 +61,8 @@ class Take:
 class Engine(Protocol):
     """What does the work: the `vbgm.pipeline` module, or a `vbgm.client.Client`."""
 
-    def analyse(self, picture: Picture, progress: Progress) -> Analysis:
-        """Find a picture's rhythm."""
+    def analyse(self, picture: Picture, progress: Progress, *, sight: bool = True) -> Analysis:
+        """Find a picture's rhythm, and with `sight` what it shows."""
 
     def run(self, job: Job, folder: Path, progress: Progress) -> Iterator[Take]:
         """Do a job, writing each take's files somewhere under an empty `folder`."""

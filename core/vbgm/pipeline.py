@@ -18,10 +18,13 @@ from vbgm.cue.brief import DRAWN_SEEDS, MAX_SEED, Brief
 from vbgm.cue.checks import check_analysis
 from vbgm.cue.fit import with_true_fit
 from vbgm.cue.names import with_known_names
+from vbgm.cue.options import fields_that_redo
 from vbgm.cue.parts import is_chip
 from vbgm.cue.placed import Placed
+from vbgm.cue.prompted import prompted_fields, with_fields_of, with_prompt
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
+from vbgm.exporting.choices import unseen_lines
 from vbgm.exporting.files import AUDIBLE, write_files
 from vbgm.exporting.layers import stinger_brief
 from vbgm.exporting.report import summary
@@ -32,12 +35,13 @@ from vbgm.models.sampling import usual_sampling
 from vbgm.revision.attempts import until_new
 from vbgm.revision.locks.bookkeeping import with_only_locks_changed
 from vbgm.revision.policy import Revision, plan_revision
+from vbgm.spotting.chip_choice import with_model_chosen
 from vbgm.spotting.spot import spot
 from vbgm.support.arrays import reuse_freed_memory
 from vbgm.support.errors import InputError
 from vbgm.support.limits import MAX_DURATION_DRIFT_SECONDS
 from vbgm.support.progress import Progress, no_progress
-from vbgm.vision.cache import remembered_footage
+from vbgm.vision.cache import remembered_footage, remembered_sightings
 from vbgm.vision.footage import Footage
 
 # Composing this much music takes twice as long as starting another process to share it. With its
@@ -45,17 +49,19 @@ from vbgm.vision.footage import Footage
 _MIN_SHARED_SECONDS, _AUDIO_EFFORT = 100.0, 3
 
 
-def watch(picture: Picture, progress: Progress = no_progress) -> Footage:
-    """The vision stage, for any form of picture."""
-    if isinstance(picture, MediaFile | HostFrames):
-        return remembered_footage(picture, progress)
-    check_analysis(picture)
-    return Footage(picture)
+def watch(picture: Picture, progress: Progress = no_progress, *, sight: bool = False) -> Footage:
+    """The vision stage, for any form of picture. With `sight` it also finds what that shows."""
+    if not isinstance(picture, MediaFile | HostFrames):
+        check_analysis(picture)
+        return Footage(picture)
+    footage = remembered_footage(picture, progress)
+    sightings = remembered_sightings(picture, footage, progress) if sight else ()
+    return replace(footage, analysis=replace(footage.analysis, sightings=sightings))
 
 
-def analyse(picture: Picture, progress: Progress = no_progress) -> Analysis:
-    """Find a picture's rhythm."""
-    return watch(picture, progress).analysis
+def analyse(picture: Picture, progress: Progress = no_progress, *, sight: bool = True) -> Analysis:
+    """Find a picture's rhythm, and what it shows if sight's model is installed."""
+    return watch(picture, progress, sight=sight).analysis
 
 
 def resolve_brief(brief: Brief, cue: Cue | None = None) -> tuple[Brief, Model]:
@@ -63,6 +69,8 @@ def resolve_brief(brief: Brief, cue: Cue | None = None) -> tuple[Brief, Model]:
 
     The model must also have the instruments of a `cue` that is to be revised.
     """
+    if cue and cue.score.for_chip and brief.is_open("model"):
+        brief = brief.with_given(model=cue.brief.model)
     model = load_model(brief.model)
     if cue and not set(cue.sheet.instruments) <= set(model.vocabulary.part_names):
         raise InputError(
@@ -84,12 +92,13 @@ def plan_cue(
 
 def score(analysis: Analysis, brief: Brief, progress: Progress = no_progress) -> Cue:
     """Spot and compose."""
-    brief, model = resolve_brief(brief)
+    given, model = resolve_brief(with_model_chosen(brief, analysis))
+    brief = with_prompt(given, model.vocabulary.part_names)
     sheet = plan_cue(analysis, brief, model, seed=brief.seed or 0, progress=progress)
     if brief.bar_count:
         analysis = Analysis(sheet.scenes[-1].end_seconds)
     notes = compose(sheet, model, brief, progress=progress)
-    return with_true_fit(Cue(model.hash, analysis, brief, sheet, notes))
+    return with_true_fit(Cue(model.hash, analysis, given, sheet, notes))
 
 
 def revise(
@@ -110,6 +119,13 @@ def revise(
     same_bars = not (bars or parts) and analysis in (None, cue.rhythm)
     if same_bars and (done := with_only_locks_changed(cue, brief)):
         return done
+    if analysis == cue.rhythm and cue.rhythm.sightings:
+        analysis = cue.rhythm
+    # A prompt that comes with chosen bars is for those alone, as the options for a scene are.
+    given = with_fields_of(brief, cue.brief, fields_that_redo("scene") if bars else ())
+    names = model.vocabulary.part_names
+    cue = replace(cue, brief=with_prompt(cue.brief, names))
+    brief = brief.with_given(**prompted_fields(brief, given.prompt, names))
 
     def attempt(seeded: Brief, temperature: float) -> tuple[Cue, Revision]:
         plan = plan_revision(
@@ -128,21 +144,23 @@ def revise(
         )
         return with_true_fit(Cue(model.hash, plan.analysis, plan.brief, plan.sheet, notes)), plan
 
-    return until_new(cue, brief, attempt, redo=bool(bars or parts))
+    revised, changes = until_new(cue, brief, attempt, redo=bool(bars or parts))
+    filled = list(prompted_fields(given, given.prompt, names))
+    return replace(revised, brief=with_fields_of(revised.brief, given, filled)), changes
 
 
 def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Take]:
     """Do a job, watching its picture once for all its takes."""
     reuse_freed_memory()
-    job = replace(
-        job,
-        brief=None if job.brief is None else resolve_brief(job.brief, job.cue)[0],
-        soundfont=None if _for_chip(job) else find_soundfont(job.soundfont),
-    )
+    if job.brief:
+        brief = job.brief if job.cue else with_model_chosen(job.brief)
+        job = replace(job, brief=resolve_brief(brief, job.cue)[0])
+    job = replace(job, soundfont=None if _for_chip(job) else find_soundfont(job.soundfont))
     if isinstance(job.picture, MediaFile) and (asked := job.brief or (job.cue and job.cue.brief)):
         tracks = asked.audio_tracks or job.picture.audio_tracks
         job = replace(job, picture=replace(job.picture, audio_tracks=tracks))
-    footage = None if job.picture is None else watch(job.picture, progress)
+    sight = job.brief is not None and job.brief.needs_sight
+    footage = None if job.picture is None else watch(job.picture, progress, sight=sight)
     if footage and isinstance(job.picture, HostFrames):
         job = replace(job, picture=footage.analysis)
     count, work = job.takes if job.brief else 1, partial(_take, job, footage, folder)
@@ -168,7 +186,7 @@ def _take(job: Job, footage: Footage | None, folder: Path, number: int, progress
         video=job.picture if isinstance(job.picture, MediaFile) else None,
         thumbnails=footage.thumbnails if footage else (),
         origin_seconds=footage.origin_seconds if footage else 0.0,
-        soundfont=job.soundfont,
+        soundfont=None if cue.score.for_chip else job.soundfont,
         progress=progress,
         stinger=score(*stinger_brief(cue)) if "layers" in job.formats else None,
         # Most of a batch of takes are never revised.
@@ -199,7 +217,9 @@ def _cue(
     brief = replace(job.brief, seed=((job.brief.seed or 0) + number) % (MAX_SEED + 1))
     if job.cue is None:
         assert analysis is not None
-        return score(analysis, brief, progress), []
+        approach = brief.approach or (number + 1 if number else None)
+        cue = score(analysis, replace(brief, approach=approach), progress)
+        return cue, unseen_lines(cue)
     return revise(
         job.cue,
         brief,

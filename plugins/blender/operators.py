@@ -113,7 +113,7 @@ class Score(_Scoring, bpy.types.Operator):
     bl_description = "Compose music for the edit, and add it on a free channel"
 
     def steps(self, scene: Any) -> scoring.Steps:
-        """With the panel's seed."""
+        """With the panel's seed, which the first take draws."""
         return scoring.score(scene, new_seed=False)
 
 

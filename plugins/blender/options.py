@@ -19,7 +19,7 @@ _NES_NAMES = {"genre": "game_genre", "instruments": "voices"}
 # menu saves a listed choice as its place, from 1, and any other as a checksum of its name. A row
 # of buttons saves one bit for each place.
 _PLACES = {
-    "model": "nes",
+    "model": "nes band",
     "genre": "country dance electronic jazz metal pop rnb rock",
     "game_genre": "action adventure fighting platformers puzzle racing rpg shooters simulation"
     " sports strategy",
@@ -39,6 +39,7 @@ _LABELS = {
     "no": "Noise",
     "game_genre": "Game",
     "like": "Temp Track",
+    "approach": "Approach (0: Auto)",
     "duck": "Room for Speech",
     "parts": "Only These Parts",
 }
@@ -58,6 +59,16 @@ def shown_options() -> list[Json]:
 def models() -> list[str]:
     """Their names, the usual one first."""
     return list(installation().options["model"]["choices"])
+
+
+def model_of(settings: Any) -> str:
+    """The model whose genres and instruments the panel offers."""
+    return models()[0] if settings.model == AUTOMATIC else str(settings.model)
+
+
+def parts_model_of(settings: Any) -> str:
+    """The model whose parts can be redone or locked. Left to Auto, it is that of the last take."""
+    return (settings.model == AUTOMATIC and settings.last_model) or model_of(settings)
 
 
 def choices_of(name: str, model: str) -> Any:
@@ -81,11 +92,11 @@ def needs_switch(option: Json) -> bool:
 def one_of(name: str, choices: list[str], description: str = "", label: str = "") -> Any:
     """A menu, which starts at Auto."""
     places = _PLACES.get(name, "").split()
-    items = [(AUTOMATIC, "Auto", "Chosen for you", 0)] if name != "model" else []
+    items = [(AUTOMATIC, "Auto", "Chosen for you", 0)]
     for choice in choices:
         # Blender's buttons hold the number as a float32.
         number = 100 + zlib.crc32(choice.encode()) % 2**22
-        number = places.index(choice) + 1 if choice in places else number if items else 0
+        number = places.index(choice) + 1 if choice in places else number
         items.append((choice, label_of(choice), "", number))
     return EnumProperty(
         name=label or label_of(name), description=description, items=items, options=set()
@@ -123,7 +134,7 @@ def properties(list_sound_strips: Callable[..., list[str]]) -> Iterator[tuple[st
             if needs_switch(option):
                 yield f"use_{name}", BoolProperty(**common)
         elif kind == "integer":
-            yield name, IntProperty(**common, default=1, min=0)
+            yield name, IntProperty(**common, default=int(name == "seed"), min=0)
         elif kind == "flag":
             yield name, BoolProperty(**common, default=option["default"])
         elif kind == "tune":
@@ -139,15 +150,21 @@ def values_of(settings: Any) -> Json:
     """Every option but the seed. The temp track is still the name of its strip."""
     values = {each["name"]: _value(settings, each) for each in shown_options()}
     del values["seed"]
+    # At 0 it is left out, so that a revision keeps its take's own.
+    values["approach"] = values["approach"] or None
+    if not settings.is_property_set("intensity"):
+        values["intensity"] = AUTOMATIC
     return {name: "auto" if v in (AUTOMATIC, "", []) else v for name, v in values.items()}
 
 
 def _value(settings: Any, option: Json) -> Any:
     name, kind = option["name"], option["kind"]
     if kind == "sound":
-        chosen = ((p, getattr(settings, f"sound_{p}")) for p in choices_of(name, settings.model))
+        chosen = (
+            (p, getattr(settings, f"sound_{p}")) for p in choices_of(name, model_of(settings))
+        )
         return ["auto", *(f"{part}={sound}" for part, sound in chosen if sound != AUTOMATIC)]
-    value = getattr(settings, property_of(name, settings.model))
+    value = getattr(settings, property_of(name, model_of(settings)))
     if needs_switch(option) and not getattr(settings, f"use_{name}"):
         return AUTOMATIC
     if kind == "tune" and value.strip():

@@ -17,7 +17,8 @@ from .versions import edited_scene
 # A label does not wrap. This is the mean width of a letter, with room for the margins.
 _LETTER_PIXELS = 7
 # Every other option is in the section for its group, which starts closed.
-_FIRST_VIEW = ("model", "genre", "mood", "intensity", "control", "seed", "loop")
+_FIRST_VIEW = ("prompt", "model", "genre", "mood", "intensity", "control", "seed", "loop")
+_HINTS = {"prompt": "hopeful, no drums, about 90 bpm"}
 # The notice reads every strip, so it may take no more than this share of the window's time.
 _NOTICE_SHARE = 0.05
 
@@ -60,7 +61,7 @@ def _fields(layout: Any, settings: Any, shown: list[Json]) -> Any:
     for option in shown:
         name = option["name"]
         if option["kind"] == "sound":
-            for part in options.choices_of(name, settings.model):
+            for part in options.choices_of(name, options.model_of(settings)):
                 column.prop(settings, f"sound_{part}")
         elif options.needs_switch(option):
             row = column.row(heading=options.label_of(name))
@@ -69,13 +70,16 @@ def _fields(layout: Any, settings: Any, shown: list[Json]) -> Any:
             slider.active = getattr(settings, f"use_{name}")
             slider.prop(settings, name, text="")
         else:
-            hint = "None" if option["group"] == "material" else "Auto"
-            column.prop(settings, options.property_of(name, settings.model), placeholder=hint)
+            hint = _HINTS.get(name, "None" if option["group"] == "material" else "Auto")
+            column.prop(
+                settings, options.property_of(name, options.model_of(settings)), placeholder=hint
+            )
     return column
 
 
 def _parts(layout: Any, settings: Any, name: str, heading: str, unset: str) -> None:
-    own = options.property_of(name, settings.model)
+    model_of = options.parts_model_of if name == "parts" else options.model_of
+    own = options.property_of(name, model_of(settings))
     layout.label(text=heading if getattr(settings, own) else f"{heading}: {unset}")
     layout.grid_flow(row_major=True, columns=3, align=True).prop(settings, own)
 

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from . import options
 from .operators import redraw
-from .options import AUTOMATIC, choices_of, models, property_of
+from .options import AUTOMATIC, choices_of, model_of, models, property_of
 from .scenes import END, marker_name, scene_spans, sort_words, words_of
 from .scoring import chosen_span
 from .versions import edited_scene
@@ -52,7 +52,7 @@ class _Dialog:
 
     def draw(self, context: Any) -> None:
         """Only the fields of the model that is in use."""
-        layout, model = self.layout, edited_scene(context).vbgm.model
+        layout, model = self.layout, model_of(edited_scene(context).vbgm)
         layout.use_property_split = True
         for name in ("mood", property_of("genre", model), *_FLAGS, "words"):
             layout.prop(self, name)
@@ -61,7 +61,7 @@ class _Dialog:
         grid.prop(self, property_of("instruments", model))
 
     def _show(self, context: Any, words: str) -> set[str]:
-        model = edited_scene(context).vbgm.model
+        model = model_of(edited_scene(context).vbgm)
         known = {name: choices_of(name, model) for name in ("mood", "genre", "instruments")}
         found, rest = sort_words(words, known | {flag: [flag] for flag in _FLAGS})
         values: dict[str, object] = {flag: bool(found[flag]) for flag in _FLAGS} | {"words": rest}
@@ -110,7 +110,7 @@ class AddScene(_Dialog, bpy.types.Operator):
     def execute(self, context: Any) -> set[str]:
         """What was playing at its end goes on after it."""
         scene = edited_scene(context)
-        if not (name := self._marker_name(scene.vbgm.model)):
+        if not (name := self._marker_name(model_of(scene.vbgm))):
             return {"CANCELLED"}
         markers, span = scene.timeline_markers, chosen_span(scene)
         start = span.start if span else scene.frame_current
@@ -147,7 +147,7 @@ class EditScene(_Dialog, bpy.types.Operator):
     def execute(self, context: Any) -> set[str]:
         """Rename its marker."""
         scene = edited_scene(context)
-        if not (name := self._marker_name(scene.vbgm.model)):
+        if not (name := self._marker_name(model_of(scene.vbgm))):
             return {"CANCELLED"}
         scene.timeline_markers[self.index].name = name
         redraw(context)

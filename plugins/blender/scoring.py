@@ -28,7 +28,9 @@ def score(scene: Any, *, new_seed: bool) -> Steps:
     settings, span = scene.vbgm, _span_to_score(scene)
     edit = _edit_of(scene, span)
     values = options.values_of(settings) | {"takes": settings.takes}
-    job: dict[str, Any] = {"options": values | {"seed": None if new_seed else settings.seed}}
+    # Until there has been a take, the panel's seed is one that everybody has.
+    seed = settings.seed if settings.is_property_set("seed") and not new_seed else None
+    job: dict[str, Any] = {"options": values | {"seed": seed}}
     playing = strips.music_in(scene.sequence_editor, span)
     locked = [strip for strip in playing if records.locks_of(scene, strip)]
     if new_seed and locked:
@@ -124,6 +126,7 @@ def _deliver(
             row = settings.take_list.add()
         records.fill(row, fields)
     settings.summary, settings.chosen_family = takes[0]["summary"], facts["family"]
+    settings.last_model = takes[0]["model"]
     mix, more = _mix(takes[0]), f" and {len(takes) - 1} more" * (len(takes) > 1)
     saved = f"{mix.name}{more} beside the .blend" if bpy.data.filepath else f"{mix}{more}"
     return ". ".join([f"Saved {saved}", *remarks])
@@ -140,7 +143,9 @@ def _on_range(scene: Any, action: str) -> tuple[Any, Json]:
         raise ScoringError("There is no vbgm music in that range; use Score Edit first")
     music = max(playing, key=lambda strip: len(overlap(frames_of(strip), span)))
     span, start, rate = overlap(frames_of(music), span), content_start(music), frame_rate_of(scene)
-    parts = sorted(getattr(settings, options.property_of("parts", settings.model)))
+    parts = sorted(
+        getattr(settings, options.property_of("parts", options.parts_model_of(settings)))
+    )
     return music, {
         "options": {"parts": parts or None},
         "range_action": action,

@@ -77,6 +77,7 @@ class VbgmSettings(bpy.types.PropertyGroup):
         options=set(),
     )
     chosen_family: StringProperty(options={"HIDDEN"})
+    last_model: StringProperty(options={"HIDDEN"})
     summary: StringProperty(name="Last Take", options={"HIDDEN"})
     notice: StringProperty(name="Notice", get=lambda settings: notice(settings.id_data))
 

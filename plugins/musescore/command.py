@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from vbgm.cli import options as shared
-from vbgm.cli.terminal import Parser, progress_bar, run_command, show_takes
+from vbgm.cli.terminal import Parser, run_command, show_takes
 from vbgm.client import connect
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.exporting.destination import Destination
@@ -19,6 +19,7 @@ from vbgm.job import Job, Take
 from vbgm.media.file import MediaFile
 from vbgm.support.errors import InputError, choose
 from vbgm.support.files import read_start
+from vbgm.support.progress import progress_bar
 
 from .engraver import FORMATS, MUSICXML, WITHOUT_MUSESCORE, Engraver
 

@@ -28,9 +28,9 @@ class Engraver:
     musescore: Path | None
     """MusicXML alone needs none."""
 
-    def analyse(self, picture: Picture, progress: Progress) -> Analysis:
+    def analyse(self, picture: Picture, progress: Progress, *, sight: bool = True) -> Analysis:
         """Find a picture's rhythm."""
-        return self.server.analyse(picture, progress)
+        return self.server.analyse(picture, progress, sight=sight)
 
     def run(self, job: Job, folder: Path, progress: Progress) -> Iterator[Take]:
         """Do a job on the server, and engrave each cue that comes back."""

@@ -6,11 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from vbgm.cli.options import add_option
-from vbgm.cli.terminal import progress_bar
 from vbgm.cue.analysis import MOTION_RATE_HZ
+from vbgm.cue.sightings import sightings_in, subject_shares
 from vbgm.exporting.report import clock
 from vbgm.inputs.requests import engine_for
 from vbgm.media.file import MediaFile
+from vbgm.support.progress import progress_bar
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -46,4 +47,7 @@ def run(options: Namespace) -> None:
     print(f"Motion     {speed:.3f} frame heights a second, {len(rhythm.visual_beats)} visual beats")
     print("Cuts      ", ", ".join(map(clock, rhythm.hard_cut_seconds)) or "none")
     print("Dissolves ", ", ".join(map(clock, dissolves)) or "none")
+    shares = subject_shares(sightings_in(rhythm, 0, rhythm.duration_seconds))
+    if shares:
+        print("Seen      ", max(shares, key=shares.__getitem__))
     print("Speech    ", ", ".join(speech) or "none")

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 
-from vbgm.cli.terminal import progress_bar
 from vbgm.cue.score import Cue
 from vbgm.exporting.destination import Destination, staging
 from vbgm.job import Job
 from vbgm.support.errors import InputError
+from vbgm.support.progress import progress_bar
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from vbgm.cli.extras import need_extra
 from vbgm.cli.options import names
-from vbgm.cli.terminal import progress_bar
 from vbgm.cue.brief import Brief
 from vbgm.media.file import MediaFile
 from vbgm.media.folders import VIDEO_SUFFIXES, files_under
 from vbgm.music.midi import MIDI_SUFFIXES
 from vbgm.support.errors import InputError, check_range, choose
+from vbgm.support.progress import progress_bar
 
 USUAL_TABLES = ("music", "control", "sync")
 TABLES = (*USUAL_TABLES, "told-apart", "tunes", "ablation")
@@ -116,7 +116,9 @@ def _clip_tables(videos: list[Path], options: Namespace) -> Iterator[str]:
     if not videos:
         raise InputError(f"{options.folder} holds no videos, MIDI files or ratings to measure")
     with progress_bar() as progress:
-        watched = {path: pipeline.analyse(MediaFile.at(path), progress) for path in videos}
+        watched = {
+            path: pipeline.analyse(MediaFile.at(path), progress, sight=False) for path in videos
+        }
     rhythms = {str(path.relative_to(options.folder)): each for path, each in watched.items()}
     labels = {
         name: labels.get(Path(name).name, []) if labels else rhythm.hard_cut_seconds

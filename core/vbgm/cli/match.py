@@ -6,9 +6,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from vbgm.audio.soundfonts import find_soundfont
-from vbgm.cli.terminal import progress_bar
 from vbgm.media.file import MediaFile
 from vbgm.support.errors import check_range
+from vbgm.support.progress import progress_bar
 
 LISTED_MATCHES = 10
 

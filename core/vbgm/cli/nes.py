@@ -5,10 +5,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from vbgm.cli.extras import need_extra
-from vbgm.cli.terminal import FAILED, complain, progress_bar
+from vbgm.cli.terminal import FAILED, complain
 from vbgm.cue.brief import Brief
 from vbgm.media.folders import VIDEO_SUFFIXES, files_under
 from vbgm.support.errors import InputError, check_range
+from vbgm.support.progress import progress_bar
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -115,7 +116,9 @@ def _evaluate(options: Namespace) -> int:
 
     check_range("--pieces", options.pieces, 1, 100_000)
     brief, model = pipeline.resolve_brief(Brief(model=options.model, genre=options.genre))
-    rhythms = [pipeline.analyse(MediaFile.at(path)) for path in _videos(options.videos)]
+    rhythms = [
+        pipeline.analyse(MediaFile.at(path), sight=False) for path in _videos(options.videos)
+    ]
     corpus = load_corpus(
         options.corpus, options.labels, model.vocabulary, cache_folder=options.cache
     )

@@ -4,9 +4,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from vbgm.cli.options import add_options, given_values
-from vbgm.cli.terminal import progress_bar, show_takes
+from vbgm.cli.terminal import show_takes
 from vbgm.cue.files import read_cue
 from vbgm.inputs.requests import destination_for, engine_for, revise_request
+from vbgm.support.progress import progress_bar
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,10 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from vbgm.cli.options import add_options, given_values
-from vbgm.cli.terminal import FAILED, complain, progress_bar, show_takes
-from vbgm.inputs.requests import destination_for, engine_for, score_request
+from vbgm.cli.terminal import FAILED, complain, show_takes
+from vbgm.inputs.requests import destination_for, engine_for, fetch_sight, score_request
 from vbgm.media.file import MediaFile
 from vbgm.support.errors import InputError
+from vbgm.support.progress import progress_bar
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,6 +28,7 @@ def run(options: Namespace) -> int:
         try:
             request = score_request(MediaFile.at(path) if path else None, values)
             destination = destination_for(path, values | {"force": force}, cue=False)
+            fetch_sight(request.job, values)
             with progress_bar() as progress:
                 show_takes(request.deliver(engine, destination, progress))
         except InputError as error:

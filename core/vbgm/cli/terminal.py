@@ -6,16 +6,15 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import NoReturn
 
 from vbgm.job import Take
 from vbgm.support.errors import InputError, is_disk_full
-from vbgm.support.progress import Progress, no_progress
+from vbgm.support.progress import clear_bar
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
-_BAR_WIDTH = 24
 if sys.platform == "win32":
     _TERMINAL_CLOSED = signal.SIGBREAK
 else:
@@ -97,31 +96,8 @@ def _discard_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A one-line bar on a terminal, and nothing in a pipe."""
-    shown = ""
-
-    def show(stage: str, fraction: float) -> None:
-        nonlocal shown
-        line = f"{stage:<14}[{'#' * int(fraction * _BAR_WIDTH):<{_BAR_WIDTH}}] {fraction:4.0%}"
-        if line != shown:
-            shown = line
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-
-    try:
-        yield show if sys.stderr.isatty() else no_progress
-    finally:
-        _clear_bar()
-
-
 def show_takes(takes: Iterable[Take]) -> None:
     """Print each take's summary and files as it arrives."""
     for take in takes:
-        _clear_bar()
+        clear_bar()
         _say(take.summary, "Wrote", *(f"  {path}" for path in take.files.values()))
-
-
-def _clear_bar() -> None:
-    if sys.stderr.isatty():
-        print(f"\r{'':{_BAR_WIDTH + 22}}\r", end="", file=sys.stderr, flush=True)

@@ -46,6 +46,17 @@ class Speech:
 
 
 @dataclass(frozen=True)
+class Sighting:
+    """What the picture shows from a moment until the next sighting."""
+
+    seconds: float
+    subjects: tuple[str, ...]
+    """The likeliest of those in ``styles/subjects.toml``, in order."""
+    shares: tuple[float, ...]
+    """How likely each is. What is missing from 1 is shared among all the others."""
+
+
+@dataclass(frozen=True)
 class Analysis:
     """With a duration alone, it stands for music with no picture."""
 
@@ -67,6 +78,8 @@ class Analysis:
     """What the picture shows from moment to moment; see `vbgm.cue.fingerprint`."""
     detail: bytes = field(default=b"", repr=False)
     """The same, with enough of it to know a part of the frame by; see `vbgm.cue.detail`."""
+    sightings: tuple[Sighting, ...] = field(default=(), compare=False)
+    """None unless the picture was looked at for its subject. It is the same picture either way."""
 
     @property
     def hard_cut_seconds(self) -> list[float]:

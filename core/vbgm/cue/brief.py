@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from vbgm.cue.analysis import Analysis, Speech
+from vbgm.cue.prompt import NO_PROMPT, Prompt
 from vbgm.cue.temp_track import TempTrack
 from vbgm.cue.tune import Tune
 from vbgm.music.chords import Chart
 from vbgm.music.harmony import Key
 from vbgm.music.metre import METRES
 from vbgm.support.errors import InputError, LimitError, check_range, choose
-from vbgm.support.limits import MAX_BARS, MAX_DURATION_SECONDS, MAX_HITS, MAX_SCENES
+from vbgm.support.limits import MAX_BARS, MAX_DURATION_SECONDS, MAX_HITS, MAX_SCENES, MAX_TAKES
 
 HIT_KINDS = ("accent", "section", "stop", "end")
 ENDINGS = ("ring", "button", "tag", "slowing", "fade")
@@ -34,6 +35,7 @@ DEFAULTS = {
     "gain_db": 0.0,
     "model": "band",
     "under_speech_db": 14.0,
+    "sight": True,
 }
 """What these fields of a brief hold while they are open. The others hold None, or nothing."""
 
@@ -73,6 +75,8 @@ class Scene:
     build: bool = False
     from_marker: bool = False
     """It was read from a marker, so the next reading of the markers replaces it."""
+    prompt: Prompt | None = None
+    """Words for what has no field here, such as ``no drums``. It may be given as text."""
 
     def __post_init__(self) -> None:
         check_range("a scene's start", self.start_seconds, -A_DAY_SECONDS, A_DAY_SECONDS)
@@ -105,7 +109,7 @@ class PartSound(NamedTuple):
 class Brief:
     """What the user gave, parsed. What they left open is chosen from the picture.
 
-    ``proto/`` describes each field. A key, chords and a part's sound may be given as text.
+    ``proto/`` describes each field. A key, chords, a prompt and a part's sound may be text.
     """
 
     genre: str | None = None
@@ -140,6 +144,9 @@ class Brief:
     ending: str | None = None
     open_fields: tuple[str, ...] = field(default=(), compare=False)
     """Those of `DEFAULTS` that nobody chose."""
+    prompt: Prompt | None = None
+    approach: int | None = None
+    sight: bool = _OPEN
 
     def __post_init__(self) -> None:
         left_out = {name: value for name, value in DEFAULTS.items() if getattr(self, name) is _OPEN}
@@ -163,6 +170,7 @@ class Brief:
         check_range("start", self.start_seconds, 0, MAX_DURATION_SECONDS)
         check_range("end", self.end_seconds, 0, A_DAY_SECONDS)
         check_range("seed", self.seed, 0, MAX_SEED)
+        check_range("the approach", self.approach, 1, MAX_TAKES)
         check_range("swing", self.swing, 0, 1)
         check_range("the level under speech", self.under_speech_db, *UNDER_SPEECH_LIMITS_DB)
         check_range("the number of bars", self.bar_count, 1, MAX_BARS)
@@ -200,6 +208,12 @@ class Brief:
         """Whether the music makes room for dialogue. Replaced sound has none."""
         return self.duck and not self.replace_audio
 
+    @property
+    def needs_sight(self) -> bool:
+        """Whether what the picture shows has a say: the genre or the mood is left to it."""
+        said = self.prompt or NO_PROMPT
+        return self.sight and not ((self.genre or said.genre) and (self.mood or said.mood))
+
     def minded_speech(self, analysis: Analysis) -> tuple[Speech, ...]:
         """The picture's speech if the music makes room for it, and otherwise none."""
         return analysis.speech if self.minds_speech else ()
@@ -215,3 +229,7 @@ def _check_music(directions: Brief | Scene) -> None:
     check_range("gain", directions.gain_db, *GAIN_LIMITS_DB)
     if isinstance(directions.key, str):
         object.__setattr__(directions, "key", Key.parse(directions.key))
+    if isinstance(text := directions.prompt, str):
+        object.__setattr__(directions, "prompt", Prompt.parse(text) if text.strip() else None)
+    for bpm in directions.prompt.tempo_range_bpm if directions.prompt else ():
+        check_range("the prompt's tempo", bpm, *TEMPO_LIMITS_BPM)

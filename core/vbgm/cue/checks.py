@@ -32,11 +32,19 @@ def check_analysis(analysis: Analysis) -> None:
     for cut in analysis.cuts:
         check_range("a cut's time", cut.seconds, 0, duration)
         check_range("a cut's contrast", cut.contrast, 0, 1)
-    for times in ([b.seconds for b in analysis.visual_beats], [c.seconds for c in analysis.cuts]):
-        if times != sorted(times):
-            raise InputError("an analysis's cuts and visual beats must be in order of time")
+    for events in (analysis.visual_beats, analysis.cuts, analysis.sightings):
+        if (times := [event.seconds for event in events]) != sorted(times):
+            raise InputError(
+                "an analysis's cuts, visual beats and sightings must be in order of time"
+            )
     for look in analysis.looks:
         check_range("a look's time", look.seconds, 0, duration)
+    for sighting in analysis.sightings:
+        check_range("a sighting's time", sighting.seconds, 0, duration)
+        if len(sighting.subjects) != len(sighting.shares):
+            raise InputError("a sighting must have one share for each of its subjects")
+        for share in sighting.shares:
+            check_range("a subject's share", share, 0, 1)
     if len(analysis.fingerprint) not in (0, PRINT_BYTES * sample_count(duration)):
         raise InputError("an analysis's fingerprint must be as long as its picture, or empty")
     if analysis.detail:

@@ -1,12 +1,12 @@
 """The one mood that a few words for feelings come to."""
 
-import re
 from collections.abc import Sequence
 from itertools import combinations
 from statistics import fmean
 
 from vbgm.cue.moods import MOODS
-from vbgm.styles.words import Meaning, meaning_of, unknown_word, vocabulary, with_phrases_joined
+from vbgm.cue.terms import terms_of
+from vbgm.styles.words import Meaning, meaning_of, unknown_word, vocabulary
 from vbgm.support.errors import InputError
 
 MOOD_KINDS = ("feelings", "levels")
@@ -17,8 +17,7 @@ _NAMED_WITHIN = 0.24
 
 def read_mood(text: str) -> str:
     """The mood of a text such as ``hopeful`` or ``quiet and tense``."""
-    words = re.findall(r"[^\s,;+/&]+", with_phrases_joined(text))
-    return mood_of([w for w in words if meaning_of(w) != Meaning("fillers", "")] or [text])
+    return mood_of([str(term) for term in terms_of(text, forgiving=False)] or [text])
 
 
 def mood_of(words: Sequence[str]) -> str:

@@ -68,6 +68,8 @@ def _named(directions: _Directions, part_names: Sequence[str], known: Sequence[s
 
 def _with_known_word(scene: Scene, known: Sequence[str]) -> Scene:
     """A word that was taken for a genre, and that this model lacks, may be a feeling."""
+    if scene.genre is None and scene.prompt and str(scene.prompt).lower() in known:
+        return replace(scene, genre=str(scene.prompt), prompt=None)
     if scene.genre is None or scene.genre.lower() in known:
         return scene
     if not (meaning := meaning_of(scene.genre)):

@@ -10,6 +10,7 @@ from functools import cache
 from vbgm.cue.brief import ENDINGS, GAIN_LIMITS_DB, TEMPO_LIMITS_BPM, UNDER_SPEECH_LIMITS_DB, Brief
 from vbgm.cue.moods import MOODS
 from vbgm.music.metre import METRES
+from vbgm.support.limits import MAX_TAKES
 
 AUTOMATIC = ("auto", "automatic", "none")
 """Words that put an option back to its default."""
@@ -72,6 +73,8 @@ _SCENE, _EVERY_BAR, _MATERIAL = ("scene",), ("every bar",), ("every bar", "mater
 
 # fmt: off
 OPTIONS = (
+    Option("prompt", "text", "music", "Your own words: feelings, uses, styles, instruments, pace"
+           " and key", "TEXT", "prompt", redoes=_SCENE),
     Option("genre", "choice", "music", "The style, or for `nes` the kind of game", "NAME", "genre",
            redoes=_SCENE),
     Option("mood", "choice", "music", "Sets the mode, the range of tempo and the dynamics", "NAME",
@@ -92,6 +95,9 @@ OPTIONS = (
            redoes=_EVERY_BAR),
     Option("ending", "choice", "music", "How the music ends", "KIND", "ending", ENDINGS,
            redoes=_EVERY_BAR),
+    Option("approach", "integer", "music", "Which idea of genre, mood and pace to take; 1 is the"
+           " best", "N", "approach", bounds=(1, MAX_TAKES), redoes=_EVERY_BAR),
+    Option("sight", "flag", "music", "Recognise what the picture shows", field="sight"),
     Option("seed", "integer", "music", "The same seed gives the same music", "N", "seed"),
     Option("model", "choice", "music", "`band`, `nes`, or a folder from `vbgm train`", "NAME",
            "model"),
@@ -138,7 +144,8 @@ OPTIONS = (
            "EDITED", commands=_REVISE),
     Option("video", "path", "revision", "The picture, for a scored video. `revise` follows a"
            " re-cut", "VIDEO", commands=("revise", "export")),
-    Option("takes", "integer", "output", "Compose several, with consecutive seeds", "N"),
+    Option("takes", "integer", "output", "Compose several, each with the next approach and seed",
+           "N"),
     Option("output", "path", "output", "The folder to write in", "DIR", commands=_ALL),
     Option("formats", "names", "output", "Which files to write", "A,B", commands=_ALL),
     Option("soundfont", "path", "output", "Play through this .sf2 or .sf3, with FluidSynth", "FILE",

@@ -9,8 +9,10 @@ from typing import Any
 from vbgm.cue.brief import A_DAY_SECONDS, Scene
 from vbgm.cue.feelings import MOOD_KINDS, mood_of
 from vbgm.cue.parts import PART_NAMES
+from vbgm.cue.prompt import Prompt
+from vbgm.cue.terms import Term, terms_of
 from vbgm.music.harmony import Key
-from vbgm.styles.words import meaning_of, unknown_word, vocabulary, with_phrases_joined
+from vbgm.styles.words import meaning_of, unknown_word, vocabulary
 from vbgm.support.errors import InputError
 
 DIRECTIONS = tuple(
@@ -22,62 +24,79 @@ DIRECTIONS = tuple(
 _NUMBERS = {"intensity": "intensity", "gain": "gain_db", "tempo": "tempo_bpm"}
 # Bar lines move by less than this between takes, so a shorter remnant of a scene is dropped.
 _SLIVER_SECONDS = 0.005
-# Neither a decimal comma, as in "intensity:0,2", nor a sign, as in "gain:+3", ends a word.
-_SEPARATOR = re.compile(r"(?<!\d),|,(?!\d)|[\s;/]|(?<!:)\+")
+# A value may have a sign, a decimal comma as in "intensity:0,2", a unit, or a mode after its note.
+_SETTING = re.compile(
+    r"(?i)\b([^\W\d]+)\s*[:=]\s*([-+]?[\w#♯♭.-]+(?:(?<=\d),\d+)?)(?:\s+(major|minor)|\s*(?:db|bpm))?"
+)
+_NOISE = re.compile(r"(?i)\bno\b(?=\s*(?:[,;/+]|$|(?:p1|p2|tr)\b))")
+_NAMED_SENSES = (*MOOD_KINDS, "styles")
 SCENE_WORDS = (
     "a scene takes a mood or a feeling such as hopeful, a genre or a style such as orchestral, part"
-    " names, silent, build, intensity:0.2, gain:-6, tempo:90 and key:Dm"
+    " names, a prompt's words such as no drums, silent, build, intensity:0.2, gain:-6, tempo:90 and"
+    " key:Dm"
 )
 
 
 def parse_scene(words: str, start_seconds: float, end_seconds: float | None = None) -> Scene:
-    """A scene from words such as ``hopeful, uplifting, piano, gain:-6``.
+    """A scene from words such as ``hopeful, uplifting, no drums, gain:-6``.
 
     A word that is nothing else is taken for a genre, since only the model knows all of those.
     """
-    text = re.sub(r"\s*[:=]\s*", ":", words.replace("\u2212", "-"))
-    text = re.sub(r"(?i)(?<=\d)\s*(db|bpm)\b|(?<=[\w#♯♭])\s+(?=(major|minor)\b)", "", text)
+    text = words.replace("\u2212", "-")
+    directions = [_setting(*found) for found in _SETTING.findall(text)]
+    # The NES's noise voice is called "no".
+    text, noise = _NOISE.subn(",", _SETTING.sub(",", text))
+    directions += [*map(_direction, terms_of(text, forgiving=False)), *[("parts", "no")] * noise]
     found: dict[str, Any] = {}
-    listed: dict[str, list[str]] = {"parts": [], "mood": [], "genre": []}
-    for typed in _SEPARATOR.split(with_phrases_joined(text)):
-        if not (word := typed.strip(".!?\"'“”()&-\u2013\u2014")):
-            continue
-        field, value = _direction(word)
+    listed: dict[str, list[str]] = {"parts": [], "mood": [], "genre": [], "prompt": []}
+    for field, value in directions:
         if field in listed:
             listed[field].append(value)
-        elif field and found.setdefault(field, value) != value:
+        elif found.setdefault(field, value) != value:
             raise _both(found[field], value)
-    parts, feelings, styles = listed.values()
+    parts, feelings, styles, others = listed.values()
     games = [word for word in feelings if word in vocabulary().game_genres]
     if games and not styles:
         # Whether this is a genre or a feeling depends on the model.
         styles.append(games[0])
         feelings.remove(games[0])
+    if others:
+        found["prompt"] = prompt = Prompt.parse(", ".join(others))
+        if prompt.unread:
+            raise InputError(f"{prompt.unread[0][:40]!r} means nothing here; {SCENE_WORDS}")
+        # Parts that are named are all that play, so any other instrument is one of them.
+        parts += sorted(prompt.parts_in - set(parts)) if parts else []
     if not (found or parts or feelings or styles):
         raise InputError(f"the scene at {start_seconds:g} s has no words; {SCENE_WORDS}")
     mood, genre = mood_of(feelings) if feelings else None, _one_genre(styles) if styles else None
     return Scene(start_seconds, end_seconds, mood, genre, tuple(parts), **found)
 
 
-def _direction(word: str) -> tuple[str, Any]:
-    """The field that a word sets, which for a filler is empty, and its value."""
-    name, _, value = word.partition(":")
-    name = name.lower()
-    if not value:
-        if name in PART_NAMES:
-            return "parts", name
-        kind, meant = meaning_of(name) or ("styles", name)
-        if kind == "directions":
-            return meant, True
-        return ("mood" if kind in MOOD_KINDS else "genre" if kind == "styles" else ""), name
-    if name == "key":
-        return name, Key.parse(value)
-    if name in ("mood", "genre"):
-        return name, value.lower()
+def _setting(name: str, value: str, mode: str) -> tuple[str, Any]:
+    """The field that words such as ``gain:-6`` set, and its value."""
+    value = value.rstrip(".")
+    if name.lower() == "key":
+        return "key", Key.parse(value + mode)
+    if name.lower() in ("mood", "genre"):
+        return name.lower(), value.lower()
     try:
-        return _NUMBERS[name], float(value.replace(",", "."))
+        return _NUMBERS[name.lower()], float(re.sub("(?i)db|bpm", "", value).replace(",", "."))
     except (KeyError, ValueError):
-        raise InputError(f"{word[:40]!r} means nothing here; {SCENE_WORDS}") from None
+        raise InputError(f"{f'{name}:{value}'[:40]!r} means nothing here; {SCENE_WORDS}") from None
+
+
+def _direction(term: Term) -> tuple[str, Any]:
+    """The field that a term sets, and its value."""
+    word, meaning = term.words.lower(), meaning_of(term.words)
+    if term.negated or "paces" in term.senses:
+        return "prompt", str(term)
+    if word in PART_NAMES:
+        return "parts", word
+    if meaning and meaning.name in ("silent", "build"):
+        return meaning.name, True
+    if not term.senses or (meaning and meaning.kind in _NAMED_SENSES):
+        return "mood" if meaning and meaning.kind in MOOD_KINDS else "genre", word
+    return "prompt", term.words
 
 
 def _one_genre(words: Sequence[str]) -> str:
@@ -118,7 +137,7 @@ def scene_words(scene: Scene) -> str:
         elif name == "instruments":
             words += value
         else:
-            words.append(name if value is True else value)
+            words.append(name if value is True else str(value))
     return ", ".join(words)
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from vbgm.cue.analysis import MOTION_RATE_HZ, Analysis, Cut, Look, Speech, VisualBeat
+from vbgm.cue.analysis import MOTION_RATE_HZ, Analysis, Cut, Speech, VisualBeat
 from vbgm.cue.detail import LONGEST_SECONDS, Detail
 from vbgm.cue.fingerprint import Trace, pack, sample_spans
 from vbgm.support.errors import check_range
@@ -41,7 +42,8 @@ def retime(analysis: Analysis, segments: Sequence[Segment]) -> Analysis:
     beats: list[VisualBeat] = []
     cuts: list[Cut] = []
     speech: list[Speech] = []
-    looks: list[Look] = []
+    # Each of these holds until the next.
+    looks, sightings = list[Any](), list[Any]()
     start, source_end = 0.0, None
     for segment in segments:
         first, rate = segment.source_start_seconds, segment.rate
@@ -50,14 +52,15 @@ def retime(analysis: Analysis, segments: Sequence[Segment]) -> Analysis:
         jumps = source_end is not None and abs(first - source_end) > 0.1
         if jumps:
             cuts.append(Cut(start, JUMP_CONTRAST))
-        if analysis.looks and (jumps or source_end is None):
-            begun = [look for look in analysis.looks if look.seconds <= first]
-            looks.append(replace(begun[-1] if begun else analysis.looks[0], seconds=start))
-        looks += [
-            replace(look, seconds=look.seconds / rate + shift)
-            for look in analysis.looks[1:]
-            if first < look.seconds < last
-        ]
+        for held, played_as in ((analysis.looks, looks), (analysis.sightings, sightings)):
+            if held and (jumps or source_end is None):
+                begun = [each for each in held if each.seconds <= first]
+                played_as.append(replace(begun[-1] if begun else held[0], seconds=start))
+            played_as += [
+                replace(each, seconds=each.seconds / rate + shift)
+                for each in held[1:]
+                if first < each.seconds < last
+            ]
         cuts += [
             replace(cut, seconds=cut.seconds / rate + shift)
             for cut in analysis.cuts
@@ -94,6 +97,7 @@ def retime(analysis: Analysis, segments: Sequence[Segment]) -> Analysis:
         cuts=tuple(cuts),
         speech=tuple(speech),
         looks=tuple(looks),
+        sightings=tuple(sightings),
         fingerprint=b"",
         detail=b"",
     )

@@ -83,6 +83,8 @@ class ScenePlan:
     build: bool = False
     name: str = ""
     """What the summary and the page call it. Empty where it is just the cue's music."""
+    tuneless: bool = False
+    """The user asked for no melody."""
 
     @property
     def held(self) -> bool:

@@ -7,6 +7,7 @@ from vbgm.cue.parts import casting, role_of
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import ANY_GENRE, CueSheet, HitFit, ScenePlan
 from vbgm.cue.tune import Tune
+from vbgm.exporting.choices import choice_lines, seen_in
 from vbgm.music.metre import COMMON_TIME
 from vbgm.music.tempo import TempoBar
 
@@ -54,7 +55,8 @@ def headline(cue: Cue) -> str:
     feel += ", swung" if all(swung) else ", partly swung" * any(swung)
     keys = _listed((str(scene.key) for scene in _sounding_scenes(sheet)), "many keys")
     bars = f"{len(sheet.bars)} bar{'s' * (len(sheet.bars) > 1)}{', looping' * cue.brief.loop}"
-    return f"{character(cue)} in {keys}, {_tempos(played)} BPM{feel}, {bars}, seed {cue.brief.seed}"
+    take = f"approach {cue.brief.approach}, " * bool(cue.brief.approach) + f"seed {cue.brief.seed}"
+    return f"{character(cue)} in {keys}, {_tempos(played)} BPM{feel}, {bars}, {take}"
 
 
 def _sounding_scenes(sheet: CueSheet) -> list[ScenePlan]:
@@ -73,23 +75,13 @@ def _listed(names: Iterable[str], many: str) -> str:
 def summary(cue: Cue) -> str:
     """Several lines: the character, what was chosen for the user, and the fit report."""
     sheet, brief = cue.sheet, cue.brief
-    asked = {
-        "genre": brief.genre or sheet.genre == ANY_GENRE,
-        "mood": brief.mood,
-        "key": brief.key or brief.tune or brief.chords or (brief.like and brief.like.key),
-        "tempo": brief.tempo_bpm or brief.tempo_range_bpm or brief.like,
-        "instruments": brief.instruments,
-    }
     tracks = cue.score.tracks
     lines = [
         headline(cue),
         f"Instruments: {', '.join(sheet.instruments)}",
         f"Sounds: {', '.join(f'{track.name}={track.sound}' for track in tracks)}",
+        *choice_lines(cue),
     ]
-    if chosen := [name for name, value in asked.items() if not value]:
-        lines.append(
-            f"Chosen {'from the picture' if cue.rhythm.motion else 'for you'}: {', '.join(chosen)}"
-        )
     if brief.like:
         like = brief.like
         feel = f"swing {like.swing:.1f}" if like.swing else "straight"
@@ -166,6 +158,9 @@ def _scene_lines(cue: Cue) -> list[str]:
             tempos = _tempos([sheet.tempo_map.played[at] for at in bars])
             genre = f" {scene.genre}" * (scene.genre != ANY_GENRE)
             line += f": bars {first}-{last}, {scene.mood}{genre} in {scene.key}, {tempos} BPM"
+            seen = seen_in(cue, scene.start_seconds, scene.end_seconds)
+            if seen and sheet.found_scenes:
+                line += f"; seen: {seen[0]}"
         elif not scene.silent:
             line += ": no bar of its own"
         lines.append(line)

@@ -8,6 +8,7 @@ from typing import Any, SupportsFloat
 
 from vbgm.cue.brief import Hit, Scene
 from vbgm.cue.options import AUTOMATIC, OPTION_NAMED, OPTIONS, Option
+from vbgm.cue.prompt import Prompt
 from vbgm.music.chords import Chart
 from vbgm.music.harmony import Key
 from vbgm.support.errors import InputError
@@ -18,7 +19,7 @@ Values = Mapping[str, Any]
 _RANGE = re.compile(r"\s*([^-\u2013]+?)\s*(?:[-\u2013]\s*(.+?)\s*)?")
 # Python may name an option that can be repeated in the plural.
 _PLURALS = {"scenes": "scene", "sounds": "sound", "audio_tracks": "audio_track"}
-_PARSERS = {"key": Key.parse, "chords": Chart.parse}
+_PARSERS = {"key": Key.parse, "chords": Chart.parse, "prompt": Prompt.parse}
 _MAX_BAR = 99_999
 # What an item of a list may be, other than text.
 _ITEM_TYPES = {"hit": (Hit, SupportsFloat), "markers": (Hit, SupportsFloat), "scene": (Scene,)}

@@ -49,6 +49,15 @@ def engine_for(server: str | None) -> Engine:
     return pipeline
 
 
+def fetch_sight(job: Job, values: Values) -> None:
+    """Fetch sight's model, if this process is about to score a video with it for the first time."""
+    needed = job.brief and job.brief.needs_sight and isinstance(job.picture, MediaFile)
+    if needed and "server" not in values:
+        from vbgm.vision.sight.installation import fetch_if_possible
+
+        fetch_if_possible()
+
+
 def score_request(picture: Picture | None, values: Values) -> Request:
     """Score a picture, or the ``duration`` among the values."""
     if (picture is None) == ("duration" not in values):

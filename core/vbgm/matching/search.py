@@ -51,6 +51,8 @@ def _scores(
     from vbgm.matching.scores import Wanted, matching_score
     from vbgm.models.model import load_model
 
-    wanted = Wanted.by(pipeline.analyse(video, progress), load_model(Brief().model).statistics)
+    wanted = Wanted.by(
+        pipeline.analyse(video, progress, sight=False), load_model(Brief().model).statistics
+    )
     outlines = library_outlines(folder, paths, stamps, progress)
     return [matching_score(outline, wanted) if len(outline.bars) else 0.0 for outline in outlines]

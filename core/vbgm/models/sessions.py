@@ -10,7 +10,7 @@ SHIPPED = Path(__file__).parent
 onnxruntime.disable_telemetry_events()
 
 
-def open_session(graph: bytes) -> onnxruntime.InferenceSession:
+def open_session(graph: bytes | Path) -> onnxruntime.InferenceSession:
     """A session on one thread: steps are too small to share out, and results stay repeatable."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1

@@ -25,6 +25,7 @@ from vbgm.cue.fit import LOCKED
 from vbgm.cue.options import fields_that_redo
 from vbgm.cue.parts import casting
 from vbgm.cue.placed import Placed
+from vbgm.cue.prompt import NO_PROMPT
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.model import Model
@@ -226,8 +227,8 @@ def _for_bars_alone(cue: Cue, brief: Brief, analysis: Analysis, bars: Collection
         getattr(old, n) != getattr(brief, n) for n in fields_that_redo("every bar")
     ):
         raise InputError(
-            "a new picture, hit point, span, loop, range of tempo, metre, swing, ending, tune or"
-            " temp track changes every bar; revise the whole cue for that"
+            "a new picture, hit point, span, loop, range of tempo, metre, swing, ending, tune,"
+            " temp track or approach changes every bar; revise the whole cue for that"
         )
     own = {name: getattr(old, name) for name in fields_that_redo("scene")}
     changed = {name: getattr(brief, name) for name in own if getattr(brief, name) != own[name]}
@@ -241,16 +242,24 @@ def _choices(cue: Cue, brief: Brief) -> Choices:
     def stays(*names: str) -> bool:
         return not any(brief.is_open(name) and not old.is_open(name) for name in names)
 
-    same_genre = stays("genre") and brief.genre in (None, whole.genre)
-    same_mood = stays("mood") and brief.mood in (None, whole.mood)
+    was, now = old.prompt or NO_PROMPT, brief.prompt or NO_PROMPT
+    if (brief.approach or 1) != (old.approach or 1) or any(
+        getattr(was, name) != getattr(now, name) for name in ("uses", "genres", "leanings")
+    ):
+        return Choices(key=whole.key if stays("key") else None)
+    genre_stays = stays("genre") and whole.genre not in now.avoided
+    mood_stays = stays("mood") and whole.mood not in now.avoided
+    same_genre = genre_stays and brief.genre in (None, whole.genre)
+    same_mood = mood_stays and brief.mood in (None, whole.mood)
+    same_band = same_genre and stays("instruments") and was.parts_out <= now.parts_out
     tempos = whole.tempo_range_bpm
     if brief.bar_count and not old.bar_count:
         tempos = (round(cue.sheet.tempo_map.base_bpm),) * 2
     return Choices(
-        genre=whole.genre if stays("genre") else None,
-        mood=whole.mood if stays("mood") else None,
+        genre=whole.genre if genre_stays else None,
+        mood=whole.mood if mood_stays else None,
         key=whole.key if stays("key") else None,
-        instruments=whole.instruments if same_genre and stays("instruments") else (),
+        instruments=whole.instruments if same_band else (),
         tempo_range_bpm=tempos if same_genre and same_mood and not asked_tempos(old) else (),
         metre=whole.metre if same_genre and stays("metre", "tune", "like") else None,
         swing=(whole.swing, whole.swing_ticks) if same_genre and stays("swing", "like") else None,

@@ -17,6 +17,10 @@ MIN_PULSE_ENERGY = 0.55
 MONTAGE_SHOT_SECONDS, MONTAGE_ENERGY = 2.0, 0.12
 # How far the ends of --intensity move energy, and how far a named mood draws it to its own.
 INTENSITY_REACH, MOOD_PULL = 0.7, 0.55
+# Talk holds the attention, so music under nothing but talk is this much less busy.
+SPEECH_CALM = 0.3
+# Energy within this of a mood's dynamics is followed in full, and beyond it by this share.
+MOOD_REACH, BEYOND_MOOD = 0.27, 0.35
 # A temp track whose length is within this share of the picture's is taken to be cut to it.
 TEMP_LENGTH_SHARE = 0.1
 # How far such a track draws the energy to its own.
@@ -28,6 +32,16 @@ def directed(energy: float, mood: str | None, intensity: float) -> float:
     if mood:
         energy += MOOD_PULL * (MOODS[mood].dynamics - energy)
     return min(max(energy + 2 * INTENSITY_REACH * (intensity - 0.5), 0.0), 1.0)
+
+
+def within_mood(energy: float, mood: str) -> float:
+    """The picture's energy, kept near the mood that its subject called for.
+
+    A hand-held shot of a sleeping child moves a lot, and a tennis match from the stand hardly does.
+    """
+    away = energy - MOODS[mood].dynamics
+    near = min(max(away, -MOOD_REACH), MOOD_REACH)
+    return MOODS[mood].dynamics + near + BEYOND_MOOD * (away - near)
 
 
 def follows_temp_track(analysis: Analysis, brief: Brief) -> bool:

@@ -1,9 +1,11 @@
-"""The scenes of a long picture that nobody has directed: where its motion, look and talk change.
+"""The scenes of a long picture that nobody has directed: where it changes.
 
-1. Describe each second by its energy, its look, and whether it is spoken over.
+1. Describe each second by its energy, its look, whether it is spoken over, and the moods that
+   suit its subject.
 2. Cut the run of seconds where that leaves the least variance, at a price for each scene
    (optimal partitioning; Jackson et al., 2005). A scene starts on a cut where there is one near.
-3. Give each scene the mood of its own energy and look, and less music where it is spoken over.
+3. Give each scene the mood that suits it, in the cue's genre, and less music where it is spoken
+   over.
 """
 
 from bisect import bisect_right
@@ -12,14 +14,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from vbgm.cue.analysis import Look
 from vbgm.cue.brief import Scene
 from vbgm.cue.parts import is_chip
 from vbgm.cue.sheet import ScenePlan
-from vbgm.spotting.character import SPEECH_CALM, asked_key, asked_tempos, is_dark, mood_for
+from vbgm.spotting.character import asked_mode, asked_tempos
 from vbgm.spotting.energy import EnergyScale
 from vbgm.spotting.moments import speech_share
-from vbgm.styles.style import style_of
+from vbgm.spotting.subject_shares import kind_shares, seen_shares
+from vbgm.spotting.suitability import Wishes, mood_weights, scene_mood
 from vbgm.support.arrays import Floats
 
 # A scene needs eight bars or so to be more than a passing change.
@@ -30,13 +32,13 @@ MIN_PICTURE_SECONDS = 61
 SCENE_COST = 1.2
 # What counts beside energy: brightness, colourfulness and speech.
 _WEIGHTS = np.array([1.0, 0.9, 0.5, 0.8])
+# With this, a change from sport to a wedding counts for more than one from stillness to a chase.
+_SUBJECT_WEIGHT = 0.8
 # Pauses shorter than about this are part of the talk.
 _TALK_SECONDS = 5
 _CUT_REACH_SECONDS = 4.0
 # A scene that is spoken over for this share of its time is an interview, and gets this intensity.
 SPOKEN_SHARE, SPOKEN_INTENSITY = 0.4, 0.42
-# A scene leaves the cue's mode only if its look is this far on the other side of dark.
-_MODE_MARGIN = 0.08
 
 
 def find_scenes(energy: EnergyScale, whole: ScenePlan) -> tuple[Scene, ...]:
@@ -46,12 +48,12 @@ def find_scenes(energy: EnergyScale, whole: ScenePlan) -> tuple[Scene, ...]:
         return ()
     seconds = np.arange(start, end - 0.5)
     features = np.array([_describe(energy, float(second)) for second in seconds])
-    bounds = _partition(features * _WEIGHTS)
+    bounds = _partition(np.hstack([features * _WEIGHTS, _subjects(energy, seconds)]))
     cuts = [cut.seconds for cut in analysis.cuts]
     edges = [start, *(_nearest_cut(float(seconds[at]), cuts) for at in bounds[1:-1]), end]
     scenes: list[Scene] = []
     for (first, last), span in zip(pairwise(bounds), pairwise(edges), strict=True):
-        scene = _scene(span, features[first:last].mean(axis=0), energy, whole)
+        scene = _scene(span, float(features[first:last, -1].mean()), energy, whole)
         if scenes and (scenes[-1].mood, scenes[-1].intensity) == (scene.mood, scene.intensity):
             scene = replace(scene, start_seconds=scenes.pop().start_seconds)
         scenes.append(scene)
@@ -65,6 +67,15 @@ def _describe(energy: EnergyScale, second: float) -> tuple[float, float, float, 
     speech = energy.brief.minded_speech(analysis)
     talk = speech_share(speech, second - _TALK_SECONDS / 2, second + _TALK_SECONDS / 2)
     return energy.between(second, second + 1), look.brightness, look.colourfulness, min(2 * talk, 1)
+
+
+def _subjects(energy: EnergyScale, seconds: Floats) -> Floats:
+    """For each second, how well each mood suits what is seen there."""
+    if not (sightings := energy.analysis.sightings if energy.brief.sight else ()):
+        return np.zeros((len(seconds), 0))
+    weights = np.array([mood_weights(seen_shares([(each, 1.0)])) for each in sightings])
+    shown = np.searchsorted([each.seconds for each in sightings[1:]], seconds + 0.5, "right")
+    return _SUBJECT_WEIGHT * weights[shown]
 
 
 def _partition(features: Floats) -> list[int]:
@@ -89,16 +100,8 @@ def _nearest_cut(seconds: float, cuts: list[float]) -> float:
     return nearest if abs(nearest - seconds) <= _CUT_REACH_SECONDS else seconds
 
 
-def _scene(span: tuple[float, float], mean: Floats, energy: EnergyScale, whole: ScenePlan) -> Scene:
-    level, brightness, colourfulness, talk = mean.tolist()
-    brief, minor = energy.brief, whole.key.minor
-    if not asked_key(brief):
-        margin = -_MODE_MARGIN if minor else _MODE_MARGIN
-        minor = is_dark(Look(0, brightness + margin, colourfulness, energy.analysis.warmth))
-    style = style_of(whole.genre, chip=is_chip(whole.instruments))
-    tempos = asked_tempos(brief) or style.tempo_bpm
-    return Scene(
-        *span,
-        mood=mood_for(level - SPEECH_CALM * talk, tempos, minor=minor),
-        intensity=SPOKEN_INTENSITY if talk >= SPOKEN_SHARE else None,
-    )
+def _scene(span: tuple[float, float], talk: float, energy: EnergyScale, whole: ScenePlan) -> Scene:
+    brief, chip = energy.brief, is_chip(whole.instruments)
+    wishes = Wishes(brief, whole.genre, None, asked_mode(brief), asked_tempos(brief), chip)
+    mood = scene_mood(kind_shares(energy, span), energy.overall(*span), wishes, whole.mood)
+    return Scene(*span, mood=mood, intensity=SPOKEN_INTENSITY if talk >= SPOKEN_SHARE else None)

@@ -6,17 +6,25 @@ from itertools import pairwise
 
 from vbgm.cue.brief import Brief, Scene
 from vbgm.cue.moods import MOODS
-from vbgm.cue.parts import is_chip
+from vbgm.cue.parts import is_chip, role_of
+from vbgm.cue.prompt import NO_PROMPT
+from vbgm.cue.prompted import prompted_scene
 from vbgm.cue.scenes import directions_of, scene_words, span_of, with_ends
 from vbgm.cue.sheet import ASKED_FIELDS, ScenePlan
-from vbgm.spotting.character import asked_key, asked_tempos, mood_for, tempos_for
+from vbgm.spotting.character import (
+    asked_mode,
+    asked_tempos,
+    mood_for,
+    reinforced,
+    tempos_for,
+    with_prompted_parts,
+)
+from vbgm.spotting.suitability import mood_for_words
 from vbgm.styles.style import style_of
 from vbgm.support.errors import InputError
 
 # Edges closer than this are one edge, as where two regions were drawn to meet by hand.
 MIN_SCENE_SECONDS = 0.25
-# Moods with at least these dynamics drive: happy, tense, epic and energetic.
-DRIVING = 0.6
 
 
 def resolve_scenes(
@@ -37,7 +45,7 @@ def resolve_scenes(
             plan = _as_found(plan, scene, brief)
         for scene in _covering(given, first, last):
             plan = _as_directed(plan, scene, brief, part_names)
-        plan = _reinforced(plan, part_names)
+        plan = reinforced(plan, part_names)
         if plan.silent:
             plan = replace(whole, start_seconds=first, end_seconds=last, silent=True, name="silent")
         if plans and replace(plans[-1], start_seconds=first, end_seconds=last) == plan:
@@ -56,9 +64,9 @@ def _covering(scenes: Sequence[Scene], start_seconds: float, end_seconds: float)
 def _as_found(plan: ScenePlan, scene: Scene, brief: Brief) -> ScenePlan:
     """What the picture suggests gives way to all that the user said of the whole cue."""
     if scene.mood and not brief.mood:
-        mood, key = scene.mood, asked_key(brief)
-        if key and MOODS[mood].minor != key.minor:
-            mood = mood_for(MOODS[mood].dynamics, MOODS[mood].tempo_range_bpm, minor=key.minor)
+        mood, minor = scene.mood, asked_mode(brief)
+        if minor is not None and MOODS[mood].minor != minor:
+            mood = mood_for(MOODS[mood].dynamics, MOODS[mood].tempo_range_bpm, minor=minor)
         plan = _in_mood(plan, mood, brief)
     if scene.intensity is not None:
         plan = replace(plan, intensity=min(max(plan.intensity + scene.intensity - 0.5, 0), 1))
@@ -68,6 +76,9 @@ def _as_found(plan: ScenePlan, scene: Scene, brief: Brief) -> ScenePlan:
 def _as_directed(
     plan: ScenePlan, scene: Scene, brief: Brief, part_names: tuple[str, ...]
 ) -> ScenePlan:
+    name, prompt = scene_words(scene), scene.prompt or NO_PROMPT
+    scene = prompted_scene(scene, part_names)
+    scene = replace(scene, mood=scene.mood or mood_for_words(prompt, plan))
     directions = directions_of(scene)
     if scene.genre and scene.genre != plan.genre:
         style = style_of(scene.genre, chip=is_chip(part_names))
@@ -91,19 +102,26 @@ def _as_directed(
     asked = {*plan.asked, *directions}
     only_levels = directions.keys() <= {"gain_db", "intensity"}
     words = [plan.name] if plan.name and only_levels else []
-    return replace(
+    if not key and prompt.minor is not None:
+        key = plan.key.in_mode(minor=prompt.minor)
+    tempos = (scene.tempo_bpm,) * 2 if scene.tempo_bpm else prompt.tempo_range_bpm
+    if tempos and not scene.tempo_bpm:
+        asked = {*asked, "tempo_range_bpm"} - {"tempo_bpm"}
+    plan = replace(
         plan,
         key=key or plan.key,
         instruments=_in_order(scene.instruments, part_names) or plan.instruments,
-        tempo_range_bpm=(scene.tempo_bpm,) * 2 if scene.tempo_bpm else plan.tempo_range_bpm,
+        tempo_range_bpm=tempos or plan.tempo_range_bpm,
         asked=tuple(name for name in ASKED_FIELDS if name in asked),
         intensity=plan.intensity if scene.intensity is None else scene.intensity,
         gain_db=plan.gain_db if scene.gain_db is None else scene.gain_db,
         # Music that is asked for over a silence ends the silence there.
         silent=scene.silent or (plan.silent and only_levels),
         build=scene.build or plan.build,
-        name=", ".join([*words, scene_words(scene)]),
+        name=", ".join([*words, name]),
+        tuneless=plan.tuneless and "lead" not in map(role_of, scene.instruments),
     )
+    return with_prompted_parts(plan, prompt, part_names)
 
 
 def _in_mood(plan: ScenePlan, mood: str, brief: Brief) -> ScenePlan:
@@ -111,17 +129,10 @@ def _in_mood(plan: ScenePlan, mood: str, brief: Brief) -> ScenePlan:
     if mood == plan.mood:
         return plan
     style = style_of(plan.genre, chip=is_chip(plan.instruments))
-    tempos = plan.tempo_range_bpm if asked_tempos(brief) or plan.held else tempos_for(mood, style)
+    asked = asked_tempos(brief) or plan.held or "tempo_range_bpm" in plan.asked
+    tempos = plan.tempo_range_bpm if asked else tempos_for(mood, style)
     key = plan.key.in_mode(minor=MOODS[mood].minor)
     return replace(plan, mood=mood, key=key, tempo_range_bpm=tempos)
-
-
-def _reinforced(plan: ScenePlan, part_names: tuple[str, ...]) -> ScenePlan:
-    """Quiet genres bring in more players where the music drives, unless the user chose them."""
-    if "instruments" in plan.asked or not (plan.build or MOODS[plan.mood].dynamics >= DRIVING):
-        return plan
-    joining = style_of(plan.genre, chip=is_chip(part_names)).driving_instruments
-    return replace(plan, instruments=_in_order([*plan.instruments, *joining], part_names))
 
 
 def _in_order(names: Sequence[str], part_names: tuple[str, ...]) -> tuple[str, ...]:

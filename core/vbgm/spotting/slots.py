@@ -16,8 +16,7 @@ from vbgm.models.model import Model
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import home_tonic
 from vbgm.music.metre import TICKS_PER_BAR
-from vbgm.spotting.character import SPEECH_CALM
-from vbgm.spotting.energy import EnergyScale, directed
+from vbgm.spotting.energy import SPEECH_CALM, EnergyScale, directed, within_mood
 from vbgm.spotting.form import Section
 from vbgm.spotting.moments import is_talked_over, speech_share
 from vbgm.spotting.placements import Placement
@@ -51,7 +50,8 @@ def roles_for(
     """The model's parts that may play in a bar. The tune makes way for speech."""
     cast = [name for name in part_names if name in casting(scene.instruments)]
     talked = speech_share(speech, *span) > MAX_SPEECH_SHARE
-    return tuple([name for name in cast if not (talked and role_of(name) == "lead")] or cast)
+    rests = talked or scene.tuneless
+    return tuple([name for name in cast if not (rests and role_of(name) == "lead")] or cast)
 
 
 def arrival_after(scene: ScenePlan, following: ScenePlan, *, cadence: bool) -> Chord | None:
@@ -201,6 +201,8 @@ class _Levels:
         mood = scene.mood if "mood" in scene.asked else None
         speech = self.energy.brief.minded_speech(self.energy.analysis)
         lift -= SPEECH_CALM * speech_share(speech, start, end)
-        level = directed(self.energy.between(start, end) + lift, mood, scene.intensity)
+        seen = self.energy.between(start, end)
+        seen = seen if mood else within_mood(seen, scene.mood)
+        level = directed(seen + lift, mood, scene.intensity)
         own = directed(MOODS[scene.mood].dynamics, None, (scene.intensity + 0.5) / 2)
         return level, level + MOOD_DYNAMICS_SHARE * (own - level)

@@ -68,17 +68,6 @@ class Mix:
 
 
 @dataclass(frozen=True)
-class Suits:
-    """The picture for which an editor would choose a genre. Each value is from 0 to 1."""
-
-    energy: float
-    brightness: float
-    colourfulness: float
-    speech: float
-    """The share of the picture that is talked over."""
-
-
-@dataclass(frozen=True)
 class Writing:
     """What a genre asks of the composer. The defaults are plain pop."""
 
@@ -153,8 +142,6 @@ class Style:
     """
     driving_instruments: tuple[str, ...] = ()
     """Parts that join the others in a mood that drives, and in a build."""
-    suits: Suits | None = None
-    """A genre without this is played only when it is asked for."""
 
     def strip_of(self, part: str) -> ChannelStrip:
         """A part's strip. A part that has none is mixed as the piano is."""
@@ -176,18 +163,17 @@ def style_of(genre: str, *, chip: bool = False) -> Style:
     """A genre's style. On the NES's chip, every genre has the same one."""
     name = genre if genre in genres() else _PLAIN_GENRE
     path = _FOLDER / ("chip.toml" if chip else f"genres/{name}.toml")
-    fields = _frozen(tomllib.loads(path.read_text("utf-8")))
+    fields = frozen(tomllib.loads(path.read_text("utf-8")))
     fields["parts"] = {part: ChannelStrip(**strip) for part, strip in fields["parts"].items()}
     mix = fields["mix"]
     room, compressor = Room(**mix.pop("room", {})), Compressor(**mix.pop("compressor", {}))
     fields["mix"] = Mix(room, compressor, **mix)
     fields["writing"] = Writing(**fields.get("writing", {}))
-    if "suits" in fields:
-        fields["suits"] = Suits(**fields["suits"])
     return Style(path.stem, **fields)
 
 
-def _frozen(value: Any) -> Any:
+def frozen(value: Any) -> Any:
+    """What was read from a TOML file, with tuples for its lists."""
     if isinstance(value, dict):
-        return {name: _frozen(each) for name, each in value.items()}
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+        return {name: frozen(each) for name, each in value.items()}
+    return tuple(map(frozen, value)) if isinstance(value, list) else value

@@ -23,7 +23,7 @@ class Cue(_message.Message):
     def __init__(self, format_version: _Optional[int] = ..., model_hash: _Optional[str] = ..., rhythm: _Optional[_Union[Rhythm, _Mapping]] = ..., brief: _Optional[_Union[Brief, _Mapping]] = ..., sheet: _Optional[_Union[CueSheet, _Mapping]] = ..., score: _Optional[_Union[Score, _Mapping]] = ...) -> None: ...
 
 class Rhythm(_message.Message):
-    __slots__ = ("duration_seconds", "frame_rate", "motion", "visual_beats", "cuts", "brightness", "colourfulness", "warmth", "speech", "timecode", "looks", "fingerprint", "detail")
+    __slots__ = ("duration_seconds", "frame_rate", "motion", "visual_beats", "cuts", "brightness", "colourfulness", "warmth", "speech", "timecode", "looks", "fingerprint", "detail", "sightings")
     DURATION_SECONDS_FIELD_NUMBER: _ClassVar[int]
     FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
     MOTION_FIELD_NUMBER: _ClassVar[int]
@@ -37,6 +37,7 @@ class Rhythm(_message.Message):
     LOOKS_FIELD_NUMBER: _ClassVar[int]
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     DETAIL_FIELD_NUMBER: _ClassVar[int]
+    SIGHTINGS_FIELD_NUMBER: _ClassVar[int]
     duration_seconds: float
     frame_rate: float
     motion: _containers.RepeatedScalarFieldContainer[float]
@@ -50,7 +51,18 @@ class Rhythm(_message.Message):
     looks: _containers.RepeatedCompositeFieldContainer[Look]
     fingerprint: bytes
     detail: bytes
-    def __init__(self, duration_seconds: _Optional[float] = ..., frame_rate: _Optional[float] = ..., motion: _Optional[_Iterable[float]] = ..., visual_beats: _Optional[_Iterable[_Union[VisualBeat, _Mapping]]] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., brightness: _Optional[float] = ..., colourfulness: _Optional[float] = ..., warmth: _Optional[float] = ..., speech: _Optional[_Iterable[_Union[Speech, _Mapping]]] = ..., timecode: _Optional[str] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ..., fingerprint: _Optional[bytes] = ..., detail: _Optional[bytes] = ...) -> None: ...
+    sightings: _containers.RepeatedCompositeFieldContainer[Sighting]
+    def __init__(self, duration_seconds: _Optional[float] = ..., frame_rate: _Optional[float] = ..., motion: _Optional[_Iterable[float]] = ..., visual_beats: _Optional[_Iterable[_Union[VisualBeat, _Mapping]]] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., brightness: _Optional[float] = ..., colourfulness: _Optional[float] = ..., warmth: _Optional[float] = ..., speech: _Optional[_Iterable[_Union[Speech, _Mapping]]] = ..., timecode: _Optional[str] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ..., fingerprint: _Optional[bytes] = ..., detail: _Optional[bytes] = ..., sightings: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ...) -> None: ...
+
+class Sighting(_message.Message):
+    __slots__ = ("seconds", "subjects", "shares")
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SUBJECTS_FIELD_NUMBER: _ClassVar[int]
+    SHARES_FIELD_NUMBER: _ClassVar[int]
+    seconds: float
+    subjects: _containers.RepeatedScalarFieldContainer[str]
+    shares: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, seconds: _Optional[float] = ..., subjects: _Optional[_Iterable[str]] = ..., shares: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Look(_message.Message):
     __slots__ = ("seconds", "brightness", "colourfulness", "warmth")
@@ -93,7 +105,7 @@ class Speech(_message.Message):
     def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., level_db: _Optional[float] = ...) -> None: ...
 
 class Brief(_message.Message):
-    __slots__ = ("genre", "instruments", "mood", "key", "tempo_bpm", "control", "intensity", "hits", "start_seconds", "end_seconds", "seed", "loop", "duck", "replace_audio", "gain_db", "model", "start_timecode", "scenes", "locks", "metre", "swing", "tempo_range_bpm", "sounds", "under_speech_db", "audio_tracks", "tune", "chords", "like", "bar_count", "open_fields", "ending")
+    __slots__ = ("genre", "instruments", "mood", "key", "tempo_bpm", "control", "intensity", "hits", "start_seconds", "end_seconds", "seed", "loop", "duck", "replace_audio", "gain_db", "model", "start_timecode", "scenes", "locks", "metre", "swing", "tempo_range_bpm", "sounds", "under_speech_db", "audio_tracks", "tune", "chords", "like", "bar_count", "open_fields", "ending", "prompt", "approach", "sight")
     GENRE_FIELD_NUMBER: _ClassVar[int]
     INSTRUMENTS_FIELD_NUMBER: _ClassVar[int]
     MOOD_FIELD_NUMBER: _ClassVar[int]
@@ -125,6 +137,9 @@ class Brief(_message.Message):
     BAR_COUNT_FIELD_NUMBER: _ClassVar[int]
     OPEN_FIELDS_FIELD_NUMBER: _ClassVar[int]
     ENDING_FIELD_NUMBER: _ClassVar[int]
+    PROMPT_FIELD_NUMBER: _ClassVar[int]
+    APPROACH_FIELD_NUMBER: _ClassVar[int]
+    SIGHT_FIELD_NUMBER: _ClassVar[int]
     genre: str
     instruments: _containers.RepeatedScalarFieldContainer[str]
     mood: str
@@ -156,10 +171,13 @@ class Brief(_message.Message):
     bar_count: int
     open_fields: _containers.RepeatedScalarFieldContainer[str]
     ending: str
-    def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ..., start_timecode: _Optional[str] = ..., scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., locks: _Optional[_Iterable[_Union[Lock, _Mapping]]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., sounds: _Optional[_Iterable[str]] = ..., under_speech_db: _Optional[float] = ..., audio_tracks: _Optional[_Iterable[int]] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., chords: _Optional[str] = ..., like: _Optional[_Union[TempTrack, _Mapping]] = ..., bar_count: _Optional[int] = ..., open_fields: _Optional[_Iterable[str]] = ..., ending: _Optional[str] = ...) -> None: ...
+    prompt: str
+    approach: int
+    sight: bool
+    def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ..., start_timecode: _Optional[str] = ..., scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., locks: _Optional[_Iterable[_Union[Lock, _Mapping]]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., sounds: _Optional[_Iterable[str]] = ..., under_speech_db: _Optional[float] = ..., audio_tracks: _Optional[_Iterable[int]] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., chords: _Optional[str] = ..., like: _Optional[_Union[TempTrack, _Mapping]] = ..., bar_count: _Optional[int] = ..., open_fields: _Optional[_Iterable[str]] = ..., ending: _Optional[str] = ..., prompt: _Optional[str] = ..., approach: _Optional[int] = ..., sight: _Optional[bool] = ...) -> None: ...
 
 class Scene(_message.Message):
-    __slots__ = ("start_seconds", "end_seconds", "mood", "genre", "instruments", "intensity", "gain_db", "key", "tempo_bpm", "silent", "build", "from_marker")
+    __slots__ = ("start_seconds", "end_seconds", "mood", "genre", "instruments", "intensity", "gain_db", "key", "tempo_bpm", "silent", "build", "from_marker", "prompt")
     START_SECONDS_FIELD_NUMBER: _ClassVar[int]
     END_SECONDS_FIELD_NUMBER: _ClassVar[int]
     MOOD_FIELD_NUMBER: _ClassVar[int]
@@ -172,6 +190,7 @@ class Scene(_message.Message):
     SILENT_FIELD_NUMBER: _ClassVar[int]
     BUILD_FIELD_NUMBER: _ClassVar[int]
     FROM_MARKER_FIELD_NUMBER: _ClassVar[int]
+    PROMPT_FIELD_NUMBER: _ClassVar[int]
     start_seconds: float
     end_seconds: float
     mood: str
@@ -184,7 +203,8 @@ class Scene(_message.Message):
     silent: bool
     build: bool
     from_marker: bool
-    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., mood: _Optional[str] = ..., genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ..., from_marker: _Optional[bool] = ...) -> None: ...
+    prompt: str
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., mood: _Optional[str] = ..., genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ..., from_marker: _Optional[bool] = ..., prompt: _Optional[str] = ...) -> None: ...
 
 class Lock(_message.Message):
     __slots__ = ("start_seconds", "end_seconds", "parts")
@@ -275,7 +295,7 @@ class CueSheet(_message.Message):
     def __init__(self, genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., tempo_map: _Optional[_Union[TempoMap, _Mapping]] = ..., bars: _Optional[_Iterable[_Union[BarPlan, _Mapping]]] = ..., themes: _Optional[_Iterable[_Union[Theme, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[HitFit, _Mapping]]] = ..., rests: _Optional[_Iterable[_Union[Rest, _Mapping]]] = ..., end_seconds: _Optional[float] = ..., scenes: _Optional[_Iterable[_Union[ScenePlan, _Mapping]]] = ..., whole: _Optional[_Union[ScenePlan, _Mapping]] = ..., found_scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., ending: _Optional[str] = ...) -> None: ...
 
 class ScenePlan(_message.Message):
-    __slots__ = ("start_seconds", "end_seconds", "genre", "mood", "key", "instruments", "intensity", "gain_db", "silent", "build", "name", "tempo_range_bpm", "metre", "swing", "swing_ticks", "asked")
+    __slots__ = ("start_seconds", "end_seconds", "genre", "mood", "key", "instruments", "intensity", "gain_db", "silent", "build", "name", "tempo_range_bpm", "metre", "swing", "swing_ticks", "asked", "tuneless")
     START_SECONDS_FIELD_NUMBER: _ClassVar[int]
     END_SECONDS_FIELD_NUMBER: _ClassVar[int]
     GENRE_FIELD_NUMBER: _ClassVar[int]
@@ -292,6 +312,7 @@ class ScenePlan(_message.Message):
     SWING_FIELD_NUMBER: _ClassVar[int]
     SWING_TICKS_FIELD_NUMBER: _ClassVar[int]
     ASKED_FIELD_NUMBER: _ClassVar[int]
+    TUNELESS_FIELD_NUMBER: _ClassVar[int]
     start_seconds: float
     end_seconds: float
     genre: str
@@ -308,7 +329,8 @@ class ScenePlan(_message.Message):
     swing: float
     swing_ticks: int
     asked: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ..., name: _Optional[str] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., swing_ticks: _Optional[int] = ..., asked: _Optional[_Iterable[str]] = ...) -> None: ...
+    tuneless: bool
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ..., name: _Optional[str] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., swing_ticks: _Optional[int] = ..., asked: _Optional[_Iterable[str]] = ..., tuneless: _Optional[bool] = ...) -> None: ...
 
 class Key(_message.Message):
     __slots__ = ("tonic", "minor")

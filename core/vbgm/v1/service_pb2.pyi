@@ -12,7 +12,7 @@ class DescribeRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class Description(_message.Message):
-    __slots__ = ("version", "models", "moods", "formats", "limits", "options", "sounds")
+    __slots__ = ("version", "models", "moods", "formats", "limits", "options", "sounds", "sight")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     MODELS_FIELD_NUMBER: _ClassVar[int]
     MOODS_FIELD_NUMBER: _ClassVar[int]
@@ -20,6 +20,7 @@ class Description(_message.Message):
     LIMITS_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     SOUNDS_FIELD_NUMBER: _ClassVar[int]
+    SIGHT_FIELD_NUMBER: _ClassVar[int]
     version: str
     models: _containers.RepeatedCompositeFieldContainer[ModelDescription]
     moods: _containers.RepeatedScalarFieldContainer[str]
@@ -27,7 +28,8 @@ class Description(_message.Message):
     limits: Limits
     options: _containers.RepeatedCompositeFieldContainer[Option]
     sounds: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, version: _Optional[str] = ..., models: _Optional[_Iterable[_Union[ModelDescription, _Mapping]]] = ..., moods: _Optional[_Iterable[str]] = ..., formats: _Optional[_Iterable[str]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., options: _Optional[_Iterable[_Union[Option, _Mapping]]] = ..., sounds: _Optional[_Iterable[str]] = ...) -> None: ...
+    sight: bool
+    def __init__(self, version: _Optional[str] = ..., models: _Optional[_Iterable[_Union[ModelDescription, _Mapping]]] = ..., moods: _Optional[_Iterable[str]] = ..., formats: _Optional[_Iterable[str]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., options: _Optional[_Iterable[_Union[Option, _Mapping]]] = ..., sounds: _Optional[_Iterable[str]] = ..., sight: _Optional[bool] = ...) -> None: ...
 
 class Option(_message.Message):
     __slots__ = ("name", "kind", "group", "help", "metavar", "field", "choices", "bounds", "commands", "redoes")

@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 import PIL.Image
 from av.video.frame import VideoFrame
@@ -18,6 +19,7 @@ from vbgm.support.errors import InputError, LimitError
 from vbgm.support.limits import check_duration, check_frame_size
 from vbgm.support.progress import Progress
 from vbgm.vision.pictures import Image
+from vbgm.vision.sight.samples import choose_samples
 from vbgm.vision.speech import find_speech
 from vbgm.vision.watcher import Watcher
 
@@ -35,6 +37,8 @@ class Footage:
     warnings: tuple[str, ...] = ()
     origin_seconds: float = 0.0
     """A video file's timestamp for its first frame."""
+    samples: Sequence[tuple[float, Image]] = ()
+    """The few stills that sight looks at, each with the start of the stretch that it stands for."""
 
 
 def watch_video(file: MediaFile, progress: Progress) -> Footage:
@@ -60,9 +64,16 @@ def watch_video(file: MediaFile, progress: Progress) -> Footage:
     speech = find_speech(file, tracks, reader.origin_seconds, duration, progress)
     analysis = replace(analysis, speech=speech)
     warnings = (f"{file.name} is truncated: only its first {duration:.2f} s are there",)
-    return Footage(
-        analysis, watcher.thumbnails, warnings if cut_short else (), reader.origin_seconds
-    )
+    footage = _with_stills(analysis, watcher)
+    return replace(footage, warnings=warnings * cut_short, origin_seconds=reader.origin_seconds)
+
+
+def _with_stills(analysis: Analysis, watcher: Watcher) -> Footage:
+    thumbnails = [
+        (seconds, cv2.resize(still, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        for seconds, still in watcher.stills
+    ]
+    return Footage(analysis, thumbnails, samples=choose_samples(watcher.stills, analysis))
 
 
 def _unsmoothed(stream: VideoStream) -> str:
@@ -90,7 +101,7 @@ def watch_frames(edit: HostFrames, progress: Progress) -> Footage:
             tracks = chosen_tracks(container, edit.sound)
         speech = find_speech(edit.sound, tracks, None, analysis.duration_seconds, progress)
         analysis = replace(analysis, speech=speech)
-    return Footage(analysis, watcher.thumbnails)
+    return _with_stills(analysis, watcher)
 
 
 def _decode_image(content: bytes, seconds: float) -> VideoFrame:

@@ -71,15 +71,14 @@ class Reducer:
             grey, sketch = (np.rot90(image, self._turns).copy() for image in (grey, sketch))
         return Picture(seconds, grey, sketch.astype(np.float32), frame.key_frame)
 
-    def thumbnail(self, frame: VideoFrame) -> Image:
-        """An upright RGB picture of a frame, at the size of the reduced ones."""
+    def still(self, frame: VideoFrame) -> Image:
+        """An upright RGB picture of a frame, at twice the size of the reduced ones."""
         assert self._size is not None
         width, height = self._size
         picked = over_black(frame).reformat(
             2 * width, 2 * height, "rgb24", interpolation=Interpolation.POINT, threads=1
         )
-        small = cv2.resize(picked.to_ndarray(), self._size, interpolation=cv2.INTER_AREA)
-        return np.rot90(small, self._turns).copy()
+        return np.rot90(picked.to_ndarray(), self._turns).copy()
 
     def _picked_planes(self, frame: VideoFrame, width: int) -> list[Image]:
         """Luma and chroma in 8-bit limited range, at about `OVERSAMPLING` times `width`."""

@@ -13,14 +13,14 @@ from vbgm.vision.motion import MotionMeter
 from vbgm.vision.pictures import ActiveArea, Image, Reducer
 from vbgm.vision.transitions import CUT_REACH_SECONDS, TransitionDetector
 
-# Thumbnails are kept at an even spacing that doubles whenever there would be more than this.
-MAX_THUMBNAILS = 96
+# Stills are kept at an even spacing that doubles whenever there would be more than this.
+MAX_STILLS = 96
 # What a cut that a host reports, but that the frames do not show, is taken to look like.
 UNSEEN_CUT_CONTRAST = 0.25
 
 
 class Watcher:
-    """Shown a picture's frames in order, it gives the picture's rhythm and some thumbnails."""
+    """Shown a picture's frames in order, it gives the picture's rhythm and some stills."""
 
     def __init__(self, pixel_aspect: float = 1.0) -> None:
         # The pictures are too small to share out, and the decoder has use for the other cores.
@@ -29,13 +29,13 @@ class Watcher:
         self._motion = MotionMeter(self._area)
         self._cuts, self._transitions = CutDetector(self._area), TransitionDetector(self._area)
         self._appearance, self._detail = AppearanceMeter(self._area), DetailMeter()
-        self._thumbnail_seconds = 0.25
-        self._thumbnails: dict[int, tuple[float, Image]] = {}
+        self._still_seconds = 0.25
+        self._stills: dict[int, tuple[float, Image]] = {}
 
     @property
-    def thumbnails(self) -> list[tuple[float, Image]]:
-        """Small RGB frames with their times."""
-        return list(self._thumbnails.values())
+    def stills(self) -> list[tuple[float, Image]]:
+        """RGB frames of about 320 x 180, with their times."""
+        return list(self._stills.values())
 
     def see(self, seconds: float, frame: VideoFrame) -> None:
         """Take the next frame."""
@@ -45,12 +45,12 @@ class Watcher:
         self._transitions.see(picture)
         self._appearance.see(picture)
         self._detail.see(picture)
-        slot = int(seconds / self._thumbnail_seconds)
-        if slot not in self._thumbnails:
-            self._thumbnails[slot] = (seconds, self._reducer.thumbnail(frame))
-            if len(self._thumbnails) > MAX_THUMBNAILS:
-                self._thumbnail_seconds *= 2
-                self._thumbnails = {slot // 2: kept for slot, kept in self._thumbnails.items()}
+        slot = int(seconds / self._still_seconds)
+        if slot not in self._stills:
+            self._stills[slot] = (seconds, self._reducer.still(frame))
+            if len(self._stills) > MAX_STILLS:
+                self._still_seconds *= 2
+                self._stills = {slot // 2: kept for slot, kept in self._stills.items()}
 
     def finish(
         self, duration_seconds: float, frame_rate: float, known_cuts: Sequence[float] = ()

@@ -20,14 +20,19 @@ _SOURCES = {
 }
 
 # The options of the first dialog, in order. The others are in the second.
-_FIRST = ("model", "genre", "mood", "instruments", "intensity", "seed")
+_FIRST = ("prompt", "model", "genre", "mood", "instruments", "intensity", "seed")
 # The project's markers and items give some; the others act on a file's timecode or sound.
 _NOT_IN_DIALOGS = {
     *("hit", "hits", "scene", "tune", "like"),
     *("start_timecode", "replace_audio", "audio_track"),
 }
 _TITLES = {"control": "Sync control", "duck": "Duck for speech", "sound": "Sounds"}
-_HINTS = {"model": "band/nes", "seed": "blank: new take", "sound": "part=name"}
+_HINTS = {
+    "model": "band/nes; blank: auto",
+    "prompt": "in your own words",
+    "seed": "blank: new take",
+    "sound": "part=name",
+}
 
 
 def install(to: Path | None, server: str | None) -> str:
@@ -114,8 +119,8 @@ def _field(option: Option) -> dict[str, str]:
             default = "yes" if flag else "no"
         case float(number):
             default = f"{number:g}"
-        case other:
-            default = str(other or "")
+        case _:
+            default = ""
     return {
         "option": option.name,
         "key": option.field,

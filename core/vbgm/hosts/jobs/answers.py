@@ -1,6 +1,6 @@
 """A take, as a host is told of it. All times are seconds from the picture's start.
 
-{"summary", "files": {suffix: path}, "seed", "duration_seconds",
+{"summary", "files": {suffix: path}, "seed", "model", "duration_seconds",
  "bars": [{"seconds", "bpm", "numerator", "denominator"}, ...],
  "scenes": [{"start_seconds", "end_seconds", "name"}, ...],     those that have a name
  "locks": [{"start_seconds", "end_seconds", "parts"}, ...]}     no parts means every part
@@ -25,6 +25,7 @@ def described(take: Take) -> Json:
         "summary": take.summary,
         "files": {suffix: str(path) for suffix, path in take.files.items()},
         "seed": cue.brief.seed,
+        "model": cue.brief.model,
         "duration_seconds": cue.rhythm.duration_seconds,
         "bars": [
             {

@@ -32,6 +32,7 @@ The answer is {"takes": [take, ...]}; `answers` describes a take. A job with `mo
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from vbgm.client import Client
@@ -69,7 +70,7 @@ def do_job(job: Json, client: Client, progress: Progress) -> Json:
     marked, scenes = job.get("markers") is not None, tuple[Scene, ...]()
     if marked:
         values["hits"], scenes = hits_and_scenes(Marker(**each) for each in job["markers"])
-    _check_names(values, scenes, cue.brief if cue else Brief(), client)
+    sight = _check_names(values, scenes, cue.brief if cue else Brief(), client)
     if "movies" in job:
         from vbgm.hosts.jobs.movies import read_movies
 
@@ -81,7 +82,7 @@ def do_job(job: Json, client: Client, progress: Progress) -> Json:
         values["parts"] = cue.sheet.instruments
 
     tracks = values.get("audio_track", cue.brief.audio_tracks if cue else ())
-    picture = _picture(job, () if tracks is Automatic else tracks, client, progress)
+    picture = _picture(job, () if tracks is Automatic else tracks, client, progress, sight=sight)
     if cue and job.get("whole_panel"):
         request = _redo_from_panel(cue, values)
     else:
@@ -120,21 +121,23 @@ def _redo_from_panel(cue: Cue, values: Values) -> Request:
     return replace(request, job=replace(request.job, cue=cue, brief=brief))
 
 
-def _check_names(values: Values, scenes: Sequence[Scene], earlier: Brief, client: Client) -> None:
-    """A typing mistake is found before a long video is analysed, not after."""
+def _check_names(values: Values, scenes: Sequence[Scene], earlier: Brief, client: Client) -> bool:
+    """Find a typing mistake before a long video is analysed. Returns whether that takes sight."""
     names = {
         name: None if values[name] is Automatic else values[name]
-        for name in ("model", "genre", "mood", "instruments", "key", "chords")
+        for name in ("model", "genre", "mood", "instruments", "key", "chords", "prompt", "sight")
         if name in values
     }
     brief = Brief(model=earlier.model, scenes=tuple(scenes)).with_given(**names)
-    models = {model.name: model for model in client.describe().models}
+    server = client.describe()
+    models = {model.name: model for model in server.models}
     model = models[choose("model", brief.model, models)]
     with_known_names(brief, model.instruments, model.genres)
+    return server.sight and earlier.with_given(**names).needs_sight
 
 
 def _picture(
-    job: Json, audio_tracks: tuple[int, ...], client: Client, progress: Progress
+    job: Json, audio_tracks: tuple[int, ...], client: Client, progress: Progress, *, sight: bool
 ) -> Picture | None:
     if "timeline" in job:
         frames = ((frame["seconds"], Path(frame["path"]).read_bytes()) for frame in job["frames"])
@@ -142,11 +145,15 @@ def _picture(
         edit = HostFrames(HostEdit(**job["timeline"]), frames, sound)
         if "store" not in job:
             return edit
-        return stored_analysis(job, edit, lambda: client.analyse(edit, progress))
+        return stored_analysis(
+            job, edit, partial(client.analyse, edit, progress, sight=sight), sight=sight
+        )
     if "video" not in job:
         return None
     video = replace(MediaFile.at(Path(job["video"])), audio_tracks=audio_tracks)
-    analysis = remembered_analysis(video, lambda: client.analyse(video, progress))
+    analysis = remembered_analysis(
+        video, partial(client.analyse, video, progress, sight=sight), sight=sight
+    )
     return retime(analysis, [Segment(**each) for each in job["segments"]])
 
 

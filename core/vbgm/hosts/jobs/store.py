@@ -21,7 +21,9 @@ from vbgm.vision.cache import remembered_analysis
 MAX_STORE_BYTES = 2 * 10**9
 
 
-def stored_analysis(job: Json, edit: HostFrames, ask_server: Callable[[], Analysis]) -> Analysis:
+def stored_analysis(
+    job: Json, edit: HostFrames, ask_server: Callable[[], Analysis], *, sight: bool
+) -> Analysis:
     """The analysis of a job's timeline, which is sent to the server only the first time."""
     store = Path(job["store"])
 
@@ -35,7 +37,7 @@ def stored_analysis(job: Json, edit: HostFrames, ask_server: Callable[[], Analys
         return analysis
 
     names = cache.digest(json.dumps([job["frames"], job.get("sound")]))
-    return remembered_analysis(replace(edit, content_id=names), first_time)
+    return remembered_analysis(replace(edit, content_id=names), first_time, sight=sight)
 
 
 def check_stored(store: Path, paths: Iterable[Path]) -> None:

@@ -26,6 +26,7 @@ from vbgm.models.model import load_model, shipped_models
 from vbgm.rpc import wire
 from vbgm.rpc.server.uploads import Upload, receive
 from vbgm.rpc.server.workers import BusyError, StoppedError, Workers
+from vbgm.spotting.chip_choice import with_model_chosen
 from vbgm.styles.sounds import SOUNDS
 from vbgm.support import limits
 from vbgm.support.errors import InputError, LimitError, choose, is_disk_full
@@ -33,6 +34,7 @@ from vbgm.support.progress import Progress
 from vbgm.support.scratch import clear_abandoned, scratch_folder
 from vbgm.v1 import cue_pb2, service_pb2, service_pb2_grpc
 from vbgm.v1.service_pb2 import Request, Response
+from vbgm.vision.sight.installation import is_installed
 
 # A client that sends nothing for this long, midway through its upload, loses its place.
 STALL_SECONDS = 120
@@ -87,6 +89,7 @@ class Service(service_pb2_grpc.VbgmServicer):
                 formats=FORMATS,
                 options=[to_message(each, service_pb2.Option()) for each in OPTIONS if each.field],
                 sounds=SOUNDS,
+                sight=is_installed(),
                 limits=service_pb2.Limits(
                     upload_bytes=self._settings.upload_bytes,
                     duration_seconds=limits.MAX_DURATION_SECONDS,
@@ -135,7 +138,8 @@ class Service(service_pb2_grpc.VbgmServicer):
                 elif upload.picture is None:
                     raise InputError("there is nothing to analyse: send a video or frames")
                 else:
-                    yield pipeline.analyse(upload.picture, progress)
+                    sight = self._brief(Brief(), header).needs_sight
+                    yield pipeline.analyse(upload.picture, progress, sight=sight)
 
             takes = 0
             with closing(self.workers.run(work, context.is_active)) as results:
@@ -164,7 +168,7 @@ class Service(service_pb2_grpc.VbgmServicer):
             known_formats(first.job.formats)
             # A revision that names no model takes its cue's, which has not come yet.
             if call != "Revise" or first.job.brief.HasField("model"):
-                pipeline.resolve_brief(brief)
+                pipeline.resolve_brief(with_model_chosen(brief))
             return first.job, receive(
                 first.job,
                 requests,

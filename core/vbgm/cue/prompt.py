@@ -1,0 +1,197 @@
+"""What an editor's words ask for: "hopeful, for a charity film, no drums, about 90 bpm"."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vbgm.cue.feelings import mood_of
+from vbgm.cue.terms import Term, terms_of
+from vbgm.music.harmony import Key
+from vbgm.styles.words import Instrument, joined, vocabulary
+from vbgm.support.errors import InputError, LimitError
+
+MAX_PROMPT_CHARACTERS = 1000
+# The sense in which a word is taken, if it has several. A use comes before a feeling or a style,
+# since it says what suits in both.
+_SENSES = (
+    *("bpm", "key", "paces", "instruments", "uses"),
+    *("feelings", "styles", "levels", "directions"),
+)
+# What "soft" and "big" ask for.
+_INTENSITIES = {"calm": 0.38, "energetic": 0.6}
+# What "not fast" and "not slow" leave, either side of this tempo.
+_MIDDLE_BPM, _NOT_FAST_BPM, _NOT_SLOW_BPM = 100, (72.0, 108.0), (98.0, 132.0)
+# Whoever wants nothing upbeat wants nothing livelier than that either.
+_AVOIDED_TOO = {"happy": ("energetic",)}
+_METRES = {"waltz": "3/4", "six-eight": "6/8"}
+_SWING = 0.6
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A text, read. The fields down to `build` are as in a brief, and None where it is silent."""
+
+    text: str = ""
+    mood: str | None = None
+    key: Key | None = None
+    tempo_range_bpm: tuple[float, ...] = ()
+    intensity: float | None = None
+    metre: str | None = None
+    swing: float | None = None
+    ending: str | None = None
+    build: bool = False
+    minor: bool | None = None
+    """The mode, where no key is named."""
+    chip: bool = False
+    genres: tuple[str, ...] = ()
+    """The music is in one of these."""
+    leanings: tuple[str, ...] = ()
+    """Genres that its words only bring to mind."""
+    uses: tuple[str, ...] = ()
+    """Kinds of video, from ``subjects.toml``."""
+    avoided: frozenset[str] = frozenset()
+    """Moods and genres."""
+    wanted: tuple[Instrument, ...] = ()
+    unwanted: tuple[Instrument, ...] = ()
+    only: bool = False
+    """The wanted instruments are all that play."""
+    readings: tuple[str, ...] = ()
+    """For the user: how each term was read."""
+    unread: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def genre(self) -> str | None:
+        """The genre, if it names just one."""
+        return self.genres[0] if len(self.genres) == 1 else None
+
+    @property
+    def tempo_bpm(self) -> float | None:
+        """The tempo, if it names an exact one."""
+        return self.tempo_range_bpm[0] if len(set(self.tempo_range_bpm)) == 1 else None
+
+    @property
+    def parts_in(self) -> frozenset[str]:
+        """The band's parts that must play."""
+        return frozenset(each.part for each in self.wanted) - self.parts_out
+
+    @property
+    def parts_out(self) -> frozenset[str]:
+        """Those that must not."""
+        return frozenset(each.part for each in self.unwanted if each.whole)
+
+    @classmethod
+    def parse(cls, text: str) -> "Prompt":
+        """Read all that can be read. No word is an error: the rest are in `unread`."""
+        if len(text) > MAX_PROMPT_CHARACTERS:
+            raise LimitError(f"the prompt is past the limit of {MAX_PROMPT_CHARACTERS} characters")
+        text = text.encode(errors="replace").decode()
+        terms = terms_of(text, forgiving=True)
+        said, denied = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+        readings, unread = defaultdict[str, list[str]](list), []
+        for at, term in enumerate(terms):
+            sense, name = _sense(term, terms[max(at - 1, 0) : at + 2])
+            if not sense:
+                unread.append(str(term) if term.senses else term.words)
+                continue
+            if sense != "fillers":
+                (denied if term.negated else said)[sense].append(name)
+                readings[_reading(term, sense, name)].append(term.words)
+        directions, instruments = said["directions"], vocabulary().instruments
+        wanted = tuple(instruments[name] for name in said["instruments"])
+        mood = _mood(said["feelings"])
+        avoided = {*denied["feelings"], *denied["styles"], *denied["loose"]}
+        avoided |= {more for name in denied["feelings"] for more in _AVOIDED_TOO.get(name, ())}
+        if mood in avoided:
+            mood = said["feelings"][0]
+        levels = [_INTENSITIES[name] for name in said["levels"]]
+        levels += [1 - _INTENSITIES[name] for name in denied["levels"]]
+        modes = [name == "minor" for name in directions if name in ("minor", "major")]
+        modes += [name == "major" for name in denied["directions"] if name in ("minor", "major")]
+        return cls(
+            text,
+            mood=mood,
+            key=Key.parse(said["key"][0]) if said["key"] else None,
+            tempo_range_bpm=_tempos([*said["bpm"], *said["paces"]], denied["paces"]),
+            intensity=levels[0] if levels else None,
+            metre=next((_METRES[name] for name in directions if name in _METRES), None),
+            swing=_SWING if "swung" in directions else None,
+            ending=next((name for name in directions if name in ("fade", "button")), None),
+            build="build" in directions,
+            minor=modes[0] if modes else None,
+            chip="chiptune" in directions,
+            genres=tuple(dict.fromkeys(said["styles"])),
+            leanings=tuple(said["loose"]),
+            uses=tuple(said["uses"]),
+            avoided=frozenset(avoided - {mood, *said["styles"]})
+            | {"chiptune"}.intersection(denied["directions"]),
+            wanted=wanted,
+            unwanted=tuple(instruments[name] for name in denied["instruments"]),
+            only="only" in directions,
+            readings=tuple(_with_words(*each) for each in readings.items()),
+            unread=tuple(dict.fromkeys(unread)),
+        )
+
+
+NO_PROMPT = Prompt()
+
+
+def _sense(term: Term, around: Sequence[Term]) -> tuple[str, str]:
+    """The sense in which a term is taken, and its name there. Both are empty if it has none."""
+    senses = (sense for sense in _SENSES if not (term.negated and sense in ("uses", "bpm", "key")))
+    sense = next((sense for sense in senses if sense in term.senses), "")
+    name = term.senses.get(sense, "")
+    if sense == "styles" and "loose_styles" in term.senses:
+        return "loose", name
+    if name == "only":
+        playing = any("instruments" in each.senses and not each.negated for each in around)
+        return (sense, name) if playing else ("fillers", "")
+    if name == "lacking" and term.negated:
+        return "fillers", ""
+    if term.words.lower() in ("minor", "major") and around[-1].senses.keys() <= {"uses"}:
+        return "", ""
+    followed = not term.negated or name in ("chiptune", "minor", "major")
+    if sense == "directions" and (name in ("lacking", "silent") or not followed):
+        return "", ""
+    return sense, name
+
+
+def _reading(term: Term, sense: str, name: str) -> str:
+    """What a term was taken for, in words for the user."""
+    if sense in ("bpm", "paces"):
+        name = "-".join(dict.fromkeys(name.split("-"))) + " BPM"
+    elif sense == "key":
+        name = str(Key.parse(name))
+    elif sense == "instruments":
+        instrument = vocabulary().instruments[name]
+        name = name if instrument.whole or not instrument.sounds else instrument.sounds[0]
+    elif sense == "levels":
+        name = "thin" if name == "calm" else "full"
+    elif sense == "uses":
+        name = f"for {name.replace('-', ' ')}"
+    elif sense == "loose" and not term.negated:
+        name = f"toward {name}"
+    return str(Term(name, term.senses, term.negated))
+
+
+def _with_words(reading: str, words: Sequence[str]) -> str:
+    others = [word for word in dict.fromkeys(words) if not joined(reading).endswith(joined(word))]
+    return f"{reading} ({', '.join(others)})" if others else reading
+
+
+def _mood(feelings: Sequence[str]) -> str | None:
+    """Of feelings that are opposites, as in "happy but sad", the first is kept."""
+    try:
+        return mood_of(feelings) if feelings else None
+    except InputError:
+        return feelings[0]
+
+
+def _tempos(said: Sequence[str], denied: Sequence[str]) -> tuple[float, ...]:
+    if said:
+        return tuple(map(float, said[0].split("-")))
+    if denied:
+        return _NOT_FAST_BPM if float(denied[0].split("-")[0]) > _MIDDLE_BPM else _NOT_SLOW_BPM
+    return ()
