@@ -19,6 +19,7 @@ from vbgm.lab.sounds.recording import SOUNDFONT, record
 
 NOTE_SECONDS, PICTURE_SECONDS = 1.0, 2
 _PLAYED_BY = {"piano": "grand-piano", "strings": "string-section", "horn": "soft-horn"}
+_PLAYED_BY |= {"brass": "brass-section", "trombone": "low-brass"}
 
 
 def milliseconds(name: str) -> list[float]:
@@ -39,7 +40,7 @@ def draw(path: Path) -> None:
     for row, (table, source) in zip(figure.subplots(len(SOURCES), 6), SOURCES.items(), strict=True):
         pitches = [source.pitches[len(source.pitches) * quarter // 4] for quarter in (1, 2, 3)]
         player = note_player(_PLAYED_BY.get(table, table))
-        recorded = record(SOUNDFONT, source.program, pitches, [NOTE_VELOCITY])
+        recorded = record(SOUNDFONT, source.program, pitches, [NOTE_VELOCITY], bank=source.bank)
         for pair, pitch, (real,) in zip(row.reshape(3, 2), pitches, recorded, strict=True):
             ours = player.play(pitch, NOTE_VELOCITY, PICTURE_SECONDS, 0)
             for axes, whose, note in zip(pair, ("real", "ours"), (real, ours), strict=True):

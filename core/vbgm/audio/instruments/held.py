@@ -1,6 +1,7 @@
-"""Strings and winds, from the harmonics that were fitted to real notes."""
+"""Strings, voices and winds, from the harmonics that were fitted to real notes."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,15 +20,40 @@ _TIGHTNESS = 0.7
 _STEADY_HZ = 450.0
 # The real notes change little with velocity. This takes 2 dB an octave more off a soft one.
 _TILT = 0.8
+# A bouncing bow leaves the string, which then falls by a factor of e in this long.
+_BOUNCE_SECONDS = 0.13
 
 
 def string_section(stroke: Stroke) -> Waves:
-    """A leader, who holds the bass steady, and six players around them.
+    """A leader, who holds the bass steady, and six players around them."""
+    return _section("strings", stroke, _DESKS)
+
+
+def choir(stroke: Stroke) -> Waves:
+    """Five singers on an open vowel."""
+    return _section("choir", stroke, _DESKS[:2] + _DESKS[-2:])
+
+
+def short_strings(stroke: Stroke) -> Waves:
+    """The section with bouncing bows: a scrape, and a note that dies at once."""
+    held = _section("strings", stroke, _DESKS[:2] + _DESKS[-2:])
+    players = [
+        replace(player, layers=[HarmonicGroup(harmonics, 1, 0, _BOUNCE_SECONDS)])
+        for player in held.oscillators
+        for harmonics in [np.sum([layer.harmonics for layer in player.layers], axis=0)]
+    ]
+    assert held.hiss
+    scrape = Knock(3 * held.hiss.levels, np.full(len(BAND_HZ), 30.0), held.hiss.seed)
+    return Waves(stroke.hertz, players, knock=scrape, seconds=7 * _BOUNCE_SECONDS)
+
+
+def _section(table: str, stroke: Stroke, desks: Sequence[tuple[float, float]]) -> Waves:
+    """A leader and others in unison.
 
     Each has a body of their own, whose resonances raise some harmonics and lower others. Vibrato
     moves the leader's harmonics over those resonances, so they flutter, each in its own way.
     """
-    row, chance = measured("strings", stroke), stroke.chance
+    row, chance = measured(table, stroke), stroke.chance
     levels, softening = _levels(row, stroke, (1200, 15_000))
     hertz = np.arange(1.0, len(levels) + 1) * stroke.hertz
     width_cents = _TIGHTNESS * float(row["width_cents"].clip(7, 11))
@@ -36,7 +62,7 @@ def string_section(stroke: Stroke) -> Waves:
     swing = Sway(vibrato.hertz[:1], np.ones(1), vibrato.phases[:1])
     flutter = HarmonicGroup(lead * chance.normal(0, 0.25, len(lead)), shimmer=swing)
     players = [Oscillator([HarmonicGroup(lead - flutter.harmonics), flutter], vibrato=vibrato)]
-    for pan, tuning in _DESKS:
+    for pan, tuning in desks:
         body = chance.lognormal(0, 0.35, len(levels)) * np.exp(
             2j * np.pi * chance.random(len(levels))
         )
@@ -66,6 +92,8 @@ class Wind:
     """The tongue's burst of air, against the steady breath."""
     others: float = 0.0
     """The gain of two more players, in unison to either side."""
+    speaks_seconds: float = 0.09
+    """No harmonic takes longer than this to rise."""
 
     def __call__(self, stroke: Stroke) -> Waves:
         """Its tone."""
@@ -79,7 +107,8 @@ class Wind:
         layers = []
         for group in np.unique(groups):
             inside = groups == group
-            rise_seconds = np.median(row["rise_seconds"][: len(levels)][inside]).clip(0.02, 0.09)
+            rise_seconds = np.median(row["rise_seconds"][: len(levels)][inside])
+            rise_seconds = rise_seconds.clip(0.02, self.speaks_seconds)
             depth = (1 + group) / 3
             shimmer = sway(
                 chance,

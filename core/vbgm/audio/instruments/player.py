@@ -4,7 +4,9 @@ import zlib
 from collections import OrderedDict
 from functools import lru_cache
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from vbgm.audio.instruments.catalogue import INSTRUMENTS
 from vbgm.audio.instruments.tone import (
@@ -43,6 +45,8 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 _Take = tuple[int, int, int]
 """A pitch, a layer's velocity, and a take's number."""
+_Chunk = tuple[NDArray[np.int16], float]
+"""A chunk in 16 bits, so that twice as many are kept, and the size of one of its steps."""
 
 
 class NotePlayer:
@@ -52,7 +56,7 @@ class NotePlayer:
         self._instrument, self._seed = instrument, zlib.crc32(name.encode())
         self._tones: OrderedDict[_Take, Tone] = OrderedDict()
         self._gains_and_lengths: dict[_Take, tuple[float, float]] = {}
-        self._chunks: OrderedDict[tuple[_Take, int], Audio] = OrderedDict()
+        self._chunks: OrderedDict[tuple[_Take, int], _Chunk] = OrderedDict()
         falling = np.linspace(0, 1, round(instrument.release_seconds * SAMPLE_RATE))
         # The squared term rounds the corner at which the release starts.
         decibels = -RELEASE_DB * falling**2 / (falling + 0.05)
@@ -93,19 +97,21 @@ class NotePlayer:
 
     def _cut(self, take: _Take, start: int, samples: int, gain: float) -> Audio:
         first = start // CHUNK_SAMPLES
-        note = np.empty((len(self._chunk(take, first)), samples), np.float32)
+        note = np.empty((len(self._chunk(take, first)[0]), samples), np.float32)
         for index in range(first, (start + samples - 1) // CHUNK_SAMPLES + 1):
             at = index * CHUNK_SAMPLES - start
-            piece = self._chunk(take, index)[:, max(-at, 0) : samples - at]
-            np.multiply(piece, gain, out=note[:, max(at, 0) : at + CHUNK_SAMPLES])
+            chunk, step = self._chunk(take, index)
+            piece = note[:, max(at, 0) : at + CHUNK_SAMPLES]
+            piece[:] = chunk[:, max(-at, 0) : samples - at]
+            piece *= gain * step
         return note
 
-    def _chunk(self, take: _Take, index: int) -> Audio:
+    def _chunk(self, take: _Take, index: int) -> _Chunk:
         chunk = self._chunks.pop((take, index), None)
         if chunk is None:
-            chunk = self._tone(take).chunk(index)
+            chunk = _packed(self._tone(take).chunk(index))
         self._chunks[take, index] = chunk
-        if len(self._chunks) * chunk.nbytes > CACHE_BYTES:
+        if len(self._chunks) * chunk[0].nbytes > CACHE_BYTES:
             self._chunks.popitem(last=False)
         return chunk
 
@@ -137,6 +143,13 @@ class NotePlayer:
 def note_player(sound_name: str) -> NotePlayer:
     """A new player, with an empty cache, for one of the pitched sounds."""
     return NotePlayer(sound_name, INSTRUMENTS[sound_name])
+
+
+def _packed(audio: Audio) -> _Chunk:
+    """Each chunk has its own scale, so rounding is 90 dB under its peak however soft that is."""
+    step = max(cv2.norm(audio, cv2.NORM_INF), 1e-12) / np.iinfo(np.int16).max
+    whole = cv2.addWeighted(audio, 1 / step, audio, 0, 0, dtype=cv2.CV_16S)
+    return np.asarray(whole, np.int16), step
 
 
 def _colour_onset(note: Audio, luck: float) -> None:

@@ -6,7 +6,8 @@ Their numbers are settings, as on a synthesiser's panel: corners in hertz, detun
 import numpy as np
 
 from vbgm.audio.instruments.modes import Modes
-from vbgm.audio.instruments.tone import Stroke, low_pass, pan_gains
+from vbgm.audio.instruments.noise import BAND_HZ, Knock
+from vbgm.audio.instruments.tone import Stroke, high_pass, low_pass, pan_gains
 from vbgm.audio.instruments.waves import HarmonicGroup, Oscillator, Waves, above_bass, sway
 from vbgm.support.arrays import Floats
 
@@ -82,6 +83,18 @@ def sub_bass(stroke: Stroke) -> Waves:
     return Waves(stroke.hertz, [Oscillator(layers, stroke.chance.normal(0, 1.5))])
 
 
+def bass_808(stroke: Stroke) -> Waves:
+    """A drum machine's kick, tuned and left to ring: a sine, clipped less as it dies away."""
+    chance, numbers = stroke.chance, stroke.harmonics()[:16]
+    drive = (0.25 + 0.45 * stroke.force) * chance.uniform(0.95, 1.05)
+    overtones = np.where(numbers % 2, 0.6, 0.35) * drive ** (numbers - 1.5) * (numbers > 1)
+    overtones = overtones * np.exp(1j * chance.normal(0, 0.3) * numbers)
+    layers = [HarmonicGroup(1.0 * (numbers == 1), 1, 0, 1.8), HarmonicGroup(overtones, 1, 0, 0.9)]
+    click = 0.06 * stroke.force * low_pass(BAND_HZ, 1500) * high_pass(BAND_HZ, 250)
+    knock = Knock(click, np.full(len(BAND_HZ), 110.0), int(chance.integers(1 << 31)))
+    return Waves(stroke.hertz, [Oscillator(layers, chance.normal(0, 1.5))], knock=knock, seconds=12)
+
+
 def synth_pluck(stroke: Stroke) -> Modes:
     """Three detuned oscillators under a closing filter, so high harmonics go soonest."""
     chance, numbers = stroke.chance, stroke.harmonics(9000)[:24]
@@ -115,6 +128,12 @@ def warm_pad(stroke: Stroke) -> Waves:
     """Detuned sawtooths under a gentle filter."""
     numbers = stroke.harmonics(9000)
     return _pad(stroke, 1 / numbers, (500 + stroke.hertz) * (0.5 + 1.3 * stroke.force), 8)
+
+
+def bright_pad(stroke: Stroke) -> Waves:
+    """The brassy sawtooths of a polyphonic synthesiser, with the filter well open."""
+    numbers = stroke.harmonics(12_000)
+    return _pad(stroke, 1 / numbers, (900 + stroke.hertz) * (0.4 + 3 * stroke.force**2), 11)
 
 
 def dark_pad(stroke: Stroke) -> Waves:

@@ -1,4 +1,4 @@
-"""The five kits: which drum each General MIDI pitch plays, how loud, and where.
+"""The kits: which drum each General MIDI pitch plays, how loud, and where.
 
 The composer writes a band's patterns for all of them, so a pitch is a role (the backbeat, the time
 keeper) that each kit fills in its own way.
@@ -155,6 +155,39 @@ def _orchestral() -> Drums:
     }
 
 
+def _trailer() -> Drums:
+    """The orchestra's section made larger: toms tuned down to taikos, with sticks that cut."""
+    drums = _orchestral()
+    stick = Noise(band(900, 5000, 9), burst(-23, 0.012))
+    for pitch in TOMS:
+        drums[pitch] = replace(drums[pitch].tuned(-2).damped(0.4).with_noise(stick), drive=1.3)
+    for pitch in KICKS:
+        drums[pitch] = replace(drums[pitch].with_noise(stick), drive=1.4)
+    return drums | {49: drums[57], 38: drums[40].with_noise(machine.gated_room(-26, 0.3))}
+
+
+def _eight_o_eight() -> Drums:
+    """A hip-hop producer's machine: a short kick that leaves room for the bass, and a hard top."""
+    snare = machine.snare(200, 0.05)
+    return _electronic() | {
+        36: replace(machine.kick(58, 0.07), drive=2.4),
+        38: replace(snare, noises=[*snare.noises, *machine.clap().equalised([(1, -8)]).noises]),
+        42: machine.metal(6000, 0.016),
+    }
+
+
+def _gated() -> Drums:
+    """A machine of the 1980s: its snare and toms are in a huge room that is suddenly shut off."""
+    drums, real = _electronic(), measured_drums()
+    for pitch in TOMS:
+        drums[pitch] = drums[pitch].with_noise(machine.gated_room(-25, 0.22))
+    return drums | {
+        38: machine.snare(165, 0.07).with_noise(machine.gated_room(-15, 0.26)),
+        39: drums[39].with_noise(machine.gated_room(-12, 0.2)),
+        42: real["closed-hat"].equalised([(1000, -24), (5000, 0)]).damped(0.08),
+    }
+
+
 # Each kit's drums, the level that puts a plain rock beat at -24 LUFS, and its changes of balance.
 _KITS: dict[str, tuple[Callable[[], Drums], float, dict[int, float]]] = {
     "acoustic-kit": (_acoustic, -18, {}),
@@ -162,6 +195,9 @@ _KITS: dict[str, tuple[Callable[[], Drums], float, dict[int, float]]] = {
     "electronic-kit": (_electronic, -16.8, {38: -2, 40: -2} | dict.fromkeys(HATS + RIDES, -1)),
     "dusty-kit": (_dusty, -18, dict.fromkeys(CRASHES, -2)),
     "orchestral-kit": (_orchestral, -17.5, {38: -2, 40: -2} | dict.fromkeys(HATS + RIDES, -3)),
+    "trailer-kit": (_trailer, -17.5, {38: -2, 40: -2} | dict.fromkeys(HATS + RIDES, -3)),
+    "808-kit": (_eight_o_eight, -17.5, {38: -1} | dict.fromkeys(HATS, 2)),
+    "gated-kit": (_gated, -18, {}),
 }
 
 

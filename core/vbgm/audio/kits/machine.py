@@ -48,6 +48,12 @@ def shaker(low_hz: float, rise_seconds: float) -> Drum:
     return Drum(noises=[Noise(band(low_hz, 10_000), burst(0, 0.022, rise_seconds))])
 
 
+def gated_room(level_db: float, seconds: float) -> Noise:
+    """A reverb that hardly decays, until a gate cuts it off."""
+    falls = [(0, -20), (0.012, 0), (seconds, -5), (seconds + 0.03, -60)]
+    return Noise(band(350, 5000, 8), [(at, level_db + db) for at, db in falls])
+
+
 def whistle(hz: float, seconds: float) -> Drum:
     """A narrow band of noise, which flutters as a pea does, held and then let go."""
     breath = [(0, -20), (0.01, 0), (seconds, -2), (seconds + 0.08, -60)]

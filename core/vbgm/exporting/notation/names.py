@@ -6,7 +6,7 @@ from vbgm.cue.parts import CHIP_ROLES, title_of
 from vbgm.cue.score import Track
 from vbgm.styles.sounds import SOUNDS
 
-# By a part's name, or by the last word of a sound's.
+# By a part's name, or by a word of a sound's.
 _SHORT = {
     "lead": "Ld.",
     "strings": "Str.",
@@ -14,7 +14,7 @@ _SHORT = {
     "piano": "Pno.",
     "bass": "Bs.",
     "drums": "Dr.",
-    "section": "Str.",
+    "string": "Str.",
     "pizzicato": "Pizz.",
     "pad": "Pad",
     "organ": "Org.",
@@ -24,6 +24,11 @@ _SHORT = {
     "harp": "Hp.",
     "flute": "Fl.",
     "horn": "Hn.",
+    "clavinet": "Clav.",
+    "ukulele": "Uk.",
+    "choir": "Ch.",
+    "glockenspiel": "Glk.",
+    "brass": "Br.",
 }
 
 # Each pitched sound's nearest among MusicXML's standard sounds, by which a program picks its own.
@@ -43,6 +48,7 @@ _STANDARD_SOUNDS = {
     "string-section": "strings.group",
     "pizzicato": "strings.group",
     "warm-pad": "synth.pad.warm",
+    "bright-pad": "synth.pad.polysynth",
     "glass-pad": "synth.pad.bowed",
     "dark-pad": "synth.pad.sweep",
     "vibraphone": "pitched-percussion.vibraphone",
@@ -54,6 +60,16 @@ _STANDARD_SOUNDS = {
     "synth-pluck": "synth.tone.sawtooth",
     "square-lead": "synth.tone.square",
     "saw-lead": "synth.tone.sawtooth",
+    "clavinet": "keyboard.clavichord.synth",
+    "muted-guitar": "pluck.guitar.electric",
+    "ukulele": "pluck.ukulele",
+    "slap-bass": "pluck.bass.electric",
+    "808-bass": "pluck.bass.synth",
+    "short-strings": "strings.group",
+    "choir": "voice.aa",
+    "glockenspiel": "pitched-percussion.glockenspiel",
+    "brass-section": "brass.group",
+    "low-brass": "brass.trombone",
     "pulse-50": "synth.tone.square",
     "pulse-25": "synth.tone.square",
     "pulse-12": "synth.tone.square",
@@ -86,5 +102,5 @@ def short_name(track: Track, band: Sequence[Track]) -> str:
 
 def _short_instrument(track: Track) -> str:
     """A part that changes instrument goes by its own name."""
-    word = None if track.sound_changes else track.sound.rpartition("-")[2]
-    return _SHORT.get(word or "") or _SHORT.get(track.name, title_of(track.name))
+    words = [] if track.sound_changes else track.sound.split("-")
+    return next((_SHORT[w] for w in (*words, track.name) if w in _SHORT), title_of(track.name))

@@ -15,7 +15,7 @@ from vbgm.audio.instruments.tone import SAMPLE_RATE, Audio
 SOUNDFONT = Path("/usr/share/sounds/sf2/MuseScore_General_Full.sf2")
 NOTE_SECONDS = 4.0
 _GAP_SECONDS = 0.5
-_ALL_SOUND_OFF = 120
+_BANK_SELECT, _ALL_SOUND_OFF = 0, 120
 
 
 def record(
@@ -25,12 +25,15 @@ def record(
     velocities: Sequence[int],
     *,
     drums: bool = False,
+    bank: int = 0,
 ) -> Audio:
     """Dry notes, each from its onset. Shape (pitches, velocities, 2, samples)."""
     # At MIDI's default tempo, this makes a tick a millisecond.
     midi = mido.MidiFile(ticks_per_beat=500)
     track = midi.add_track()
     message = partial(mido.Message, channel=9 if drums else 0)
+    if bank:
+        track.append(message("control_change", control=_BANK_SELECT, value=bank))
     track.append(message("program_change", program=program))
     held_ms, gap_ms = round(1000 * NOTE_SECONDS), round(1000 * _GAP_SECONDS)
     for pitch in pitches:
