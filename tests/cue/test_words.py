@@ -20,6 +20,8 @@ from vbgm.styles.style import genres
 TABLES = tomllib.loads((files("vbgm.styles") / "words.toml").read_text("utf-8"))
 FEELINGS = [word for words in TABLES["feelings"].values() for word in words]
 
+PACES = {word for words in TABLES["paces"].values() for word in words}
+
 
 def scene_of(words, model="band"):
     brief, _ = pipeline.resolve_brief(Brief(model=model, scenes=(parse_scene(words, 0),)))
@@ -32,7 +34,7 @@ def test_every_word_is_listed_once_and_is_read_as_its_mood_or_genre():
     for table, field in (("feelings", "mood"), ("levels", "mood"), ("styles", "genre")):
         for name, words in TABLES[table].items():
             read.update(words)
-            scenes = tuple(parse_scene(word.title(), 0) for word in words)
+            scenes = tuple(parse_scene(word.title(), 0) for word in words if word not in PACES)
             named = with_known_names(Brief(scenes=scenes), ("piano",), ()).scenes
             assert {*named} == {Scene(0, **{field: name})}
     assert len(read) == read.total()
@@ -92,10 +94,10 @@ def test_a_models_own_genre_is_not_read_as_another_word():
     ("words", "cause"),
     [
         ("joyful, heartbroken", "both joyful and heartbroken, which are opposites"),
-        ("slow, fast", "opposites"),
+        ("slow, fast", "both slow and fast"),
         ("jazzy, techno", "both jazzy and techno"),
         ("hopefull", r"unknown word 'hopefull' \(did you mean hopeful\?\)"),
-        ("not sad", "unknown word 'not'"),
+        ("not zorbly", "'zorbly' means nothing here"),
         ("rock, zorbly", "unknown word 'zorbly'"),
         ("very", "has no words"),
     ],

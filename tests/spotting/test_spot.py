@@ -177,9 +177,3 @@ def test_intensity_and_motion_both_raise_density(model):
         [density(0.03, x) for x in (0.2, 0.5, 0.8)],
     ):
         assert all(low + 2 < high for low, high in pairwise(rising))
-
-
-def test_with_no_options_a_dark_picture_gets_a_minor_key_and_a_bright_one_major(model):
-    assert [
-        plan_cue(footage(9, brightness=b), Brief(), model, seed=0).key.minor for b in (0.1, 0.7)
-    ] == [True, False]

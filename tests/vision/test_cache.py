@@ -89,7 +89,9 @@ def test_a_host_sends_a_video_again_for_the_same_reasons_that_it_is_watched_agai
     video, looks = MediaFile.at(tmp_path / "v.mp4"), count(1)
 
     def look(file):
-        return remembered_analysis(file, lambda: Analysis(next(looks))).duration_seconds
+        return remembered_analysis(
+            file, lambda: Analysis(next(looks)), sight=False
+        ).duration_seconds
 
     video.path.write_bytes(b"first cut")
     assert [look(video), look(video), look(replace(video, audio_tracks=(2,)))] == [1, 1, 2]

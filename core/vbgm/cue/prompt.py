@@ -15,10 +15,10 @@ MAX_PROMPT_CHARACTERS = 1000
 # since it says what suits in both.
 _SENSES = (
     *("bpm", "key", "paces", "instruments", "uses"),
-    *("feelings", "styles", "levels", "directions"),
+    *("feelings", "styles", "levels", "directions", "leanings"),
 )
 # What "soft" and "big" ask for.
-_INTENSITIES = {"calm": 0.38, "energetic": 0.6}
+_INTENSITIES = {"calm": 0.36, "energetic": 0.6}
 # What "not fast" and "not slow" leave, either side of this tempo.
 _MIDDLE_BPM, _NOT_FAST_BPM, _NOT_SLOW_BPM = 100, (72.0, 108.0), (98.0, 132.0)
 # Whoever wants nothing upbeat wants nothing livelier than that either.
@@ -99,6 +99,8 @@ class Prompt:
             if sense != "fillers":
                 (denied if term.negated else said)[sense].append(name)
                 readings[_reading(term, sense, name)].append(term.words)
+            if sense == "feelings" and "leanings" in term.senses and not term.negated:
+                said["loose"].append(term.senses["leanings"])
         directions, instruments = said["directions"], vocabulary().instruments
         wanted = tuple(instruments[name] for name in said["instruments"])
         mood = _mood(said["feelings"])
@@ -123,7 +125,8 @@ class Prompt:
             minor=modes[0] if modes else None,
             chip="chiptune" in directions,
             genres=tuple(dict.fromkeys(said["styles"])),
-            leanings=tuple(said["loose"]),
+            # In "blockbuster trailer" and "jazzy lofi", the last word names the genre.
+            leanings=(*said["loose"], *said["styles"][1:][-1:]),
             uses=tuple(said["uses"]),
             avoided=frozenset(avoided - {mood, *said["styles"]})
             | {"chiptune"}.intersection(denied["directions"]),
@@ -143,7 +146,7 @@ def _sense(term: Term, around: Sequence[Term]) -> tuple[str, str]:
     senses = (sense for sense in _SENSES if not (term.negated and sense in ("uses", "bpm", "key")))
     sense = next((sense for sense in senses if sense in term.senses), "")
     name = term.senses.get(sense, "")
-    if sense == "styles" and "loose_styles" in term.senses:
+    if sense == "leanings" or (sense == "styles" and "loose_styles" in term.senses):
         return "loose", name
     if name == "only":
         playing = any("instruments" in each.senses and not each.negated for each in around)

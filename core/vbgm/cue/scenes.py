@@ -12,7 +12,7 @@ from vbgm.cue.parts import PART_NAMES
 from vbgm.cue.prompt import Prompt
 from vbgm.cue.terms import Term, terms_of
 from vbgm.music.harmony import Key
-from vbgm.styles.words import meaning_of, unknown_word, vocabulary
+from vbgm.styles.words import meaning_of, senses_of, unknown_word, vocabulary
 from vbgm.support.errors import InputError
 
 DIRECTIONS = tuple(
@@ -64,6 +64,9 @@ def parse_scene(words: str, start_seconds: float, end_seconds: float | None = No
         found["prompt"] = prompt = Prompt.parse(", ".join(others))
         if prompt.unread:
             raise InputError(f"{prompt.unread[0][:40]!r} means nothing here; {SCENE_WORDS}")
+        paces = {senses_of(word).get("paces") for word in others} - {None}
+        if len(paces) > 1:
+            raise _both(*[word for word in others if "paces" in senses_of(word)][:2])
         # Parts that are named are all that play, so any other instrument is one of them.
         parts += sorted(prompt.parts_in - set(parts)) if parts else []
     if not (found or parts or feelings or styles):
@@ -87,7 +90,7 @@ def _setting(name: str, value: str, mode: str) -> tuple[str, Any]:
 
 def _direction(term: Term) -> tuple[str, Any]:
     """The field that a term sets, and its value."""
-    word, meaning = term.words.lower(), meaning_of(term.words)
+    word, meaning = "-".join(term.words.lower().split()), meaning_of(term.words)
     if term.negated or "paces" in term.senses:
         return "prompt", str(term)
     if word in PART_NAMES:

@@ -144,14 +144,14 @@ def _senses(typed: str, forgiving: bool) -> Senses:
     stems = [word.removesuffix(ending) + tail for ending in _ENDINGS for tail in ("", "e")]
     if senses := next(filter(None, (senses_of(stem) for stem in stems if len(stem) > 3)), None):
         return senses
-    # "Cheesy" is as near to "cheery" as "ambiant" is to "ambient", but a slip keeps consonants.
+    # "Cheesy" is as near to "cheery" as "ambiant" is to "ambient", but a slip adds no consonant.
     near = nearest_word(word) or ""
-    same = near[:1] == word[0] and set(near) - set("aeiouy") == set(word) - set("aeiouy")
+    same = near[:1] == word[0] and set(word) - set("aeiouy") <= set(near)
     return senses_of(near) if same and abs(len(near) - len(word)) <= 1 else {}
 
 
 def _with_negations(terms: list[Term]) -> list[Term]:
-    """A negation holds for the next term, and for a list: "no drums, bass or heavy guitar"."""
+    """A negation holds for the next term, and for a list: "no drums, bass or loud guitar"."""
     terms, at = list(terms), 0
     while at < len(terms):
         term, following = terms[at], [joined(each.words) for each in terms[at + 1 : at + 2]]

@@ -14,7 +14,7 @@ from vbgm.models.model import Model
 from vbgm.music.harmony import Key
 from vbgm.spotting.approaches import nth_approach
 from vbgm.spotting.energy import EnergyScale
-from vbgm.spotting.subject_shares import game_genre, kind_shares
+from vbgm.spotting.subject_shares import game_genre, is_dancing, kind_shares
 from vbgm.spotting.suitability import (
     MIN_SHARED_TEMPOS,
     Wishes,
@@ -27,6 +27,8 @@ from vbgm.support.errors import InputError
 
 # Moods with at least these dynamics drive: happy, tense, epic and energetic.
 DRIVING = 0.6
+# A pulse that is this far above a mood's fastest tempo, as a ratio, is taken as eighth notes.
+HALF_TIME_ABOVE = 1.2
 # One part alone on the chords has to answer the tune as well, and with no drums to give the motion
 # too. So such a line-up is drawn this much less often than songs have it.
 _THIN_BAND_APPEAL, _THIN_DRUMLESS_APPEAL = 0.3, 0.01
@@ -101,7 +103,9 @@ def choose_character(
     brief, part_names = energy.brief, model.vocabulary.part_names
     prompt, key, chip = brief.prompt or NO_PROMPT, asked_key(brief), is_chip(part_names)
     shares = kind_shares(energy, span_seconds)
-    tempos = asked_tempos(brief) or kept.tempo_range_bpm or ((pulse_bpm,) * 2 if pulse_bpm else ())
+    tempos = asked_tempos(brief) or kept.tempo_range_bpm
+    if pulse_bpm and not tempos and is_dancing(energy, *span_seconds):
+        tempos = (pulse_bpm,) * 2
     minor, mood = asked_mode(brief), brief.mood or kept.mood
     if not brief.mood and mood and minor not in (None, MOODS[mood].minor):
         mood = None
@@ -112,6 +116,10 @@ def choose_character(
     suits = suitability(shares, energy.overall(*span_seconds), wishes)
     genre, mood, pace = nth_approach(suits, brief.approach or 1)
     style, minor = style_of(genre, chip=chip), MOODS[mood].minor if minor is None else minor
+    if pulse_bpm and not tempos:
+        # A camera that is carried at a walk gives a pulse too, which quiet music takes at half.
+        halved = pulse_bpm > MOODS[mood].tempo_range_bpm[1] * HALF_TIME_ABOVE
+        tempos = (pulse_bpm / (1 + halved),) * 2
 
     drawn = Key((9 * minor + int(rng.choice(_SEMITONES_FROM_HOME))) % 12, minor)
     wanted = brief.instruments or kept.instruments or _lineup(genre, model, brief, rng)

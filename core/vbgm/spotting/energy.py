@@ -19,8 +19,8 @@ MONTAGE_SHOT_SECONDS, MONTAGE_ENERGY = 2.0, 0.12
 INTENSITY_REACH, MOOD_PULL = 0.7, 0.55
 # Talk holds the attention, so music under nothing but talk is this much less busy.
 SPEECH_CALM = 0.3
-# Energy within this of a mood's dynamics is followed in full, and beyond it by this share.
-MOOD_REACH, BEYOND_MOOD = 0.27, 0.35
+# A scene's energy may be this far from its mood's dynamics. Of any more, this share is taken back.
+MOOD_REACH, BEYOND_MOOD_PULL = 0.35, 0.6
 # A temp track whose length is within this share of the picture's is taken to be cut to it.
 TEMP_LENGTH_SHARE = 0.1
 # How far such a track draws the energy to its own.
@@ -34,14 +34,13 @@ def directed(energy: float, mood: str | None, intensity: float) -> float:
     return min(max(energy + 2 * INTENSITY_REACH * (intensity - 0.5), 0.0), 1.0)
 
 
-def within_mood(energy: float, mood: str) -> float:
-    """The picture's energy, kept near the mood that its subject called for.
+def lift_toward(mood: str, energy: float) -> float:
+    """What to add to all of a scene's energy, to keep it near the mood that its subject called for.
 
     A hand-held shot of a sleeping child moves a lot, and a tennis match from the stand hardly does.
     """
-    away = energy - MOODS[mood].dynamics
-    near = min(max(away, -MOOD_REACH), MOOD_REACH)
-    return MOODS[mood].dynamics + near + BEYOND_MOOD * (away - near)
+    away = MOODS[mood].dynamics - energy
+    return BEYOND_MOOD_PULL * (away - min(max(away, -MOOD_REACH), MOOD_REACH))
 
 
 def follows_temp_track(analysis: Analysis, brief: Brief) -> bool:

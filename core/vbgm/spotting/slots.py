@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from vbgm.models.model import Model
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import home_tonic
 from vbgm.music.metre import TICKS_PER_BAR
-from vbgm.spotting.energy import SPEECH_CALM, EnergyScale, directed, within_mood
+from vbgm.spotting.energy import SPEECH_CALM, EnergyScale, directed, lift_toward
 from vbgm.spotting.form import Section
 from vbgm.spotting.moments import is_talked_over, speech_share
 from vbgm.spotting.placements import Placement
@@ -180,6 +181,15 @@ class _Levels:
     bar_grid: BarGrid
     energy: EnergyScale
 
+    @cached_property
+    def _lifts(self) -> dict[ScenePlan, float]:
+        return {
+            scene: lift_toward(
+                scene.mood, self.energy.overall(scene.start_seconds, scene.end_seconds)
+            )
+            for scene in {stretch.scene for stretch in self.bar_grid.stretches}
+        }
+
     def of(self, bar: int, phrase: range, *, contrast: bool) -> tuple[float, float]:
         """A bar's energy and dynamics. A phrase holds one of each, so that its groove holds."""
         scene = self.bar_grid.stretches[self.bar_grid.stretch_of[bar]].scene
@@ -201,8 +211,7 @@ class _Levels:
         mood = scene.mood if "mood" in scene.asked else None
         speech = self.energy.brief.minded_speech(self.energy.analysis)
         lift -= SPEECH_CALM * speech_share(speech, start, end)
-        seen = self.energy.between(start, end)
-        seen = seen if mood else within_mood(seen, scene.mood)
-        level = directed(seen + lift, mood, scene.intensity)
+        lift += 0 if mood else self._lifts[scene]
+        level = directed(self.energy.between(start, end) + lift, mood, scene.intensity)
         own = directed(MOODS[scene.mood].dynamics, None, (scene.intensity + 0.5) / 2)
         return level, level + MOOD_DYNAMICS_SHARE * (own - level)

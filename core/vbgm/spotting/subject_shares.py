@@ -25,7 +25,7 @@ PICTURE_BESIDE_WORDS = 0.1
 MINOR_USE_WEIGHT = 1.6
 # What cutting, a pulse and talk count for beside a subject that is certain, and their lack.
 SIGN_WEIGHT, NO_SIGN_WEIGHT = 0.2, 0.03
-_NO_SIGNS = ("unseen-quiet", "unseen-dim")
+NO_PICTURE, _NO_SIGNS = "no-picture", ("unseen-quiet", "unseen-dim")
 # Brightness, helped by colour and warmth, from which a picture is wholly dark, and not dark at all.
 DARK_LOOKS = (0.3, 0.43)
 # Cuts a second at which a picture begins to be an edit, and at which it wholly is one.
@@ -75,13 +75,18 @@ def game_genre(shares: Shares, known: Collection[str]) -> str | None:
     return best if best and games[best] >= MIN_GAME_SHARE else None
 
 
+def is_dancing(energy: EnergyScale, start_seconds: float, end_seconds: float) -> bool:
+    """Whether something in the picture keeps a pulse, and not the camera."""
+    speed = energy.analysis.mean_motion(start_seconds, end_seconds)
+    return energy.periodic and speed <= MAX_DANCE_SPEED
+
+
 def _unseen_shares(energy: EnergyScale, start_seconds: float, end_seconds: float) -> Shares:
     """Motion has no say, since a shaky camera moves more than most things that it films."""
     analysis = energy.analysis
     if not analysis.motion:
-        return {"no-picture": 1}
-    speed = analysis.mean_motion(start_seconds, end_seconds)
-    dancing = float(energy.periodic and speed <= MAX_DANCE_SPEED)
+        return {NO_PICTURE: 1}
+    dancing = float(is_dancing(energy, start_seconds, end_seconds))
     cuts = sum(start_seconds < cut.seconds < end_seconds for cut in analysis.cuts)
     # One cut in a short clip makes no montage.
     edited = float(np.interp((cuts - 1) / (end_seconds - start_seconds), EDIT_CUTS_HZ, (0, 1)))

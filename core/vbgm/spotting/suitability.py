@@ -11,7 +11,7 @@ from vbgm.cue.moods import MOODS
 from vbgm.cue.prompt import NO_PROMPT, Prompt
 from vbgm.cue.sheet import ScenePlan
 from vbgm.spotting.energy import directed
-from vbgm.spotting.subject_shares import Shares, use_shares
+from vbgm.spotting.subject_shares import NO_PICTURE, Shares, use_shares
 from vbgm.styles.style import Style, genres, style_of
 from vbgm.styles.subjects import kinds
 from vbgm.support.arrays import Floats
@@ -21,6 +21,10 @@ _GENRE_RANKS, _MOOD_RANKS = (0.95, 0.82, 0.68, 0.55, 0.45), (0.95, 0.74, 0.5, 0.
 _OTHER_GENRE, _OTHER_MOOD = 0.1, 0.02
 # A genre is at home in a mood that the subjects pair it with this often, against its commonest.
 _AT_HOME_SHARE, _NEVER_PAIRED = 0.4, 0.03
+# The least for the commonest mood of a genre that is asked for.
+_BROUGHT_MOOD = 0.2
+# The least for one of a genre's own moods when the genre is asked for, and what is left of others.
+_ITSELF, _NOT_ITSELF = 0.4, 0.3
 # A mood goes with a range of tempos if they share this much, as a ratio.
 MIN_SHARED_TEMPOS = 1.15
 # What is left of a genre whose tempos share less with the mood's, or nothing.
@@ -31,11 +35,11 @@ _TEMPO_SPREAD, _FAR_TEMPO = 0.13, 0.08
 # when the user has set the intensity to either end.
 _ENERGY_SPREADS = (1.2, 0.2)
 # What a word that brings a genre to mind adds to it, and the share of that beside a use.
-_LEANING, _LEANING_BESIDE_USES = 1.3, 0.4
+_LEANING, _LEANING_BESIDE_USES = 1.3, 0.55
 # What is left of a genre that has not the wanted sound, or usually has an unwanted one.
 _OTHER_SOUND, _UNWANTED_SOUND = 0.3, 0.15
 # What a genre loses by e for each unit by which its parts differ from the user's.
-_OTHER_PARTS = 1.5
+_OTHER_PARTS = 3
 # The power to which the share of the video's moods that a genre can play counts.
 _RANGE_WEIGHT = 0.3
 # A scene keeps the cue's mood unless another suits it this much better.
@@ -83,10 +87,16 @@ def suitability(shares: Shares, energy: float, wishes: Wishes) -> Suitability:
     if leanings := [_ranked(each, names, _GENRE_RANKS) for each in brought if each]:
         leaning = np.mean(leanings, axis=0)
         listed += _LEANING * (_LEANING_BESIDE_USES if prompt.uses else 1) * leaning
-    paired = np.array([_pairings(style) for style in styles])
-    by_genre = np.maximum(listed[:, :, None], _OTHER_GENRE * np.sqrt(paired))
+    usual = np.array([_pairings(style)[0] for style in styles]).clip(_NEVER_PAIRED)
+    by_genre = np.maximum(listed[:, :, None], _OTHER_GENRE * usual)
     by_mood = np.array([mood_weights({kind: 1}) for kind in shares]).clip(_OTHER_MOOD)
     together = np.array([_together(style, wishes) for style in styles])
+    if brief.genre and not wishes.chip:
+        by_mood = _by_asked_genre(by_mood, styles[0], list(shares))
+    if brief.genre and (own := np.isin(list(MOODS), styles[0].moods)).any():
+        # Whoever asks for a genre wants it to be itself, unless they say what it is for.
+        others = by_mood * together * (1 if prompt.uses else _NOT_ITSELF)
+        by_mood, together = np.where(own, by_mood.clip(_ITSELF), others), np.ones_like(together)
     wished = np.array([_genre_weight(style, wishes) for style in styles])
     if not wishes.mood:
         # One genre has to play all the scenes, whatever their moods.
@@ -108,12 +118,16 @@ def scene_mood(shares: Shares, energy: float, wishes: Wishes, usual: str) -> str
 
 
 def mood_for_words(prompt: Prompt, plan: ScenePlan) -> str | None:
-    """The mood that a scene's uses, mode and negations call for, if they have a say in it."""
+    """The mood that a scene's uses, pace, mode and negations call for, if they have a say in it."""
     other_mode = prompt.minor not in (None, MOODS[plan.mood].minor)
-    if not (prompt.uses or other_mode or plan.mood in prompt.avoided):
+    if not (prompt.uses or prompt.tempo_range_bpm or other_mode or plan.mood in prompt.avoided):
         return None
     fits = mood_weights(use_shares(prompt.uses)).clip(_OTHER_MOOD)
-    wishes = Wishes(Brief(prompt=prompt), plan.genre, None, prompt.minor, (), chip=False)
+    # With no use to say otherwise, it stays as near to the mood around it as it can.
+    minor = plan.key.minor if prompt.minor is None and not prompt.uses else prompt.minor
+    minor = None if plan.mood in prompt.avoided and prompt.minor is None else minor
+    brief = Brief(prompt=prompt)
+    wishes = Wishes(brief, plan.genre, None, minor, prompt.tempo_range_bpm, chip=False)
     return list(MOODS)[int(np.argmax(fits * _mood_fit(MOODS[plan.mood].dynamics, wishes)))]
 
 
@@ -143,32 +157,42 @@ def _ranked(chosen: Sequence[str], names: Sequence[str], ranks: Sequence[float])
 
 @cache
 def _pairing_table() -> dict[str, Floats]:
-    """How often the subjects pair a genre with each mood, against the commonest of either."""
+    """How often the subjects pair a genre with each mood.
+
+    The two rows are against the mood's commonest genre, and against the genre's commonest mood.
+    """
     names = genres()
     counts = sum(
         np.outer(_ranked(kind.genres, names, _GENRE_RANKS), mood_weights({name: 1}))
         for name, kind in kinds().items()
     )
     assert isinstance(counts, np.ndarray)
-    commonest = np.minimum(counts.max(axis=0), counts.max(axis=1, keepdims=True))
-    return {name: counts[at] / commonest[at] for at, name in enumerate(names) if counts[at].any()}
+    return {
+        name: np.array([row / counts.max(axis=0), row / row.max()])
+        for name, row in zip(names, counts, strict=True)
+        if row.any()
+    }
 
 
 def _pairings(style: Style) -> Floats:
     """The NES's chip, and a genre that no subject lists, go with any mood."""
-    return _pairing_table().get(style.name, np.ones(len(MOODS)))
+    return _pairing_table().get(style.name, np.ones((2, len(MOODS))))
+
+
+def _by_asked_genre(by_mood: Floats, style: Style, names: Sequence[str]) -> Floats:
+    """A genre brings its commonest moods, and with no picture it alone decides."""
+    commonest = _pairings(style)[1].clip(_OTHER_MOOD)
+    pictured = np.array([[name != NO_PICTURE] for name in names])
+    return np.where(pictured, np.maximum(by_mood, _BROUGHT_MOOD * commonest), commonest)
 
 
 def _together(style: Style, wishes: Wishes) -> Floats:
     """How well a genre goes with each mood."""
-    fits = (_pairings(style) / _AT_HOME_SHARE).clip(_NEVER_PAIRED, 1)
-    for at, (name, mood) in enumerate(MOODS.items()):
+    fits = (_pairings(style).max(axis=0) / _AT_HOME_SHARE).clip(_NEVER_PAIRED, 1)
+    for at, mood in enumerate(MOODS.values()):
         slowest, fastest = shared_tempos(style.tempo_bpm, mood.tempo_range_bpm)
         if fastest / slowest < MIN_SHARED_TEMPOS and not wishes.tempos_bpm:
             fits[at] *= _FEW_TEMPOS if fastest > slowest else _NO_TEMPOS
-        if style.moods and wishes.brief.genre == style.name:
-            # Whoever asks for a genre wants it to be itself.
-            fits[at] = max(fits[at], 0.5) if name in style.moods else 0.005 * fits[at]
     return fits
 
 
