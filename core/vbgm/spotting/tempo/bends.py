@@ -62,8 +62,8 @@ class Bends:
 # 202 and 218 cells are the last within 4% of the base tempo. The largest step costs so much that
 # it is taken only to win a cut.
 STEADY = Bends(2, range(202, 219), 1.03, change_cost=0.05, step_cost=0.4, off_base_cost=0.02)
-# 196 and 228 are the last within 8%. The step leaves room under 8% for making a run's end exact.
-RUBATO = Bends(1, range(196, 229, 2), 1.076, change_cost=0.015, step_cost=0.3, off_base_cost=0.12)
+# These cells are about 10% either way. The step leaves room under 8% for making a run's end exact.
+RUBATO = Bends(1, range(190, 235, 2), 1.078, change_cost=0.015, step_cost=0.2, off_base_cost=0.12)
 
 
 def breathes(scene: ScenePlan) -> bool:

@@ -16,8 +16,8 @@ CUT_REWARD, MAJOR_REWARD = 1.3, 0.55
 # Two later cuts of a flurry earn less than its first, which is the one that the eye takes in.
 FLURRY_REWARD = 0.4
 # Where cuts are best marked by a change of chord: the share of its reward that one earns on top,
-# on a downbeat and in the middle of a bar. Two cuts that are met still outweigh one so marked.
-DOWNBEAT_SHARE, SECOND_CHORD_SHARE = 0.4, 0.3
+# on a downbeat and in the middle of a bar. It is too little to be worth missing another cut for.
+DOWNBEAT_SHARE, SECOND_CHORD_SHARE = 0.25, 0.2
 # At a cut of this weight the whole picture turns, and a downbeat is worth still more.
 TURNING_WEIGHT = 0.93
 # Fainter visual beats differ from one encoding of a picture to the next, so they get no say.
