@@ -20,7 +20,8 @@ _NYLON = Struck("nylon-guitar", (900, 9000), (0.6, 0.9), tilt=0.6, knock_db=-6, 
 _STEEL = Struck("steel-guitar", (1300, 14_000), (0.5, 0.4), tilt=0.6, knock_db=-6, width=0.5)
 # A pickup hears the same strings through its coil's low-pass, and hardly hears the body.
 _CLEAN = replace(_STEEL, corners_hz=(1100, 4500), corner_order=1.8, knock_db=-16, width=0.3)
-_MUTED = Struck("muted-guitar", (1200, 9000), (5, 3), knock_db=-4, width=0.3)
+# A palm on the bridge damps them, and the treble most.
+_MUTED = replace(_CLEAN, corners_hz=(800, 7000), least_decay=(6, 7), tilt=1.3, knock_db=-9)
 _UKULELE = Struck("ukulele", (1200, 12_000), (2.5, 1.2), tilt=0.6, knock_db=-5, width=0.4)
 _CLAVINET = Struck("clavinet", (900, 9000), (1.5, 0.8), knock_db=-10, width=0.25)
 _SLAP = Struck("slap-bass", (250, 6000), (1.2, 3), knock_db=-7)
@@ -66,7 +67,7 @@ INSTRUMENTS = {
     "glass-pad": Instrument(synths.glass_pad, (36, 96), (0.35, 0.08), 1.3, takes=1),
     "dark-pad": Instrument(synths.dark_pad, (28, 84), (0.55, 0.16), 1.2, takes=1),
     "choir": Instrument(choir, (43, 86), (0.3, 0.07), 0.7, takes=1),
-    "glockenspiel": Instrument(_GLOCKENSPIEL, (64, 108), _MALLET, 1.0),
+    "glockenspiel": Instrument(_GLOCKENSPIEL, (60, 100), _MALLET, 1.0),
     "vibraphone": Instrument(_VIBRAPHONE, (48, 96), _MALLET, 0.6),
     "marimba": Instrument(_MARIMBA, (40, 96), _MALLET, 0.9),
     "music-box": Instrument(_MUSIC_BOX, (56, 100), _MALLET, 1.4),

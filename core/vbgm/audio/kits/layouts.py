@@ -197,7 +197,7 @@ _KITS: dict[str, tuple[Callable[[], Drums], float, dict[int, float]]] = {
     "orchestral-kit": (_orchestral, -17.5, {38: -2, 40: -2} | dict.fromkeys(HATS + RIDES, -3)),
     "trailer-kit": (_trailer, -17.5, {38: -2, 40: -2} | dict.fromkeys(HATS + RIDES, -3)),
     "808-kit": (_eight_o_eight, -17.5, {38: -1} | dict.fromkeys(HATS, 2)),
-    "gated-kit": (_gated, -18, {}),
+    "gated-kit": (_gated, -17, {}),
 }
 
 

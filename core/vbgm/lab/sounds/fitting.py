@@ -28,7 +28,6 @@ SOURCES = {
     "piano": FontPreset(0, range(24, 106, 3)),
     "nylon-guitar": FontPreset(24, range(40, 86, 3)),
     "steel-guitar": FontPreset(25, range(40, 86, 3)),
-    "muted-guitar": FontPreset(28, range(40, 86, 3)),
     "ukulele": FontPreset(24, range(55, 86, 3), bank=8),
     "clavinet": FontPreset(7, range(36, 86, 3)),
     "slap-bass": FontPreset(36, range(28, 62, 3)),
