@@ -3,7 +3,7 @@
     python -m benchmarks.blind_reading OUT.txt KEY.tsv LABEL=FILE.mid:FIRST_BAR ...
 
 Each is twelve bars in C major or A minor: the tune, the bass, the two other parts that sound most,
-and the drums. Bars count from 0.
+and the drums. Doublings are left out. Bars count from 0.
 """
 
 import random
@@ -18,7 +18,7 @@ import numpy as np
 from vbgm.cue.parts import role_of
 from vbgm.music.harmony import MAJOR_SCALE, Key, spell
 from vbgm.music.midi import MidiPiece, MidiTrack
-from vbgm.music.notes import BASS_PROGRAMS
+from vbgm.music.notes import BASS_PROGRAMS, DOUBLING
 from vbgm.music.tempo import PULSES_PER_TICK
 
 BARS = 12
@@ -41,7 +41,7 @@ def excerpt(path: Path, first_bar: int) -> Iterator[str]:
     piece = MidiPiece.read(path)
     lines = piece.bar_lines()[first_bar : first_bar + BARS + 1].tolist()
     by_role: dict[str, list[Notes]] = defaultdict(list)
-    for track in piece.tracks:
+    for track in (each for each in piece.tracks if DOUBLING not in each.name):
         onsets, ends = (
             np.rint(at / PULSES_PER_TICK) for at in (track.onset_pulses, track.end_pulses)
         )

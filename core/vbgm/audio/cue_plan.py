@@ -1,8 +1,9 @@
-"""A cue as a mix plan. Nothing else in the audio engine knows of cues."""
+"""A cue as a mix plan. Only this and `production`, which it calls, know of cues."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import inf
 
 from vbgm.audio.mix.faders import ridden
@@ -16,11 +17,14 @@ from vbgm.audio.plan import (
     PlayedNote,
     pedalled,
 )
+from vbgm.audio.production import echo_of, effect_channels, side_chained
+from vbgm.cue.doublings import doubled_lines
 from vbgm.cue.fit import broken_at
+from vbgm.cue.parts import KICK
 from vbgm.cue.score import Cue, Track
-from vbgm.music.notes import EXPRESSION, SUSTAIN
+from vbgm.music.notes import BRIGHTNESS, EXPRESSION, SUSTAIN, Note
 from vbgm.styles.sounds import SOUNDS
-from vbgm.styles.style import style_of
+from vbgm.styles.style import ChannelStrip, Mix, style_of
 
 # A stop's last hit is damped over this long, as hands on strings and cymbals would do it.
 STOP_SECONDS = 0.7
@@ -35,10 +39,11 @@ def plan_of(cue: Cue) -> MixPlan:
     brief, sheet = cue.brief, cue.sheet
     channels = tuple(channel for track in cue.score.tracks for channel in _channels(cue, track))
     onsets = sorted(note.onset_seconds for channel in channels for note in channel.notes)
+    passages = tuple(_passages(cue, onsets))
     return MixPlan(
-        ridden(channels, sheet.tempo_map.played_seconds),
+        _produced(cue, ridden(channels, sheet.tempo_map.played_seconds), passages),
         style_of(sheet.genre, chip=cue.score.for_chip).mix,
-        tuple(_passages(cue, onsets)),
+        passages,
         cue.rhythm.duration_seconds,
         brief.start_seconds,
         sheet.end_seconds,
@@ -56,30 +61,59 @@ def plan_of(cue: Cue) -> MixPlan:
 
 def _channels(cue: Cue, track: Track) -> Iterator[Channel]:
     """One for each sound and genre in which a track plays. An empty track has one, for its stem."""
-    sheet, seconds_at = cue.sheet, cue.sheet.tempo_map.seconds_at
-
-    def curve(number: int) -> Curve:
-        return tuple((seconds_at(c.pulses), c.value) for c in track.controls if c.number == number)
-
-    written = [
-        PlayedNote(onset, seconds_at(note.end_pulses) - onset, note.pitch, note.velocity)
-        for note in track.notes
-        for onset in [seconds_at(note.onset_pulses)]
-    ]
+    sheet = cue.sheet
     sounds = [track.sound, *(change.sound for change in track.sound_changes)]
-    sound_starts = [seconds_at(change.pulses) for change in track.sound_changes]
+    sound_starts = [sheet.tempo_map.seconds_at(change.pulses) for change in track.sound_changes]
     scene_starts = [scene.start_seconds for scene in sheet.scenes[1:]]
     groups = defaultdict(list)
-    for note in pedalled(written, curve(SUSTAIN), sheet.end_seconds):
+    for note in _played(cue, track.notes, _curve(cue, track, SUSTAIN)):
         meant = note.onset_seconds + EARLY_SECONDS
         genre = sheet.scenes[bisect_right(scene_starts, meant)].genre
         groups[sounds[bisect_right(sound_starts, meant)], genre].append(note)
-    expression = curve(EXPRESSION)
     for (sound, genre), notes in (groups or {(track.sound, sheet.genre): []}).items():
         style = style_of(genre, chip=cue.score.for_chip)
-        program = track.program if sound == track.sound else SOUNDS[sound].program
-        strip = style.strip_of(track.name)
-        yield Channel(track.name, sound, program, strip, style.mix, tuple(notes), expression)
+        channel = _channel(cue, track, sound, style.strip_of(track.name), style.mix, tuple(notes))
+        yield replace(channel, program=track.program) if sound == track.sound else channel
+
+
+def _channel(
+    cue: Cue, track: Track, sound: str, strip: ChannelStrip, mix: Mix, notes: tuple[PlayedNote, ...]
+) -> Channel:
+    expression, brightness = (_curve(cue, track, number) for number in (EXPRESSION, BRIGHTNESS))
+    program = SOUNDS[sound].program
+    return Channel(track.name, sound, program, strip, mix, notes, expression, brightness=brightness)
+
+
+def _curve(cue: Cue, track: Track, number: int) -> Curve:
+    seconds_at = cue.sheet.tempo_map.seconds_at
+    return tuple((seconds_at(c.pulses), c.value) for c in track.controls if c.number == number)
+
+
+def _played(cue: Cue, notes: Sequence[Note], pedal: Curve = ()) -> tuple[PlayedNote, ...]:
+    seconds_at = cue.sheet.tempo_map.seconds_at
+    written = [
+        PlayedNote(onset, seconds_at(note.end_pulses) - onset, note.pitch, note.velocity)
+        for note in notes
+        for onset in [seconds_at(note.onset_pulses)]
+    ]
+    return pedalled(written, pedal, cue.sheet.end_seconds)
+
+
+def _produced(
+    cue: Cue, band: Sequence[Channel], passages: Sequence[Passage]
+) -> tuple[Channel, ...]:
+    """The band's channels, and after them what its styles add to each stem."""
+    tempo_map, tracks = cue.sheet.tempo_map, [track for track in cue.score.tracks if track.lifts]
+    channels, kicks = list(band), []
+    for track in tracks:
+        own = (each for each in band if each.stem == track.name and each.strip.echo_db is not None)
+        channels += (echo_of(channel, tempo_map, passages) for channel in own)
+        for sound, strip, mix, notes in doubled_lines(track, cue.sheet):
+            channels.append(_channel(cue, track, sound, strip, mix, _played(cue, notes)))
+        if track.percussive:
+            channels += effect_channels(cue, track)
+            kicks = [tempo_map.seconds_at(n.onset_pulses) for n in track.notes if n.pitch == KICK]
+    return tuple(side_chained(channel, kicks) for channel in channels)
 
 
 def _passages(cue: Cue, onsets: Sequence[float]) -> list[Passage]:

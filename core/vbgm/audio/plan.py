@@ -45,11 +45,19 @@ class Channel:
     expression: Curve = ()
     fader_db: tuple[tuple[float, float], ...] = ()
     """The corners, in seconds and dB, of a gain on top of the strip's."""
+    side_chain_db: tuple[tuple[float, float], ...] = ()
+    """Those of another, by which it makes way for the kick."""
+    brightness: Curve = ()
+
+    @property
+    def is_effect(self) -> bool:
+        """Its sound is a swell or an impact, which no part can be given and no SoundFont has."""
+        return self.sound not in SOUNDS
 
     @property
     def percussive(self) -> bool:
         """Its pitches are drums."""
-        return SOUNDS[self.sound].playing == "kit"
+        return not self.is_effect and SOUNDS[self.sound].playing == "kit"
 
 
 @dataclass(frozen=True)
@@ -100,7 +108,7 @@ class MixPlan:
     @property
     def for_chip(self) -> bool:
         """Its stems are the NES's voices."""
-        return {SOUNDS[channel.sound].playing for channel in self.channels} == {"chip"}
+        return {SOUNDS[c.sound].playing for c in self.channels if not c.is_effect} == {"chip"}
 
     @property
     def file_samples(self) -> int:

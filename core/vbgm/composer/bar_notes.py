@@ -10,7 +10,7 @@ from vbgm.composer.accents import PLAIN_VELOCITY
 from vbgm.models.tokens.vocabulary import DURATION_TICKS, GridNote, Part, duration_class
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import MAJOR_SCALE
-from vbgm.music.metre import METRES
+from vbgm.music.metre import METRES, TICKS_PER_BEAT
 
 # Each pitch's place in the home scale. A note outside it lies between two.
 DEGREES = np.interp(range(128), [p for p in range(128) if p % 12 in MAJOR_SCALE], range(75))
@@ -50,6 +50,11 @@ def to_grid(notes: Iterable[BarNote], part: Part, index: int) -> list[GridNote]:
 def ended_at(notes: Iterable[BarNote], tick: int) -> list[BarNote]:
     """The notes that start before a tick, with none held past it."""
     return [n._replace(ticks=min(n.ticks, tick - n.tick)) for n in notes if n.tick < tick]
+
+
+def staccato(notes: Iterable[BarNote]) -> list[BarNote]:
+    """The notes at half their lengths, and none longer than a beat."""
+    return [note._replace(ticks=min((note.ticks + 1) // 2, TICKS_PER_BEAT)) for note in notes]
 
 
 def tied_over(line: Sequence[BarNote], ticks: Collection[int]) -> list[BarNote]:

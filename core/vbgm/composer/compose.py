@@ -7,6 +7,7 @@ import numpy as np
 
 from vbgm.composer.bar_by_bar.bars import write_bars
 from vbgm.composer.development import develop
+from vbgm.composer.figures.percussion import with_rolls
 from vbgm.composer.note_ends import merge_notes
 from vbgm.composer.performance import Performer
 from vbgm.composer.themes.originality import longest_shared_run
@@ -110,6 +111,8 @@ def compose(
             if (name := cast.get(role, role)) not in bar.played:
                 given = tune.get(index) if role == lead else None
                 played = performer.play(index, role, name, given)
+                if role == "drums" and sheet.scene_of(index).style.writing.rolls:
+                    played = with_rolls(played, index, sheet.tempo_map)
                 fresh[name] += clear_of_no_chords(played, role, index, sheet)
 
     sounds = choose_sounds(sheet, brief, kept.sounds, sound_rng)

@@ -13,11 +13,12 @@ from statistics import median
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from vbgm.composer.bar_notes import BarNote, BarParts, from_grid, to_grid
+from vbgm.composer.bar_notes import BarNote, BarParts, from_grid, staccato, to_grid
 from vbgm.composer.figures.band import Band
 from vbgm.composer.figures.band_bar import BandBar
 from vbgm.composer.figures.ensemble import PUSH_TICKS, push
 from vbgm.composer.figures.sampler import FigureSampler
+from vbgm.composer.lifts import bar_lifts
 from vbgm.composer.phrases import CLOSE, Phrase, find_phrases
 from vbgm.composer.picture_fit import at_density, with_accents_struck
 from vbgm.composer.settings import Setting
@@ -40,6 +41,8 @@ PICKUP_SHARE = 0.5
 PUSHING_SYNCOPATION = 0.11
 # How often a theme's last note is anticipated, in such a style; and else, how often it is delayed.
 EARLY_CLOSE_SHARE, LATE_CLOSE_SHARE = 0.45, 0.6
+# Lists of up to six rhythms divide this, so each of theirs is as likely.
+RHYTHM_TURNS = 60
 
 
 def develop(
@@ -86,6 +89,8 @@ class _Developer:
         by_scene = groupby((sheet.bars[bar] for bar in self._phrase_of), lambda plan: plan.scene)
         self._usual_densities = {n: median(map(_in_a_full_bar, plans)) for n, plans in by_scene}
         self._band = Band(vocabulary, FigureSampler(model, sampling, rng), rng)
+        self._lifts = bar_lifts(sheet.bars)
+        self._first_rhythm = int(rng.spawn(1)[0].integers(RHYTHM_TURNS))
         self._may_push = not (brief.chords or is_chip(vocabulary.part_names))
         known = {
             at: from_grid(bar[lead.name], lead) for at, bar in enumerate(kept) if lead.name in bar
@@ -184,6 +189,8 @@ class _Developer:
             phrase,
             phrase.place(at) if phrase else CLOSE,
             self._density(at, phrase),
+            self._lifts[at],
+            self._first_rhythm,
             following.harmony[0].moved(shift) if following else None,
             self._turns(at),
             known,
@@ -196,14 +203,18 @@ class _Developer:
         bar |= self._band.play(told, slack)
         voicings = self._band.harmony.voicings
         bar = with_accents_struck(bar, plan, self._parts, voicings)
-        return bar if plan.final else at_density(bar, fixed, plan, slack, self._parts, voicings)
+        if plan.final:
+            return bar
+        bar = at_density(bar, fixed, plan, slack, self._parts, voicings)
+        return bar | {name: staccato(bar[name]) for name in setting.writing.staccato if name in bar}
 
     def _pushing(self, at: int, written: Sequence[BarParts]) -> list[str]:
         """The parts that come early into the bar after this one."""
         plan, following, setting = self._plans[at], self._plans[at + 1], self._settings[at]
         phrase, tune = self._phrase_of.get(at), written[at].get(self._lead.name, self._heard(at))
         given = any(each.tune_bars or each.users_chords for each in (plan, following))
-        if given or not (self._may_push and phrase and at + 1 in phrase.bars and plan.has("drums")):
+        pushes = self._may_push and plan.has("drums") and not setting.writing.steady
+        if given or not (pushes and phrase and at + 1 in phrase.bars):
             return []
         names = [n for n in written[at] if n != self._lead.name and n in following.parts]
         kept = self._known(at + 1)

@@ -30,7 +30,8 @@ class Form:
 
     ``home`` is the tonic, ``away`` a chord to start from that is not, and ``any`` is free. ``half``
     ends a phrase unfinished. ``pre`` prepares a dominant, ``dom`` is one, and ``cadence`` is the
-    style's own two chords. A number is the place of a bar whose chords come again.
+    style's own two chords. ``dorian`` is a minor seventh chord, and ``lifted`` the dominant seventh
+    a fourth above it. A number is the place of a bar whose chords come again.
     """
     tune: Sources
     borrowed: Sources = field(default_factory=dict)
@@ -47,6 +48,8 @@ _TURNING_PERIOD = "home | any | any | half | 0 | any | cadence | home"
 _SENTENCE = "home | any | any | any | away | any | cadence | home"
 _VAMP = "home | any | any | any | 0 | 1 | dom | home"
 _APPROACH = "away | any | home | any | 0 | 1 | cadence | home"
+_LOOP = "home | any | 0 | any | 0 | 1 | dom | home"
+_GROOVE = "dorian | lifted | 0 | any | 0 | 1 | cadence | home"
 _RESTATED = {4: (0, COPY), 5: (1, RHYTHM)}
 
 FIRST_FORMS = {
@@ -65,6 +68,16 @@ FIRST_FORMS = {
     "vamp": (
         Form(_VAMP, {2: (0, REPEAT), 4: (0, COPY), 5: (1, SEQUENCE)}),
         Form(_VAMP, _RESTATED | {2: (0, SEQUENCE), 3: (1, RHYTHM), 6: (0, FRAGMENT)}),
+    ),
+    # Two chords that rock, under a hook that comes back as it was.
+    "loop": (
+        Form(_LOOP, {2: (0, COPY), 4: (0, COPY), 5: (1, SEQUENCE)}),
+        Form(_LOOP, _RESTATED | {2: (0, SEQUENCE), 6: (0, FRAGMENT)}),
+    ),
+    # The same, on the two chords of the Dorian mode.
+    "groove": (
+        Form(_GROOVE, {2: (0, COPY), 4: (0, COPY), 5: (1, SEQUENCE)}),
+        Form(_GROOVE, _RESTATED | {2: (0, SEQUENCE), 6: (0, FRAGMENT)}),
     ),
     # It starts away from the tonic, and finds its way there.
     "approach": (

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
+from vbgm.composer.rhythms import Rhythm
 from vbgm.cue.moods import MOODS, Mood
-from vbgm.cue.parts import is_chip
 from vbgm.cue.sheet import ScenePlan
 from vbgm.models.themes.facts import Ints, piece_facts
 from vbgm.models.themes.network import ThemeModel
 from vbgm.models.tokens.vocabulary import Conditions
 from vbgm.music.metre import METRES, TICKS_PER_BAR, TICKS_PER_BEAT
 from vbgm.music.tempo import TempoBar
-from vbgm.styles.style import Style, Writing, style_of
+from vbgm.styles.style import Writing
 
-# A tune has this many notes in a bar of 4/4 at least and at most, and this share of the bar's own.
-PACE_LIMITS, TUNE_DENSITY_SHARE = (3.2, 5.0), 0.7
+# A tune has this many notes in a bar of 4/4 at least, and at most this share of the bar's own.
+LEAST_PACE, TUNE_DENSITY_SHARE = 3.2, 0.7
 # A theme is asked for this much more syncopation than its style, as hooks have more than verses.
 HOOK_SYNCOPATION = 0.08
 # Under the first tempo a tune may move in sixteenths, and under the second in dotted eighths.
@@ -30,16 +30,19 @@ class Setting:
     @property
     def writing(self) -> Writing:
         """What its genre asks."""
-        return self._style.writing
+        return self.scene.style.writing
 
     @property
     def foundation(self) -> tuple[str, ...]:
         """The parts that its genre stands on."""
-        return self._style.foundation
+        return self.scene.style.foundation
 
-    @property
-    def _style(self) -> Style:
-        return style_of(self.scene.genre, chip=is_chip(self.scene.instruments))
+    def rhythm(self, role: str, turn: int) -> Rhythm | None:
+        """One of the style's rhythms for a part. They are all for simple metres."""
+        texts, metre = self.writing.rhythms.get(role), METRES[self.bar.grouping]
+        if not texts or metre.compound:
+            return None
+        return Rhythm.parse(texts[turn % len(texts)][: metre.ticks])
 
     @property
     def mood(self) -> Mood:
@@ -65,19 +68,19 @@ class Setting:
     def has_dotted_eighths(self) -> bool:
         """Whether its tune may: they need straight eighths in a simple metre, and time to sound."""
         straight = not METRES[self.bar.grouping].compound and self.conditions.swing_ticks != 2
-        return straight and self.bar.bpm < DOTTED_BPM
+        return straight and self.bar.bpm < DOTTED_BPM and self.writing.sixteenths > 0
 
     def pace(self, density: float) -> float:
         """How many notes the tune has in sixteen ticks, where the picture asks for this density."""
         usual = self.mood.notes_a_second * TICKS_PER_BAR / TICKS_PER_BEAT * 60 / self.bar.bpm
-        return min(max(usual, PACE_LIMITS[0]), PACE_LIMITS[1], TUNE_DENSITY_SHARE * density + 0.3)
+        return min(max(usual, LEAST_PACE), self.writing.pace, TUNE_DENSITY_SHARE * density + 0.3)
 
     def theme_facts(self, model: ThemeModel, pace: float) -> Ints:
         """What the theme model is told: the conditions, and the traits of the mood and style."""
         traits = {
             "pace": pace,
             "syncopation": self.writing.syncopation + HOOK_SYNCOPATION,
-            "sixteenths": 0.1 * self.has_dotted_eighths,
+            "sixteenths": self.writing.sixteenths * self.has_dotted_eighths,
             "leaps": self.mood.leaps,
             "repeats": 0.0,
             "falls": self.mood.falls,

@@ -1,4 +1,4 @@
-"""A part's notes as a track: its sounds, and the pedal and swells that those are played with."""
+"""A part's notes as a track: its sounds, and the controllers that those are played with."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,12 +6,13 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from vbgm.composer.lifts import lift_controls, sweep_controls
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import CHIP_ROLES
-from vbgm.cue.score import SoundChange, Track
+from vbgm.cue.score import SoundChange, Track, strip_controls
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.vocabulary import Part
-from vbgm.music.notes import EXPRESSION, PAN, REVERB, SUSTAIN, VOLUME, Control, Note
+from vbgm.music.notes import EXPRESSION, SUSTAIN, Control, Note
 from vbgm.music.tempo import PULSES_PER_TICK
 from vbgm.styles.sounds import SOUNDS
 from vbgm.styles.style import style_of
@@ -36,7 +37,7 @@ def choose_sounds(
     for genre, bars in groupby(range(len(sheet.bars)), key=lambda bar: sheet.scene_of(bar).genre):
         played = [bar for bar in bars if sheet.bars[bar].parts]
         for name in sheet.instruments if played else ():
-            sounds = style_of(genre, chip=name in CHIP_ROLES).parts[name].sounds
+            sounds = sheet.scene_of(played[0]).style.parts[name].sounds
             chosen.setdefault((name, genre), sounds[rng.integers(len(sounds))])
             sound = brief.sound_of(name) or chosen[name, genre]
             if not changes[name] or changes[name][-1].sound != sound:
@@ -63,22 +64,17 @@ def finished_track(
         return SOUNDS[sounds[bisect_right(later, pulses, key=lambda c: c.pulses)].sound].playing
 
     strip = style_of(sheet.genre, chip=part.name in CHIP_ROLES).parts[part.name]
-    # General MIDI's volume and expression are both the square root of a gain.
-    values = (
-        min(112 * 10 ** (strip.level_db / 60), 127),
-        64 + 63 * strip.pan,
-        127 * strip.room,
-        127,
-    )
-    numbers = (VOLUME, PAN, REVERB, EXPRESSION)
-    controls = [Control(0, n, round(value)) for n, value in zip(numbers, values, strict=True)]
+    controls = [*strip_controls(strip), Control(0, EXPRESSION, 127)]
     if not part.percussive:
         held = [note for note in notes if playing(note.onset_pulses) == "held"]
         controls += _expression(held, notes, sheet)
     if sheet.fade_bar is not None:
         controls = _faded(controls, sheet.fade_bar, sheet)
     if not part.monophonic:
-        controls += _pedal([n for n in notes if playing(n.onset_pulses) == "pedalled"], sheet)
+        pedalled = [note for note in notes if playing(note.onset_pulses) == "pedalled"]
+        controls += _pedal(pedalled, part.name, sheet)
+    if part.name not in CHIP_ROLES:
+        controls += [*lift_controls(sheet), *sweep_controls(sheet, part.name)]
     controls.sort(key=lambda control: control.pulses)
     program = earlier.program if earlier and same_sounds else first.program
     return Track(part.name, program, part.percussive, notes, first.name, tuple(controls), later)
@@ -96,13 +92,14 @@ def _faded(controls: Sequence[Control], bar: int, sheet: CueSheet) -> list[Contr
     return [*(c for c in controls if c.number != EXPRESSION or c.pulses < start), *falling]
 
 
-def _pedal(notes: Sequence[Note], sheet: CueSheet) -> Iterator[Control]:
+def _pedal(notes: Sequence[Note], part: str, sheet: CueSheet) -> Iterator[Control]:
     """Legato pedalling: it changes with each bar and chord, and lifts for a stop or a hit."""
     tempo_map, onsets = sheet.tempo_map, [note.onset_pulses for note in notes]
     stops = [round(tempo_map.pulses_at(rest.start_seconds)) for rest in sheet.rests]
     for bar, plan in enumerate(sheet.bars):
-        band = style_of(sheet.scene_of(bar).genre).strikes_cuts
-        if plan.final or plan.dynamics > (PEDAL_DYNAMICS if band else UNDERSCORE_PEDAL_DYNAMICS):
+        style = sheet.scene_of(bar).style
+        loudest = PEDAL_DYNAMICS if style.strikes_cuts else UNDERSCORE_PEDAL_DYNAMICS
+        if plan.final or plan.dynamics > loudest or part in style.writing.staccato:
             continue
         edges = [tempo_map.place_pulses(bar, tick) for tick in (*plan.chord_ticks, plan.ticks)]
         for start, end in pairwise(edges):

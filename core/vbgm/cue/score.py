@@ -1,13 +1,16 @@
 """The notes, and the cue that holds them with all that led to them."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import CHIP_ROLES, is_chip
 from vbgm.cue.sheet import CueSheet
-from vbgm.music.notes import Control, Note
+from vbgm.music.notes import LIFT, PAN, REVERB, VOLUME, Control, Note
 from vbgm.styles.sounds import sound_for
+from vbgm.styles.style import ChannelStrip
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Track:
     sound: str = ""
     """One of `vbgm.styles.sounds.SOUNDS`. Left out, it is the nearest to the program."""
     controls: tuple[Control, ...] = ()
-    """All that the MIDI file has: volume, pan and reverb, then the pedal and swells."""
+    """All that the MIDI file has: volume, pan and reverb, then the pedal, swells and lift."""
     sound_changes: tuple[SoundChange, ...] = ()
 
     def __post_init__(self) -> None:
@@ -37,6 +40,21 @@ class Track:
             chip = self.name in CHIP_ROLES
             nearest = sound_for(self.program, percussive=self.percussive, chip=chip)
             object.__setattr__(self, "sound", nearest.name)
+
+    def sound_at(self, pulses: int) -> str:
+        """The sound that it has there."""
+        changes = bisect_right(self.sound_changes, pulses, key=lambda change: change.pulses)
+        return self.sound_changes[changes - 1].sound if changes else self.sound
+
+    @cached_property
+    def lifts(self) -> list[Control]:
+        """Where its lift changes. A cue of release 0.3.0 or before has none, and is mixed plain."""
+        return [control for control in self.controls if control.number == LIFT]
+
+    def lift_at(self, pulses: int) -> float:
+        """How far the music has risen there, from 0 to 1; or -1 if the track does not say."""
+        changes = bisect_right(self.lifts, pulses, key=lambda control: control.pulses)
+        return self.lifts[changes - 1].value / 127 if changes else -1
 
 
 @dataclass(frozen=True)
@@ -62,3 +80,11 @@ class Cue:
     brief: Brief
     sheet: CueSheet
     score: Score
+
+
+def strip_controls(strip: ChannelStrip) -> list[Control]:
+    """A strip's level, pan and room, for the start of a MIDI track."""
+    # General MIDI's volume is the square root of a gain.
+    values = min(112 * 10 ** (strip.level_db / 60), 127), 64 + 63 * strip.pan, 127 * strip.room
+    numbers = (VOLUME, PAN, REVERB)
+    return [Control(0, n, round(value)) for n, value in zip(numbers, values, strict=True)]

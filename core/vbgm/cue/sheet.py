@@ -10,7 +10,7 @@ from vbgm.cue.plan import BarPlan
 from vbgm.music.harmony import Key
 from vbgm.music.metre import COMMON_TIME
 from vbgm.music.tempo import TempoMap
-from vbgm.styles.style import style_of
+from vbgm.styles.style import Style, style_of
 
 # The genre of a cue that was written to none in particular.
 ANY_GENRE = "any"
@@ -90,6 +90,13 @@ class ScenePlan:
     def held(self) -> bool:
         """Its tempo is constant."""
         return "tempo_bpm" in self.asked
+
+    @cached_property
+    def style(self) -> Style:
+        """Its genre's, at its tempo."""
+        usual = style_of(self.genre, chip=is_chip(self.instruments))
+        fast = sum(self.tempo_range_bpm) / 2 >= usual.fast_bpm
+        return style_of(self.genre, fast=True) if fast else usual
 
     @cached_property
     def music(self) -> "ScenePlan":

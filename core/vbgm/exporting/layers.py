@@ -14,7 +14,7 @@ from vbgm.cue.brief import Brief, Hit, PartSound
 from vbgm.cue.parts import role_of
 from vbgm.cue.score import Cue, Score, Track
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
-from vbgm.music.notes import Note
+from vbgm.music.notes import LIFT, Control, Note
 from vbgm.music.tempo import PULSES_PER_TICK
 
 # Each layer's share of the written velocities, and its loudness from the cue's in dB. A step of
@@ -38,7 +38,11 @@ def layer_plans(cue: Cue) -> Iterator[tuple[str, MixPlan]]:
     for (name, (force, gain_db)), count in zip(LAYERS.items(), counts, strict=True):
         kept = {track.name: track.notes for track in _thinned(cue, tracks, count)}
         played = [
-            replace(track, notes=tuple(_softened(n, force) for n in kept.get(track.name, ())))
+            replace(
+                track,
+                notes=tuple(_softened(note, force) for note in kept.get(track.name, ())),
+                controls=tuple(_lowered(control, force) for control in track.controls),
+            )
             for track in cue.score.tracks
         ]
         plan = plan_of(replace(cue, score=Score(tuple(played))))
@@ -114,3 +118,9 @@ def _bar_of(cue: Cue, note: Note) -> int:
 
 def _softened(note: Note, force: float) -> Note:
     return replace(note, velocity=max(round(note.velocity * force), 1))
+
+
+def _lowered(control: Control, force: float) -> Control:
+    """A softer layer rises less, so it has fewer doublings."""
+    lowered = round(control.value * force**2)
+    return replace(control, value=lowered) if control.number == LIFT else control

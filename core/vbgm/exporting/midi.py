@@ -6,10 +6,11 @@ from pathlib import Path
 
 from mido import Message, MetaMessage, MidiFile, MidiTrack
 
+from vbgm.cue.doublings import doubled_lines
 from vbgm.cue.parts import title_of
-from vbgm.cue.score import Cue, Score, Track
+from vbgm.cue.score import Cue, Score, Track, strip_controls
 from vbgm.cue.sheet import CueSheet
-from vbgm.music.notes import DRUM_CHANNEL
+from vbgm.music.notes import BRIGHTNESS, DOUBLING, DRUM_CHANNEL, EXPRESSION
 from vbgm.music.tempo import PULSES_PER_BEAT
 from vbgm.styles.sounds import SOUNDS
 
@@ -17,14 +18,29 @@ _Event = tuple[int, Message | MetaMessage]
 
 
 def write_midi(cue: Cue, path: Path) -> None:
-    """Write a conductor track with tempo, metre, key and markers, then a track for each part."""
+    """Write a conductor track with tempo, metre, key and markers, then the parts and doublings."""
     sheet = cue.sheet
     length = round(sheet.tempo_map.pulses_at(cue.rhythm.duration_seconds))
     file = MidiFile(type=1, ticks_per_beat=PULSES_PER_BEAT, charset="utf-8")
     file.tracks.append(_track("vbgm", _conductor_events(sheet), length))
     for track, channel in zip(cue.score.tracks, channels_of(cue.score).values(), strict=True):
         file.tracks.append(_track(title_of(track.name), _part_events(track, channel), length))
+    for channel, track in doubling_tracks(cue).items():
+        file.tracks.append(_track(track.name, _part_events(track, channel), length))
     file.save(path)
+
+
+def doubling_tracks(cue: Cue) -> dict[int, Track]:
+    """By channel, a track for each doubling, as far as MIDI's sixteen channels go."""
+    taken = {DRUM_CHANNEL, *channels_of(cue.score).values()}
+    tracks = []
+    for track in cue.score.tracks:
+        moves = [c for c in track.controls if c.number in (EXPRESSION, BRIGHTNESS)]
+        for name, strip, _, notes in doubled_lines(track, cue.sheet):
+            sound, controls = SOUNDS[name], (*strip_controls(strip), *moves)
+            title = f"{sound.title}{DOUBLING}{track.name}"
+            tracks.append(Track(title, sound.program, False, notes, name, controls))
+    return dict(zip((each for each in range(16) if each not in taken), tracks, strict=False))
 
 
 def channels_of(score: Score) -> dict[str, int]:

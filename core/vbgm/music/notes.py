@@ -4,9 +4,15 @@ from dataclasses import dataclass, field
 
 # MIDI's controller numbers.
 VOLUME, PAN, EXPRESSION, SUSTAIN, REVERB = 7, 10, 11, 64, 91
+# The first general-purpose controller, which says how far the music has risen.
+LIFT = 16
+# A filter is open from this value of its controller, which changes nothing in General MIDI.
+BRIGHTNESS, OPEN_FILTER = 74, 64
 # General MIDI's channel 10, counting from 0.
 DRUM_CHANNEL = 9
 BASS_PROGRAMS = range(32, 40)
+# In the name of a MIDI track, this says that it only copies another.
+DOUBLING = ", doubling "
 
 
 @dataclass(frozen=True, order=True, slots=True)

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.moods import MOODS
+from vbgm.cue.sheet import ScenePlan
 
 # Music with no picture is as lively as middling footage.
 NO_PICTURE_ENERGY = 0.55
@@ -25,6 +27,25 @@ MOOD_REACH, BEYOND_MOOD_PULL = 0.35, 0.6
 TEMP_LENGTH_SHARE = 0.1
 # How far such a track draws the energy to its own.
 TEMP_PULL = 0.75
+# Epic music rises at least this far, in any genre.
+EPIC_RISE = 0.55
+# A climb is at the mood's own level after this share of it, and takes no longer than this.
+CLIMB_LEVEL_SHARE, LONGEST_CLIMB_SECONDS = 0.65, 100.0
+# In less time than this, there is room for only part of one.
+WHOLE_CLIMB_SECONDS = 25.0
+
+
+def rise_of(scene: ScenePlan) -> float:
+    """How far a scene's music climbs by itself. A build has a climb of its own."""
+    if scene.silent or scene.build:
+        return 0
+    return max(scene.style.rise, EPIC_RISE * (scene.mood == "epic"))
+
+
+def climb(seconds: float, duration_seconds: float) -> float:
+    """The share of its rise that music has gained or lacks, so far in. Long music has waves."""
+    passed = min(seconds / duration_seconds, 0.999) * ceil(duration_seconds / LONGEST_CLIMB_SECONDS)
+    return (passed % 1 - CLIMB_LEVEL_SHARE) * min(duration_seconds / WHOLE_CLIMB_SECONDS, 1)
 
 
 def directed(energy: float, mood: str | None, intensity: float) -> float:

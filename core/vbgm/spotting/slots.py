@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from vbgm.models.model import Model
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import home_tonic
 from vbgm.music.metre import TICKS_PER_BAR
-from vbgm.spotting.energy import SPEECH_CALM, EnergyScale, directed, lift_toward
+from vbgm.spotting.energy import SPEECH_CALM, EnergyScale, climb, directed, lift_toward, rise_of
 from vbgm.spotting.form import Section
 from vbgm.spotting.moments import is_talked_over, speech_share
 from vbgm.spotting.placements import Placement
@@ -40,7 +41,7 @@ BUILD_CLIMB = 0.75
 _BUILD_ENTRIES = {"bass": 0.3, "drums": 0.5, "piano": 0.65, "guitar": 0.65, "strings": 0.65}
 
 
-def density_for(energy: float, quantiles: list[float]) -> float:
+def density_for(energy: float, quantiles: Sequence[float]) -> float:
     """The density that has the same rank in the corpus as the energy has among real footage."""
     return max(float(np.interp(energy, np.linspace(0, 1, len(quantiles)), quantiles)), MIN_DENSITY)
 
@@ -83,7 +84,8 @@ def find_slots(
                 level, dynamics = levels.of(bar, phrase, contrast=bool(section.theme))
                 opening = opens and bar < OPENING_BARS and not section.tune_bars
                 opening = opening or section.introduction
-                quantiles = model.statistics.densities_of(slots[bar].genre)
+                quantiles: Sequence[float] = scenes[slots[bar].scene].style.densities
+                quantiles = quantiles or model.statistics.densities_of(slots[bar].genre)
                 density = density_for(level, quantiles) * (0.8 if opening else 1)
                 ticks = slots[bar].ticks
                 slots[bar] = replace(
@@ -196,7 +198,10 @@ class _Levels:
         seconds = self.bar_grid.tempo_map.played_seconds
         if not scene.build:
             lift = CONTRAST_ENERGY * (contrast and not self.energy.analysis.motion)
-            return self._in(scene, seconds[phrase.start], seconds[phrase.stop], lift)
+            span = seconds[phrase.start], seconds[phrase.stop]
+            level, dynamics = self._in(scene, *span, lift)
+            rise = self._rise(bar, sum(span) / 2)
+            return min(max(level + rise, 0), 1), min(max(dynamics + rise, 0), 1)
         start, end, following = _build_around(self.bar_grid, bar)
         arrival = self._in(following, following.start_seconds, following.start_seconds + 8, 0)
         climbed = (seconds[bar] - start) / max(
@@ -206,6 +211,16 @@ class _Levels:
             max(top, BUILD_TOP) - BUILD_CLIMB * min(max(1 - climbed, 0), 1) for top in arrival
         )
         return level, dynamics
+
+    def _rise(self, bar: int, seconds: float) -> float:
+        """What the climb to a climax adds. Only the music that a cue opens with has one."""
+        scenes = (stretch.scene for stretch in self.bar_grid.stretches)
+        rising = list(takewhile(rise_of, scenes))
+        if self.energy.brief.loop or self.bar_grid.stretch_of[bar] >= len(rising):
+            return 0
+        start, end = rising[0].start_seconds, rising[-1].end_seconds
+        scene = rising[self.bar_grid.stretch_of[bar]]
+        return climb(seconds - start, end - start) * rise_of(scene)
 
     def _in(self, scene: ScenePlan, start: float, end: float, lift: float) -> tuple[float, float]:
         mood = scene.mood if "mood" in scene.asked else None

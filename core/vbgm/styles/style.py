@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,21 @@ _PLAIN_GENRE = "pop"
 
 Equaliser = tuple[tuple[float, float], ...]
 """Points in hertz and dB, in order. The curve joins them, and is level beyond both ends."""
+
+
+@dataclass(frozen=True)
+class Doubling:
+    """Another instrument that joins a part, on the same notes."""
+
+    sound: str
+    lift: float
+    """It plays where the music has risen this far: see `composer.lifts`."""
+    level_db: float
+    """From its part's."""
+    octaves: int = 0
+    pan: float = 0.0
+    top: bool = False
+    """It takes only the highest note of a chord."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +46,25 @@ class ChannelStrip:
     """Of a stereo sound: 0 is mono, and 1 is as the instrument has it."""
     low_cut_hz: float = 30.0
     eq: Equaliser = ()
+    doublings: tuple[Doubling, ...] = ()
+    echo_db: float | None = None
+    """The level, from the part's, of an echo a dotted eighth later."""
+    side_chain_db: float = 0.0
+    """How far each kick pushes it down."""
+    sweeps: bool = False
+    """A filter opens on it over the first phrase, and over a breather."""
+
+
+@dataclass(frozen=True)
+class Effects:
+    """What marks a rise in the music, each by its level from the drums'. None leaves it out."""
+
+    cymbal_db: float | None = None
+    """A cymbal that swells into it."""
+    riser_db: float | None = None
+    """Noise that climbs into it."""
+    impact_db: float | None = None
+    """A deep boom on it, and on a major hit."""
 
 
 @dataclass(frozen=True)
@@ -68,15 +103,28 @@ class Mix:
 
 
 @dataclass(frozen=True)
+class Percussion:
+    """A drum that joins the kit, on those ticks of its rhythm where the kit is playing."""
+
+    drum: int
+    rhythm: str
+    lift: float
+
+
+@dataclass(frozen=True)
 class Writing:
     """What a genre asks of the composer. The defaults are plain pop."""
 
     beat: str = "backbeat"
-    """Or ``four`` for a kick on every beat, ``half`` for a snare in mid bar, ``ride`` for jazz."""
+    """Or ``four`` for a kick on every beat, ``half`` for a snare in mid bar, ``ride`` for jazz, or
+    ``toms`` for an orchestra's big drums."""
+    snare: int = 38
+    """The drum of the backbeat, or 0 for none."""
     cymbal: int = 42
     """The drum that keeps time."""
     bass: str = "groove"
-    """That plays with the kick. Or ``held``, ``alternating`` roots and fifths, or ``walking``."""
+    """That plays with the kick. Or ``held``, ``alternating`` roots and fifths, ``walking``, a
+    ``pulse`` on the root, a ``riff`` on the whole chord, or ``sub``, which rings from each kick."""
     bass_notes: tuple[int, int] = (2, 6)
     """In the sparsest bar, and in the densest."""
     jobs: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -85,9 +133,29 @@ class Writing:
     ``chords`` strikes them in a rhythm, ``broken`` plays them a note at a time, ``pad`` holds them,
     and ``second`` moves below the tune at its climax. A part that the chords can spare
     answers the tune, or has a line of its own.
+
+    In a `steady` style there are more: an ``arpeggio`` of four notes that go round, an ``ostinato``
+    on the root, a ``pedal`` figure that stays as the chords change, short ``scratches``, and
+    ``stabs`` between the tune's notes.
     """
+    steady: bool = False
+    """Each part keeps to its job and its figure, as in music that is built from loops."""
+    rhythms: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By part, the idiom's rhythms, with a character for each sixteenth of a bar.
+
+    ``X`` is an accent, ``x`` a plain note, ``?`` a place where the model may play, and ``.`` a
+    rest. The drums' is that of the kick. The seed chooses one place in the lists for all the parts,
+    and the second theme takes the next.
+    """
+    staccato: tuple[str, ...] = ()
+    """The parts that play their notes short."""
+    percussion: tuple[Percussion, ...] = ()
+    rolls: bool = False
+    """The hi-hat breaks into thirty-seconds, where another drummer would fill."""
     colour: float = 0.2
     """The share of chords that have a seventh."""
+    chords: str = ""
+    """Those that it likes best, as they would be in C major or A minor. With none, it likes all."""
     borrowed: float = 0.3
     """How readily it takes a chord from outside the key, 0 to 1."""
     forms: tuple[str, ...] = ("period",)
@@ -99,6 +167,10 @@ class Writing:
     """
     syncopation: float = 0.15
     """The share of the tune's notes that start off the beat and are held over the next."""
+    sixteenths: float = 0.1
+    """The share that start on a sixteenth."""
+    pace: float = 5.0
+    """The most notes that the tune has in a usual bar."""
     pentatonic: bool = True
     """The tune may rest on a chord's sixth or ninth, and skips the scale's two semitones."""
     endings: tuple[str, ...] = ("ring",)
@@ -129,6 +201,15 @@ class Style:
     parts: dict[str, ChannelStrip]
     mix: Mix
     writing: Writing = field(default_factory=Writing)
+    effects: Effects = field(default_factory=Effects)
+    densities: tuple[float, ...] = ()
+    """The ticks struck in a bar, at even steps of energy, where those of the songs will not do."""
+    rise: float = 0.0
+    """How far the energy climbs from the first phrase to the last, whatever the picture does."""
+    mood_tempos_bpm: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """Where a mood's usual tempos are not the genre's."""
+    fast_bpm: float = inf
+    """From this tempo up, the file's ``[fast]`` table lies over the rest, but for the mix."""
     kin: str = ""
     """The genre that a model is asked for, if it was trained on no songs of this one."""
     moods: tuple[str, ...] = ()
@@ -159,17 +240,33 @@ def learned_as(genre: str, learned: Collection[str]) -> str:
 
 
 @cache
-def style_of(genre: str, *, chip: bool = False) -> Style:
+def style_of(genre: str, *, chip: bool = False, fast: bool = False) -> Style:
     """A genre's style. On the NES's chip, every genre has the same one."""
     name = genre if genre in genres() else _PLAIN_GENRE
     path = _FOLDER / ("chip.toml" if chip else f"genres/{name}.toml")
     fields = frozen(tomllib.loads(path.read_text("utf-8")))
-    fields["parts"] = {part: ChannelStrip(**strip) for part, strip in fields["parts"].items()}
+    when_fast = fields.pop("fast", {})
+    fields = _overlaid(fields, when_fast) if fast else fields
+    fields["parts"] = {
+        part: ChannelStrip(**_with_each(strip, "doublings", Doubling))
+        for part, strip in fields["parts"].items()
+    }
     mix = fields["mix"]
     room, compressor = Room(**mix.pop("room", {})), Compressor(**mix.pop("compressor", {}))
     fields["mix"] = Mix(room, compressor, **mix)
-    fields["writing"] = Writing(**fields.get("writing", {}))
+    fields["writing"] = Writing(**_with_each(fields.get("writing", {}), "percussion", Percussion))
+    fields["effects"] = Effects(**fields.get("effects", {}))
     return Style(path.stem, **fields)
+
+
+def _with_each(table: dict[str, Any], key: str, kind: type) -> dict[str, Any]:
+    return table | {key: tuple(kind(**each) for each in table.get(key, ()))}
+
+
+def _overlaid(under: Any, over: Any) -> Any:
+    if isinstance(under, dict):
+        return under | {name: _overlaid(under.get(name), each) for name, each in over.items()}
+    return over
 
 
 def frozen(value: Any) -> Any:

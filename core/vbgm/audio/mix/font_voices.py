@@ -12,6 +12,7 @@ from statistics import median_low
 import numpy as np
 
 from vbgm.audio.loudness import SAMPLE_RATE, integrated_lufs, weighted_powers
+from vbgm.audio.mix.voices import OwnVoices
 from vbgm.audio.plan import Channel, PlayedNote, pedalled, sample_at
 from vbgm.audio.soundfonts import fluidsynth
 from vbgm.cue.parts import KICK, SNARE
@@ -38,6 +39,8 @@ class FontVoices:
         self, channel: Channel, notes: Sequence[PlayedNote], blocks: Sequence[range]
     ) -> Iterator[Samples | None]:
         """See `vbgm.audio.mix.voices.Voices`."""
+        if channel.is_effect:
+            return OwnVoices().play(channel, notes, blocks)
         if (key := id(channel)) not in self._synths:
             self._synths[key] = _Synth(self._path, channel)
         return self._synths[key].play(notes, blocks)

@@ -8,24 +8,20 @@ from itertools import compress
 import numpy as np
 
 from vbgm.audio.filters import equalised_sums, equaliser_spectrum
-from vbgm.audio.loudness import SAMPLE_RATE, STEP_SAMPLES, between_steps
+from vbgm.audio.mix.automation import Moves, moved, moves_of
 from vbgm.audio.mix.cache import BlockMemory
 from vbgm.audio.mix.room import RESPONSE_SAMPLES, reverberation
 from vbgm.audio.mix.voices import OwnVoices, Voices, strokes_by_block
-from vbgm.audio.plan import Channel, Curve, MixPlan, PlayedNote
+from vbgm.audio.plan import Channel, MixPlan, PlayedNote
 from vbgm.media.sound import Samples
-from vbgm.styles.style import ChannelStrip, Room
-from vbgm.support.arrays import Floats
+from vbgm.styles.style import ChannelStrip, Equaliser, Room
 from vbgm.support.threads import mapped_ahead
 
-# Expression glides to each new value over this long, so that its steps are not heard.
-GLIDE_SECONDS = 0.06
-
 _Notes = tuple[Channel, Sequence[PlayedNote]]
-_Feed = tuple[Channel, Iterator[Samples | None], Iterator[Floats]]
-"""A channel, with its sound and its gains in each block that is to be played."""
-_Dry = list[tuple[Channel, Samples]]
-"""The channels that sound in a block, each with its sound."""
+_Feed = tuple[Channel, Iterator[Samples | None], Iterator[Moves]]
+"""A channel, with its sound and its moves in each block that is to be played."""
+_Dry = list[tuple[Channel, Samples, Equaliser]]
+"""The channels that sound in a block, each with a sound and any filter that it goes through."""
 
 
 def band_blocks(
@@ -43,7 +39,7 @@ def band_blocks(
         assert isinstance(voices, OwnVoices)
         sounds = _remembered(playing, voices, blocks)
     else:
-        feeds = [(c, voices.play(c, own, blocks), _gains(c, blocks)) for c, own in playing]
+        feeds = [(c, voices.play(c, own, blocks), moves_of(c, blocks)) for c, own in playing]
         sounds = _played(feeds, plan.stems if stems else [], blocks)
     tail = np.zeros((1, 2, 0), np.float32)
     for block in blocks:
@@ -57,18 +53,19 @@ def _remembered(
     playing: Sequence[_Notes], voices: OwnVoices, blocks: Sequence[range]
 ) -> Iterator[Samples]:
     """As `_played` on one bus, but it plays only the blocks that the cache lacks."""
-    parts = [(c, strokes_by_block(c, own, blocks), list(_gains(c, blocks))) for c, own in playing]
+    parts = [(c, strokes_by_block(c, own, blocks), list(moves_of(c, blocks))) for c, own in playing]
     causes: list[list[object]] = [[block] for block in blocks]
-    for channel, strokes, gains in parts:
-        for own, struck, steps in zip(causes, strokes, gains, strict=True):
+    for channel, strokes, moves in parts:
+        for own, struck, steps in zip(causes, strokes, moves, strict=True):
             if struck:
-                own += channel.sound, channel.strip, channel.mix, *struck.values(), steps.tobytes()
+                own += channel.sound, channel.strip, channel.mix, *struck.values()
+                own += (each.tobytes() for each in steps)
     memory = BlockMemory(causes)
     lacking = [index not in memory.known for index in range(len(blocks))]
     new = list(compress(blocks, lacking))
     feeds: list[_Feed] = [
-        (c, voices.play_strokes(c, compress(strokes, lacking), new), compress(gains, lacking))
-        for c, strokes, gains in parts
+        (c, voices.play_strokes(c, compress(strokes, lacking), new), compress(moves, lacking))
+        for c, strokes, moves in parts
     ]
     played = _played(feeds, [], new)
     for index in range(len(blocks)):
@@ -87,11 +84,12 @@ def _played(
     """
 
     def play(_: range) -> _Dry:
-        each = [(channel, next(sounds), next(gains)) for channel, sounds, gains in feeds]
+        each = [(channel, next(sounds), next(moves)) for channel, sounds, moves in feeds]
         return [
-            (channel, np.multiply(sound, between_steps(steps), out=sound) if len(steps) else sound)
+            (channel, *share)
             for channel, sound, steps in each
             if sound is not None
+            for share in moved(sound, steps)
         ]
 
     with ThreadPoolExecutor(1) as player:
@@ -104,16 +102,17 @@ def _played(
 def _mixed(dry: _Dry, stems: Sequence[str], samples: int) -> Samples:
     """A block with the tails that it leaves, on a bus for each of `stems`, or else on one."""
     groups: dict[tuple[int, Room], _Dry] = defaultdict(list)
-    for channel, sound in dry:
-        groups[stems.index(channel.stem) if stems else 0, channel.mix.room].append((channel, sound))
+    for each in dry:
+        groups[stems.index(each[0].stem) if stems else 0, each[0].mix.room].append(each)
     buses = np.zeros((len(stems) or 1, 2, samples + RESPONSE_SAMPLES), np.float32)
     for (bus, room), members in groups.items():
         rows: list[Samples] = []
         tones, routes = [], []
-        for channel, sound in members:
+        for channel, sound, low_pass in members:
             strip = channel.strip
             rows.extend(sound)
-            tones += [equaliser_spectrum(strip.low_cut_hz, strip.eq, channel.mix.eq)] * len(sound)
+            tone = equaliser_spectrum(strip.low_cut_hz, strip.eq, channel.mix.eq, low_pass)
+            tones += [tone] * len(sound)
             routes.append(_routing(strip, stereo=len(sound) == 2))
         outs = equalised_sums(rows, np.vstack(tones), np.hstack(routes))
         buses[bus] += reverberation(outs[2], room)[:, : buses.shape[2]]
@@ -129,20 +128,3 @@ def _routing(strip: ChannelStrip, *, stereo: bool) -> Samples:
     # A mono sound is as loud in its one channel as a stereo sound is in two.
     matrix = np.hstack([middle + side, middle - side]) / 2 if stereo else middle / 2**0.5
     return np.asarray(matrix * 10 ** (strip.level_db / 20), np.float32)
-
-
-def _gains(channel: Channel, blocks: Sequence[range]) -> Iterator[Floats]:
-    """Expression and the fader together, at each step of each block; empty where neither acts."""
-    glides, moves = _glides(channel.expression), np.transpose(channel.fader_db or [(0, 0)])
-    for block in blocks:
-        steps = np.arange(block.start, block.stop + 1, STEP_SAMPLES) / SAMPLE_RATE
-        gains = np.interp(steps, *glides) * 10 ** (np.interp(steps, *moves) / 20)
-        yield gains[:0] if (gains == 1).all() else gains
-
-
-def _glides(expression: Curve) -> tuple[Floats, Floats]:
-    """The corners of a gain that reaches each value on time. General MIDI squares the value."""
-    seconds, values = np.array([(-1, 127), *(expression or [(0, 127)])], float).T
-    leaving = np.maximum(seconds[1:] - GLIDE_SECONDS, seconds[:-1])
-    corners = np.column_stack([leaving, seconds[1:]]).ravel()
-    return corners, (np.column_stack([values[:-1], values[1:]]).ravel() / 127) ** 2

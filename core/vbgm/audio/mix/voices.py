@@ -10,14 +10,15 @@ from typing import Protocol
 import numpy as np
 
 from vbgm.audio.instruments.catalogue import INSTRUMENTS
-from vbgm.audio.instruments.player import note_player
-from vbgm.audio.kits.player import CHOKE_SECONDS, kit_player, ring_seconds
+from vbgm.audio.instruments.player import NotePlayer, note_player
+from vbgm.audio.kits.effects import EffectPlayer
+from vbgm.audio.kits.player import CHOKE_SECONDS, KitPlayer, kit_player, ring_seconds
 from vbgm.audio.kits.strokes import MAX_SECONDS as MAX_DRUM_SECONDS
 from vbgm.audio.plan import Channel, PlayedNote, sample_at
 from vbgm.media.sound import Samples
 
-# Each player keeps up to 20 MB of tones. A band has five pitched sounds, and most songs under ten.
-_KEPT_PLAYERS = 10
+# Each player keeps up to 20 MB of tones. A band with its doublings has up to twelve sounds.
+_KEPT_PLAYERS = 12
 # A note this soon after another of its pitch would be heard as a copy of it.
 REPEAT_SECONDS = 1.5
 
@@ -50,14 +51,13 @@ class OwnVoices:
         self, channel: Channel, by_block: Iterable[Strokes], blocks: Sequence[range]
     ) -> Iterator[Samples | None]:
         """As `play`, from `strokes_by_block`. Blocks may be left out: the others sound the same."""
-        player_of = kit_player if channel.percussive else self._note_player
         sounding: dict[int, Samples] = {}
         for block, strokes in zip(blocks, by_block, strict=True):
             out, earlier, sounding = None, sounding, {}
             for index, ((onset, held, pitch, velocity), variant) in strokes.items():
                 start, sound = sample_at(onset), earlier.get(index)
                 if sound is None:
-                    sound = player_of(channel.sound).play(pitch, velocity, held, variant)
+                    sound = self._player(channel).play(pitch, velocity, held, variant)
                 if start + sound.shape[1] > block.stop:
                     sounding[index] = sound
                 if out is None:
@@ -66,6 +66,11 @@ class OwnVoices:
                 at = max(start - block.start, 0)
                 out[:, at : at + piece.shape[1]] += piece
             yield out
+
+    def _player(self, channel: Channel) -> EffectPlayer | KitPlayer | NotePlayer:
+        if channel.is_effect:
+            return EffectPlayer(channel.sound)
+        return (kit_player if channel.percussive else self._note_player)(channel.sound)
 
 
 def strokes_by_block(
@@ -77,7 +82,8 @@ def strokes_by_block(
         # A drum has no takes to count through, and a hi-hat's run of repeats would never end.
         variants: Iterator[int] = (_variant_at(hit.onset_seconds) for hit in notes)
     else:
-        longest, release = inf, INSTRUMENTS[channel.sound].release_seconds
+        longest = inf
+        release = CHOKE_SECONDS if channel.is_effect else INSTRUMENTS[channel.sound].release_seconds
         variants = variants_of(notes)
     found: list[Strokes] = [{} for _ in blocks]
     starts, stops = [block.start for block in blocks], [block.stop for block in blocks]

@@ -38,6 +38,7 @@ def coloured(
         if chord == second and _is_dominant(chord) and rng.random() < SUSPENDED_SHARE:
             bars[place] = Chord(chord.root, f"{chord.quality}sus4", chord.root), chord
     count = rng.binomial(1 + (writing.colour > JAZZ_COLOUR), min(0.3 + writing.borrowed, 1))
+    count *= writing.borrowed > 0
     for place in rng.permutation([1, 2] if later else [2, HALF_CLOSE, 4, 5]).tolist():
         if count and (ways := _colours_for(bars, place, writing.colour, minor=minor)):
             bars[place], count = ways[rng.integers(len(ways))], count - 1

@@ -33,6 +33,8 @@ def plan_entries(
     """The parts that play in each bar."""
     playing = [set(slot.kept.parts if slot.kept else ()) for slot in slots]
     waits = len(phrases) >= MIN_PHRASES_TO_WAIT and rng.random() < WAITING_SHARE
+    # A style that is known by its beat starts with it.
+    waits = waits and not settings[0].writing.rhythms
     scene_phrases = Counter(slots[phrase.bars.start].scene for phrase in phrases)
     for number, phrase in enumerate(phrases):
         own = [slots[bar] for bar in phrase.bars]

@@ -35,10 +35,13 @@ _IN_KEY = "C Cmaj7 Dm Dm7 Em Em7 F Fmaj7 Fsus2 G G7 Am Am7"
 _MAJOR_CADENCES = {"plagal": ("F Fmaj7 Dm7", "Fm"), "modal": ("F Dm", "Bb")}
 # For a second chord in a bar that is no cadence, and for a chord that is held into the next bar.
 _SPLIT_COST, _HELD_COST = 3.0, 8.0
+# For a chord that is none of those that a style likes best.
+_UNLIKED_COST = 2.5
 # For a chord of the user's tune that holds all of a half bar's notes, and for a semitone from them.
 _FIT_GAIN, _RUB_COST = 5.0, 4.0
 
 _ROOTS = np.array([chord.root for chord in CHORDS])
+_TRIADS = np.array([chord.triad for chord in CHORDS])
 _SEVENTHS = np.array([len(chord.tones) > 3 for chord in CHORDS])
 
 
@@ -99,6 +102,9 @@ class ChordWriter:
         self._dominants = _among("E E7" if raised else "G G7")
         self._predominants = _among("Dm Dm7 F Fmaj7" + " Bm7b5" * raised + " D7" * (not minor))
         self._costs, self._writing = self._costs.copy(), writing
+        if writing.chords:
+            liked = np.isin(_TRIADS, [Chord.parse(s).triad for s in writing.chords.split()])
+            self._costs += _UNLIKED_COST * ~liked
         if raised:
             self._costs[_among("E E7")] = self._costs[_among("Em Em7")]
             self._costs[_among("Em Em7")] += 6
@@ -116,6 +122,8 @@ class ChordWriter:
         }
         self._wanted = {word: self._costs + NEVER * ~each for word, each in allowed.items()}
         """What each word of a form costs, for each chord."""
+        for word, symbols in (("dorian", ("Dm7", "Am7")), ("lifted", ("G7", "D7"))):
+            self._wanted[word] = 2 * NEVER * ~_among(symbols[minor])
         self._wanted["half"] += 1.5 * ~self._dominants
         self._wanted["close"] -= self._costs * (closing[1] & ~self._dominants)
         self._wanted["any"] = self._costs + 2.5 * self._tonics

@@ -3,21 +3,25 @@
 import numpy as np
 
 from vbgm.composer.bar_notes import BarNote, BarParts, ended_at
-from vbgm.composer.figures import drums
+from vbgm.composer.figures import drums, percussion
 from vbgm.composer.figures.band_bar import BandBar
-from vbgm.composer.figures.bass import BassPlayer, choose_bass_figure
+from vbgm.composer.figures.bass import BassPlayer
+from vbgm.composer.figures.bass_figures import choose_bass_figure, choose_in_rhythm, on_the_kicks
 from vbgm.composer.figures.chord_players import ChordPlayers
 from vbgm.composer.figures.ensemble import strike_together
 from vbgm.composer.figures.repertoire import Repertoire
 from vbgm.composer.figures.sampler import FigureSampler
 from vbgm.composer.phrases import CLOSE, HALF_CLOSE
-from vbgm.cue.parts import KICK, casting, role_of
+from vbgm.composer.rhythms import Rhythm
+from vbgm.cue.parts import CLOSED_HAT, KICK, casting, role_of
 from vbgm.cue.plan import densest
 from vbgm.models.tokens.vocabulary import Vocabulary
 from vbgm.music.metre import METRES
 
 # The lowest root: A1 for a bass, and C2 for a part that stands in for it.
 LOWEST_ROOT, LOWEST_STAND_IN_ROOT = 33, 36
+# A sub bass lies this much lower.
+SUB_SEMITONES = 2
 # How often the drummer fills in the middle of a section, and the band breaks at its end.
 FILL_SHARE, BREAK_SHARE = 0.7, 0.5
 # In this share of cues, the band plays the tune's rhythm where the first phrase ends.
@@ -59,16 +63,28 @@ class Band:
         return self._repertoire.once(
             bar,
             (name, fine),
-            lambda: drums.choose_groove(self._sampler, part, setting, bar.hook, fine=fine),
+            lambda: drums.choose_groove(
+                self._sampler, part, setting, bar.hook, bar.rhythm("drums"), fine=fine
+            ),
         )
 
     def _drums(self, name: str, bar: BandBar) -> list[BarNote]:
         if bar.plan.final:
             return [BarNote(0, KICK)]
-        groove, lifted = self._groove(name, bar), bar.letter == 1
-        return drums.groove_bar(
-            groove, bar.setting, bar.place, bar.density, bar.plan.dynamics, lifted=lifted
-        )
+        if bar.setting.writing.beat == "toms":
+            rhythm = bar.rhythm("drums") or Rhythm.even(METRES[bar.plan.metre])
+            figure = self._repertoire.once(
+                bar,
+                (name, "toms"),
+                lambda: percussion.choose_toms(self._sampler, name, bar.setting, rhythm),
+            )
+            notes = percussion.toms_bar(figure, bar)
+        else:
+            groove, lifted = self._groove(name, bar), bar.letter == 1
+            notes = drums.groove_bar(
+                groove, bar.setting, bar.place, bar.density, bar.plan.dynamics, lifted=lifted
+            )
+        return percussion.with_layers(notes, bar)
 
     def _turn(self, played: BarParts, drummer: str, bar: BandBar, slack: int) -> None:
         """At the end of a phrase the drummer fills, and the band may hit with the tune or break."""
@@ -76,9 +92,16 @@ class Band:
         ends = bool(bar.phrase and bar.phrase.ends_section)
         if bar.density <= 3:
             return
+        if bar.setting.writing.rolls:
+            # The beat drops out under the roll, to come back with the next section.
+            start = plan.ticks - metre.beat_ticks * ends
+            for name in (each for each in played if role_of(each) in ("drums", "bass")):
+                hats = [n for n in played[name] if n.tick >= start and n.pitch == CLOSED_HAT]
+                played[name] = ended_at(played[name], start) + hats * (name == drummer)
+            return
         hits = self._repertoire.once(bar, ("hits",), lambda: rng.random() < HITS_SHARE)
         hits = hits and bar.place == HALF_CLOSE and bar.density > 6 and not bar.setting.mood.legato
-        if hits:
+        if hits := hits and bar.setting.writing.bass != "pulse":
             strike_together(played, bar, self.harmony.carriers)
         if not (ends or hits or rng.random() < FILL_SHARE):
             return
@@ -98,13 +121,25 @@ class Band:
             return sorted({n.tick for n in bar.known[name] if n.pitch == KICK})[: drums.MAX_KICKS]
         if not name:
             return []
-        return drums.kick_ticks(self._groove(name, bar), 0, bar.density, bar.plan.metre)
+        place = bar.place * (bar.setting.writing.bass == "sub")
+        return drums.kick_ticks(self._groove(name, bar), place, bar.density, bar.setting)
 
     def _bass_line(self, name: str, bar: BandBar) -> list[BarNote]:
         setting, figure = bar.setting, [BarNote(0, 0, bar.plan.ticks)]
         player = self._parts[casting(setting.scene.instruments).get(name, name)]
         lowest = LOWEST_ROOT if role_of(player.name) == "bass" else LOWEST_STAND_IN_ROOT
-        if not bar.plan.final and setting.writing.bass != "walking":
+        lowest -= SUB_SEMITONES * (setting.writing.bass == "sub")
+        if not bar.plan.final and (rhythm := bar.rhythm("bass")):
+            figure = self._repertoire.once(
+                bar,
+                (name, rhythm),
+                lambda: choose_in_rhythm(
+                    self._sampler, name, setting, rhythm, lifted=bar.letter == 1
+                ),
+            )
+        elif not bar.plan.final and setting.writing.bass == "sub":
+            figure = on_the_kicks(self._kicks(bar), answers=bar.place % 2 == 1)
+        elif not bar.plan.final and setting.writing.bass != "walking":
             density = 4 if bar.density < 6 else 8 if bar.density < 12 else 14
             density, kicks, lifted = min(density, bar.density), self._kicks(bar), bar.letter == 1
             figure = self._repertoire.once(

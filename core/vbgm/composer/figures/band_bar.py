@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from vbgm.composer.bar_notes import BarNote, BarParts
 from vbgm.composer.phrases import Phrase
+from vbgm.composer.rhythms import RUNNING_SHARE, Rhythm
 from vbgm.composer.settings import Setting
 from vbgm.cue.plan import BarPlan
 from vbgm.music.chords import Chord
@@ -22,6 +23,9 @@ class BandBar:
     place: int
     density: int
     """Its phrase's, in a full bar."""
+    lift: float
+    first_rhythm: int
+    """The place in the style's lists of rhythms that the first theme takes."""
     following: Chord | None
     turns: bool
     """It ends a phrase, and leads to another."""
@@ -38,6 +42,15 @@ class BandBar:
     def letter(self) -> int:
         """That of its theme."""
         return self.phrase.letter if self.phrase else 0
+
+    def rhythm(self, role: str) -> Rhythm | None:
+        """The style's, for a part."""
+        return self.setting.rhythm(role, self.first_rhythm + (self.letter == 1))
+
+    @property
+    def runs(self) -> bool:
+        """Whether there is room for a note on every sixteenth."""
+        return self.density >= RUNNING_SHARE * METRES[self.plan.metre].ticks
 
     @property
     def hook(self) -> tuple[int, ...]:

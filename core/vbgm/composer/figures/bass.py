@@ -1,103 +1,21 @@
-"""The bass: a figure from the CMT that plays with the kick, moves with the roots and leads on."""
+"""The bass player, who moves a figure with the roots and leads on, or walks."""
 
 from collections.abc import Sequence
 from itertools import pairwise, product
 
 import numpy as np
 
-from vbgm.composer.bar_notes import BarNote, scale_of, sounding, stepped, tied_over
-from vbgm.composer.figures.sampler import FigureRequest, FigureSampler
+from vbgm.composer.bar_notes import BarNote, scale_of, sounding, stepped
+from vbgm.composer.figures.bass_figures import SEVENTH, STEP_BELOW, THIRD
 from vbgm.composer.settings import Setting
 from vbgm.cue.plan import BarPlan
 from vbgm.music.chords import Chord
 from vbgm.music.metre import METRES
 
-# Figures are written on this C. These are the semitones from it that they may play.
-_ROOT, _OCTAVES, _FIFTHS = 36, (0, 12), (-5, 0, 7, 12)
-# Towards the end of its bar, a groove may take the step below the root, and the third.
-_STEP_BELOW, _THIRD = -2, 4
 # No root lies more than this many semitones above the lowest.
 ROOT_RANGE = 12
 # A fifth lies no more than this far above it, or the bass would be among the chords.
 BASS_RANGE = 17
-TRIES = 4
-
-
-def choose_bass_figure(
-    sampler: FigureSampler,
-    name: str,
-    setting: Setting,
-    density: int,
-    kicks: Sequence[int],
-    hook: Sequence[int],
-    *,
-    lifted: bool,
-) -> list[BarNote]:
-    """The best of several, with pitches as semitones from the root. A `lifted` one is busier.
-
-    Any other is held over the beat where the tune's `hook` is.
-    """
-    metre, writing = METRES[setting.bar.grouping], setting.writing
-    fewest, most = writing.bass_notes
-    drive = (density / 16 + setting.mood.dynamics) / 2
-    count = round(fewest + (most - fewest) * max(drive - 0.25, 0) / 0.55)
-    count = min(count + lifted, most + lifted, density)
-    count = max(round(count * metre.ticks / 16), 1)
-    step = 2 if density > 5 else metre.beat_ticks
-    if writing.bass == "alternating" and metre.beats != 3 and not lifted:
-        half = metre.ticks // 2
-        return [BarNote(0, 0, half - 2), BarNote(half, -5, half - 2)]
-    locked = {0, *kicks} if writing.bass == "groove" and writing.beat != "four" else {0}
-    locked -= {tick + 1 for tick in locked if not tick % 2}
-    if not kicks and writing.bass != "groove":
-        step = metre.beat_ticks
-
-    def pitches(tick: int, notes: Sequence[BarNote]) -> list[int]:
-        # A driving bass keeps to the root, and a fifth is for one that has time to be heard.
-        allowed: Sequence[int] = _OCTAVES if count > 5 else _FIFTHS
-        if tick > metre.ticks // 2 and writing.bass != "held" and writing.beat != "four":
-            allowed = tuple(sorted({*_FIFTHS[:3], _STEP_BELOW, _THIRD}))
-        last = [note.pitch - _ROOT for note in notes[-3:]]
-        if not last or last[-1] == _STEP_BELOW:
-            allowed = (0,)
-        elif last[-1] in (12, _THIRD):
-            allowed = (0, 7)
-        elif last == [0] * max(min(count - 1, 3), 2):
-            # A line is more than its root.
-            allowed = tuple(semitones for semitones in allowed if semitones)
-        return [_ROOT + semitones for semitones in allowed]
-
-    # Under a kick on every beat, half a bar is played twice.
-    halves = 2 if writing.beat == "four" and metre.beats == 4 and count > 3 else 1
-    ticks = metre.ticks // halves
-    # A note just before a kick that is on a sixteenth would stutter into it.
-    grid = [tick for tick in range(0, ticks, step) if tick + 1 not in locked]
-    evenness = 0.5 * (halves == 1)
-    if halves == 2 and not lifted and density > 7:
-        # It leaves a gap for the kick, and may run in threes against it.
-        count, grid = min(count, 6), sorted({*grid, 3} - {4})
-    request = FigureRequest(name, -(-count // halves), grid, locked, pitches, evenness=evenness)
-
-    def cost(notes: Sequence[BarNote]) -> float:
-        roots = sum(note.pitch == _ROOT for note in notes) / len(notes)
-        leaps = sum(abs(b.pitch - a.pitch) > 12 for a, b in pairwise(notes))
-        lumpy = len(notes) in (2, 3) and notes[-1].tick <= ticks // 2 - 2
-        plain = max(min(len(notes) - 1, 3) - len({note.pitch for note in notes}), 0)
-        # A long note that is not the root would turn the chord upside down.
-        spans = pairwise([*notes, BarNote(ticks, _ROOT)])
-        dwells = sum(a.pitch % 12 != _ROOT % 12 and b.tick - a.tick > 4 for a, b in spans)
-        stutters = sum(b.tick - a.tick == 1 for a, b in pairwise(notes) if not a.tick % 2)
-        return (
-            2 * stutters + 1.5 * dwells + 4 * max(0.4 - roots, 0) + 2 * leaps + lumpy + 0.5 * plain
-        )
-
-    figure = sampler.best(request, setting, cost, TRIES if count > 1 or kicks else 1)[0]
-    figure = [
-        note._replace(tick=note.tick + half * ticks, pitch=note.pitch - _ROOT)
-        for half in range(halves)
-        for note in figure
-    ]
-    return figure if lifted or len(figure) < 6 else tied_over(figure, hook)
 
 
 class BassPlayer:
@@ -123,7 +41,8 @@ class BassPlayer:
         If it `runs`, it walks there through the scale.
         """
         metre, notes = METRES[plan.metre], list[BarNote]()
-        walks = setting.writing.bass == "walking" and plan.density >= metre.beats and not plan.final
+        kind = setting.writing.bass
+        walks = kind == "walking" and plan.density >= metre.beats and not plan.final
         # A figure with octaves starts lower, to leave room for them.
         lowest -= 2 * any(note.pitch == 12 for note in figure)
         for start, end in pairwise([*plan.chord_ticks, plan.ticks]):
@@ -142,12 +61,21 @@ class BassPlayer:
             own = [figure[0]._replace(tick=start), *own]
             own = [note._replace(pitch=_on_chord(note.pitch, chord, root, lowest)) for note in own]
             own = [n._replace(pitch=root) if _rubs(n, chord, tune) else n for n in own]
-            if runs and end == plan.ticks and (run := _run(chord, root, target, range(start, end))):
+            if kind == "riff":
+                own = _sliding(own, target, end) if target != root else own
+            elif (
+                runs
+                and kind != "sub"
+                and end == plan.ticks
+                and (run := _run(chord, root, target, range(start, end)))
+            ):
                 own = [*(note for note in own if note.tick < run[0].tick), *run]
             elif leads and end == plan.ticks and target != root and end - start > metre.beat_ticks:
                 own = _leading(own, chord, target, plan, lowest, tune)
+            if kind == "pulse":
+                own = _pulsing(own, [note for note in figure if start < note.tick < end])
             spans = [b - a for a, b in pairwise([*(note.tick for note in own), end])]
-            short = setting.writing.bass != "held" and not setting.mood.legato
+            short = kind not in ("held", "sub") and not setting.mood.legato
             notes += [
                 n._replace(ticks=max(min(n.ticks, span), span - 2, min(span, 2)) if short else span)
                 for n, span in zip(own, spans, strict=True)
@@ -195,11 +123,14 @@ class BassPlayer:
 
 def _on_chord(semitones: int, chord: Chord, root: int, lowest: int) -> int:
     """A figure's note on a chord. Over an inversion, all but the octave are the chord's root."""
-    if chord.bass == chord.root and semitones == _THIRD:
+    if chord.bass == chord.root and semitones == THIRD:
         return root + (chord.tones[1] - root) % 12
-    if chord.bass == chord.root and semitones == _STEP_BELOW:
+    if chord.bass == chord.root and semitones == STEP_BELOW:
         in_scale = (root - 2) % 12 in scale_of(chord) and root > lowest
         return root - 2 if in_scale else root
+    if chord.bass == chord.root and semitones == SEVENTH:
+        # Where the scale has no minor seventh, the sixth takes its place.
+        return root + SEVENTH - ((root + SEVENTH) % 12 not in scale_of(chord))
     if not semitones or (semitones == 12 and root <= lowest + ROOT_RANGE - 2):
         return root + semitones
     fifth = min(chord.tones, key=lambda tone: abs((tone - chord.root) % 12 - 7))
@@ -223,6 +154,22 @@ def _run(chord: Chord, root: int, target: int, ticks: range) -> list[BarNote]:
     if len(between) < 2 or start < ticks.start + 4 or not smooth:
         return []
     return [BarNote(start + step * at, pitch, step) for at, pitch in enumerate(between)]
+
+
+def _pulsing(line: Sequence[BarNote], figure: Sequence[BarNote]) -> list[BarNote]:
+    """A line whose long notes are struck again wherever the figure has one."""
+    notes = {note.tick: note for note in line}
+    for note in figure:
+        held = max(each for each in line if each.tick <= note.tick)
+        notes.setdefault(note.tick, note._replace(pitch=held.pitch))
+    return sorted(notes.values())
+
+
+def _sliding(notes: list[BarNote], target: int, end: int) -> list[BarNote]:
+    """A riff whose last note, if it is a pickup, is the semitone under the next root."""
+    last = notes[-1]
+    slides = len(notes) > 2 and last.tick >= end - 2 and abs(notes[-2].pitch - target) < 12
+    return [*notes[:-1], last._replace(pitch=target - 1)] if slides else notes
 
 
 def _leading(

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from vbgm.composer.accents import PLAIN_VELOCITY
 from vbgm.composer.bar_notes import (
     BarNote,
     BarParts,
@@ -14,7 +15,7 @@ from vbgm.composer.bar_notes import (
     stepped,
     tied_over,
 )
-from vbgm.composer.figures import carrying, chords
+from vbgm.composer.figures import carrying, chords, ostinati
 from vbgm.composer.figures.answers import guide_tones, line_bar, reply, second_voice, with_reply
 from vbgm.composer.figures.band_bar import BandBar
 from vbgm.composer.figures.jobs import Job, assign_jobs
@@ -22,6 +23,7 @@ from vbgm.composer.figures.repertoire import Repertoire
 from vbgm.composer.figures.sampler import FigureSampler
 from vbgm.composer.figures.voicings import Register, open_fifth, voiced
 from vbgm.composer.phrases import CLOSE, HALF_CLOSE, PHRASE_BARS
+from vbgm.composer.rhythms import Rhythm
 from vbgm.cue.parts import role_of
 from vbgm.models.tokens.vocabulary import Part
 from vbgm.music.metre import METRES
@@ -64,7 +66,7 @@ class ChordPlayers:
     @property
     def carriers(self) -> dict[str, Voicings]:
         """The voicings of the parts that have a rhythm of their own in the last bar."""
-        ways = ("chords", "broken", "fifths")
+        ways = ("chords", "broken", "fifths", "scratches", "stabs")
         return {name: self.voicings[name] for name, job in self._jobs.items() if job.way in ways}
 
     def play(self, bar: BandBar, bass: Sequence[BarNote]) -> BarParts:
@@ -79,7 +81,8 @@ class ChordPlayers:
     def answer(self, played: BarParts, bar: BandBar) -> None:
         """Where no part is there to answer the tune, one that has the chords does."""
         ways = {name: job.way for name, job in self._jobs.items()}
-        players = [name for name in played if ways.get(name) in _CARRYING]
+        free = (*_CARRYING, "pad") if bar.setting.writing.steady else _CARRYING
+        players = [name for name in played if ways.get(name) in free]
         if not players or not bar.place % 2 or {"line", "answers", "second"} & {*ways.values()}:
             return
         name = min(players, key=lambda name: role_of(name) != "piano")
@@ -88,6 +91,11 @@ class ChordPlayers:
         if notes and notes[-1].tick + notes[-1].ticks == bar.plan.ticks:
             # The chord goes on under the reply, if the part has voices to spare.
             start, below = max(notes[0].tick, bar.plan.chord_ticks[-1]), min(n.pitch for n in notes)
+            if ways[name] == "pad":
+                held = [note for note in played[name] if note.pitch < below - 2]
+                giving_way = [note for note in played[name] if note not in held]
+                played[name] = sorted(held + ended_at(giving_way, notes[0].tick) + notes)
+                return
             under = [BarNote(start, p, bar.plan.ticks - start) for p in voicing if p < below - 2]
             under *= ways[name] == "chords" and not self._parts[name].monophonic
             played[name] = ended_at(played[name], notes[0].tick) + under[:2] + notes
@@ -103,6 +111,10 @@ class ChordPlayers:
             return self._broken(name, bar)
         if job.way == "pad":
             return carrying.held(plan, voicings)
+        if job.way in ("arpeggio", "ostinato", "pedal"):
+            return carrying.broken(self._going_round(name, bar), plan, voicings)
+        if job.way in ("scratches", "stabs"):
+            return self._short_chords(name, bar)
         if bar.place == CLOSE and len(voicings) == 1 and plan.has("drums"):
             # The band arrives with the tune, and holds the chord as it does.
             return [BarNote(0, pitch, plan.ticks - 2) for pitch in voicings[0]]
@@ -176,8 +188,52 @@ class ChordPlayers:
         # A guitar's strings ring on under its next note.
         return [n._replace(ticks=n.ticks * (1 + (role_of(name) == "guitar"))) for n in notes]
 
+    def _going_round(self, name: str, bar: BandBar) -> chords.Figure:
+        """In sixteenths where the bar has room, and else in eighths."""
+        setting, metre = bar.setting, METRES[bar.plan.metre]
+        if self._jobs[name].way == "arpeggio":
+            figure = self._once(
+                bar,
+                (name, "arpeggio"),
+                lambda: chords.choose_broken(
+                    self._sampler, name, setting, metre.ticks // 2, 2, self._rng
+                ),
+            )[0]
+            return ostinati.twice_as_fast(figure, metre.ticks) if bar.runs else figure
+        rhythm = bar.rhythm(role_of(name)) or Rhythm.even(metre)
+        if not bar.runs and any(tick % 2 for tick in rhythm.required):
+            rhythm = rhythm.at_half_speed(metre.ticks)
+        return self._once(
+            bar,
+            (name, "ostinato", rhythm),
+            lambda: ostinati.choose_ostinato(self._sampler, name, setting, rhythm),
+        )
+
+    def _in_rhythm(self, name: str, bar: BandBar, rhythm: Rhythm) -> chords.Figure:
+        figures = self._once(
+            bar,
+            (name, "strokes", rhythm),
+            lambda: ostinati.choose_strokes(self._sampler, name, bar.setting, rhythm),
+        )
+        return figures[bar.place % 2]
+
+    def _short_chords(self, name: str, bar: BandBar) -> list[BarNote]:
+        rhythm = bar.rhythm(role_of(name)) or Rhythm.even(METRES[bar.plan.metre])
+        figure = self._in_rhythm(name, bar, rhythm)
+        if self._jobs[name].way == "stabs":
+            # They answer the tune's second bar, and under the second theme its first as well.
+            since = max((note.tick for note in bar.tune), default=-1)
+            between = [note for note in figure if note.tick not in {n.tick for n in bar.tune}]
+            after = [note for note in figure if note.tick > since]
+            figure = after or between[-1:] if bar.place % 2 else between[:2] * (bar.letter == 1)
+            figure = [note._replace(velocity=PLAIN_VELOCITY + 1) for note in figure]
+        return ostinati.short_chords(figure, bar.plan, self.voicings[name])
+
     def _struck(self, name: str, bar: BandBar) -> list[BarNote]:
         plan, setting, metre = bar.plan, bar.setting, METRES[bar.plan.metre]
+        if rhythm := bar.rhythm(role_of(name)):
+            figure = self._in_rhythm(name, bar, rhythm)
+            return carrying.struck(figure, plan, self.voicings[name], legato=True)
         comps, strums = setting.writing.beat == "ride", role_of(name) == "guitar"
         share = 0.75 if strums or not plan.has("drums") else 0.3 + 0.3 * setting.mood.dynamics
         count = max(round(share * min(bar.density, metre.ticks // 2)), 1)
@@ -218,8 +274,13 @@ class ChordPlayers:
             register = Register(
                 home(job.lowest), home(job.highest), job.voices + rich, job.spread, shift
             )
-            tune = min(sounding(bar.tune, start, end), default=127)
+            tune = min(sounding(() if job.way == "stabs" else bar.tune, start, end), default=127)
             ceiling = min(max(tune - 3, home(LOWEST_CEILING)), register.highest)
-            before = voiced(chord, register, ceiling, before, rooted=plan.has("bass"))
+            if job.way == "ostinato" and not plan.final:
+                before = ostinati.on_its_root(chord, register.lowest, ceiling)
+            elif job.way == "pedal" and not plan.final:
+                before = ostinati.pedal_notes(chord, job.lowest, minor=bar.setting.scene.key.minor)
+            else:
+                before = voiced(chord, register, ceiling, before, rooted=plan.has("bass"))
             voicings.append(before)
         return voicings

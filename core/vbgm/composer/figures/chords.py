@@ -11,7 +11,7 @@ from vbgm.composer.settings import Setting
 from vbgm.music.metre import METRES
 
 # Broken chords are written on these notes of C major, which stand for a voicing's from the lowest.
-_RUNGS = (55, 60, 64, 67)
+RUNGS = (55, 60, 64, 67)
 TRIES = 5
 
 Figure = Sequence[BarNote]
@@ -39,23 +39,23 @@ def choose_broken(
 
     def rungs(tick: int, notes: Sequence[BarNote]) -> list[int]:
         if not notes:
-            return [_RUNGS[0]]
-        at = _RUNGS.index(notes[-1].pitch)
-        near = [pitch for rung, pitch in enumerate(_RUNGS) if 0 < abs(rung - at) <= reach]
+            return [RUNGS[0]]
+        at = RUNGS.index(notes[-1].pitch)
+        near = [pitch for rung, pitch in enumerate(RUNGS) if 0 < abs(rung - at) <= reach]
         trills = len(notes) > 2 and notes[-1].pitch == notes[-3].pitch
         return [pitch for pitch in near if not trills or pitch != notes[-2].pitch] or near
 
     def cost(notes: Figure) -> float:
         pitches = [note.pitch for note in notes]
-        missing = min(len(notes), len(_RUNGS)) - len(set(pitches))
+        missing = min(len(notes), len(RUNGS)) - len(set(pitches))
         stumbles = sum(a.tick % 2 for a, b in pairwise(notes) if b.tick - a.tick > 1)
-        return missing + stumbles + 2 * (len(notes) > 1 and pitches[-1] == _RUNGS[0])
+        return missing + stumbles + 2 * (len(notes) > 1 and pitches[-1] == RUNGS[0])
 
     # Of the sixteenths, those that lead to a beat come first.
     grid = [t for t in range(ticks) if not t % 2 or (step < 4 and (t % 4 == 3 or density > 12))]
     request = FigureRequest(name, density // halves, grid, pulse, rungs)
     cells = [
-        [note._replace(pitch=_RUNGS.index(note.pitch)) for note in notes]
+        [note._replace(pitch=RUNGS.index(note.pitch)) for note in notes]
         for notes in sampler.best(request, setting, cost, TRIES)[:2]
     ]
     if halves == 1:
@@ -68,7 +68,7 @@ def choose_broken(
 
 def _continued(cell: list[int], *, threes: bool) -> list[list[int]]:
     """A half bar's rungs, and then the same again, or higher, or back down."""
-    higher = [min(rung + 1, len(_RUNGS) - 1) for rung in cell]
+    higher = [min(rung + 1, len(RUNGS) - 1) for rung in cell]
     seconds = [cell, higher, higher[::-1], *([rung, *cell[1:]] for rung in (1, 2, 3))]
     ways = [[*cell, *second] for second in seconds]
     if threes and len(cell) in (4, 8) and len(set(cell[:3])) == 3:
@@ -79,7 +79,7 @@ def _continued(cell: list[int], *, threes: bool) -> list[list[int]]:
 def _awkwardness(rungs: list[int]) -> float:
     repeats = sum(a == b for a, b in pairwise([*rungs, rungs[0]]))
     trills = sum(rungs[at : at + 2] == rungs[at + 2 : at + 4] for at in range(len(rungs) - 3))
-    return 3 * repeats + 0.7 * trills + 0.5 * (len(_RUNGS) - len(set(rungs)))
+    return 3 * repeats + 0.7 * trills + 0.5 * (len(RUNGS) - len(set(rungs)))
 
 
 def choose_struck(
@@ -129,7 +129,7 @@ def choose_struck(
         )
         grid = [t for t in grid if t % (metre.ticks if metre.beats == 3 else metre.ticks // 2) > 2]
     request = FigureRequest(
-        name, density, grid, [*first, *shared], lambda *_: _RUNGS, range(3, 4), 0.62
+        name, density, grid, [*first, *shared], lambda *_: RUNGS, range(3, 4), 0.62
     )
     figures = sampler.best(request, setting, cost, TRIES)[:2]
     return [[max(group) for _, group in groupby(f, key=lambda note: note.tick)] for f in figures]

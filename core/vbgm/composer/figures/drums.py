@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from vbgm.composer.accents import PLAIN_VELOCITY
 from vbgm.composer.bar_notes import BarNote, pulse_ticks
 from vbgm.composer.figures.sampler import FigureRequest, FigureSampler
+from vbgm.composer.rhythms import RUNNING_SHARE, Rhythm
 from vbgm.composer.settings import Setting
 from vbgm.cue.parts import CLOSED_HAT, KICK, OPEN_HAT, SNARE, TIGHT_SNARE
 from vbgm.models.tokens.vocabulary import Part
@@ -37,15 +38,24 @@ class Groove:
 def snare_ticks(setting: Setting) -> tuple[int, ...]:
     """Where the style's snare falls."""
     metre = METRES[setting.bar.grouping]
-    if metre.beats != 4 or setting.writing.beat == "half":
+    if metre.beats != 4 or setting.writing.beat in ("half", "toms"):
         return (metre.second_chord_tick,)
     return (metre.beat_ticks, 3 * metre.beat_ticks)
 
 
 def choose_groove(
-    sampler: FigureSampler, part: Part, setting: Setting, hook: Sequence[int], *, fine: bool
+    sampler: FigureSampler,
+    part: Part,
+    setting: Setting,
+    hook: Sequence[int],
+    rhythm: Rhythm | None,
+    *,
+    fine: bool,
 ) -> Groove:
-    """The best of several bars, with a kick on the tune's `hook`. `fine` allows sixteenths."""
+    """The best of several bars. `fine` allows sixteenths.
+
+    The kick keeps to the style's `rhythm`. With none, it plays on the tune's `hook`.
+    """
     metre, writing, snares = METRES[setting.bar.grouping], setting.writing, snare_ticks(setting)
     beats, swings = range(0, metre.ticks, metre.beat_ticks), writing.beat == "ride"
     grid = range(0, metre.ticks, 1 if fine else 2)
@@ -53,6 +63,8 @@ def choose_groove(
     def pitches(tick: int, _: object) -> list[int]:
         if tick in snares or not tick:
             return [SNARE if tick else KICK]
+        if rhythm:
+            return [KICK, CLOSED_HAT] if tick in rhythm.grid else [CLOSED_HAT]
         if tick in hook[:1] and writing.bass == "groove":
             return [KICK]
         if writing.beat in ("four", "ride") and tick % metre.beat_ticks == 2:
@@ -70,11 +82,12 @@ def choose_groove(
     )
 
     def kicks_of(notes: Sequence[BarNote]) -> frozenset[int]:
-        return frozenset(note.tick for note in notes if note.pitch == KICK)
+        given = rhythm.required if rhythm else ()
+        return frozenset((*given, *(note.tick for note in notes if note.pitch == KICK)))
 
     def cost(notes: Sequence[BarNote]) -> float:
         kicks = kicks_of(notes)
-        if writing.beat in ("four", "ride"):
+        if rhythm or writing.beat in ("four", "ride"):
             return 0
         # One kick answers the snare, and one or two others push against the beat.
         answered = metre.beats != 4 or writing.beat == "half" or not kicks.isdisjoint((8, 10))
@@ -99,6 +112,9 @@ def choose_groove(
         frozenset(sorted(each, key=lambda t: (t % 2, t % 4, t))[:MAX_KICKS]) for each in kicks
     )
     one, other = thinned
+    if rhythm:
+        # The first bar states the rhythm, and the second has the model's additions.
+        one, other = frozenset(rhythm.required), first
     comments = frozenset(note.tick for note in bars[0] if note.pitch in (SNARE, OPEN_HAT))
     cymbal = RIDE if sampler.dares() else writing.cymbal
     fills = tuple(_fill(sampler, part, setting) for _ in "ab")
@@ -121,9 +137,10 @@ def _fill(sampler: FigureSampler, part: Part, setting: Setting) -> list[BarNote]
     return sampler.sample(request, setting)
 
 
-def kick_ticks(groove: Groove, place: int, density: int, metre: str) -> list[int]:
+def kick_ticks(groove: Groove, place: int, density: int, setting: Setting) -> list[int]:
     """The kicks of a bar. A sparse one leaves out those that are off its grid."""
-    step = 1 if density > 0.6 * METRES[metre].ticks else 2 if density > 4 else 4
+    share = 0.45 if "drums" in setting.writing.rhythms else 0.6
+    step = 1 if density > share * METRES[setting.bar.grouping].ticks else 2 if density > 4 else 4
     return sorted(tick for tick in groove.kicks[place % 2] if not tick % step)
 
 
@@ -133,20 +150,20 @@ def groove_bar(
     """A full bar with notes on about `density` ticks. A `lifted` section moves to the ride."""
     metre, writing = METRES[setting.bar.grouping], setting.writing
     beats, swings = range(0, metre.ticks, metre.beat_ticks), writing.beat == "ride"
-    snares = snare_ticks(setting) if dynamics >= BACKBEAT_DYNAMICS else ()
-    kicks = kick_ticks(groove, place, density, setting.bar.grouping)
+    snares = snare_ticks(setting) if dynamics >= BACKBEAT_DYNAMICS and writing.snare else ()
+    kicks = kick_ticks(groove, place, density, setting)
     notes = [BarNote(tick, KICK, velocity=PLAIN_VELOCITY + 1 - 2 * swings) for tick in kicks]
-    snare = PEDAL_HAT if swings else SNARE if dynamics >= SNARE_DYNAMICS else SIDE_STICK
+    snare = PEDAL_HAT if swings else writing.snare if dynamics >= SNARE_DYNAMICS else SIDE_STICK
     notes += [BarNote(tick, snare, velocity=PLAIN_VELOCITY + 1) for tick in snares]
 
-    step = metre.beat_ticks if swings else pulse_ticks(setting.bar.grouping, density)
-    time = set(range(0, metre.ticks, step)) if density >= len(beats) else {0}
-    room = (min(density, 6) if swings else density) - len({*time, *kicks, *snares})
-    if step == metre.beat_ticks and not swings:
-        # Between quarters and eighths, the tune and the other parts fill the gaps.
-        room -= 1
-    time |= {*[tick for tick in groove.extras if tick not in {*time, *kicks}][: max(room, 0)]}
+    step, time = _time(groove, setting, density, {*kicks, *snares}, kicks)
+    if writing.rolls and step < metre.beat_ticks:
+        # The second bar of a pair rolls into the next, and the model has chosen where else to.
+        places = [tick for tick in groove.extras if tick % 4 == 3 and tick < metre.ticks - 4]
+        last = [metre.ticks - 1, metre.ticks - 3][: (0, 1, 0, 2)[place % 4]]
+        time |= {*last, *places[: lifted + (place % 4 == 2)]}
     rides = lifted and writing.cymbal == CLOSED_HAT and writing.beat == "backbeat" and step == 2
+    rides = rides and not writing.steady
     cymbal = RIDE if rides and dynamics > 0.5 else groove.cymbal
     if swings and density > len(beats) + 1:
         # A jazz drummer's left hand comments between the beats.
@@ -158,15 +175,34 @@ def groove_bar(
     for tick in sorted(time):
         if writing.beat == "four":
             opens = tick % metre.beat_ticks == 2 and (lifted or tick == metre.ticks - 2)
-            opens = opens or tick in groove.comments
+            opens = opens and lifted if writing.steady else opens or tick in groove.comments
         else:
             opens = cymbal == CLOSED_HAT and place % 2 == 1 and tick == metre.ticks - 2
+            opens = opens and not writing.rolls
         weight = PLAIN_VELOCITY - (tick not in beats) - tick % 2
         if tick == ghost:
             notes.append(BarNote(tick, SNARE, velocity=0))
             continue
         notes.append(BarNote(tick, OPEN_HAT if opens else cymbal, velocity=weight))
     return notes
+
+
+def _time(
+    groove: Groove, setting: Setting, density: int, drums: set[int], kicks: Sequence[int]
+) -> tuple[int, set[int]]:
+    """The cymbal's step, and its ticks. It fills what the other `drums` leave of the density."""
+    metre, writing = METRES[setting.bar.grouping], setting.writing
+    swings = writing.beat == "ride"
+    step = metre.beat_ticks if swings else pulse_ticks(setting.bar.grouping, density)
+    if writing.steady and density > 5:
+        step = 1 if density >= RUNNING_SHARE * metre.ticks and not writing.rolls else 2
+    time = set(range(0, metre.ticks, step)) if density >= metre.beats else {0}
+    room = (min(density, 6) if swings else density) - len(time | drums)
+    if step == metre.beat_ticks and not swings:
+        # Between quarters and eighths, the tune and the other parts fill the gaps.
+        room -= 1
+    extras = [tick for tick in groove.extras if tick not in {*time, *kicks} and not writing.steady]
+    return step, time | {*extras[: max(room, 0)]}
 
 
 def with_fill(

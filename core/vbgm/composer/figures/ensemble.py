@@ -37,7 +37,7 @@ def strike_together(
     plan = bar.plan
     last_beat = plan.ticks - METRES[plan.metre].beat_ticks
     ticks = sorted({*plan.chord_ticks, *(n.tick for n in bar.tune if n.tick < last_beat - 1)})
-    if not 1 < len(ticks) < 5:
+    if not 1 < len(ticks) < 5 or any(tick + 1 in ticks for tick in ticks):
         return
     spans = list(pairwise([*ticks, last_beat]))
     for name, notes in played.items():

@@ -14,10 +14,20 @@ from vbgm.cue.parts import casting, plays_chords, role_of
 _REGISTERS = {
     "chords": {"alone": (55, 69, 3, 4), "low": (53, 66, 3, 4), "high": (59, 71, 3, 4)},
     "broken": {"alone": (53, 72, 4, 4), "low": (50, 67, 4, 4), "high": (57, 74, 4, 4)},
-    "pad": {"alone": (52, 68, 3, 7), "low": (50, 61, 2, 7), "high": (58, 69, 2, 4)},
+    "pad": {
+        "alone": (52, 68, 3, 7),
+        "low": (50, 61, 2, 7),
+        "high": (58, 69, 2, 4),
+        "steady": (57, 71, 3, 4),
+    },
     "line": {"low": (50, 62, 2, 7), "high": (63, 75, 2, 4)},
     "answers": {"high": (64, 79, 3, 4)},
     "second": {"high": (59, 71, 3, 4)},
+    "arpeggio": {"high": (57, 74, 4, 4)},
+    "ostinato": {"low": (46, 65, 4, 4)},
+    "pedal": {"high": (52, 72, 4, 4)},
+    "scratches": {"low": (55, 69, 3, 4)},
+    "stabs": {"high": (62, 77, 3, 4)},
     "fifths": {"low": (43, 66, 3, 6)},
     # A pianist's left hand opens out from the bass note.
     "left hand": {"low": (47, 65, 3, 5)},
@@ -39,11 +49,15 @@ def assign_jobs(
     bar: BandBar, turn: int, monophonic: Collection[str], *, unusual: bool
 ) -> dict[str, Job]:
     """With a `turn` of 1, each part starts with the second-best way that its style has for it."""
-    ways, drums = _suited(bar, turn), bar.plan.has("drums")
-    if not ways:
+    steady, drums = bar.setting.writing.steady, bar.plan.has("drums")
+    if not (ways := _suited(bar, 0 if steady else turn)):
         return {}
+    # Stabs alone would leave most of the bar without a chord.
+    if steady and not unusual and {*ways.values()} != {"stabs"}:
+        return {name: _job(way, "steady") for name, way in ways.items()}
+    ways |= {name: "chords" for name, way in ways.items() if way == "stabs"}
     main = min(ways, key=lambda name: (ways[name] == "pad", name not in bar.setting.foundation))
-    if not drums and bar.density > 4:
+    if not drums and bar.density > 4 and ways[main] != "scratches":
         # With no drums, the motion that the picture asks for has to come from a figure.
         strums = ways[main] == "chords" and bar.density <= 9 and bar.setting.mood.dynamics > 0.3
         ways[main] = "chords" if strums else "broken"
@@ -94,8 +108,9 @@ def _placed(ways: dict[str, str], main: str, *, drums: bool) -> dict[str, Job]:
     under = under or ("line" in others and drums)
     places = dict.fromkeys(ways, "high" if under else "low")
     places[main] = "low" if under else "high" if others else "alone"
-    jobs = {}
-    for name, way in ways.items():
-        registers = _REGISTERS[way]
-        jobs[name] = Job(way, *registers.get(places[name], next(iter(registers.values()))))
-    return jobs
+    return {name: _job(way, places[name]) for name, way in ways.items()}
+
+
+def _job(way: str, place: str) -> Job:
+    registers = _REGISTERS[way]
+    return Job(way, *registers.get(place, next(iter(registers.values()))))

@@ -56,6 +56,8 @@ def voiced(
                 + (1.2 if low + register.semitones > 58 else 3) * (gap == 2)
             )
             total += 12 * (gap < 5 and low + register.semitones <= MUD_PITCH)
+        # A semitone is harshest at the top.
+        total += 5 * (notes[-1] - 1 in notes)
         total += 6 * sum(high - low < 5 for low, high in zip(notes, notes[2:], strict=False))
         total += 8 * sum(high - low == 13 for low, high in combinations(notes, 2))
         total += 0.25 * (top - notes[-1]) + 0.5 * max(register.lowest - notes[0], 0)

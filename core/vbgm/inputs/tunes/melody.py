@@ -21,7 +21,9 @@ ACCOMPANIMENT_SEMITONES = 10
 _TUNE_NAME = re.compile(
     r"melod|tune|theme|vocal|voice|vox|lead\b|solo|sing|sopran|canto|chant|gesang", re.I
 )
-_OTHER_NAME = re.compile(r"back|harm|choir|chord|accomp|counter|bass|pad\b|arp|rhythm|left", re.I)
+_OTHER_NAME = re.compile(
+    r"back|harm|choir|chord|accomp|counter|bass|pad\b|arp|rhythm|left|doubling", re.I
+)
 # Libraries put key switches over an octave from the notes, and most often outside C2 to B6.
 _SWITCH_GAP_SEMITONES, _PLAYED_PITCHES = 12, range(36, 96)
 

@@ -5,13 +5,15 @@ back as the cue's own, with the timing, length and velocity that the file may ha
 is the user's: as it is played in MIDI, and as it is written, with the cue's swing, in a score.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 from vbgm.cue.score import Cue
+from vbgm.exporting.midi import doubling_tracks
 from vbgm.exporting.notation.grid import grid_of
 from vbgm.exporting.notation.musicxml import ORIGIN_PREFIX, origin_of
 from vbgm.music.midi import MidiPiece
-from vbgm.music.notes import Note
+from vbgm.music.notes import DOUBLING, Note
 from vbgm.revision.edits.merge import merged
 from vbgm.revision.edits.own_notes import lanes_by_part, part_named
 from vbgm.revision.edits.readings import readings
@@ -32,7 +34,7 @@ def edited_notes(cue: Cue, piece: MidiPiece, path: Path) -> dict[str, list[Note]
     Raises:
         InputError: The file is not this cue's, or holds what the cue has no place for.
     """
-    grid = grid_of(cue)
+    grid, piece = grid_of(cue), _without_doublings(piece, cue)
     if not piece.tracks:
         raise InputError(f"{path} has no notes")
     others = readings(cue, piece, grid)
@@ -55,3 +57,12 @@ def edited_notes(cue: Cue, piece: MidiPiece, path: Path) -> dict[str, list[Note]
     except InputError as reason:
         raise InputError(f"{path}: {reason}") from None
     return edited
+
+
+def _without_doublings(piece: MidiPiece, cue: Cue) -> MidiPiece:
+    """They follow their parts. Each is known by its name, or else by its channel and program."""
+    ours = {(channel, track.program) for channel, track in doubling_tracks(cue).items()}
+    tracks = (t for t in piece.tracks if DOUBLING not in t.name)
+    tracks = (t for t in tracks if piece.notated or (t.channel, t.program) not in ours)
+    emptied = (name for name in piece.empty_tracks if DOUBLING not in name)
+    return replace(piece, tracks=tuple(tracks), empty_tracks=tuple(emptied))

@@ -1,0 +1,89 @@
+"""Figures that go round under a whole theme: ostinati, pedals, arpeggios and short chords."""
+
+from collections.abc import Sequence
+
+from vbgm.composer.accents import PLAIN_VELOCITY
+from vbgm.composer.bar_notes import BarNote, scale_of
+from vbgm.composer.figures.chords import RUNGS, TRIES, Figure
+from vbgm.composer.figures.sampler import FigureRequest, FigureSampler
+from vbgm.composer.rhythms import Rhythm
+from vbgm.composer.settings import Setting
+from vbgm.composer.voicing import nearest_tone
+from vbgm.cue.plan import BarPlan
+from vbgm.music.chords import Chord
+from vbgm.music.harmony import home_tonic
+from vbgm.music.metre import METRES
+
+# A pedal figure's notes, in semitones from the tonic: they suit most of the key's chords.
+_PEDAL = (-5, 0, 2, 7)
+
+
+def choose_ostinato(sampler: FigureSampler, name: str, setting: Setting, rhythm: Rhythm) -> Figure:
+    """The lowest rung, over and over, with a line of the model's on the accents."""
+    half = METRES[setting.bar.grouping].ticks // 2
+
+    def rungs(tick: int, notes: Sequence[BarNote]) -> Sequence[int]:
+        line = [note.pitch for note in notes if note.tick in rhythm.accents][-2:]
+        moved = [pitch for pitch in RUNGS[1:] if line != [pitch, pitch]]
+        return moved if tick in rhythm.accents else RUNGS[:1]
+
+    def cost(notes: Figure) -> float:
+        line = {note.tick: note.pitch for note in notes if note.tick in rhythm.accents}
+        # It is easier to follow if its second half starts as the first does.
+        unlike = sum(line.get(tick + half, pitch) != pitch for tick, pitch in line.items())
+        return 2 * len({*RUNGS[1:3]} - {*line.values()}) + max(unlike - 1, 0)
+
+    request = FigureRequest(name, rhythm.density, rhythm.grid, rhythm.required, rungs)
+    best = sampler.best(request, setting, cost, TRIES)[0]
+    return weighted([note._replace(pitch=RUNGS.index(note.pitch)) for note in best], rhythm)
+
+
+def choose_strokes(
+    sampler: FigureSampler, name: str, setting: Setting, rhythm: Rhythm
+) -> list[Figure]:
+    """Two ways to play whole chords in a style's rhythm."""
+    request = FigureRequest(name, rhythm.density, rhythm.grid, rhythm.required, lambda *_: RUNGS)
+    return [weighted(sampler.sample(request, setting), rhythm) for _ in "ab"]
+
+
+def weighted(notes: Sequence[BarNote], rhythm: Rhythm) -> list[BarNote]:
+    """Loud on the rhythm's accents, and soft between."""
+    return [
+        note._replace(velocity=PLAIN_VELOCITY + (1 if note.tick in rhythm.accents else -1))
+        for note in notes
+    ]
+
+
+def twice_as_fast(figure: Figure, ticks: int) -> Figure:
+    """A figure in eighths, played twice in its bar."""
+    return [n._replace(tick=at + n.tick // 2) for at in (0, ticks // 2) for n in figure]
+
+
+def on_its_root(chord: Chord, lowest: int, ceiling: int) -> tuple[int, ...]:
+    """An ostinato's rungs: the root, the third, the fifth, and the octave if there is room."""
+    root = lowest + (chord.root - lowest) % 12
+    third, fifth = (root + (tone - root) % 12 for tone in (*chord.tones, chord.root)[1:3])
+    rungs = (third, fifth, root + 12 if root + 12 <= ceiling else fifth)
+    return root, *(pitch if pitch <= ceiling else pitch - 12 for pitch in rungs)
+
+
+def pedal_notes(chord: Chord, lowest: int, *, minor: bool) -> tuple[int, ...]:
+    """A pedal figure's rungs. One that would rub against the chord gives way to it."""
+    tonic = lowest + (home_tonic(minor=minor) - lowest) % 12
+
+    def rubs(pitch: int) -> bool:
+        beside = any((pitch - tone) % 12 in (1, 11) for tone in chord.tones)
+        return beside or pitch % 12 not in scale_of(chord)
+
+    pitches = (tonic + semitones for semitones in _PEDAL)
+    return tuple(nearest_tone(p, chord.tones) if rubs(p) else p for p in pitches)
+
+
+def short_chords(figure: Figure, plan: BarPlan, voicings: Sequence[Sequence[int]]) -> list[BarNote]:
+    """A whole chord on each accent, and all but its lowest note on a soft stroke."""
+    notes = []
+    for note in figure:
+        voicing = voicings[sum(note.tick >= tick for tick in plan.chord_ticks[1:])]
+        pitches = voicing if note.velocity > PLAIN_VELOCITY else voicing[1:]
+        notes += [BarNote(note.tick, pitch, 1, note.velocity) for pitch in pitches]
+    return notes
