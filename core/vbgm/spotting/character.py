@@ -64,7 +64,7 @@ def mood_for(energy: float, tempos_bpm: tuple[float, ...], *, minor: bool) -> st
 
 def tempos_for(mood: str, style: Style) -> tuple[float, float]:
     """The mood's range, narrowed to the genre's where they share enough."""
-    own = MOODS[mood].tempo_range_bpm
+    own = style.mood_tempos_bpm.get(mood, MOODS[mood].tempo_range_bpm)
     slowest, fastest = shared_tempos(own, style.tempo_bpm)
     return (slowest, fastest) if fastest / slowest >= MIN_SHARED_TEMPOS else own
 
