@@ -3,6 +3,7 @@
 import av
 import numpy as np
 import pretty_midi
+from scipy import signal
 
 from vbgm.cue.parts import role_of
 
@@ -24,6 +25,12 @@ def read_sound(path):
 def level_db(sound, start=0.0, end=None):
     stretch = sound[..., round(start * RATE) : None if end is None else round(end * RATE)]
     return 10 * np.log10(np.mean(stretch.astype(float) ** 2) + 1e-14)
+
+
+def share_db(sound, low_hz):
+    """The share of the mono sum's power that is above a frequency."""
+    hertz, powers = signal.welch(sound.mean(axis=0), RATE, nperseg=4096)
+    return 10 * np.log10(powers[hertz >= low_hz].sum() / powers.sum())
 
 
 def midi_notes(path):

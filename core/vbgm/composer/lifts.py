@@ -60,5 +60,6 @@ def _staged(plans: Sequence[BarPlan]) -> Iterator[tuple[Phrase, float]]:
         if len(phrases) == 1:
             stage = _ONLY_STAGE
         elif number and (left := len(phrases) - number) <= len(_LAST_STAGES):
-            stage = max(stage, _LAST_STAGES[-left])
+            # A cue of few phrases still gets there by steps.
+            stage = max(stage, min(_LAST_STAGES[-left], number / (len(phrases) - 1)))
         yield phrase, stage

@@ -42,7 +42,9 @@ def coloured(
     for place in rng.permutation([1, 2] if later else [2, HALF_CLOSE, 4, 5]).tolist():
         if count and (ways := _colours_for(bars, place, writing.colour, minor=minor)):
             bars[place], count = ways[rng.integers(len(ways))], count - 1
-    bars = _with_inversions(bars, _INVERSION_COST + writing.colour / 2, rng)
+    # A riff and a sub bass are built on the root.
+    if writing.bass not in ("riff", "sub"):
+        bars = _with_inversions(bars, _INVERSION_COST + writing.colour / 2, rng)
     chords = dict.fromkeys(chord for bar in bars for chord in bar)
     richer = {chord: _with_ninth(chord, writing.colour, rng) for chord in chords}
     return [tuple(richer[chord] for chord in bar) for bar in bars]

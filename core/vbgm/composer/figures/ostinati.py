@@ -80,10 +80,9 @@ def pedal_notes(chord: Chord, lowest: int, *, minor: bool) -> tuple[int, ...]:
 
 
 def short_chords(figure: Figure, plan: BarPlan, voicings: Sequence[Sequence[int]]) -> list[BarNote]:
-    """A whole chord on each accent, and all but its lowest note on a soft stroke."""
-    notes = []
-    for note in figure:
-        voicing = voicings[sum(note.tick >= tick for tick in plan.chord_ticks[1:])]
-        pitches = voicing if note.velocity > PLAIN_VELOCITY else voicing[1:]
-        notes += [BarNote(note.tick, pitch, 1, note.velocity) for pitch in pitches]
-    return notes
+    """A whole chord on each of the figure's notes, let go at once."""
+    return [
+        BarNote(note.tick, pitch, 1, note.velocity)
+        for note in figure
+        for pitch in voicings[sum(note.tick >= tick for tick in plan.chord_ticks[1:])]
+    ]
