@@ -120,6 +120,14 @@ def test_a_drummer_plays_the_sixteenths_of_the_hi_hat_far_more_lightly_than_the_
     assert 0.45 < sixteenths / beats < 0.7
 
 
+def test_a_hit_has_the_claps_that_its_bars_backbeat_has():
+    options = {"genre": "pop", "mood": "energetic", "intensity": 1, "tempo": 120, "seed": 0}
+    cue = vbgm.score(duration=24, hit=17.25, **options)
+    seconds_at, drums = cue.sheet.tempo_map.seconds_at, cue.score.tracks[0].notes
+    claps = {round(seconds_at(note.onset_pulses) * 8) / 8 for note in drums if note.pitch == 39}
+    assert {16.5, 17.25} <= claps
+
+
 def test_a_band_plays_up_to_a_hit_and_on_from_it_at_its_own_level():
     cue = vbgm.score(duration=16, genre="pop", mood="energetic", tempo=120, hit=5.25, seed=0)
     hats = {

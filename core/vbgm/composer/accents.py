@@ -16,6 +16,8 @@ from vbgm.styles.style import Style
 CRASH_DYNAMICS = 0.35
 MIN_BARS_BETWEEN_CRASHES = 2
 PLAIN_VELOCITY = VELOCITY_OFFSETS.index(0)
+# General MIDI's hand clap and tambourine.
+_LAYERS = (39, 54)
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,11 @@ def struck(
         # The kick and the genre's own drum take the place of the lightest ones.
         own = [note.pitch - part.offset for note in on]
         drums = [*[KICK] * (not part.monophonic), *[style.accent_cymbal] * mark.crash]
-        most = 1 if part.monophonic else max(len(on), 2 + mark.crash)
         # The start of a section is no cut, and a snare there would turn the beat round.
-        arrives = accent.weight == CUT_WEIGHT and on and not part.monophonic
-        pitches = list(dict.fromkeys([*drums, *[style.accent_drum] * (not arrives), *own]))[:most]
+        if not (accent.weight == CUT_WEIGHT and on and not part.monophonic):
+            drums += [style.accent_drum, *_layers_on(style.accent_drum, notes, part) * (not leads)]
+        most = 1 if part.monophonic else max(len(on), len(drums), 2 + mark.crash)
+        pitches = list(dict.fromkeys([*drums, *own]))[:most]
         return others + [plain._replace(pitch=pitch + part.offset) for pitch in pitches]
     is_bass = role_of(part.name) == "bass"
     if on or not (leads or (strikes and is_bass)):
@@ -83,3 +86,10 @@ def struck(
     later = min((note.tick for note in notes if note.tick > accent.tick), default=plan.ticks)
     held = plain._replace(duration=duration_class(min(later - accent.tick, 2 * TICKS_PER_BEAT)))
     return others + [held._replace(pitch=p) for p in {nearest_tone(p, tones) for p in voicing}]
+
+
+def _layers_on(drum: int, notes: Sequence[GridNote], part: Part) -> list[int]:
+    """The claps and tambourines that double a drum in this bar, so that a hit is no thinner."""
+    ticks = {note.tick for note in notes if note.pitch - part.offset == drum}
+    heard = {note.pitch - part.offset for note in notes if note.tick in ticks}
+    return [layer for layer in _LAYERS if layer in heard and layer != drum]
