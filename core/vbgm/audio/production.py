@@ -23,8 +23,8 @@ _ECHO_PAN, _ECHO_EQ, _ECHO_ROOM = 0.7, ((200, -9), (500, 0), (2500, 0), (8000, -
 _DUCK = ((-0.01, 0.0), (0.01, 1.0), (0.08, 0.75), (0.24, 0.0))
 # The music is led into a step up in lift of this much, and into any section that starts this high.
 RISING_LIFT, HIGH_LIFT = 0.15, 0.6
-# A swell stops this long before the downbeat, to leave its attack clear.
-SWELL_GAP_SECONDS = 0.015
+# A swell stops about a thirty-second note before the downbeat, to leave its attack clear.
+SWELL_GAP_SECONDS = 0.07
 # Impacts any closer than this would be a rumble.
 IMPACT_GAP_SECONDS = 3.0
 
