@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vbgm.cue.feelings import mood_of
+from vbgm.cue.moods import MOODS
 from vbgm.cue.terms import Term, terms_of
 from vbgm.music.harmony import Key
 from vbgm.styles.words import Instrument, joined, vocabulary
@@ -14,9 +15,11 @@ MAX_PROMPT_CHARACTERS = 1000
 # The sense in which a word is taken, if it has several. A use comes before a feeling or a style,
 # since it says what suits in both.
 _SENSES = (
-    *("bpm", "key", "paces", "instruments", "uses"),
-    *("feelings", "styles", "levels", "directions", "leanings"),
+    *("bpm", "key", "instruments", "uses", "feelings"),
+    *("styles", "paces", "levels", "directions", "leanings"),
 )
+_FURTHER_SENSES = ("paces", "leanings", "loose_feelings")
+_Names = dict[str, list[str]]
 # What "soft" and "big" ask for.
 _INTENSITIES = {"calm": 0.36, "energetic": 0.6}
 # What "not fast" and "not slow" leave, either side of this tempo.
@@ -41,7 +44,7 @@ class Prompt:
     ending: str | None = None
     build: bool = False
     minor: bool | None = None
-    """The mode, where no key is named."""
+    """The mode, which may be given with no key."""
     chip: bool = False
     genres: tuple[str, ...] = ()
     """The music is in one of these."""
@@ -89,51 +92,42 @@ class Prompt:
             raise LimitError(f"the prompt is past the limit of {MAX_PROMPT_CHARACTERS} characters")
         text = text.encode(errors="replace").decode()
         terms = terms_of(text, forgiving=True)
-        said, denied = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
-        readings, unread = defaultdict[str, list[str]](list), []
-        for at, term in enumerate(terms):
-            sense, name = _sense(term, terms[max(at - 1, 0) : at + 2])
-            if not sense:
-                unread.append(str(term) if term.senses else term.words)
-                continue
-            if sense != "fillers":
-                (denied if term.negated else said)[sense].append(name)
-                readings[_reading(term, sense, name)].append(term.words)
-            if sense == "feelings" and "leanings" in term.senses and not term.negated:
-                said["loose"].append(term.senses["leanings"])
+        said, denied, readings, unread = _sorted(terms)
         directions, instruments = said["directions"], vocabulary().instruments
         wanted = tuple(instruments[name] for name in said["instruments"])
-        mood = _mood(said["feelings"])
-        avoided = {*denied["feelings"], *denied["styles"], *denied["loose"]}
+        mood = _mood(said["feelings"] or said["loose_feelings"])
+        avoided = {*denied["feelings"], *denied["styles"], *denied["loose_styles"]}
         avoided |= {more for name in denied["feelings"] for more in _AVOIDED_TOO.get(name, ())}
-        if mood in avoided:
-            mood = said["feelings"][0]
         levels = [_INTENSITIES[name] for name in said["levels"]]
         levels += [1 - _INTENSITIES[name] for name in denied["levels"]]
         modes = [name == "minor" for name in directions if name in ("minor", "major")]
         modes += [name == "major" for name in denied["directions"] if name in ("minor", "major")]
+        key = Key.parse(said["key"][0]) if said["key"] else None
+        minor = key.minor if key else modes[0] if modes else None
+        unfit = mood and (mood in avoided or minor not in (None, MOODS[mood].minor))
+        mood = None if unfit and not said["feelings"] else mood
         return cls(
             text,
             mood=mood,
-            key=Key.parse(said["key"][0]) if said["key"] else None,
+            key=key,
             tempo_range_bpm=_tempos([*said["bpm"], *said["paces"]], denied["paces"]),
             intensity=levels[0] if levels else None,
             metre=next((_METRES[name] for name in directions if name in _METRES), None),
             swing=_SWING if "swung" in directions else None,
             ending=next((name for name in directions if name in ("fade", "button")), None),
             build="build" in directions,
-            minor=modes[0] if modes else None,
+            minor=minor,
             chip="chiptune" in directions,
             genres=tuple(dict.fromkeys(said["styles"])),
             # In "blockbuster trailer" and "jazzy lofi", the last word names the genre.
-            leanings=(*said["loose"], *said["styles"][1:][-1:]),
+            leanings=(*said["loose_styles"], *said["leanings"], *said["styles"][1:][-1:]),
             uses=tuple(said["uses"]),
             avoided=frozenset(avoided - {mood, *said["styles"]})
             | {"chiptune"}.intersection(denied["directions"]),
             wanted=wanted,
             unwanted=tuple(instruments[name] for name in denied["instruments"]),
             only="only" in directions,
-            readings=tuple(_with_words(*each) for each in readings.items()),
+            readings=tuple(readings),
             unread=tuple(dict.fromkeys(unread)),
         )
 
@@ -141,24 +135,58 @@ class Prompt:
 NO_PROMPT = Prompt()
 
 
-def _sense(term: Term, around: Sequence[Term]) -> tuple[str, str]:
-    """The sense in which a term is taken, and its name there. Both are empty if it has none."""
+def _sorted(terms: Sequence[Term]) -> tuple[_Names, _Names, list[str], list[str]]:
+    """The names that are asked for, those that are ruled out, the readings, and what has none."""
+    main = [_sense(term, terms[max(at - 1, 0) : at + 2]) for at, term in enumerate(terms)]
+    firm = any(
+        sense == "uses" or (sense == "feelings" and "loose_feelings" not in term.senses)
+        for term, sense in zip(terms, main, strict=True)
+        if not term.negated
+    )
+    said, denied, words = (defaultdict[str, list[str]](list) for _ in range(3))
+    unread = []
+    for term, sense in zip(terms, main, strict=True):
+        senses = [sense] if term.negated else _all_senses(term, sense, firm=firm)
+        if not any(senses) and "loose_feelings" in term.senses and not term.negated:
+            words["outweighed"].append(term.words)
+        elif not any(senses):
+            unread.append(str(term) if term.senses else term.words)
+        for each in (each for each in senses if each not in ("", "fillers")):
+            name = term.senses["styles" if each == "loose_styles" else each]
+            (denied if term.negated else said)[each].append(name)
+            words[_reading(term, each, name)].append(term.words)
+    return said, denied, [_with_words(*each) for each in words.items()], unread
+
+
+def _all_senses(term: Term, main: str, *, firm: bool) -> list[str]:
+    """A word can say several things: a slow jam is a genre and a pace, and loosely a mood.
+
+    A loose feeling does not count beside a `firm` word for the mood.
+    """
+    senses = dict.fromkeys([main, *(each for each in _FURTHER_SENSES if each in term.senses)])
+    dropped = ("feelings", "loose_feelings" * firm) if "loose_feelings" in senses else ()
+    return [each for each in senses if each not in dropped]
+
+
+def _sense(term: Term, around: Sequence[Term]) -> str:
+    """The main sense in which a term is taken. It is empty if the term cannot be followed."""
     senses = (sense for sense in _SENSES if not (term.negated and sense in ("uses", "bpm", "key")))
     sense = next((sense for sense in senses if sense in term.senses), "")
-    name = term.senses.get(sense, "")
-    if sense == "leanings" or (sense == "styles" and "loose_styles" in term.senses):
-        return "loose", name
+    name = term.senses.get(sense)
+    if sense == "styles" and "loose_styles" in term.senses:
+        return "loose_styles"
+    if sense != "directions":
+        return sense
     if name == "only":
         playing = any("instruments" in each.senses and not each.negated for each in around)
-        return (sense, name) if playing else ("fillers", "")
-    if name == "lacking" and term.negated:
-        return "fillers", ""
-    if term.words.lower() in ("minor", "major") and around[-1].senses.keys() <= {"uses"}:
-        return "", ""
-    followed = not term.negated or name in ("chiptune", "minor", "major")
-    if sense == "directions" and (name in ("lacking", "silent") or not followed):
-        return "", ""
-    return sense, name
+        return sense if playing else "fillers"
+    if name in ("lacking", "silent"):
+        return "fillers" if term.negated else ""
+    # In "a major launch", it is no mode.
+    adjective = term.words.lower() in ("minor", "major") and around[-1].senses.keys() <= {"uses"}
+    return (
+        "" if adjective or (term.negated and name not in ("chiptune", "minor", "major")) else sense
+    )
 
 
 def _reading(term: Term, sense: str, name: str) -> str:
@@ -174,7 +202,7 @@ def _reading(term: Term, sense: str, name: str) -> str:
         name = "thin" if name == "calm" else "full"
     elif sense == "uses":
         name = f"for {name.replace('-', ' ')}"
-    elif sense == "loose" and not term.negated:
+    elif sense in ("loose_styles", "leanings") and not term.negated:
         name = f"toward {name}"
     return str(Term(name, term.senses, term.negated))
 
@@ -184,12 +212,16 @@ def _with_words(reading: str, words: Sequence[str]) -> str:
     return f"{reading} ({', '.join(others)})" if others else reading
 
 
-def _mood(feelings: Sequence[str]) -> str | None:
-    """Of feelings that are opposites, as in "happy but sad", the first is kept."""
+def _mood(named: Sequence[str]) -> str | None:
+    """Of the moods that are named, the nearest to all of them. Of opposites, the commoner."""
     try:
-        return mood_of(feelings) if feelings else None
+        blend = MOODS[mood_of(named)] if named else None
     except InputError:
-        return feelings[0]
+        return max(named, key=named.count)
+    return blend and min(
+        named,
+        key=lambda n: (MOODS[n].minor != blend.minor, abs(MOODS[n].dynamics - blend.dynamics)),
+    )
 
 
 def _tempos(said: Sequence[str], denied: Sequence[str]) -> tuple[float, ...]:

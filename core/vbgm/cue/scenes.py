@@ -91,7 +91,8 @@ def _setting(name: str, value: str, mode: str) -> tuple[str, Any]:
 def _direction(term: Term) -> tuple[str, Any]:
     """The field that a term sets, and its value."""
     word, meaning = "-".join(term.words.lower().split()), meaning_of(term.words)
-    if term.negated or "paces" in term.senses:
+    pace = "paces" in term.senses and not term.senses.keys() & {"feelings", "styles"}
+    if term.negated or pace:
         return "prompt", str(term)
     if word in PART_NAMES:
         return "parts", word

@@ -11,7 +11,7 @@ from vbgm.styles.words import Senses, joined, nearest_word, senses_of, vocabular
 ABOUT_SHARE = 0.035
 # "Under 90" and "over 90" reach this far, as a ratio.
 BOUND_REACH = 1.25
-_LONGEST_PHRASE_WORDS = 4
+_LONGEST_PHRASE_WORDS = 5
 # A shorter word is too near to too many others to be corrected.
 _MIN_SLIP_LETTERS = 6
 _ENDINGS = ("ish", "y", "ly", "ing", "ed")
@@ -39,6 +39,13 @@ _KEY = r"""
 _TOKEN = re.compile(
     rf"(?<![\w.])(?:{_TEMPO})|(?<!\w)(?:{_KEY})|(?P<word>\d/\d|w/o|\w[\w&'\u2019-]*|&)|[,;.:!?()]",
     re.IGNORECASE | re.VERBOSE,
+)
+_TENS = ("ten", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_NUMBER_WORDS = {word: 10 * number for number, word in enumerate(_TENS, 1)}
+_NUMBER_WORDS |= {"two": 2, "four": 4, "five": 5, "six": 6, "eight": 8, "fifteen": 15}
+_NUMBER = f"hundred(?: and)?|{'|'.join(_NUMBER_WORDS)}"
+_SPELLED_TEMPO = re.compile(
+    rf"(?i)\b(?:(?:a|one)[ -])?(?:(?:{_NUMBER})[ -]?){{1,3}}(?<=\w)(?= (?:bpm|beats))"
 )
 
 
@@ -68,6 +75,7 @@ def terms_of(text: str, *, forgiving: bool) -> list[Term]:
     With `forgiving`, an unknown word is tried in its parts, without its ending, and as a slip.
     """
     text = " ".join(unicodedata.normalize("NFC", text).replace("\n", ",").split())
+    text = _SPELLED_TEMPO.sub(_in_figures, text)
     terms = _with_negations(list(_phrases(list(_tokens(text, forgiving)), forgiving)))
     kept: list[Term] = []
     for before, term in zip([_BREAK, *terms], terms, strict=False):
@@ -75,6 +83,13 @@ def terms_of(text: str, *, forgiving: bool) -> list[Term]:
         medium = "uses" in before.senses and joined(term.words) in ("film", "movie")
         kept += [] if term.is_filler or medium else [term]
     return kept
+
+
+def _in_figures(found: re.Match[str]) -> str:
+    words = re.findall("[a-z]+", found[0].lower())
+    # In "one twenty" and "one hundred and five", the first word is the hundred.
+    hundred = words[0] in ("a", "one", "hundred")
+    return str(100 * hundred + sum(_NUMBER_WORDS.get(word, 0) for word in words[hundred:]))
 
 
 def _tokens(text: str, forgiving: bool) -> Iterator[Term | str]:
@@ -121,13 +136,19 @@ def _phrases(tokens: list[Term | str], forgiving: bool) -> Iterator[Term]:
                 if isinstance(token, Term):
                     break
                 phrase = " ".join(words := [*words, token])
-                # "Up beat" is one word typed as two, but "a lone" is not.
-                listed = joined(phrase).removesuffix("s") in vocabulary().phrases
-                listed |= joined(phrase) in vocabulary().phrases or len(first) > 2 or first == "up"
-                if listed and (senses := _senses(phrase, forgiving=False)):
+                senses = _phrase_senses(phrase, split="fillers" not in term.senses or first == "up")
+                if senses:
                     term, count = Term(phrase, senses), len(words)
         yield term
         at += count
+
+
+def _phrase_senses(phrase: str, *, split: bool) -> Senses:
+    """With `split`, it may be one word typed as two, as "synth wave" is and "a lone" is not."""
+    for form in (joined(phrase), joined(phrase).removesuffix("s")):
+        if form in vocabulary().phrases:
+            return senses_of(form)
+    return senses_of(phrase) if split else {}
 
 
 def _senses(typed: str, forgiving: bool) -> Senses:
@@ -145,7 +166,7 @@ def _senses(typed: str, forgiving: bool) -> Senses:
     if senses := next(filter(None, (senses_of(stem) for stem in stems if len(stem) > 3)), None):
         return senses
     # "Cheesy" is as near to "cheery" as "ambiant" is to "ambient", but a slip adds no consonant.
-    near = nearest_word(word) or ""
+    near = "" if word.endswith("ing") else nearest_word(word) or ""
     same = near[:1] == word[0] and set(word) - set("aeiouy") <= set(near)
     return senses_of(near) if same and abs(len(near) - len(word)) <= 1 else {}
 

@@ -22,7 +22,7 @@ Shares = Mapping[str, float]
 # The user's words leave the picture this share, which only settles what they leave in doubt.
 PICTURE_BESIDE_WORDS = 0.1
 # Of "the dog dies", the death matters more: a use that is in a minor key counts this much more.
-MINOR_USE_WEIGHT = 1.6
+MINOR_USE_WEIGHT = 2
 # What cutting, a pulse and talk count for beside a subject that is certain, and their lack.
 SIGN_WEIGHT, NO_SIGN_WEIGHT = 0.2, 0.03
 NO_PICTURE, _NO_SIGNS = "no-picture", ("unseen-quiet", "unseen-dim")

@@ -21,6 +21,8 @@ _GENRE_RANKS, _MOOD_RANKS = (0.95, 0.82, 0.68, 0.55, 0.45), (0.95, 0.74, 0.5, 0.
 _OTHER_GENRE, _OTHER_MOOD = 0.1, 0.02
 # A genre is at home in a mood that the subjects pair it with this often, against its commonest.
 _AT_HOME_SHARE, _NEVER_PAIRED = 0.4, 0.03
+# The least for a genre and a mood that the user's words both bring.
+_UNUSUAL_PAIR = 0.7
 # The least for the commonest mood of a genre that is asked for.
 _BROUGHT_MOOD = 0.2
 # The least for one of a genre's own moods when the genre is asked for, and what is left of others.
@@ -89,19 +91,20 @@ def suitability(shares: Shares, energy: float, wishes: Wishes) -> Suitability:
         listed += _LEANING * (_LEANING_BESIDE_USES if prompt.uses else 1) * leaning
     usual = np.array([_pairings(style)[0] for style in styles]).clip(_NEVER_PAIRED)
     by_genre = np.maximum(listed[:, :, None], _OTHER_GENRE * usual)
-    by_mood = np.array([mood_weights({kind: 1}) for kind in shares]).clip(_OTHER_MOOD)
+    by_mood = np.array([[mood_weights({kind: 1})] for kind in shares]).clip(_OTHER_MOOD)
     together = np.array([_together(style, wishes) for style in styles])
-    if brief.genre and not wishes.chip:
-        by_mood = _by_asked_genre(by_mood, styles[0], list(shares))
-    if brief.genre and (own := np.isin(list(MOODS), styles[0].moods)).any():
-        # Whoever asks for a genre wants it to be itself, unless they say what it is for.
-        others = by_mood * together * (1 if prompt.uses else _NOT_ITSELF)
-        by_mood, together = np.where(own, by_mood.clip(_ITSELF), others), np.ones_like(together)
+    asked = {brief.genre, *prompt.genres, *(name for each in brought for name in each)}
+    # The user may well want an unusual pair, such as jazz that is dark.
+    usually = [[_UNUSUAL_PAIR if wishes.mood and name in asked else 0] for name in names]
+    by_mood = by_mood * together.clip(np.array(usually))
+    for at, style in enumerate(styles):
+        if style.name in asked:
+            by_mood[:, at] = _in_asked_genre(by_mood[:, at], style, list(shares), wishes)
     wished = np.array([_genre_weight(style, wishes) for style in styles])
     if not wishes.mood:
         # One genre has to play all the scenes, whatever their moods.
         wished *= (together @ mood_weights(shares) / mood_weights(shares).sum()) ** _RANGE_WEIGHT
-    chances = by_genre * by_mood[:, None] * together * wished[:, None] * _mood_fit(energy, wishes)
+    chances = by_genre * by_mood * wished[:, None] * _mood_fit(energy, wishes)
     for scene in brief.scenes:
         if scene.mood and not scene.genre:
             chances *= np.sqrt(together[:, list(MOODS).index(scene.mood), None])
@@ -179,18 +182,24 @@ def _pairings(style: Style) -> Floats:
     return _pairing_table().get(style.name, np.ones((2, len(MOODS))))
 
 
-def _by_asked_genre(by_mood: Floats, style: Style, names: Sequence[str]) -> Floats:
+def _in_asked_genre(by_mood: Floats, style: Style, names: Sequence[str], wishes: Wishes) -> Floats:
     """A genre brings its commonest moods, and with no picture it alone decides."""
-    commonest = _pairings(style)[1].clip(_OTHER_MOOD)
+    commonest = _pairings(style)[1].clip(_OTHER_MOOD) * _together(style, wishes)
     pictured = np.array([[name != NO_PICTURE] for name in names])
-    return np.where(pictured, np.maximum(by_mood, _BROUGHT_MOOD * commonest), commonest)
+    by_mood = np.where(pictured, np.maximum(by_mood, _BROUGHT_MOOD * commonest), commonest)
+    if style.moods:
+        # Whoever asks for a genre wants it to be itself, unless they say what it is for.
+        others = by_mood * (1 if (wishes.brief.prompt or NO_PROMPT).uses else _NOT_ITSELF)
+        by_mood = np.where(np.isin(list(MOODS), style.moods), by_mood.clip(_ITSELF), others)
+    return by_mood
 
 
 def _together(style: Style, wishes: Wishes) -> Floats:
     """How well a genre goes with each mood."""
-    fits = (_pairings(style).max(axis=0) / _AT_HOME_SHARE).clip(_NEVER_PAIRED, 1)
-    for at, mood in enumerate(MOODS.values()):
-        slowest, fastest = shared_tempos(style.tempo_bpm, mood.tempo_range_bpm)
+    fits: Floats = (_pairings(style).max(axis=0) / _AT_HOME_SHARE).clip(_NEVER_PAIRED, 1)
+    for at, (name, mood) in enumerate(MOODS.items()):
+        own = style.mood_tempos_bpm.get(name, mood.tempo_range_bpm)
+        slowest, fastest = shared_tempos(style.tempo_bpm, own)
         if fastest / slowest < MIN_SHARED_TEMPOS and not wishes.tempos_bpm:
             fits[at] *= _FEW_TEMPOS if fastest > slowest else _NO_TEMPOS
     return fits

@@ -59,7 +59,7 @@ def vocabulary() -> Vocabulary:
     file = frozen(tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")))
     instruments = {name: Instrument(**table) for name, table in file["instruments"].items()}
     tables = {kind: {"": file[kind]} for kind in ("fillers", "negations", "loose_styles")}
-    tables |= {kind: file[kind] for kind in ("paces", "leanings")}
+    tables |= {kind: file[kind] for kind in ("paces", "leanings", "loose_feelings")}
     tables["uses"] = {name: kind.words for name, kind in kinds().items()}
     tables["instruments"] = {name: (name, *each.words) for name, each in instruments.items()}
     for kind in _PLAIN_TABLES[1:]:
