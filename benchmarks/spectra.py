@@ -73,7 +73,7 @@ def main() -> None:
     parser.add_argument("--picture", type=Path)
     options = parser.parse_args()
     print(f"{'Hz':<24}", *(f"{f'{a}-{b}':>11}" for a, b in BANDS_HZ), f"  above {TREBLE_HZ}")
-    drawn = {}
+    drawn: dict[str, Samples] = {}
     for source in [*options.files, *options.genres] or genres():
         if isinstance(source, Path):
             name, sounds = source.name, [read_stereo(source)]

@@ -192,6 +192,11 @@ class _Levels:
             for scene in {stretch.scene for stretch in self.bar_grid.stretches}
         }
 
+    @cached_property
+    def _rising(self) -> list[ScenePlan]:
+        """The scenes that climb. One that follows other music arrives at its full strength."""
+        return list(takewhile(rise_of, (stretch.scene for stretch in self.bar_grid.stretches)))
+
     def of(self, bar: int, phrase: range, *, contrast: bool) -> tuple[float, float]:
         """A bar's energy and dynamics. A phrase holds one of each, so that its groove holds."""
         scene = self.bar_grid.stretches[self.bar_grid.stretch_of[bar]].scene
@@ -213,14 +218,12 @@ class _Levels:
         return level, dynamics
 
     def _rise(self, bar: int, seconds: float) -> float:
-        """What the climb to a climax adds. Only the music that a cue opens with has one."""
-        scenes = (stretch.scene for stretch in self.bar_grid.stretches)
-        rising = list(takewhile(rise_of, scenes))
-        if self.energy.brief.loop or self.bar_grid.stretch_of[bar] >= len(rising):
+        """What the climb to a climax adds."""
+        rising, stretch = self._rising, self.bar_grid.stretch_of[bar]
+        if self.energy.brief.loop or stretch >= len(rising):
             return 0
         start, end = rising[0].start_seconds, rising[-1].end_seconds
-        scene = rising[self.bar_grid.stretch_of[bar]]
-        return climb(seconds - start, end - start) * rise_of(scene)
+        return climb(seconds - start, end - start) * rise_of(rising[stretch])
 
     def _in(self, scene: ScenePlan, start: float, end: float, lift: float) -> tuple[float, float]:
         mood = scene.mood if "mood" in scene.asked else None

@@ -8,7 +8,7 @@ from vbgm.composer.figures.ostinati import weighted
 from vbgm.composer.figures.sampler import FigureRequest, FigureSampler
 from vbgm.composer.rhythms import Rhythm
 from vbgm.composer.settings import Setting
-from vbgm.music.metre import METRES
+from vbgm.music.metre import METRES, TICKS_PER_BEAT
 
 # Figures are written on this C. These are the semitones from it that they may play.
 _ROOT, _OCTAVES, _FIFTHS = 36, (0, 12), (-5, 0, 7, 12)
@@ -18,11 +18,11 @@ STEP_BELOW, THIRD, SEVENTH = -2, 4, 10
 # Where a riff may go from each of its notes: an octave is popped, and comes down through the chord.
 _RIFF_MOVES = {
     STEP_BELOW: (0,),
-    0: (STEP_BELOW, 0, THIRD, 7, SEVENTH, 12),
-    THIRD: (0, 7),
-    7: (0, THIRD, SEVENTH, 12),
+    0: (STEP_BELOW, THIRD, 7, SEVENTH, 12),
+    THIRD: (0, 7, SEVENTH),
+    7: (THIRD, SEVENTH, 12),
     SEVENTH: (7, 12),
-    12: (0, 7, SEVENTH),
+    12: (7, SEVENTH),
 }
 TRIES = 4
 
@@ -113,12 +113,12 @@ def choose_in_rhythm(
     def pitches(tick: int, notes: Sequence[BarNote]) -> list[int]:
         allowed: Sequence[int] = (0,)
         if notes and tick not in rhythm.accents:
-            last = [note.pitch - _ROOT for note in notes[-2:]]
+            last = notes[-1].pitch - _ROOT
             if kind == "riff":
-                allowed = [each for each in _RIFF_MOVES[last[-1]] if last != [each, each]]
+                allowed = _RIFF_MOVES[last]
             elif kind == "alternating":
-                allowed = (-5, 7) if not last[-1] else (0,)
-            elif lifted and not last[-1]:
+                allowed = (-5, 7) if not last else (0,)
+            elif lifted and not last:
                 allowed = (12,)
         return [_ROOT + semitones for semitones in allowed]
 
@@ -128,8 +128,12 @@ def choose_in_rhythm(
         return (kind == "riff") * (plain + (12 not in played))
 
     request = FigureRequest(name, rhythm.density, rhythm.grid, {0, *rhythm.required}, pitches)
-    figure = sampler.best(request, setting, cost, TRIES)[0]
-    return weighted([note._replace(pitch=note.pitch - _ROOT) for note in figure], rhythm)
+    figure = [
+        # An accent is held for as long as the next note lets it.
+        BarNote(note.tick, note.pitch - _ROOT, TICKS_PER_BEAT if note.tick in rhythm.accents else 1)
+        for note in sampler.best(request, setting, cost, TRIES)[0]
+    ]
+    return weighted(figure, rhythm)
 
 
 def on_the_kicks(kicks: Sequence[int], *, answers: bool) -> list[BarNote]:

@@ -191,14 +191,15 @@ class ChordPlayers:
     def _going_round(self, name: str, bar: BandBar) -> chords.Figure:
         """In sixteenths where the bar has room, and else in eighths."""
         setting, metre = bar.setting, METRES[bar.plan.metre]
-        if self._jobs[name].way == "arpeggio":
-            figure = self._once(
+        if self._jobs[name].way != "ostinato":
+            figures = self._once(
                 bar,
                 (name, "arpeggio"),
                 lambda: chords.choose_broken(
                     self._sampler, name, setting, metre.ticks // 2, 2, self._rng
                 ),
-            )[0]
+            )
+            figure = figures[-1] if bar.place % PHRASE_BARS == HALF_CLOSE else figures[0]
             return ostinati.twice_as_fast(figure, metre.ticks) if bar.runs else figure
         rhythm = bar.rhythm(role_of(name)) or Rhythm.even(metre)
         if not bar.runs and any(tick % 2 for tick in rhythm.required):
