@@ -214,14 +214,14 @@ def _with_words(reading: str, words: Sequence[str]) -> str:
 
 def _mood(named: Sequence[str]) -> str | None:
     """Of the moods that are named, the nearest to all of them. Of opposites, the commoner."""
+    if not named:
+        return None
     try:
-        blend = MOODS[mood_of(named)] if named else None
+        blend = MOODS[mood_of(named)]
     except InputError:
         return max(named, key=named.count)
-    return blend and min(
-        named,
-        key=lambda n: (MOODS[n].minor != blend.minor, abs(MOODS[n].dynamics - blend.dynamics)),
-    )
+    alike = [name for name in named if MOODS[name].minor == blend.minor] or named
+    return min(alike, key=lambda name: abs(MOODS[name].dynamics - blend.dynamics))
 
 
 def _tempos(said: Sequence[str], denied: Sequence[str]) -> tuple[float, ...]:

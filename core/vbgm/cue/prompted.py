@@ -61,6 +61,7 @@ def outranked(brief: Brief, parts: Sequence[str]) -> list[str]:
     playing = set(map(role_of, brief.instruments))
     if playing and (prompt.parts_in - playing or prompt.parts_out & playing):
         names.append("instruments")
+    names += ["model"] * (prompt.chip and not is_chip(parts))
     return list(dict.fromkeys(name.partition("_")[0] for name in names))
 
 

@@ -186,12 +186,12 @@ def _in_asked_genre(by_mood: Floats, style: Style, names: Sequence[str], wishes:
     """A genre brings its commonest moods, and with no picture it alone decides."""
     commonest = _pairings(style)[1].clip(_OTHER_MOOD) * _together(style, wishes)
     pictured = np.array([[name != NO_PICTURE] for name in names])
-    by_mood = np.where(pictured, np.maximum(by_mood, _BROUGHT_MOOD * commonest), commonest)
+    fits: Floats = np.where(pictured, np.maximum(by_mood, _BROUGHT_MOOD * commonest), commonest)
     if style.moods:
         # Whoever asks for a genre wants it to be itself, unless they say what it is for.
-        others = by_mood * (1 if (wishes.brief.prompt or NO_PROMPT).uses else _NOT_ITSELF)
-        by_mood = np.where(np.isin(list(MOODS), style.moods), by_mood.clip(_ITSELF), others)
-    return by_mood
+        others = fits * (1 if (wishes.brief.prompt or NO_PROMPT).uses else _NOT_ITSELF)
+        fits = np.where(np.isin(list(MOODS), style.moods), fits.clip(_ITSELF), others)
+    return fits
 
 
 def _together(style: Style, wishes: Wishes) -> Floats:

@@ -95,7 +95,7 @@ def test_a_damaged_file_is_removed_and_never_sent(tmp_path, name, used, damage):
 
     def analyse(seconds):
         edit = HostFrames(HostEdit(seconds, 24), ())
-        return stored_analysis(job, edit, lambda: Analysis(seconds)).duration_seconds
+        return stored_analysis(job, edit, lambda: Analysis(seconds), sight=False).duration_seconds
 
     if used:
         assert [analyse(1), analyse(2)] == [1, 2]

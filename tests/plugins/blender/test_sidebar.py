@@ -14,8 +14,9 @@ def run(blender, server):
 
 def test_the_first_view_is_short(run):
     assert run["new"]["Background Music"] == [
-        *("vbgm.score", "vbgm.new_take", "vbgm.redo_range", "scope", "model", "genre", "mood"),
-        *("intensity", "control", "seed", "loop", "stems", "Instruments: Auto", "instruments"),
+        *("vbgm.score", "vbgm.new_take", "vbgm.redo_range", "scope", "prompt", "model", "genre"),
+        *("mood", "intensity", "control", "seed", "loop", "stems"),
+        *("Instruments: Auto", "instruments"),
     ]
 
 

@@ -83,3 +83,16 @@ def test_the_nes_model_writes_a_loop_with_its_own_genre_and_voices(blender, serv
         ("tr", "p1"),
         True,
     )
+
+
+def test_the_first_take_draws_its_seed_and_a_prompt_and_an_approach_hold(blender, server):
+    run = blender("prompted", server.address)
+    assert run["errors"] == [None] * 4
+    first, again, prompted, applied = (text.splitlines()[0] for text in run["summaries"])
+    seeds = [int(line.rpartition(" ")[2]) for line in (first, again, prompted)]
+    assert seeds[:2] != [1, 1]
+    assert seeds[2] == seeds[1]
+    assert "chiptune" in prompted
+    assert "Your options win" not in run["summaries"][2]
+    assert "approach 2" in applied
+    assert applied.partition(", seed")[0] == run["second take"].partition(", seed")[0]

@@ -148,12 +148,20 @@ def test_material_that_cannot_be_used(reaper, action, video, sources, advice):
 def test_the_first_dialog_is_short_and_the_second_has_the_rest_of_the_table(reaper, action, video):
     reaper.project.add_item(video, 6)
     assert job_of(reaper, action)["options"] == []
-    assert (len(reaper.titles), len(reaper.dialog)) == (1, 8)
+    assert (len(reaper.titles), len(reaper.dialog)) == (1, 9)
     reaper.end_script()
     reaper.typed = {"More options": "yes"}
     job_of(reaper, action)
     musical = [o.title for o in OPTIONS if o.group == "music" and o.name != "control"]
     assert {*musical, "Sync control", "Chords", "Sounds", "Under speech"} <= set(reaper.dialog)
+
+
+def test_a_prompt_with_commas_in_it_directs_the_take(reaper, action, video):
+    reaper.project.add_item(video, 6)
+    reaper.typed = {"Prompt": "8-bit, tense, no drums"}
+    reaper.run(action)
+    sheet = cue_of(reaper).sheet
+    assert (sheet.mood, "p1" in sheet.instruments, "no" in sheet.instruments) == ("tense", 1, 0)
 
 
 def test_further_options_count_only_while_their_dialog_is_shown(reaper, action, video):

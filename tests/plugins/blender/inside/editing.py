@@ -23,6 +23,7 @@ def new_scene(first, last):
     scene.frame_start, scene.frame_end = first, last
     scene.render.fps, scene.render.fps_base = 30, 1.001
     scene.render.resolution_x, scene.render.resolution_y = 160, 90
+    scene.vbgm.seed = 1
     return scene
 
 

@@ -112,6 +112,27 @@ def takes(media):
     return result | {"redo": state(scene), "errors": errors}
 
 
+def prompted(media):
+    """As in a new file, where no seed has been set."""
+    scene = short_edit(media)
+    settings, result = scene.vbgm, {"errors": [], "summaries": []}
+
+    def click(button):
+        result["errors"].append(press(button))
+        result["summaries"].append(settings.summary)
+
+    for _ in range(2):
+        settings.property_unset("seed")
+        click(bpy.ops.vbgm.score)
+    settings.prompt, settings.takes = "8-bit, soft, no drums", 2
+    click(bpy.ops.vbgm.score)
+    settings.take_index = len(settings.take_list) - 1
+    result["second take"] = settings.summary
+    settings.gain = -3
+    click(bpy.ops.vbgm.apply_options)
+    return result
+
+
 def stem_joins(media):
     scene = short_edit(media)
     save()
