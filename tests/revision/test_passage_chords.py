@@ -57,7 +57,7 @@ def test_locked_bars_refuse_them(before):
 
 
 def test_a_jazz_bass_still_walks_to_each_new_chord():
-    cue = vbgm.score(duration=24, genre="jazz", key="C", seed=3)
+    cue = vbgm.score(duration=24, genre="jazz", mood="happy", key="C", seed=3)
     revised = vbgm.revise(cue, bars="5-8", chords="Fmaj7 G7 Em7 Am7", seed=1)
     line = [pitch for bar in part_bars(revised, "bass")[4:8] for _, pitch in bar]
     assert sum(0 < abs(a - b) < 3 for a, b in pairwise(line)) > len(line) / 2

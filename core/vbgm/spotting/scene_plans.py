@@ -1,5 +1,6 @@
 """Scenes laid over one another, resolved into what holds from each moment to the next."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -32,14 +33,10 @@ def resolve_scenes(
 ) -> tuple[ScenePlan, ...]:
     """The plan of each span of the music. The brief's scenes lie over those that were `found`."""
     found, given = with_ends(found), with_ends(brief.scenes)
-    start, end = whole.start_seconds, whole.end_seconds
-    edges = [start]
-    for edge in sorted({time for scene in (*found, *given) for time in span_of(scene)}):
-        if edges[-1] + MIN_SCENE_SECONDS <= edge <= end - MIN_SCENE_SECONDS:
-            edges.append(edge)
+    edges = _edges((*found, *given), whole.start_seconds, whole.end_seconds)
 
     plans: list[ScenePlan] = []
-    for first, last in pairwise([*edges, end]):
+    for first, last in pairwise(edges):
         plan = replace(whole, start_seconds=first, end_seconds=last)
         for scene in _covering(found, first, last):
             plan = _as_found(plan, scene, brief)
@@ -54,6 +51,16 @@ def resolve_scenes(
     if all(plan.silent for plan in plans):
         raise InputError("nothing is left to score: every scene is silent")
     return tuple(plans)
+
+
+def _edges(scenes: Sequence[Scene], start_seconds: float, end_seconds: float) -> list[float]:
+    """Of edges that are close together, a silence's is kept, or else the first."""
+    edges = [start_seconds, end_seconds]
+    for _, edge in sorted({(not scene.silent, at) for scene in scenes for at in span_of(scene)}):
+        at = bisect_right(edges, edge)
+        if 0 < at < len(edges) and min(edge - edges[at - 1], edges[at] - edge) >= MIN_SCENE_SECONDS:
+            edges.insert(at, edge)
+    return edges
 
 
 def _covering(scenes: Sequence[Scene], start_seconds: float, end_seconds: float) -> list[Scene]:

@@ -27,6 +27,8 @@ _UNUSUAL_PAIR = 0.7
 _BROUGHT_MOOD = 0.2
 # The least for one of a genre's own moods when the genre is asked for, and what is left of others.
 _ITSELF, _NOT_ITSELF = 0.4, 0.3
+# A genre that the user chose has to follow the picture further from home: a piano can be tense.
+_PAIRED_WHEN_ASKED = 0.4
 # A mood goes with a range of tempos if they share this much, as a ratio.
 MIN_SHARED_TEMPOS = 1.15
 # What is left of a genre whose tempos share less with the mood's, or nothing.
@@ -196,7 +198,8 @@ def _in_asked_genre(by_mood: Floats, style: Style, names: Sequence[str], wishes:
 
 def _together(style: Style, wishes: Wishes) -> Floats:
     """How well a genre goes with each mood."""
-    fits: Floats = (_pairings(style).max(axis=0) / _AT_HOME_SHARE).clip(_NEVER_PAIRED, 1)
+    least = _PAIRED_WHEN_ASKED if style.name == wishes.brief.genre else _NEVER_PAIRED
+    fits: Floats = (_pairings(style).max(axis=0) / _AT_HOME_SHARE).clip(least, 1)
     for at, (name, mood) in enumerate(MOODS.items()):
         own = style.mood_tempos_bpm.get(name, mood.tempo_range_bpm)
         slowest, fastest = shared_tempos(style.tempo_bpm, own)
