@@ -49,8 +49,12 @@ _SENTENCE = "home | any | any | any | away | any | cadence | home"
 _VAMP = "home | any | any | any | 0 | 1 | dom | home"
 _APPROACH = "away | any | home | any | 0 | 1 | cadence | home"
 _LOOP = "home | any | 0 | any | 0 | 1 | dom | home"
-_GROOVE = "dorian | lifted | 0 | any | 0 | 1 | cadence | home"
+_GROOVES = ("dorian | lifted | 0 | any", "dorian | any | 0 | lifted", "dorian | lifted | any | any")
 _RESTATED = {4: (0, COPY), 5: (1, RHYTHM)}
+_HOOKS = (
+    {2: (0, REPEAT), 4: (0, COPY), 5: (1, SEQUENCE)},
+    _RESTATED | {2: (0, SEQUENCE), 6: (0, FRAGMENT)},
+)
 
 FIRST_FORMS = {
     # A question, and an answer that starts in the same way.
@@ -69,15 +73,11 @@ FIRST_FORMS = {
         Form(_VAMP, {2: (0, REPEAT), 4: (0, COPY), 5: (1, SEQUENCE)}),
         Form(_VAMP, _RESTATED | {2: (0, SEQUENCE), 3: (1, RHYTHM), 6: (0, FRAGMENT)}),
     ),
-    # Two chords that rock, under a hook that comes back as it was.
-    "loop": (
-        Form(_LOOP, {2: (0, COPY), 4: (0, COPY), 5: (1, SEQUENCE)}),
-        Form(_LOOP, _RESTATED | {2: (0, SEQUENCE), 6: (0, FRAGMENT)}),
-    ),
+    # Two chords that rock, under a short hook.
+    "loop": tuple(Form(_LOOP, tune) for tune in _HOOKS),
     # The same, on the two chords of the Dorian mode.
-    "groove": (
-        Form(_GROOVE, {2: (0, COPY), 4: (0, COPY), 5: (1, SEQUENCE)}),
-        Form(_GROOVE, _RESTATED | {2: (0, SEQUENCE), 6: (0, FRAGMENT)}),
+    "groove": tuple(
+        Form(f"{chords} | 0 | 1 | cadence | home", tune) for chords in _GROOVES for tune in _HOOKS
     ),
     # It starts away from the tonic, and finds its way there.
     "approach": (

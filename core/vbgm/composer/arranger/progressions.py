@@ -36,7 +36,7 @@ _MAJOR_CADENCES = {"plagal": ("F Fmaj7 Dm7", "Fm"), "modal": ("F Dm", "Bb")}
 # For a second chord in a bar that is no cadence, and for a chord that is held into the next bar.
 _SPLIT_COST, _HELD_COST = 3.0, 8.0
 # For a chord that is none of those that a style likes best.
-_UNLIKED_COST = 2.5
+_UNLIKED_COST = 1.2
 # For a chord of the user's tune that holds all of a half bar's notes, and for a semitone from them.
 _FIT_GAIN, _RUB_COST = 5.0, 4.0
 

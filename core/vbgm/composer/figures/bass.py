@@ -75,10 +75,9 @@ class BassPlayer:
             if kind == "pulse":
                 own = _pulsing(own, [note for note in figure if start < note.tick < end])
             spans = [b - a for a, b in pairwise([*(note.tick for note in own), end])]
-            short = kind not in ("held", "sub") and not setting.mood.legato
             notes += [
-                n._replace(ticks=max(min(n.ticks, span), span - 2, min(span, 2)) if short else span)
-                for n, span in zip(own, spans, strict=True)
+                note._replace(ticks=_length(note.ticks, span, kind, legato=setting.mood.legato))
+                for note, span in zip(own, spans, strict=True)
             ]
         return notes
 
@@ -119,6 +118,15 @@ class BassPlayer:
         ]
         best = sorted(lines, key=cost)[:2]
         return list(best[int(self._rng.random() < 0.3) % len(best)][:-1])
+
+
+def _length(ticks: int, span: int, kind: str, *, legato: bool) -> int:
+    """How long a note is held, with `span` ticks until the next. A riff keeps its own lengths."""
+    if kind == "riff":
+        return min(ticks, span)
+    if legato or kind in ("held", "sub"):
+        return span
+    return max(min(ticks, span), span - 2, min(span, 2))
 
 
 def _on_chord(semitones: int, chord: Chord, root: int, lowest: int) -> int:
