@@ -26,7 +26,7 @@ _UNUSUAL_PAIR = 0.7
 # The least for the commonest mood of a genre that is asked for.
 _BROUGHT_MOOD = 0.2
 # The least for one of a genre's own moods when the genre is asked for, and what is left of others.
-_ITSELF, _NOT_ITSELF = 0.4, 0.3
+_ITSELF, _NOT_ITSELF = 0.4, 0.15
 # A genre that the user chose has to follow the picture further from home: a piano can be tense.
 _PAIRED_WHEN_ASKED = 0.4
 # A mood goes with a range of tempos if they share this much, as a ratio.
