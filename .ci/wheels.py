@@ -65,9 +65,13 @@ def main() -> int:
     project = tomllib.loads(PROJECT.read_text("utf-8"))["project"]
     failed = False
     for system, python in product(SYSTEMS, PYTHONS):
-        releases, absent = resolve(project["dependencies"], system, python)
-        _, compiled = resolve(releases, system, python, "--no-deps", "--only-binary", ":all:")
-        found, known = absent | compiled, KNOWN_GAPS.get((system, python), set())
+        known = KNOWN_GAPS.get((system, python), set())
+        # While a release is being uploaded, the index has only some of its wheels.
+        for options in ((), ("--refresh",), ("--refresh",)):
+            releases, absent = resolve(project["dependencies"], system, python, *options)
+            _, compiled = resolve(releases, system, python, "--no-deps", "--only-binary", ":all:")
+            if (found := absent | compiled) == known:
+                break
         failed |= found != known
         if found or known:
             verdict = "known" if found == known else f"but KNOWN_GAPS has {sorted(known)}"

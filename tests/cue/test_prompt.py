@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import vbgm
 from vbgm import InputError
+from vbgm.cue.doublings import doubled_lines
 from vbgm.cue.names import sounds_for
 from vbgm.cue.prompt import Prompt
 from vbgm.exporting.report import summary
@@ -41,6 +42,32 @@ def playing(cue, first_seconds=0, last_seconds=1e4):
         ("no drums, bass or loud guitar", "parts_out", {"drums", "bass", "guitar"}),
         ("no drums, piano and strings", "parts_out", {"drums"}),
         ("drum-free and without a melody", "parts_out", {"drums", "lead"}),
+        ("no drums; piano or guitar", "parts_out", {"drums"}),
+        ("no drums/bass", "parts_out", {"drums", "bass"}),
+        ("no drums and piano only", "parts_out", {"drums"}),
+        ("I don't want big heavy drums", "parts_out", {"drums"}),
+        ("piano, drums are not needed", "parts_out", {"drums"}),
+        ("avoid: drums, bass. Warm piano", "parts_out", {"drums", "bass"}),
+        ("no drums, guitar, or strings", "parts_out", {"drums", "guitar", "strings"}),
+        ("no vocals soft piano", "parts_in", {"piano"}),
+        ("not sad, happy or upbeat", "mood", "happy"),
+        ("non-stop action", "mood", "energetic"),
+        ("rock with a guitar solo", "only", False),
+        ("just calm, piano", "only", False),
+        ("piano, nothing else", "only", True),
+        ("just a soft piano", "only", True),
+        ("for episode 100", "tempo_range_bpm", ()),
+        ("upbeat, 120", "tempo_range_bpm", (120, 120)),
+        ("100 bpm max", "tempo_range_bpm", (80, 100)),
+        ("not over 100 bpm", "tempo_range_bpm", (80, 100)),
+        ("120+ bpm", "tempo_range_bpm", (120, 150)),
+        ("not too fast, not too slow", "tempo_range_bpm", (92, 112)),
+        ("in B flat", "key", Key.parse("Bb")),
+        ("A minor piano piece", "key", Key.parse("Am")),
+        ("D dorian", "key", Key.parse("Dm")),
+        ("a tour in D.C.", "key", None),
+        ("fast food", "tempo_range_bpm", ()),
+        ("happy, sad, upbeat", "readings", ("happy (upbeat)", "outweighed (sad)")),
         ("beatless", "parts_out", {"drums"}),
         ("not too sad piano", "parts_in", {"piano"}),
         ("I don\u2019t want anything dark or scary", "avoided", {"dark", "tense"}),
@@ -77,7 +104,7 @@ def test_a_prompt_is_followed_and_the_summary_says_how_it_was_read():
         "Prompt read as: warm (hopeful), for causes (charity), no drums, 87-93 BPM (about 90 bpm),"
         " D major (in D)",
         "Not understood in the prompt: zorbly",
-        "Your options win over the prompt for: key",
+        "Your options or the model win over the prompt for: key",
     ]
 
 
@@ -88,6 +115,7 @@ def test_a_prompt_is_followed_and_the_summary_says_how_it_was_read():
         ("pop, no melody", {"drums"}, {"lead"}),
         ("jazz with strings", {"strings", "bass"}, set()),
         ("just guitar and bass", {"guitar", "bass"}, {"drums", "piano", "strings"}),
+        ("8-bit with piano", {"p1"}, set()),
         ("8-bit boss fight without drums", {"p1"}, {"no"}),
     ],
 )
@@ -100,6 +128,41 @@ def test_an_instrument_has_its_own_sound_in_a_genre_that_would_use_a_synth():
     cue = vbgm.score(duration=6, prompt="house with piano and flute", sound="lead=harp", seed=0)
     sounds = {track.name: track.sound for track in cue.score.tracks}
     assert (sounds["piano"].endswith("piano"), sounds["lead"]) == (True, "harp")
+
+
+def sounds_heard(cue):
+    tracks = [track for track in cue.score.tracks if track.notes]
+    doubling = (line for track in tracks for line in doubled_lines(track, cue.sheet))
+    return {each.sound for each in (*tracks, *doubling)}
+
+
+@pytest.mark.parametrize(
+    ("genre", "unwanted"), [("acoustic", "guitar"), ("synthwave", "synths"), ("corporate", "bells")]
+)
+def test_a_sound_that_is_ruled_out_is_in_no_part_and_doubles_none(genre, unwanted):
+    barred = set(Prompt.parse(unwanted).wanted[0].sounds)
+    cue = vbgm.score(duration=25, genre=genre, mood="happy", seed=0)
+    assert sounds_heard(cue) & barred
+    revised = vbgm.revise(cue, prompt=f"no {unwanted}")
+    assert not sounds_heard(revised) & barred
+    assert "lead" in playing(revised)
+
+
+def test_music_with_no_drums_keeps_its_doublings():
+    cue = vbgm.score(duration=25, prompt="happy, corporate pop, no drums", seed=0)
+    assert "glockenspiel" in sounds_heard(cue)
+
+
+def test_a_sound_goes_with_the_prompt_that_asked_for_it():
+    cue = vbgm.score(duration=8, genre="pop", mood="happy", prompt="with ukulele", seed=0)
+    assert "ukulele" in sounds_heard(cue)
+    assert "ukulele" in sounds_heard(vbgm.revise(cue, intensity=0.6))
+    assert "ukulele" not in sounds_heard(vbgm.revise(cue, prompt="no drums"))
+
+
+def test_the_summary_names_all_that_the_options_overrule():
+    options = {"genre": "pop", "mood": "sad", "key": "C", "prompt": "rock or jazz, not sad, minor"}
+    assert "the prompt for: genre, mood, key" in summary(vbgm.score(duration=4, **options))
 
 
 @pytest.mark.parametrize(
@@ -133,6 +196,14 @@ def test_a_prompt_for_some_bars_changes_those_alone():
     assert str(revised.brief.prompt) == "happy rock at 120 bpm"
     spans = ((4, 7.9), (8.1, 15.9), (16.1, 20))
     assert ["drums" in playing(revised, *span) for span in spans] == [True, False, True]
+
+
+def test_some_bars_can_be_slower_but_cannot_have_their_own_metre():
+    cue = vbgm.score(duration=25, prompt="happy rock at 120 bpm", seed=1)
+    tempo_map = vbgm.revise(cue, bars="5-8", prompt="slow").sheet.tempo_map
+    assert 64 <= tempo_map.played[5].bpm <= 86
+    with pytest.raises(InputError, match="the metre is the whole cue's"):
+        vbgm.revise(cue, bars="5-8", prompt="waltz")
 
 
 def test_scenes_and_markers_take_a_prompts_words(tmp_path):

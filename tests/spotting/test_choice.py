@@ -64,11 +64,27 @@ def test_a_long_videos_scenes_follow_its_subjects_in_one_genre(tmp_path):
     assert read_cue(tmp_path / "cue.json").rhythm.sightings == cue.rhythm.sightings
 
 
+def test_a_long_videos_scenes_follow_the_approach_and_a_new_prompt(model):
+    picture = showing(WEDDING, TENNIS, FUNERAL, seconds=21)
+    briefs = [Brief(genre="cinematic", approach=number) for number in (1, 2)]
+    first, second = ([s.mood for s in direct(picture, b, model, seed=0).scenes] for b in briefs)
+    assert first != second
+    cue = pipeline.score(picture, Brief(seed=0))
+    assert "sad" in [scene.mood for scene in cue.sheet.scenes]
+    assert "sad" not in [scene.mood for scene in vbgm.revise(cue, prompt="not sad").sheet.scenes]
+
+
+def test_takes_try_each_genre_that_the_prompt_offers(model):
+    ideas = [chosen(model, showing(TENNIS), prompt="jazz or rock", approach=n) for n in (1, 2)]
+    assert {each.genre for each in ideas} == {"jazz", "rock"}
+
+
 @pytest.mark.parametrize(
     ("options", "chip"),
     [
         ({}, True),
         ({"mood": "tense", "prompt": "fast, no drums"}, True),
+        ({"prompt": "catchy, retro, with a strong melody"}, True),
         ({"model": "band"}, False),
         ({"genre": "rock"}, False),
         ({"instruments": ("piano",)}, False),

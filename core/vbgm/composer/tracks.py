@@ -9,6 +9,7 @@ import numpy as np
 from vbgm.composer.lifts import lift_controls, sweep_controls
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import CHIP_ROLES
+from vbgm.cue.prompted import sounds_allowed
 from vbgm.cue.score import SoundChange, Track, strip_controls
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.vocabulary import Part
@@ -37,7 +38,7 @@ def choose_sounds(
     for genre, bars in groupby(range(len(sheet.bars)), key=lambda bar: sheet.scene_of(bar).genre):
         played = [bar for bar in bars if sheet.bars[bar].parts]
         for name in sheet.instruments if played else ():
-            sounds = sheet.scene_of(played[0]).style.parts[name].sounds
+            sounds = sounds_allowed(sheet.scene_of(played[0]).style, name, brief.prompt)
             chosen.setdefault((name, genre), sounds[rng.integers(len(sounds))])
             sound = brief.sound_of(name) or chosen[name, genre]
             if not changes[name] or changes[name][-1].sound != sound:

@@ -29,7 +29,9 @@ def doubled_lines(track: Track, sheet: CueSheet) -> list[DoubledLine]:
         strip, pulses = scene.style.strip_of(track.name), chord[0].onset_pulses
         if "instruments" in scene.asked or track.sound_at(pulses) not in strip.sounds:
             continue
-        for each in (each for each in strip.doublings if track.lift_at(pulses) >= each.lift):
+        for each in strip.doublings:
+            if track.lift_at(pulses) < each.lift or each.sound in scene.barred_sounds:
+                continue
             own = replace(strip, level_db=strip.level_db + each.level_db, pan=each.pan)
             notes = [max(chord, key=lambda note: note.pitch)] if each.top else chord
             moved = (replace(note, pitch=note.pitch + 12 * each.octaves) for note in notes)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import combinations
 from statistics import fmean
 
+from vbgm.cue.clauses import terms_of
 from vbgm.cue.moods import MOODS
-from vbgm.cue.terms import terms_of
 from vbgm.styles.words import Meaning, meaning_of, unknown_word, vocabulary
 from vbgm.support.errors import InputError
 

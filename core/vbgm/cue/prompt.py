@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from vbgm.cue.clauses import terms_of
 from vbgm.cue.feelings import mood_of
 from vbgm.cue.moods import MOODS
-from vbgm.cue.terms import Term, terms_of
+from vbgm.cue.terms import Term
 from vbgm.music.harmony import Key
 from vbgm.styles.words import Instrument, joined, vocabulary
 from vbgm.support.errors import InputError, LimitError
@@ -24,6 +25,7 @@ _Names = dict[str, list[str]]
 _INTENSITIES = {"calm": 0.36, "energetic": 0.6}
 # What "not fast" and "not slow" leave, either side of this tempo.
 _MIDDLE_BPM, _NOT_FAST_BPM, _NOT_SLOW_BPM = 100, (72.0, 108.0), (98.0, 132.0)
+_NEITHER_BPM = (92.0, 112.0)
 # Whoever wants nothing upbeat wants nothing livelier than that either.
 _AVOIDED_TOO = {"happy": ("energetic",)}
 _METRES = {"waltz": "3/4", "six-eight": "6/8"}
@@ -85,6 +87,14 @@ class Prompt:
         """Those that must not."""
         return frozenset(each.part for each in self.unwanted if each.whole)
 
+    @property
+    def sounds_out(self) -> frozenset[str]:
+        """The sounds that must not be heard, in any part."""
+        out = {sound for each in self.unwanted for sound in each.sounds}
+        # "Acoustic guitar, no banjo" asks for a sound that stands for both.
+        kept = (each.sounds for each in self.wanted if out.issuperset(each.sounds))
+        return frozenset(out.difference(*kept))
+
     @classmethod
     def parse(cls, text: str) -> "Prompt":
         """Read all that can be read. No word is an error: the rest are in `unread`."""
@@ -127,7 +137,7 @@ class Prompt:
             wanted=wanted,
             unwanted=tuple(instruments[name] for name in denied["instruments"]),
             only="only" in directions,
-            readings=tuple(readings),
+            readings=tuple(_with_words(*each) for each in _outweighed(readings, mood).items()),
             unread=tuple(dict.fromkeys(unread)),
         )
 
@@ -135,7 +145,7 @@ class Prompt:
 NO_PROMPT = Prompt()
 
 
-def _sorted(terms: Sequence[Term]) -> tuple[_Names, _Names, list[str], list[str]]:
+def _sorted(terms: Sequence[Term]) -> tuple[_Names, _Names, _Names, list[str]]:
     """The names that are asked for, those that are ruled out, the readings, and what has none."""
     main = [_sense(term, terms[max(at - 1, 0) : at + 2]) for at, term in enumerate(terms)]
     firm = any(
@@ -148,14 +158,21 @@ def _sorted(terms: Sequence[Term]) -> tuple[_Names, _Names, list[str], list[str]
     for term, sense in zip(terms, main, strict=True):
         senses = [sense] if term.negated else _all_senses(term, sense, firm=firm)
         if not any(senses) and "loose_feelings" in term.senses and not term.negated:
-            words["outweighed"].append(term.words)
+            words[term.senses["loose_feelings"]].append(term.words)
         elif not any(senses):
             unread.append(str(term) if term.senses else term.words)
         for each in (each for each in senses if each not in ("", "fillers")):
             name = term.senses["styles" if each == "loose_styles" else each]
             (denied if term.negated else said)[each].append(name)
             words[_reading(term, each, name)].append(term.words)
-    return said, denied, [_with_words(*each) for each in words.items()], unread
+    return said, denied, words, unread
+
+
+def _outweighed(readings: _Names, mood: str | None) -> _Names:
+    """The words for each reading, with those for moods that were not taken set apart."""
+    lost = [name for name in readings if name in MOODS and name != mood]
+    kept = {name: words for name, words in readings.items() if name not in lost}
+    return kept | ({"outweighed": [w for name in lost for w in readings[name]]} if lost else {})
 
 
 def _all_senses(term: Term, main: str, *, firm: bool) -> list[str]:
@@ -175,12 +192,13 @@ def _sense(term: Term, around: Sequence[Term]) -> str:
     name = term.senses.get(sense)
     if sense == "styles" and "loose_styles" in term.senses:
         return "loose_styles"
+    if sense == "instruments" and term.negated:
+        # Claps are not a sound or a part of their own, so they cannot be taken out.
+        instrument = vocabulary().instruments[term.senses[sense]]
+        return sense if instrument.whole or instrument.sounds else ""
     if sense != "directions":
         return sense
-    if name == "only":
-        playing = any("instruments" in each.senses and not each.negated for each in around)
-        return sense if playing else "fillers"
-    if name in ("lacking", "silent"):
+    if name in ("vocals", "lacking", "silent"):
         return "fillers" if term.negated else ""
     # In "a major launch", it is no mode.
     adjective = term.words.lower() in ("minor", "major") and around[-1].senses.keys() <= {"uses"}
@@ -197,7 +215,7 @@ def _reading(term: Term, sense: str, name: str) -> str:
         name = str(Key.parse(name))
     elif sense == "instruments":
         instrument = vocabulary().instruments[name]
-        name = name if instrument.whole or not instrument.sounds else instrument.sounds[0]
+        name = instrument.sounds[0] if len(instrument.sounds) == 1 else name.replace("-", " ")
     elif sense == "levels":
         name = "thin" if name == "calm" else "full"
     elif sense == "uses":
@@ -227,6 +245,7 @@ def _mood(named: Sequence[str]) -> str | None:
 def _tempos(said: Sequence[str], denied: Sequence[str]) -> tuple[float, ...]:
     if said:
         return tuple(map(float, said[0].split("-")))
-    if denied:
-        return _NOT_FAST_BPM if float(denied[0].split("-")[0]) > _MIDDLE_BPM else _NOT_SLOW_BPM
-    return ()
+    fast = {float(pace.split("-")[0]) > _MIDDLE_BPM for pace in denied}
+    if len(fast) == 1:
+        return _NOT_FAST_BPM if True in fast else _NOT_SLOW_BPM
+    return _NEITHER_BPM if denied else ()

@@ -7,10 +7,11 @@ from dataclasses import fields, replace
 from typing import Any
 
 from vbgm.cue.brief import A_DAY_SECONDS, Scene
+from vbgm.cue.clauses import terms_of
 from vbgm.cue.feelings import MOOD_KINDS, mood_of
 from vbgm.cue.parts import PART_NAMES
 from vbgm.cue.prompt import Prompt
-from vbgm.cue.terms import Term, terms_of
+from vbgm.cue.terms import Term
 from vbgm.music.harmony import Key
 from vbgm.styles.words import meaning_of, senses_of, unknown_word, vocabulary
 from vbgm.support.errors import InputError
@@ -28,7 +29,7 @@ _SLIVER_SECONDS = 0.005
 _SETTING = re.compile(
     r"(?i)\b([^\W\d]+)\s*[:=]\s*([-+]?[\w#♯♭.-]+(?:(?<=\d),\d+)?)(?:\s+(major|minor)|\s*(?:db|bpm))?"
 )
-_NOISE = re.compile(r"(?i)\bno\b(?=\s*(?:[,;/+]|$|(?:p1|p2|tr)\b))")
+_NOISE = re.compile(r"(?i)\bno\b(?=\s*(?:[,;/+]|$|(?:p1|p2|tr)\b))|(?<=\b(?:p1|p2|tr) )no\b")
 _NAMED_SENSES = (*MOOD_KINDS, "styles")
 SCENE_WORDS = (
     "a scene takes a mood or a feeling such as hopeful, a genre or a style such as orchestral, part"
@@ -46,7 +47,8 @@ def parse_scene(words: str, start_seconds: float, end_seconds: float | None = No
     directions = [_setting(*found) for found in _SETTING.findall(text)]
     # The NES's noise voice is called "no".
     text, noise = _NOISE.subn(",", _SETTING.sub(",", text))
-    directions += [*map(_direction, terms_of(text, forgiving=False)), *[("parts", "no")] * noise]
+    directions += [_direction(term, text) for term in terms_of(text, forgiving=False)]
+    directions += [("parts", "no")] * noise
     found: dict[str, Any] = {}
     listed: dict[str, list[str]] = {"parts": [], "mood": [], "genre": [], "prompt": []}
     for field, value in directions:
@@ -88,12 +90,16 @@ def _setting(name: str, value: str, mode: str) -> tuple[str, Any]:
         raise InputError(f"{f'{name}:{value}'[:40]!r} means nothing here; {SCENE_WORDS}") from None
 
 
-def _direction(term: Term) -> tuple[str, Any]:
-    """The field that a term sets, and its value."""
+def _direction(term: Term, text: str) -> tuple[str, Any]:
+    """The field that a term of the text sets, and its value."""
     word, meaning = "-".join(term.words.lower().split()), meaning_of(term.words)
     pace = "paces" in term.senses and not term.senses.keys() & {"feelings", "styles"}
     if term.negated or pace:
         return "prompt", str(term)
+    if "uses" in term.senses and re.search(
+        rf"(?i)\bfor (?:an? |the )?{re.escape(term.words)}", text
+    ):
+        return "prompt", term.words
     if word in PART_NAMES:
         return "parts", word
     if meaning and meaning.name in ("silent", "build"):

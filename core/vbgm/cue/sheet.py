@@ -14,8 +14,8 @@ from vbgm.styles.style import Style, style_of
 
 # The genre of a cue that was written to none in particular.
 ANY_GENRE = "any"
-# The fields of a brief that `ScenePlan.asked` keeps track of.
-ASKED_FIELDS = ("mood", "instruments", "tempo_bpm", "tempo_range_bpm")
+# The fields of a brief that `ScenePlan.asked` keeps track of. A prompt counts if it names parts.
+ASKED_FIELDS = ("mood", "instruments", "tempo_bpm", "tempo_range_bpm", "prompt")
 # A fade starts this many bars before the closing chord, but not before the middle of the cue.
 FADE_BARS = 3
 
@@ -85,11 +85,18 @@ class ScenePlan:
     """What the summary and the page call it. Empty where it is just the cue's music."""
     tuneless: bool = False
     """The user asked for no melody."""
+    barred_sounds: tuple[str, ...] = ()
+    """Those that the user ruled out, and that therefore double no part."""
 
     @property
     def held(self) -> bool:
         """Its tempo is constant."""
         return "tempo_bpm" in self.asked
+
+    @property
+    def parts_asked(self) -> bool:
+        """The user has had a say in which parts play."""
+        return "instruments" in self.asked or "prompt" in self.asked
 
     @cached_property
     def style(self) -> Style:

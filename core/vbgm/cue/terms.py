@@ -1,9 +1,9 @@
-"""An editor's text as terms: words, phrases, tempos and keys, and which of them are ruled out."""
+"""An editor's text as terms: words, phrases, tempos and keys."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from vbgm.styles.words import Senses, joined, nearest_word, senses_of, vocabulary
 
@@ -17,27 +17,38 @@ _MIN_SLIP_LETTERS = 6
 _ENDINGS = ("ish", "y", "ly", "ing", "ed")
 
 _ABOUT = r"about|around|roughly|approx(?:imately|\.)?|circa|near|~"
-_BELOW = r"under|below|at most|up to|max(?:imum)?|(?:less|slower|no more|no faster) than|<"
-_ABOVE = r"over|above|at least|min(?:imum)?|(?:more|faster|no less|no slower) than|>"
+_MORE, _LESS = r"over|above|(?:more|faster) than", r"under|below|(?:less|slower) than"
+_NOT = r"(?:no|not|nothing|never) "
+_BELOW = rf"{_NOT}(?:{_MORE})|{_LESS}|at most|up to|max(?:imum)?|<"
+_ABOVE = rf"{_NOT}(?:{_LESS})|{_MORE}|at least|min(?:imum)?|>"
 _BPM = r"\d{2,3}(?:\.\d+)?"
 _TEMPO = rf"""
     (?P<label>(?:bpm|tempo)(?:\ of)?[\ :=]*)?
-    (?:(?:(?P<about>{_ABOUT.replace(" ", "[ ]")})|(?P<below>{_BELOW.replace(" ", "[ ]")})
-        |(?P<above>{_ABOVE.replace(" ", "[ ]")})|between)\ ?)?
+    (?P<hedge>(?:(?P<about>{_ABOUT.replace(" ", "[ ]")})|(?P<below>{_BELOW.replace(" ", "[ ]")})
+        |(?P<above>{_ABOVE.replace(" ", "[ ]")})|between|at)\ ?)?
     (?P<bpm>{_BPM})(?:\ ?(?:-|\u2013|to|and)\ ?(?P<fastest>{_BPM}))?(?P<ish>[\ -]?ish)?
-    (?:\ ?(?P<unit>bpm|beats\ (?:per|a)\ minute)(?P<so>[\ -]?ish|\ or\ so)?\b
+    (?P<plus>\+)?
+    (?:\ ?(?P<unit>bpm|beats\ (?:per|a)\ minute)
+        (?:(?P<so>[\ -]?ish|\ or\ so)|\ (?P<most>max(?:imum)?|tops|or\ (?:less|slower|under))
+            |(?P<least>\ ?\+|\ (?:min(?:imum)?|plus|or\ (?:more|faster|over))))?(?!\w)
         |(?=\ ?[,;.]|$|\ (?:in|for|with|please)\b))
 """
+_MINOR_MODES = ("minor", "min", "dorian", "phrygian", "aeolian")
+_MODE = "|".join((*_MINOR_MODES, "major", "maj", "lydian", "mixolydian", "ionian"))
+_AFTER_A_KEY = "and|with|at|for|about|around|no|please|but|piano|guitar|strings|piece|waltz|ballad"
+_SIGN = r"[\#b♯♭]|[\ -]?(?:sharp|flat)"
 # The article in "a minor key" and "a major launch" is no note, nor is the verb in "I am".
-_KEY = r"""
-    (?!a\ (?:major|minor)\ (?!(?:and|with|at|for|about|around|no|please|but)\b)[a-z])
-    (?P<note>[a-g](?:[\#b♯♭]|[\ -]?(?:sharp|flat))?)[\ -]?(?P<mode>major|minor|maj|min)\b
-    |(?:(?:in|key(?:\ of)?)[\ :=]+)(?-i:(?P<symbol>[A-G][\#b♯♭]?m?))
-        (?![\w\#♯♭&]|[\ -]?(?:m[ai][jn]|sharp|flat))
+_KEY = rf"""
+    (?!(?:(?-i:a)|(?<![a-z]\ )a)\ (?:major|minor)\ (?!(?:{_AFTER_A_KEY})\b)[a-z])
+    (?P<note>[a-g](?:{_SIGN})?)[\ -]?(?P<mode>{_MODE})\b
+    |(?:in\ (?=(?-i:[A-G])|[b-g](?:{_SIGN})?m?(?:[,;]|$))
+        |key(?:\ of\ |\ ?[:=]\ ?|\ (?=(?-i:[A-G]))))
+        (?P<symbol>[a-g](?:{_SIGN})?+)(?P<m>(?-i:m))?(?![\w\#♯♭&]|\.\w|[\ -]?(?:{_MODE})\b)
     |(?-i:(?P<short>[A-G](?:[\#b♯♭]m?|m)))(?=\ ?[,;.]|$)
 """
 _TOKEN = re.compile(
-    rf"(?<![\w.])(?:{_TEMPO})|(?<!\w)(?:{_KEY})|(?P<word>\d/\d|w/o|\w[\w&'\u2019-]*|&)|[,;.:!?()]",
+    rf"""(?<![\w.])(?:{_TEMPO})|(?<!\w)(?:{_KEY})|(?P<word>\d/\d|w/o?|\w[\w&'\u2019-]*|&)
+    |[,;.:!?()/\u2014]|(?<=\ )[-\u2013](?=\ )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _TENS = ("ten", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
@@ -66,23 +77,15 @@ class Term:
         return f"{'no' if 'instruments' in self.senses else 'not'} " * self.negated + self.words
 
 
-_BREAK = Term(",", {"fillers": ""})
+COMMA, COLON, STOP = (Term(mark, {"fillers": ""}) for mark in ",:.")
+_MARKS = {",": COMMA, ":": COLON, "/": Term("/", {"fillers": ""})}
 
 
-def terms_of(text: str, *, forgiving: bool) -> list[Term]:
-    """The terms in order, without the fillers and the words of negation.
-
-    With `forgiving`, an unknown word is tried in its parts, without its ending, and as a slip.
-    """
-    text = " ".join(unicodedata.normalize("NFC", text).replace("\n", ",").split())
+def split_terms(text: str, *, forgiving: bool) -> list[Term]:
+    """Every term in order, with the punctuation among them."""
+    text = " ".join(unicodedata.normalize("NFC", text).replace("\n", ";").split())
     text = _SPELLED_TEMPO.sub(_in_figures, text)
-    terms = _with_negations(list(_phrases(list(_tokens(text, forgiving)), forgiving)))
-    kept: list[Term] = []
-    for before, term in zip([_BREAK, *terms], terms, strict=False):
-        # In "a charity film", the film is the video and not its style.
-        medium = "uses" in before.senses and joined(term.words) in ("film", "movie")
-        kept += [] if term.is_filler or medium else [term]
-    return kept
+    return list(_phrases(list(_tokens(text, forgiving)), forgiving))
 
 
 def _in_figures(found: re.Match[str]) -> str:
@@ -99,25 +102,26 @@ def _tokens(text: str, forgiving: bool) -> Iterator[Term | str]:
             yield from [word] if plain else filter(None, word.split("-"))
         elif found["bpm"]:
             yield _tempo(found)
-        elif note := found["note"]:
+        elif note := found["note"] or found["symbol"]:
             sign = re.sub(r"(?i)[ -]?sharp", "#", re.sub(r"(?i)[ -]?flat", "b", note[1:]))
-            minor = found["mode"].lower().startswith("min")
-            yield Term(found[0], {"key": note[0].upper() + sign.lower() + "m" * minor})
-        elif symbol := found["symbol"] or found["short"]:
-            yield Term(found[0], {"key": symbol})
+            minor = found["m"] or (found["mode"] or "").lower() in _MINOR_MODES
+            yield Term(found[0], {"key": note[0].upper() + sign.lower() + ("m" if minor else "")})
+        elif found["short"]:
+            yield Term(found[0], {"key": found["short"]})
         else:
-            yield _BREAK
+            yield _MARKS.get(found[0], STOP)
 
 
 def _tempo(found: re.Match[str]) -> Term:
     slowest, fastest = sorted((float(found["bpm"]), float(found["fastest"] or found["bpm"])))
-    # A number with no unit may as well be a count or a length.
-    if not (found["label"] or found["unit"] or 60 < slowest <= 200):
+    # A number with no unit may as well be a count or a length, as in "episode 100".
+    alone = found["hedge"] or found.string[: found.start()].rstrip()[-1:] in ",;."
+    if not (found["label"] or found["unit"] or (alone and 60 < slowest <= 200)):
         return Term(found[0], {})
-    if found["below"] or found["above"]:
-        slowest /= BOUND_REACH if found["below"] else 1
-        fastest *= BOUND_REACH if found["above"] else 1
-        slowest, fastest = round(slowest), round(fastest)
+    if found["below"] or found["most"]:
+        slowest, fastest = round(slowest / BOUND_REACH), round(fastest)
+    elif found["above"] or found["least"] or found["plus"]:
+        slowest, fastest = round(slowest), round(fastest * BOUND_REACH)
     elif slowest == fastest and (found["about"] or found["ish"] or found["so"]):
         slowest, fastest = round(slowest * (1 - ABOUT_SHARE)), round(fastest * (1 + ABOUT_SHARE))
     return Term(found[0], {"bpm": f"{slowest:g}-{fastest:g}"})
@@ -168,43 +172,6 @@ def _senses(typed: str, forgiving: bool) -> Senses:
     # "Cheesy" is as near to "cheery" as "ambiant" is to "ambient", but a slip adds no consonant.
     near = "" if word.endswith("ing") else nearest_word(word) or ""
     same = near[:1] == word[0] and set(word) - set("aeiouy") <= set(near)
-    return senses_of(near) if same and abs(len(near) - len(word)) <= 1 else {}
-
-
-def _with_negations(terms: list[Term]) -> list[Term]:
-    """A negation holds for the next term, and for a list: "no drums, bass or loud guitar"."""
-    terms, at = list(terms), 0
-    while at < len(terms):
-        term, following = terms[at], [joined(each.words) for each in terms[at + 1 : at + 2]]
-        if "instruments" in term.senses and following in (["free"], ["out"], ["off"], ["less"]):
-            terms[at : at + 2] = [replace(term, negated=True)]
-        elif "less" in term.senses:
-            terms[at] = Term(term.words[: -len("less")].rstrip("- "), term.senses, negated=True)
-        elif "negations" in term.senses:
-            terms[at] = _BREAK
-            _negate_list(terms, at + 1, things=not joined(term.words).endswith(("not", "nt")))
-        at += 1
-    return terms
-
-
-def _negate_list(terms: list[Term], at: int, *, things: bool) -> None:
-    """With `things`, the words before an instrument only describe it, as in "no big drums"."""
-    while True:
-        while at < len(terms) and terms[at].is_filler and terms[at] is not _BREAK:
-            at += 1
-        if at == len(terms) or terms[at] is _BREAK or "negations" in terms[at].senses:
-            return
-        if things and not _is_thing(terms, at) and _is_thing(terms, at + 1):
-            at += 1
-            terms[at - 1] = _BREAK
-        terms[at] = replace(terms[at], negated=True)
-        links = [joined(each.words) for each in terms[at + 1 : at + 8 : 2]]
-        listed = next((link for link in links if link != ","), "") in ("or", "nor")
-        alike = _is_thing(terms, at) and _is_thing(terms, at + 2) and links[:1] in (["and"], ["&"])
-        if not (listed or alike):
-            return
-        at += 2
-
-
-def _is_thing(terms: list[Term], at: int) -> bool:
-    return at < len(terms) and "instruments" in terms[at].senses
+    senses = senses_of(near) if same and abs(len(near) - len(word)) <= 1 else {}
+    # The words for uses are too many, and too like other nouns, to be guessed at.
+    return {sense: name for sense, name in senses.items() if sense != "uses"}

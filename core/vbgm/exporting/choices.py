@@ -18,7 +18,7 @@ def choice_lines(cue: Cue) -> list[str]:
         if prompt.unread:
             lines.append(f"Not understood in the prompt: {', '.join(prompt.unread)}")
         if names := outranked(cue.brief, sheet.instruments):
-            lines.append(f"Your options win over the prompt for: {', '.join(names)}")
+            lines.append(f"Your options or the model win over the prompt for: {', '.join(names)}")
     for scene in cue.brief.scenes:
         if scene.prompt and scene.prompt.unread:
             unread = ", ".join(scene.prompt.unread)

@@ -12,6 +12,7 @@ from vbgm.composer.tune import tune_notes
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import CRASH
 from vbgm.cue.plan import SOFT_WEIGHT
+from vbgm.cue.prompted import sounds_allowed
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
 from vbgm.models.tokens.scores import grid_notes
@@ -89,15 +90,20 @@ def carry_notes(
 
 
 def carry_sounds(cue: Cue, brief: Brief) -> dict[tuple[str, str], str]:
-    """The sound that each instrument had in each genre, unless it goes back to automatic."""
+    """The sound that each instrument had in each genre, unless a change leaves it no reason."""
     sheet, sounds = cue.sheet, {}
     for track in cue.score.tracks:
         if brief.sound_of(track.name) or not cue.brief.sound_of(track.name):
             names = [track.sound, *(change.sound for change in track.sound_changes)]
             for bar, pulses in enumerate(sheet.tempo_map.played_pulses[:-1]):
                 change = bisect_right(track.sound_changes, pulses, key=lambda each: each.pulses)
-                if sheet.bars[bar].parts:
-                    sounds[track.name, sheet.scene_of(bar).genre] = names[change]
+                scene = sheet.scene_of(bar)
+                was, now = (
+                    sounds_allowed(scene.style, track.name, each.prompt)
+                    for each in (cue.brief, brief)
+                )
+                if sheet.bars[bar].parts and (was == now or names[change] in now):
+                    sounds[track.name, scene.genre] = names[change]
     return sounds
 
 

@@ -42,10 +42,11 @@ def _where_they_were(
     """Chosen bars keep their tempo, whatever their new mood, unless they are given one."""
     for bar in range(len(sheet.bars)):
         scene = stretch_at(direction.stretches, sum(span_of_bar(sheet, bar)) / 2).scene
-        retimed = bar in chosen and scene.held and not _same_pace(sheet.scene_of(bar), scene)
-        if not retimed and not sheet.scene_of(bar).silent:
-            start = sheet.tempo_map.played_seconds[bar]
-            yield bar, pin_at(start, sheet.tempo_map.played[bar], sheet, bar)
+        old, played = sheet.scene_of(bar), sheet.tempo_map.played[bar]
+        given = (scene.held or "tempo_range_bpm" in scene.asked) and not _same_pace(old, scene)
+        retimed = bar in chosen and given and not suits(played, old, scene)
+        if not retimed and not old.silent:
+            yield bar, pin_at(sheet.tempo_map.played_seconds[bar], played, sheet, bar)
 
 
 def _takes_up_a_pulse(sheet: CueSheet, direction: Direction, bar: int) -> bool:

@@ -110,7 +110,11 @@ def plan_revision(
     )
     brief, losses = followed(cue.brief, in_new_key(cue, brief), recut, placed)
     found = tuple(piece for pieces in recut.scenes(old.found_scenes) for piece in pieces)
-    direction = direct(analysis, brief, model, seed=seed, kept=_choices(cue, brief), found=found)
+    avoided = (brief.prompt or NO_PROMPT).avoided
+    stale = not _same_idea(cue.brief, brief) or any(scene.mood in avoided for scene in found)
+    direction = direct(
+        analysis, brief, model, seed=seed, kept=_choices(cue, brief), found=None if stale else found
+    )
     share = analysis.duration_seconds / cue.rhythm.duration_seconds
     cut_down = (brief.bar_count / len(old.bars) if brief.bar_count else share) < CUT_DOWN_SHARE
 
@@ -235,6 +239,14 @@ def _for_bars_alone(cue: Cue, brief: Brief, analysis: Analysis, bars: Collection
     return with_scene_on(replace(brief, **own), cue.sheet, bars, changed)
 
 
+def _same_idea(old: Brief, new: Brief) -> bool:
+    """Whether two briefs say the same of what the music is for, and of which approach to take."""
+    was, now = old.prompt or NO_PROMPT, new.prompt or NO_PROMPT
+    return (new.approach or 1) == (old.approach or 1) and all(
+        getattr(was, name) == getattr(now, name) for name in ("uses", "genres", "leanings")
+    )
+
+
 def _choices(cue: Cue, brief: Brief) -> Choices:
     """What was chosen for the user stays, unless it is set to automatic or has lost its reason."""
     old, whole = cue.brief, cue.sheet.whole or cue.sheet.scenes[0]
@@ -243,14 +255,12 @@ def _choices(cue: Cue, brief: Brief) -> Choices:
         return not any(brief.is_open(name) and not old.is_open(name) for name in names)
 
     was, now = old.prompt or NO_PROMPT, brief.prompt or NO_PROMPT
-    if (brief.approach or 1) != (old.approach or 1) or any(
-        getattr(was, name) != getattr(now, name) for name in ("uses", "genres", "leanings")
-    ):
-        return Choices(key=whole.key if stays("key") else None)
-    genre_stays = stays("genre") and whole.genre not in now.avoided
-    mood_stays = stays("mood") and whole.mood not in now.avoided
-    same_genre = genre_stays and brief.genre in (None, whole.genre)
-    same_mood = mood_stays and brief.mood in (None, whole.mood)
+    same_idea = _same_idea(old, brief)
+    genre_stays = same_idea and stays("genre") and whole.genre not in now.avoided
+    mood_stays = same_idea and stays("mood") and whole.mood not in now.avoided
+    same_genre = brief.genre == whole.genre or (genre_stays and not brief.genre)
+    same_mood = brief.mood == whole.mood or (mood_stays and not brief.mood)
+    same_pace = same_genre and same_mood and (brief.approach or 1) == (old.approach or 1)
     same_band = same_genre and stays("instruments") and was.parts_out <= now.parts_out
     tempos = whole.tempo_range_bpm
     if brief.bar_count and not old.bar_count:
@@ -260,7 +270,7 @@ def _choices(cue: Cue, brief: Brief) -> Choices:
         mood=whole.mood if mood_stays else None,
         key=whole.key if stays("key") else None,
         instruments=whole.instruments if same_band else (),
-        tempo_range_bpm=tempos if same_genre and same_mood and not asked_tempos(old) else (),
+        tempo_range_bpm=tempos if same_pace and not asked_tempos(old) else (),
         metre=whole.metre if same_genre and stays("metre", "tune", "like") else None,
         swing=(whole.swing, whole.swing_ticks) if same_genre and stays("swing", "like") else None,
         ending=cue.sheet.ending if brief.ending == old.ending and brief.loop == old.loop else None,

@@ -13,7 +13,7 @@ from vbgm.cue.moods import MOODS
 from vbgm.spotting.suitability import Suitability
 
 # What is left of an idea whose genre has been tried, and of one whose mood has.
-TRIED_GENRE, TRIED_MOOD = 0.02, 0.75
+TRIED_GENRE, TRIED_NAMED_GENRE, TRIED_MOOD = 0.02, 1e-6, 0.75
 # Once an idea that is sure to suit a kind of video has been tried, this much of its share is left.
 TRIED_KIND = 0.45
 # An idea that suits less than this share as well as the first is not worth a take. The first three
@@ -46,8 +46,11 @@ def nth_approach(suits: Suitability, number: int) -> Approach:
     """The approach of that number, from 1."""
     plain = np.tensordot(suits.shares, suits.chances, 1)
     shares, novelty, ideas = suits.shares.copy(), np.ones_like(plain), list[tuple[str, str]]()
+    # A few genres are ones that the user named, and each of those has its turn.
+    named = len(suits.genres) <= 3
+    best = plain.max(axis=1, keepdims=True) if named else plain.max()
     while len(ideas) < number:
-        worth = plain >= plain.max() * (WORTH_ONE_OF_THREE if len(ideas) < 3 else WORTH_A_TAKE)
+        worth = plain >= best * (WORTH_ONE_OF_THREE if len(ideas) < 3 else WORTH_A_TAKE)
         scores = np.tensordot(shares, suits.chances, 1) * novelty * worth
         if not scores.any():
             break
@@ -55,7 +58,7 @@ def nth_approach(suits: Suitability, number: int) -> Approach:
         ideas.append((suits.genres[genre], list(MOODS)[mood]))
         suited = suits.chances[:, genre, mood] / suits.chances.max()
         shares *= 1 - (1 - TRIED_KIND) * suited
-        novelty[genre] *= TRIED_GENRE
+        novelty[genre] *= TRIED_NAMED_GENRE if named else TRIED_GENRE
         novelty[:, mood] *= TRIED_MOOD
         novelty[genre, mood] = 0
     times_round, at = divmod(number - 1, len(ideas))

@@ -20,7 +20,6 @@ from vbgm.spotting.suitability import (
     Wishes,
     shared_tempos,
     suitability,
-    unwanted_parts,
 )
 from vbgm.styles.style import Style, style_of
 from vbgm.support.errors import InputError
@@ -141,7 +140,7 @@ def choose_character(
         metre=brief.metre or (material.metre if material else kept.metre or style.metre),
         swing=swing,
         swing_ticks=swing_ticks,
-        asked=tuple(name for name in ASKED_FIELDS if not brief.is_open(name)),
+        asked=tuple(name for name in ASKED_FIELDS if name != "prompt" and not brief.is_open(name)),
         intensity=brief.intensity,
         build=prompt.build and not brief.loop,
     )
@@ -150,7 +149,7 @@ def choose_character(
 
 def reinforced(plan: ScenePlan, part_names: Sequence[str]) -> ScenePlan:
     """Quiet genres bring in more players where the music drives, unless the user chose them."""
-    if "instruments" in plan.asked or not (plan.build or MOODS[plan.mood].dynamics >= DRIVING):
+    if plan.parts_asked or not (plan.build or MOODS[plan.mood].dynamics >= DRIVING):
         return plan
     joining = style_of(plan.genre, chip=is_chip(part_names)).driving_instruments
     playing = {*plan.instruments, *joining}
@@ -159,17 +158,17 @@ def reinforced(plan: ScenePlan, part_names: Sequence[str]) -> ScenePlan:
 
 def with_prompted_parts(plan: ScenePlan, prompt: Prompt, part_names: Sequence[str]) -> ScenePlan:
     """The plan with the parts that a prompt asks for, and without those that it rules out."""
-    out = unwanted_parts(style_of(plan.genre, chip=is_chip(part_names)), prompt)
-    if not (out or prompt.parts_in):
+    plan = replace(plan, barred_sounds=tuple(sorted({*plan.barred_sounds, *prompt.sounds_out})))
+    if not (prompt.parts_out or prompt.parts_in):
         return plan
     playing = {*map(role_of, reinforced(plan, part_names).instruments), *prompt.parts_in}
-    allowed = [name for name in part_names if role_of(name) not in out]
+    allowed = [name for name in part_names if role_of(name) not in prompt.parts_out]
     if not allowed:
         raise InputError("the prompt rules out every instrument")
     return replace(
         plan,
         instruments=tuple([name for name in allowed if role_of(name) in playing] or allowed),
-        asked=tuple(name for name in ASKED_FIELDS if name in (*plan.asked, "instruments")),
+        asked=tuple(name for name in ASKED_FIELDS if name in (*plan.asked, "prompt")),
         tuneless="lead" in prompt.parts_out or (plan.tuneless and "lead" not in prompt.parts_in),
     )
 

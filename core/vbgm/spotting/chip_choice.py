@@ -2,7 +2,7 @@
 
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief, Scene
-from vbgm.cue.prompt import NO_PROMPT
+from vbgm.cue.prompt import NO_PROMPT, Prompt
 from vbgm.cue.sightings import sightings_in
 from vbgm.spotting.subject_shares import seen_shares
 from vbgm.styles.subjects import kinds
@@ -21,15 +21,23 @@ def with_model_chosen(brief: Brief, analysis: Analysis | None = None) -> Brief:
     named = brief.genre or brief.instruments or brief.sounds or any(map(_for_band, brief.scenes))
     if named or not brief.is_open("model") or "chiptune" in prompt.avoided:
         return brief
-    worded = prompt.genres or prompt.leanings or prompt.wanted
-    seen = analysis and brief.sight and not worded and _shows_chip_gameplay(analysis, brief)
+    seen = (
+        analysis
+        and brief.sight
+        and not _names_band(prompt)
+        and _shows_chip_gameplay(analysis, brief)
+    )
     return brief.with_given(model="nes") if prompt.chip or seen else brief
 
 
 def _for_band(scene: Scene) -> bool:
-    said = scene.prompt or NO_PROMPT
     styled = scene.genre and scene.genre not in vocabulary().game_genres
-    return bool(styled or scene.instruments or said.genres or said.wanted)
+    return bool(styled or scene.instruments or _names_band(scene.prompt or NO_PROMPT))
+
+
+def _names_band(prompt: Prompt) -> bool:
+    """The chip has drums, a bass and a melody too, but no instrument's own sound."""
+    return bool(prompt.genres) or any(each.sounds for each in prompt.wanted)
 
 
 def _shows_chip_gameplay(analysis: Analysis, brief: Brief) -> bool:

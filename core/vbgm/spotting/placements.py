@@ -12,7 +12,7 @@ from vbgm.cue.scenes import span_of
 from vbgm.cue.sheet import HitFit, Rest, strikes_cuts
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
 from vbgm.music.tempo import PULSES_PER_BEAT
-from vbgm.spotting.scene_plans import MIN_SCENE_SECONDS
+from vbgm.spotting.scene_plans import SAME_EDGE_SECONDS
 from vbgm.spotting.tempo.bar_grid import MIN_AUDIBLE_SECONDS, BarGrid, Stretch
 from vbgm.spotting.tempo.targets import DISSOLVE_TOLERANCE_SECONDS
 
@@ -163,7 +163,7 @@ def _rests(asked: Sequence[Moment], bar_grid: BarGrid, scenes: Sequence[Scene]) 
     arrivals = sorted([bar_grid.end_seconds, *(downbeats[bar] for bar in bar_grid.finals)])
     turns = [each.scene.start_seconds for each in bar_grid.stretches if not each.scene.silent]
     edges = [edge for scene in scenes for edge in span_of(scene)]
-    given = [at for at in turns if any(abs(at - edge) < MIN_SCENE_SECONDS for edge in edges)]
+    given = [at for at in turns if any(abs(at - edge) < SAME_EDGE_SECONDS for edge in edges)]
     rests = []
     for moment in asked:
         if moment.kind == "stop":

@@ -25,7 +25,7 @@ from vbgm.styles.style import style_of
 from vbgm.support.errors import InputError
 
 # Edges closer than this are one edge, as where two regions were drawn to meet by hand.
-MIN_SCENE_SECONDS = 0.25
+SAME_EDGE_SECONDS = 0.25
 
 
 def resolve_scenes(
@@ -58,7 +58,7 @@ def _edges(scenes: Sequence[Scene], start_seconds: float, end_seconds: float) ->
     edges = [start_seconds, end_seconds]
     for _, edge in sorted({(not scene.silent, at) for scene in scenes for at in span_of(scene)}):
         at = bisect_right(edges, edge)
-        if 0 < at < len(edges) and min(edge - edges[at - 1], edges[at] - edge) >= MIN_SCENE_SECONDS:
+        if 0 < at < len(edges) and min(edge - edges[at - 1], edges[at] - edge) >= SAME_EDGE_SECONDS:
             edges.insert(at, edge)
     return edges
 
@@ -91,9 +91,7 @@ def _as_directed(
         style = style_of(scene.genre, chip=is_chip(part_names))
         plan = replace(plan, genre=scene.genre)
         # The user's own choice of parts holds in any genre that is not one instrument's.
-        if not is_chip(part_names) and (
-            "instruments" not in plan.asked or len(style.instruments) == 1
-        ):
+        if not is_chip(part_names) and (not plan.parts_asked or len(style.instruments) == 1):
             plan = replace(plan, instruments=_in_order(style.instruments, part_names))
         if brief.swing is None:
             plan = replace(plan, swing=style.swing, swing_ticks=style.swing_ticks)
@@ -106,7 +104,7 @@ def _as_directed(
     elif key and key.minor != MOODS[plan.mood].minor:
         mood = mood_for(MOODS[plan.mood].dynamics, plan.tempo_range_bpm, minor=key.minor)
         plan = replace(plan, mood=mood)
-    asked = {*plan.asked, *directions}
+    asked = {*plan.asked, *directions.keys() - {"prompt"}}
     only_levels = directions.keys() <= {"gain_db", "intensity"}
     words = [plan.name] if plan.name and only_levels else []
     if not key and prompt.minor is not None:

@@ -153,7 +153,7 @@ def _bare_slots(
                 slot,
                 roles=roles,
                 required=tuple(name for name in roles if scene.build and role_of(name) != "lead"),
-                named=scene.instruments if "instruments" in scene.asked else (),
+                named=scene.instruments if scene.parts_asked else (),
                 leads_to=arrival_after(scene, following, cadence=cadence),
             )
         slots.append(slot)

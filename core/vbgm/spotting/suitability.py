@@ -40,7 +40,7 @@ _TEMPO_SPREAD, _FAR_TEMPO = 0.13, 0.08
 _ENERGY_SPREADS = (1.2, 0.2)
 # What a word that brings a genre to mind adds to it, and the share of that beside a use.
 _LEANING, _LEANING_BESIDE_USES = 1.3, 0.55
-# What is left of a genre that has not the wanted sound, or usually has an unwanted one.
+# What is left of a genre that has not the wanted sound, or only an unwanted one for a part.
 _OTHER_SOUND, _UNWANTED_SOUND = 0.3, 0.15
 # What a genre loses by e for each unit by which its parts differ from the user's.
 _OTHER_PARTS = 3
@@ -48,6 +48,8 @@ _OTHER_PARTS = 3
 _RANGE_WEIGHT = 0.3
 # A scene keeps the cue's mood unless another suits it this much better.
 _SCENE_MARGIN = 1.12
+# A later approach gives a scene another mood only if that suits it this share as well as the best.
+_WORTH_A_SCENE = 0.35
 _RULED_OUT = 1e-6
 _DYNAMICS = np.array([mood.dynamics for mood in MOODS.values()])
 
@@ -91,14 +93,14 @@ def suitability(shares: Shares, energy: float, wishes: Wishes) -> Suitability:
     if leanings := [_ranked(each, names, _GENRE_RANKS) for each in brought if each]:
         leaning = np.mean(leanings, axis=0)
         listed += _LEANING * (_LEANING_BESIDE_USES if prompt.uses else 1) * leaning
-    usual = np.array([_pairings(style)[0] for style in styles]).clip(_NEVER_PAIRED)
-    by_genre = np.maximum(listed[:, :, None], _OTHER_GENRE * usual)
+    paired = np.array([_pairings(style)[0] for style in styles]).clip(_NEVER_PAIRED)
+    by_genre = np.maximum(listed[:, :, None], _OTHER_GENRE * paired)
     by_mood = np.array([[mood_weights({kind: 1})] for kind in shares]).clip(_OTHER_MOOD)
     together = np.array([_together(style, wishes) for style in styles])
     asked = {brief.genre, *prompt.genres, *(name for each in brought for name in each)}
     # The user may well want an unusual pair, such as jazz that is dark.
-    usually = [[_UNUSUAL_PAIR if wishes.mood and name in asked else 0] for name in names]
-    by_mood = by_mood * together.clip(np.array(usually))
+    floors = [[_UNUSUAL_PAIR if wishes.mood and name in asked else 0] for name in names]
+    by_mood = by_mood * together.clip(np.array(floors))
     for at, style in enumerate(styles):
         if style.name in asked:
             by_mood[:, at] = _in_asked_genre(by_mood[:, at], style, list(shares), wishes)
@@ -114,12 +116,17 @@ def suitability(shares: Shares, energy: float, wishes: Wishes) -> Suitability:
 
 
 def scene_mood(shares: Shares, energy: float, wishes: Wishes, usual: str) -> str:
-    """The mood for a scene of a cue whose genre is settled, and whose own mood is `usual`."""
+    """The mood for a scene of a cue whose genre is settled, and whose own mood is `usual`.
+
+    Where the user settled the genre, takes can differ only in mood, so each tries the next best.
+    """
     assert wishes.genre
     together = _together(style_of(wishes.genre, chip=wishes.chip), wishes)
     fits = mood_weights(shares).clip(_OTHER_MOOD) * _mood_fit(energy, wishes) * together**0.3
     fits[list(MOODS).index(usual)] *= _SCENE_MARGIN
-    return list(MOODS)[int(fits.argmax())]
+    ranked = [at for at in np.argsort(-fits) if fits[at] >= _WORTH_A_SCENE * fits.max()]
+    turn = (wishes.brief.approach or 1) - 1 if wishes.brief.genre or wishes.chip else 0
+    return list(MOODS)[int(ranked[turn % len(ranked)])]
 
 
 def mood_for_words(prompt: Prompt, plan: ScenePlan) -> str | None:
@@ -141,13 +148,6 @@ def mood_weights(shares: Shares) -> Floats:
     ranked = [_ranked(kinds()[name].moods, list(MOODS), _MOOD_RANKS) for name in shares]
     weights: Floats = np.array(list(shares.values())) @ np.reshape(ranked, (-1, len(MOODS)))
     return weights
-
-
-def unwanted_parts(style: Style, prompt: Prompt) -> frozenset[str]:
-    """Those that a prompt rules out, by name or by a sound that they may have in this genre."""
-    sounds = {sound for each in prompt.unwanted if not each.whole for sound in each.sounds}
-    parts = {name for name, strip in style.parts.items() if sounds.intersection(strip.sounds)}
-    return prompt.parts_out | parts - prompt.parts_in
 
 
 def shared_tempos(first: tuple[float, ...], second: tuple[float, ...]) -> tuple[float, float]:
@@ -232,6 +232,8 @@ def _tempo_fit(own_bpm: tuple[float, ...], asked_bpm: tuple[float, ...]) -> floa
 
 def _genre_weight(style: Style, wishes: Wishes) -> float:
     """How well a genre goes with the tempo, instruments and words that the user gave."""
+    if wishes.chip:
+        return 1.0
     brief, prompt = wishes.brief, wishes.brief.prompt or NO_PROMPT
     own = set(style.instruments)
     weight = _tempo_fit(style.tempo_bpm, wishes.tempos_bpm)
@@ -245,6 +247,6 @@ def _genre_weight(style: Style, wishes: Wishes) -> float:
     for each in prompt.wanted:
         if len(each.sounds) > 1 and set(each.sounds).isdisjoint(style.strip_of(each.part).sounds):
             weight *= _OTHER_SOUND
-    if unwanted_parts(style, prompt) & own - prompt.parts_out:
+    if any(prompt.sounds_out.issuperset(style.strip_of(part).sounds) for part in asked):
         weight *= _UNWANTED_SOUND
     return weight

@@ -295,7 +295,7 @@ class CueSheet(_message.Message):
     def __init__(self, genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., tempo_map: _Optional[_Union[TempoMap, _Mapping]] = ..., bars: _Optional[_Iterable[_Union[BarPlan, _Mapping]]] = ..., themes: _Optional[_Iterable[_Union[Theme, _Mapping]]] = ..., hits: _Optional[_Iterable[_Union[HitFit, _Mapping]]] = ..., rests: _Optional[_Iterable[_Union[Rest, _Mapping]]] = ..., end_seconds: _Optional[float] = ..., scenes: _Optional[_Iterable[_Union[ScenePlan, _Mapping]]] = ..., whole: _Optional[_Union[ScenePlan, _Mapping]] = ..., found_scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., ending: _Optional[str] = ...) -> None: ...
 
 class ScenePlan(_message.Message):
-    __slots__ = ("start_seconds", "end_seconds", "genre", "mood", "key", "instruments", "intensity", "gain_db", "silent", "build", "name", "tempo_range_bpm", "metre", "swing", "swing_ticks", "asked", "tuneless")
+    __slots__ = ("start_seconds", "end_seconds", "genre", "mood", "key", "instruments", "intensity", "gain_db", "silent", "build", "name", "tempo_range_bpm", "metre", "swing", "swing_ticks", "asked", "tuneless", "barred_sounds")
     START_SECONDS_FIELD_NUMBER: _ClassVar[int]
     END_SECONDS_FIELD_NUMBER: _ClassVar[int]
     GENRE_FIELD_NUMBER: _ClassVar[int]
@@ -313,6 +313,7 @@ class ScenePlan(_message.Message):
     SWING_TICKS_FIELD_NUMBER: _ClassVar[int]
     ASKED_FIELD_NUMBER: _ClassVar[int]
     TUNELESS_FIELD_NUMBER: _ClassVar[int]
+    BARRED_SOUNDS_FIELD_NUMBER: _ClassVar[int]
     start_seconds: float
     end_seconds: float
     genre: str
@@ -330,7 +331,8 @@ class ScenePlan(_message.Message):
     swing_ticks: int
     asked: _containers.RepeatedScalarFieldContainer[str]
     tuneless: bool
-    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ..., name: _Optional[str] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., swing_ticks: _Optional[int] = ..., asked: _Optional[_Iterable[str]] = ..., tuneless: _Optional[bool] = ...) -> None: ...
+    barred_sounds: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ..., name: _Optional[str] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., swing_ticks: _Optional[int] = ..., asked: _Optional[_Iterable[str]] = ..., tuneless: _Optional[bool] = ..., barred_sounds: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Key(_message.Message):
     __slots__ = ("tonic", "minor")

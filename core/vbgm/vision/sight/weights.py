@@ -28,7 +28,7 @@ from vbgm.support.progress import Progress
 
 REPOSITORY, REVISION = "google/siglip-base-patch16-224", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
 FILE_NAME, PREFIX = "model.safetensors", "vision_model."
-# A download from which nothing has come for this long is given up.
+# A download from which nothing has come for this long is given up, or sooner in a hurry.
 STALL_SECONDS = 30
 _LENGTH_BYTES, _SKIP_BYTES = 8, 2**20
 
@@ -73,11 +73,12 @@ def from_hub(patience_seconds: float) -> Source:
     # Python's own builds for macOS trust nothing without certifi's list.
     trusted = ssl.create_default_context()
     trusted.load_verify_locations(certifi.where())
+    stall_seconds = min(STALL_SECONDS, 2 * patience_seconds)
 
     def ask(span: range, answer: Future[Any]) -> None:
         try:
             request = Request(address, headers={"Range": f"bytes={span.start}-{span.stop - 1}"})
-            answer.set_result(urlopen(request, timeout=STALL_SECONDS, context=trusted))
+            answer.set_result(urlopen(request, timeout=stall_seconds, context=trusted))
         except Exception as error:
             answer.set_exception(error)
 
