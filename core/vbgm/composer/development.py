@@ -23,7 +23,13 @@ from vbgm.composer.phrases import CLOSE, Phrase, find_phrases
 from vbgm.composer.picture_fit import at_density, with_accents_struck
 from vbgm.composer.settings import Setting
 from vbgm.composer.themes.originality import without_known_runs
-from vbgm.composer.themes.phrasing import phrased, with_early_close, with_late_close, with_pickup
+from vbgm.composer.themes.phrasing import (
+    phrased,
+    with_blue_note,
+    with_early_close,
+    with_late_close,
+    with_pickup,
+)
 from vbgm.composer.themes.tunes import TUNES_SHARE, TuneWriter
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import is_chip, plays_chords, role_of
@@ -156,6 +162,8 @@ class _Developer:
         plan, following, phrase = self._plans[at], self._following(at), self._phrase_of.get(at)
         breathes = not phrase or phrase.place(at) % 2 == 1
         tune = phrased(tunes[at], breathes=breathes, legato=self._settings[at].mood.legato)
+        if self._settings[at].writing.blue and not breathes:
+            tune = with_blue_note(tune, plan)
         # A new section is the tune's to lead into, and so is a bar in which nobody could reply.
         alone = plan.density < 5 or not any(map(plays_chords, plan.parts))
         alone = alone or bool(phrase and phrase.ends_section)

@@ -135,8 +135,8 @@ class Writing:
     answers the tune, or has a line of its own.
 
     In a `steady` style there are more: an ``arpeggio`` of four notes that go round, an ``ostinato``
-    on the root, a ``pedal`` figure that stays as the chords change, short ``scratches``, and
-    ``stabs`` between the tune's notes.
+    on a drone, a ``pedal`` figure that stays as the chords change, short ``scratches``,
+    ``stabs`` between the tune's notes, and a slow ``line``.
     """
     steady: bool = False
     """Each part keeps to its job and its figure, as in music that is built from loops."""
@@ -152,6 +152,8 @@ class Writing:
     percussion: tuple[Percussion, ...] = ()
     rolls: bool = False
     """The hi-hat breaks into thirty-seconds, where another drummer would fill."""
+    fills: bool = True
+    """The drummer fills at the end of a phrase. If not, the band rests a beat before a section."""
     colour: float = 0.2
     """The share of chords that have a seventh."""
     chords: str = ""
@@ -171,6 +173,10 @@ class Writing:
     """The share that start on a sixteenth."""
     pace: float = 5.0
     """The most notes that the tune has in a usual bar."""
+    height: int = 0
+    """How many semitones above its mood's usual register the tune lies."""
+    blue: bool = False
+    """The tune slides up from the blue note: the flat third, or in a minor key the flat fifth."""
     pentatonic: bool = True
     """The tune may rest on a chord's sixth or ninth, and skips the scale's two semitones."""
     endings: tuple[str, ...] = ("ring",)

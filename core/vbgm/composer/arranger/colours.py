@@ -26,6 +26,8 @@ _NINTHS = {(0, ""): "add9", (5, ""): "add9", (9, "m"): "madd9", (0, "maj7"): "ma
 _NINTHS |= {(5, "maj7"): "maj9", (2, "m7"): "m9", (9, "m7"): "m9", (7, "7"): "9", (4, "7"): "7b9"}
 # What an inversion has to gain, where each step in the bass gains 1.
 _INVERSION_COST = 0.7
+# These kinds of bass are built on the root, so they have no inversions.
+_ROOTED = ("riff", "sub")
 
 
 def coloured(
@@ -42,23 +44,22 @@ def coloured(
     for place in rng.permutation([1, 2] if later else [2, HALF_CLOSE, 4, 5]).tolist():
         if count and (ways := _colours_for(bars, place, writing.colour, minor=minor)):
             bars[place], count = ways[rng.integers(len(ways))], count - 1
-    # A riff and a sub bass are built on the root.
-    if writing.bass not in ("riff", "sub"):
+    if writing.bass not in _ROOTED:
         bars = _with_inversions(bars, _INVERSION_COST + writing.colour / 2, rng)
     chords = dict.fromkeys(chord for bar in bars for chord in bar)
     richer = {chord: _with_ninth(chord, writing.colour, rng) for chord in chords}
     return [tuple(richer[chord] for chord in bar) for bar in bars]
 
 
-def link(tonic: Chord, after: Chord, borrowed: float, rng: np.random.Generator) -> Chord:
+def link(tonic: Chord, after: Chord, writing: Writing, rng: np.random.Generator) -> Chord:
     """The second half of a theme's last bar, which leads to the first chord of the next theme."""
     # A minor tonic that slipped to the dominant of F would seem to have lost its key.
     slips = tonic.triad >= 12 and after.root == 5
-    if after.triad in _TONICISED and not slips and rng.random() < 1.3 * borrowed:
+    if after.triad in _TONICISED and not slips and rng.random() < 1.3 * writing.borrowed:
         return _dominant_of(after)
     # Or the bass walks there, under the tonic chord or the one on G.
     chords = [Chord(tonic.root, "m" * (tonic.triad >= 12), tonic.root), Chord(7, "", 7)]
-    for chord in chords:
+    for chord in chords if writing.bass not in _ROOTED else ():
         for bass in chord.tones:
             steps = {(bass - tonic.bass) % 12, (after.bass - bass) % 12}
             if (after.bass - bass) % 12 in (1, 2, 10, 11) and steps.isdisjoint((0, 5, 6, 7)):

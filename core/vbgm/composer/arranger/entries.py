@@ -21,6 +21,8 @@ MIN_PHRASES_TO_WAIT = 5
 WAITING_SHARE = 0.35
 # All who played in this many bars before a closing chord play it.
 CLOSING_BARS = 4
+# A part with one of these jobs is a layer that can come in later.
+_LAYERS = ("pad", "line")
 
 
 def plan_entries(
@@ -47,7 +49,7 @@ def plan_entries(
         least = len(extra) + 1 == len(chordal) and "drums" not in map(role_of, roles)
         # It is there from the start, too, if it is to answer the tune.
         jobs = settings[phrase.bars.start].writing.jobs
-        least = least or any(jobs.get(role_of(name), [""])[0] != "pad" for name in extra[:1])
+        least = least or any(jobs.get(role_of(name), [""])[0] not in _LAYERS for name in extra[:1])
         resting = set() if alone else set(extra[max(_fullness(phrase, phrases, number), least) :])
         # The third theme starts as a breather, as the cue itself may.
         breathes = (phrase.letter == 2 and not phrase.closes) or (waits and not number)

@@ -176,7 +176,7 @@ class _Planner:
         if settled or following.scene != slot.scene or following.theme == slot.theme:
             return tonic
         after = self._theme_chords(following.theme, bar + 1)[0][0]
-        return link(tonic, after, self._settings[bar].writing.borrowed, self._rng)
+        return link(tonic, after, self._settings[bar].writing, self._rng)
 
     def _form(self, theme: int, bar: int) -> Form:
         if theme not in self._forms:

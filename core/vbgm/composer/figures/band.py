@@ -99,6 +99,11 @@ class Band:
                 hats = [n for n in played[name] if n.tick >= start and n.pitch == CLOSED_HAT]
                 played[name] = ended_at(played[name], start) + hats * (name == drummer)
             return
+        if not bar.setting.writing.fills:
+            # The tune leads into the next section by itself.
+            for name in played if ends else ():
+                played[name] = ended_at(played[name], plan.ticks - metre.beat_ticks)
+            return
         hits = self._repertoire.once(bar, ("hits",), lambda: rng.random() < HITS_SHARE)
         hits = hits and bar.place == HALF_CLOSE and bar.density > 6 and not bar.setting.mood.legato
         if hits := hits and bar.setting.writing.bass != "pulse":

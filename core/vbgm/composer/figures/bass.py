@@ -58,11 +58,14 @@ class BassPlayer:
                 notes += [BarNote(t, p, ticks.step) for t, p in zip(ticks, line, strict=True)]
                 continue
             own = [note for note in figure if start < note.tick < end]
+            if kind == "sub" and len(plan.chord_ticks) > 1:
+                # A note just beside a change of chord would stutter.
+                own = [note for note in own if abs(note.tick - plan.chord_ticks[1]) > 1]
             own = [figure[0]._replace(tick=start), *own]
             own = [note._replace(pitch=_on_chord(note.pitch, chord, root, lowest)) for note in own]
             own = [n._replace(pitch=root) if _rubs(n, chord, tune) else n for n in own]
             if kind == "riff":
-                own = _sliding(own, target, end) if target != root else own
+                own = _sliding(own, target, end) if leads and target != root else own
             elif (
                 runs
                 and kind != "sub"

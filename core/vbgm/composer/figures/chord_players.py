@@ -81,9 +81,10 @@ class ChordPlayers:
     def answer(self, played: BarParts, bar: BandBar) -> None:
         """Where no part is there to answer the tune, one that has the chords does."""
         ways = {name: job.way for name, job in self._jobs.items()}
-        free = (*_CARRYING, "pad") if bar.setting.writing.steady else _CARRYING
-        players = [name for name in played if ways.get(name) in free]
-        if not players or not bar.place % 2 or {"line", "answers", "second"} & {*ways.values()}:
+        players = [name for name in played if ways.get(name) in _CARRYING]
+        # A loop is broken into only where its phrase ends.
+        free = bar.turns if bar.setting.writing.steady else bar.place % 2
+        if not (players and free) or {"line", "answers", "second"} & {*ways.values()}:
             return
         name = min(players, key=lambda name: role_of(name) != "piano")
         lowest, voicing = bar.setting.home_pitch(LOWEST_REPLY), self.voicings[name][-1]
@@ -91,11 +92,6 @@ class ChordPlayers:
         if notes and notes[-1].tick + notes[-1].ticks == bar.plan.ticks:
             # The chord goes on under the reply, if the part has voices to spare.
             start, below = max(notes[0].tick, bar.plan.chord_ticks[-1]), min(n.pitch for n in notes)
-            if ways[name] == "pad":
-                held = [note for note in played[name] if note.pitch < below - 2]
-                giving_way = [note for note in played[name] if note not in held]
-                played[name] = sorted(held + ended_at(giving_way, notes[0].tick) + notes)
-                return
             under = [BarNote(start, p, bar.plan.ticks - start) for p in voicing if p < below - 2]
             under *= ways[name] == "chords" and not self._parts[name].monophonic
             played[name] = ended_at(played[name], notes[0].tick) + under[:2] + notes
@@ -228,6 +224,9 @@ class ChordPlayers:
             after = [note for note in figure if note.tick > since]
             figure = after or between[-1:] if bar.place % 2 else between[:2] * (bar.letter == 1)
             figure = [note._replace(velocity=PLAIN_VELOCITY + 1) for note in figure]
+        elif bar.turns:
+            # They take a breath before the next phrase.
+            figure = ended_at(figure, bar.plan.ticks - METRES[bar.plan.metre].beat_ticks) or figure
         return ostinati.short_chords(figure, bar.plan, self.voicings[name])
 
     def _struck(self, name: str, bar: BandBar) -> list[BarNote]:
@@ -278,7 +277,7 @@ class ChordPlayers:
             tune = min(sounding(() if job.way == "stabs" else bar.tune, start, end), default=127)
             ceiling = min(max(tune - 3, home(LOWEST_CEILING)), register.highest)
             if job.way == "ostinato" and not plan.final:
-                before = ostinati.on_its_root(chord, register.lowest, ceiling)
+                before = ostinati.on_a_drone(chord, register.lowest, ceiling, before[0])
             elif job.way == "pedal" and not plan.final:
                 before = ostinati.pedal_notes(chord, job.lowest, minor=bar.setting.scene.key.minor)
             else:

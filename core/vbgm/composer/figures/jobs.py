@@ -12,19 +12,25 @@ from vbgm.cue.parts import casting, plays_chords, role_of
 
 # By way and place: the lowest and highest pitch, the voices, and the usual gap.
 _REGISTERS = {
-    "chords": {"alone": (55, 69, 3, 4), "low": (53, 66, 3, 4), "high": (59, 71, 3, 4)},
+    "chords": {
+        "alone": (55, 69, 3, 4),
+        "low": (53, 66, 3, 4),
+        "high": (59, 71, 3, 4),
+        "over": (60, 73, 3, 4),
+    },
     "broken": {"alone": (53, 72, 4, 4), "low": (50, 67, 4, 4), "high": (57, 74, 4, 4)},
     "pad": {
         "alone": (52, 68, 3, 7),
         "low": (50, 61, 2, 7),
         "high": (58, 69, 2, 4),
-        "steady": (57, 71, 3, 4),
+        "over": (60, 73, 3, 4),
+        "under": (47, 62, 3, 6),
     },
-    "line": {"low": (50, 62, 2, 7), "high": (63, 75, 2, 4)},
+    "line": {"low": (50, 62, 2, 7), "high": (63, 75, 2, 4), "steady": (66, 77, 2, 4)},
     "answers": {"high": (64, 79, 3, 4)},
     "second": {"high": (59, 71, 3, 4)},
-    "arpeggio": {"high": (57, 74, 4, 4)},
-    "ostinato": {"low": (46, 65, 4, 4)},
+    "arpeggio": {"high": (59, 76, 4, 4)},
+    "ostinato": {"low": (47, 64, 4, 4)},
     "pedal": {"high": (52, 72, 4, 4)},
     "scratches": {"low": (55, 69, 3, 4)},
     "stabs": {"high": (62, 77, 3, 4)},
@@ -52,10 +58,12 @@ def assign_jobs(
     steady, drums = bar.setting.writing.steady, bar.plan.has("drums")
     if not (ways := _suited(bar, 0 if steady else turn)):
         return {}
-    # Stabs alone would leave most of the bar without a chord.
-    if steady and not unusual and {*ways.values()} != {"stabs"}:
-        return {name: _job(way, "steady") for name, way in ways.items()}
-    ways |= {name: "chords" for name, way in ways.items() if way == "stabs"}
+    # Stabs or a line alone would leave most of the bar without a chord.
+    if steady and not unusual and (taken := {*ways.values()} - {"stabs", "line"}):
+        # The chords keep clear of a figure that goes round.
+        place = "over" if taken & {"ostinato", "pedal"} else "steady"
+        return {n: _job(way, "under" if "arpeggio" in taken else place) for n, way in ways.items()}
+    ways |= {name: "chords" for name, way in ways.items() if way in ("stabs", "line")}
     main = min(ways, key=lambda name: (ways[name] == "pad", name not in bar.setting.foundation))
     if not drums and bar.density > 4 and ways[main] != "scratches":
         # With no drums, the motion that the picture asks for has to come from a figure.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vbgm.composer.accents import PLAIN_VELOCITY
-from vbgm.composer.bar_notes import BarNote, scale_of
+from vbgm.composer.bar_notes import BarNote, scale_of, stepped
 from vbgm.composer.figures.chords import RUNGS, TRIES, Figure
 from vbgm.composer.figures.sampler import FigureRequest, FigureSampler
 from vbgm.composer.rhythms import Rhythm
@@ -14,8 +14,8 @@ from vbgm.music.chords import Chord
 from vbgm.music.harmony import home_tonic
 from vbgm.music.metre import METRES
 
-# A pedal figure's notes, in semitones from the tonic: they suit most of the key's chords.
-_PEDAL = (-5, 0, 2, 7)
+# A drone moves up to this many semitones further, to be on the root.
+_OFF_ROOT_COST = 1.5
 
 
 def choose_ostinato(sampler: FigureSampler, name: str, setting: Setting, rhythm: Rhythm) -> Figure:
@@ -59,24 +59,27 @@ def twice_as_fast(figure: Figure, ticks: int) -> Figure:
     return [n._replace(tick=at + n.tick // 2) for at in (0, ticks // 2) for n in figure]
 
 
-def on_its_root(chord: Chord, lowest: int, ceiling: int) -> tuple[int, ...]:
-    """An ostinato's rungs: the root, the third, the fifth, and the octave if there is room."""
-    root = lowest + (chord.root - lowest) % 12
-    third, fifth = (root + (tone - root) % 12 for tone in (*chord.tones, chord.root)[1:3])
-    rungs = (third, fifth, root + 12 if root + 12 <= ceiling else fifth)
-    return root, *(pitch if pitch <= ceiling else pitch - 12 for pitch in rungs)
+def on_a_drone(chord: Chord, lowest: int, ceiling: int, before: int) -> tuple[int, ...]:
+    """An ostinato's rungs: a note of the chord near the last drone, and the three above it."""
+    triad = chord.tones[:3]
+    drones = (pitch for pitch in range(lowest, lowest + 10) if pitch % 12 in triad)
+    drone = min(drones, key=lambda p: abs(p - before) + _OFF_ROOT_COST * (p % 12 != chord.root))
+    rungs = [stepped(drone, steps, triad) for steps in (1, 2, 3)]
+    rungs[2] = rungs[2] if rungs[2] <= ceiling else rungs[1]
+    return drone, *(pitch if pitch <= ceiling else pitch - 12 for pitch in rungs)
 
 
 def pedal_notes(chord: Chord, lowest: int, *, minor: bool) -> tuple[int, ...]:
-    """A pedal figure's rungs. One that would rub against the chord gives way to it."""
-    tonic = lowest + (home_tonic(minor=minor) - lowest) % 12
+    """A pedal figure's rungs: the tonic and the note above it, over two of the chord's notes.
 
-    def rubs(pitch: int) -> bool:
-        beside = any((pitch - tone) % 12 in (1, 11) for tone in chord.tones)
-        return beside or pitch % 12 not in scale_of(chord)
-
-    pitches = (tonic + semitones for semitones in _PEDAL)
-    return tuple(nearest_tone(p, chord.tones) if rubs(p) else p for p in pitches)
+    Those two stay as long as the chord lets them, which takes the upper one as its sixth or ninth.
+    """
+    tonic, triad = lowest + (home_tonic(minor=minor) - lowest) % 12, chord.tones[:3]
+    held, top = nearest_tone(tonic, triad), tonic + 2
+    colours = {*triad, (chord.root + 2) % 12, (chord.root + 9) % 12} & scale_of(chord)
+    if top % 12 not in colours or top - held < 2 or (top + 1) % 12 in triad:
+        top = stepped(held, 1, triad)
+    return stepped(held, -2, triad), stepped(held, -1, triad), held, top
 
 
 def short_chords(figure: Figure, plan: BarPlan, voicings: Sequence[Sequence[int]]) -> list[BarNote]:

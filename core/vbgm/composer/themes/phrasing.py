@@ -8,6 +8,9 @@ from vbgm.composer.bar_notes import BarNote, ended_at, scale_of, stepped
 from vbgm.composer.figures.ensemble import PUSH_TICKS
 from vbgm.cue.plan import BarPlan
 
+# E is the third of C major and the fifth of A minor, so both home keys have the same blue note.
+_BLUE_GOAL = 4
+
 
 def phrased(notes: Sequence[BarNote], *, breathes: bool, legato: bool) -> list[BarNote]:
     """A bar of tune as a player shapes it: louder at its top, with a breath at its end."""
@@ -23,6 +26,16 @@ def phrased(notes: Sequence[BarNote], *, breathes: bool, legato: bool) -> list[B
         rest = 4 if shaped[-1].ticks >= 10 and not legato else 2
         shaped[-1] = shaped[-1]._replace(ticks=shaped[-1].ticks - rest)
     return shaped
+
+
+def with_blue_note(notes: Sequence[BarNote], plan: BarPlan) -> list[BarNote]:
+    """The bar with its first E that has room reached from the blue note, a sixteenth before."""
+    for at, (before, note) in enumerate(pairwise(notes), start=1):
+        tones = {*plan.harmony_at(note.tick - 1).tones} & {*plan.harmony_at(note.tick).tones}
+        if note.pitch % 12 == _BLUE_GOAL in tones and note.tick - before.tick > 1:
+            blue = BarNote(note.tick - 1, note.pitch - 1, 1, PLAIN_VELOCITY - 1)
+            return [*ended_at(notes[:at], blue.tick), blue, *notes[at:]]
+    return list(notes)
 
 
 def with_pickup(

@@ -26,6 +26,8 @@ LIFTS = (0, 4, 0)
 CLIMB = (-2, -1, 1, 1, -2, 0, 0, 0)
 # By its letter, a theme's highest note. Above that D, most instruments turn shrill.
 HIGHEST_PITCHES = (84, 86, 84)
+# A tune whose middle lay above this would have no room for a peak.
+HIGHEST_MIDDLE = 79
 # The second theme has this many notes more than the first, in sixteen ticks.
 PACE_LIFT = 0.5
 # Up to the first density a tune keeps to the beats. From the others it may have shorter notes.
@@ -180,12 +182,13 @@ class TuneWriter:
             bars = [replace(bar, lift=CLIMB[bar.under.place]) for bar in bars]
             pace = min(pace + PACE_LIFT, TUNE_DENSITY_SHARE * density + PACE_LIFT)
             upbeat = density > 4 and not first[0][0].tick and rng.random() < UPBEAT_SHARES[True]
+        middle = setting.mood.middle_pitch + setting.writing.height + LIFTS[letter]
         return TuneRequest(
             bars,
             self._plans[run.start].metre,
             home_tonic(minor=setting.scene.key.minor) % 12,
             setting.theme_facts(model, pace),
-            setting.home_pitch(setting.mood.middle_pitch + LIFTS[letter]),
+            setting.home_pitch(min(middle, HIGHEST_MIDDLE)),
             setting.home_pitch(HIGHEST_PITCHES[letter]),
             pace,
             setting.mood,
