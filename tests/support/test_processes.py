@@ -23,17 +23,19 @@ def _one_spare_core(monkeypatch):
     monkeypatch.setattr(processes, "_SPARE_CORES", threading.Semaphore(1))
 
 
-def test_a_take_from_a_helper_has_the_bytes_that_its_seed_gives_alone(tmp_path):
-    def takes(seed, count):
+def test_a_take_from_a_helper_has_the_bytes_that_its_seed_and_approach_give_alone(tmp_path):
+    def takes(seed, count, approach=None):
         (folder := tmp_path / str(seed)).mkdir()
-        job = Job(Brief(seed=seed), Analysis(12), formats=("mid", "wav"), takes=count)
+        job = Job(
+            Brief(seed=seed, approach=approach), Analysis(12), formats=("mid", "wav"), takes=count
+        )
         return [
             {suffix: path.read_bytes() for suffix, path in take.files.items()}
             for take in pipeline.run(job, folder)
         ]
 
     batch = takes(0, 4)
-    assert batch[3:] == takes(3, 1)
+    assert batch[3:] == takes(3, 1, approach=4)
     assert len({take[".mid"] for take in batch}) == 4
 
 
