@@ -111,7 +111,7 @@ def second_voice(tune: Sequence[BarNote], plan: BarPlan, *, sixths: bool) -> lis
     for note in tune:
         # A note that comes early belongs to the chord that it is held into.
         chord = plan.harmony_at(min(note.tick + 2 * (note.ticks > 3), plan.ticks - 1))
-        dwells = note.ticks > 2 or note.tick in plan.chord_ticks
+        dwells = note.ticks > 2 or not note.tick % METRES[plan.metre].beat_ticks
         costs = {
             below: cost
             + 0.3 * ((below > 7) != sixths)

@@ -108,7 +108,9 @@ class ChordPlayers:
         if job.way == "pad":
             return carrying.held(plan, voicings)
         if job.way in ("arpeggio", "ostinato", "pedal"):
-            return carrying.broken(self._going_round(name, bar), plan, voicings)
+            notes = carrying.broken(self._going_round(name, bar), plan, voicings)
+            breathes = bar.turns and job.way != "ostinato"
+            return carrying.come_to_rest(notes, plan) if breathes else notes
         if job.way in ("scratches", "stabs"):
             return self._short_chords(name, bar)
         if bar.place == CLOSE and len(voicings) == 1 and plan.has("drums"):
