@@ -78,6 +78,8 @@ def resolve_brief(brief: Brief, cue: Cue | None = None) -> tuple[Brief, Model]:
             f" revise it with {cue.brief.model}, or score the video again"
         )
     named = with_known_names(brief, model.vocabulary.part_names, model.vocabulary.genres)
+    if brief.theme and model.bar_by_bar:
+        raise InputError(f"the model {brief.model} writes bar by bar, so it cannot take a theme")
     seed = secrets.randbelow(DRAWN_SEEDS) if brief.seed is None else brief.seed
     return replace(named, seed=seed), model
 
@@ -139,8 +141,10 @@ def revise(
             progress=progress,
         )
         sampling = replace(usual_sampling(model.vocabulary), temperature=temperature)
+        # What is redone on a theme keeps its tune, and has new figures, as a later approach does.
+        asked = replace(plan.brief, approach=2) if bars or parts else plan.brief
         notes = compose(
-            plan.sheet, model, plan.brief, kept=plan.kept, sampling=sampling, progress=progress
+            plan.sheet, model, asked, kept=plan.kept, sampling=sampling, progress=progress
         )
         return with_true_fit(Cue(model.hash, plan.analysis, plan.brief, plan.sheet, notes)), plan
 

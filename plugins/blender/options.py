@@ -137,7 +137,7 @@ def properties(list_sound_strips: Callable[..., list[str]]) -> Iterator[tuple[st
             yield name, IntProperty(**common, default=int(name == "seed"), min=0)
         elif kind == "flag":
             yield name, BoolProperty(**common, default=option["default"])
-        elif kind == "tune":
+        elif kind in ("theme", "tune"):
             common["options"] = {"PATH_SUPPORTS_BLEND_RELATIVE"}
             yield name, StringProperty(**common, subtype="FILE_PATH")
         elif kind == "temp track":
@@ -167,7 +167,7 @@ def _value(settings: Any, option: Json) -> Any:
     value = getattr(settings, property_of(name, model_of(settings)))
     if needs_switch(option) and not getattr(settings, f"use_{name}"):
         return AUTOMATIC
-    if kind == "tune" and value.strip():
+    if kind in ("theme", "tune") and value.strip():
         return str(strips.absolute(value))
     if isinstance(value, float):
         # Blender holds 0.7 as 0.699999988.

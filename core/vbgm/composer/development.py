@@ -4,6 +4,8 @@
 2. The CMT writes figures, and the band carries the best through each bar's chords, under the tune.
 3. The tune's long notes are answered or lead on, the band pushes with it, and the drummer fills.
 4. The picture has the last word, on each bar's accents and density.
+
+With a theme from an earlier cue, the models write only what that lacks (`taken_notes`).
 """
 
 from collections.abc import Mapping, Sequence
@@ -22,6 +24,7 @@ from vbgm.composer.lifts import bar_lifts
 from vbgm.composer.phrases import CLOSE, Phrase, find_phrases
 from vbgm.composer.picture_fit import at_density, with_accents_struck
 from vbgm.composer.settings import Setting
+from vbgm.composer.taken_notes import in_its_own_clothes, taken_figures, taken_tune
 from vbgm.composer.themes.originality import without_known_runs
 from vbgm.composer.themes.phrasing import (
     phrased,
@@ -35,6 +38,7 @@ from vbgm.cue.brief import Brief
 from vbgm.cue.parts import is_chip, plays_chords, role_of
 from vbgm.cue.plan import BUILD_SLACK, BarPlan, density_slack
 from vbgm.cue.sheet import CueSheet
+from vbgm.cue.taken_theme import TakenTheme
 from vbgm.models.model import Model
 from vbgm.models.sampling import Sampling
 from vbgm.models.tokens.vocabulary import GridNote
@@ -101,6 +105,13 @@ class _Developer:
         known = {
             at: from_grid(bar[lead.name], lead) for at, bar in enumerate(kept) if lead.name in bar
         }
+        self._theme, self._arranges = brief.theme, (brief.approach or 1) > 1
+        self._taken = {
+            at: self._taken_tune(brief.theme, at)
+            for at, plan in enumerate(sheet.bars)
+            if brief.theme and plan.taken is not None and plan.has("lead") and at not in known
+        }
+        known |= self._taken
         writer = TuneWriter(sheet.bars, self._settings, phrases, lead, self._slack)
         tunes = writer.write(model, known, rng, progress)
         for at in tunes.keys() - known.keys():
@@ -126,6 +137,22 @@ class _Developer:
 
     def _known(self, at: int) -> BarParts:
         return {name: from_grid(own, self._parts[name]) for name, own in self._kept[at].items()}
+
+    def _taken_tune(self, theme: TakenTheme, at: int) -> list[BarNote]:
+        setting, phrase = self._settings[at], self._phrase_of.get(at)
+        tune = taken_tune(theme, self._plans[at], setting)
+        if in_its_own_clothes(theme, setting):
+            return tune
+        breathes = not phrase or phrase.place(at) % 2 == 1
+        return phrased(tune, breathes=breathes, legato=setting.mood.legato)
+
+    def _taken_parts(self, at: int, place: int) -> BarParts:
+        """What is played just as the theme has it. A later approach has figures of its own."""
+        theme = self._theme
+        if not (theme and in_its_own_clothes(theme, self._settings[at])):
+            return {}
+        figures = {} if self._arranges else taken_figures(theme, self._plans[at], place)
+        return figures | ({self._lead.name: self._taken[at]} if at in self._taken else {})
 
     def _following(self, at: int) -> BarPlan | None:
         """The bar that the music goes on to."""
@@ -185,17 +212,22 @@ class _Developer:
     def _bar(self, at: int) -> BarParts:
         plan, setting, lead = self._plans[at], self._settings[at], self._lead.name
         known, bar = self._known(at), BarParts()
-        fixed = {note.tick for notes in known.values() for note in notes}
+        fixed = {
+            note.tick for notes in (*known.values(), self._taken.get(at, ())) for note in notes
+        }
         if lead in plan.parts and lead not in known:
             known[lead] = bar[lead] = self._tunes[at]
         phrase, following = self._phrase_of.get(at), self._following(at)
-        bars = phrase.bars if phrase else range(at, at + 1)
+        bars, place = (phrase.bars, phrase.place(at)) if phrase else (range(at, at + 1), CLOSE)
+        taken = self._taken_parts(at, place)
+        bar |= {name: notes for name, notes in taken.items() if name not in known}
+        known |= bar
         shift = self._settings[(at + 1) % len(self._plans)].semitones - setting.semitones
         told = BandBar(
             plan,
             setting,
             phrase,
-            phrase.place(at) if phrase else CLOSE,
+            place,
             self._density(at, phrase),
             self._lifts[at],
             self._first_rhythm,
@@ -214,7 +246,8 @@ class _Developer:
         if plan.final:
             return bar
         bar = at_density(bar, fixed, plan, slack, self._parts, voicings)
-        return bar | {name: staccato(bar[name]) for name in setting.writing.staccato if name in bar}
+        short = bar.keys() & {*setting.writing.staccato} - taken.keys()
+        return bar | {name: staccato(bar[name]) for name in short}
 
     def _pushing(self, at: int, written: Sequence[BarParts]) -> list[str]:
         """The parts that come early into the bar after this one."""

@@ -31,14 +31,19 @@ RING_OUT_DB, RING_OUT_STEPS = -66.0, 12
 def choose_sounds(
     sheet: CueSheet, brief: Brief, kept: Mapping[tuple[str, str], str], rng: np.random.Generator
 ) -> dict[str, list[SoundChange]]:
-    """Each instrument's sounds in order: the user's, else an earlier take's, else the genre's."""
+    """Each instrument's sounds in order: the user's, an earlier take's or theme's, or a genre's."""
     chosen = dict(kept)
+    theme = brief.theme
     changes: dict[str, list[SoundChange]] = {name: [] for name in sheet.instruments}
     starts = sheet.tempo_map.played_pulses
     for genre, bars in groupby(range(len(sheet.bars)), key=lambda bar: sheet.scene_of(bar).genre):
         played = [bar for bar in bars if sheet.bars[bar].parts]
         for name in sheet.instruments if played else ():
             sounds = sounds_allowed(sheet.scene_of(played[0]).style, name, brief.prompt)
+            if theme and name in theme.instruments and (genre == theme.genre or theme.for_chip):
+                taken = theme.sounds[theme.instruments.index(name)]
+                own = sheet.scene_of(played[0]).style.parts[name].sounds
+                sounds = (taken,) if taken in sounds or sounds == own else sounds
             chosen.setdefault((name, genre), sounds[rng.integers(len(sounds))])
             sound = brief.sound_of(name) or chosen[name, genre]
             if not changes[name] or changes[name][-1].sound != sound:

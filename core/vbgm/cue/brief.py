@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from vbgm.cue.analysis import Analysis, Speech
 from vbgm.cue.prompt import NO_PROMPT, Prompt
+from vbgm.cue.taken_theme import TakenTheme
 from vbgm.cue.temp_track import TempTrack
 from vbgm.cue.tune import Tune
 from vbgm.music.chords import Chart
@@ -147,6 +148,7 @@ class Brief:
     prompt: Prompt | None = None
     approach: int | None = None
     sight: bool = _OPEN
+    theme: TakenTheme | None = None
 
     def __post_init__(self) -> None:
         left_out = {name: value for name, value in DEFAULTS.items() if getattr(self, name) is _OPEN}
@@ -212,7 +214,8 @@ class Brief:
     def needs_sight(self) -> bool:
         """Whether what the picture shows has a say: the genre or the mood is left to it."""
         said = self.prompt or NO_PROMPT
-        return self.sight and not ((self.genre or said.genre) and (self.mood or said.mood))
+        settled = (self.genre or said.genre) and (self.mood or said.mood)
+        return self.sight and not (settled or self.theme)
 
     def minded_speech(self, analysis: Analysis) -> tuple[Speech, ...]:
         """The picture's speech if the music makes room for it, and otherwise none."""

@@ -81,6 +81,8 @@ def check_cue(cue: Cue) -> None:
         _check_scene(scene)
     for index, plan in enumerate(sheet.bars):
         _check_plan(plan, index, len(sheet.scenes))
+        taken = cue.brief.theme.bars if cue.brief.theme else ()
+        check_range("a bar's place in the theme", plan.taken, 0, len(taken) - 1)
     if not sheet.instruments or [t.name for t in cue.score.tracks] != list(sheet.instruments):
         raise InputError("its tracks do not match its instruments")
     check_range("the number of tracks", len(sheet.instruments), 1, 15)

@@ -116,6 +116,8 @@ OPTIONS = (
            "start_timecode"),
     Option("loop", "flag", "timing", "Whole bars that repeat, with no ending", field="loop",
            redoes=_EVERY_BAR),
+    Option("theme", "theme", "material", "An earlier cue whose themes, key, genre and sounds to"
+           " take", "CUE", "theme", redoes=(*_MATERIAL, "density")),
     Option("tune", "tune", "material", "MIDI or MusicXML whose melody becomes the theme", "FILE",
            "tune", redoes=_MATERIAL),
     Option("chords", "text", "material", "Chord symbols: one a bar, or bars between bar lines",

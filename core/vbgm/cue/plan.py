@@ -100,6 +100,10 @@ class BarPlan:
     part_plans: tuple[PartPlan, ...] = ()
     users_chords: bool = False
     """The user gave its chords, for some bars alone."""
+    tune_edited: bool = False
+    """The user changed notes of the tune here, or in the theme that it is taken from."""
+    taken: int | None = None
+    """The index of the bar of the brief's theme whose tune is played here."""
 
     def __post_init__(self) -> None:
         if not self.harmony:

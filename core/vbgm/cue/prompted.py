@@ -9,8 +9,10 @@ from dataclasses import replace
 from typing import Any
 
 from vbgm.cue.brief import Brief, Scene
+from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import CHIP_ROLES, is_chip, role_of
 from vbgm.cue.prompt import Prompt
+from vbgm.music.harmony import Key
 from vbgm.styles.style import Style, style_of
 from vbgm.support.errors import InputError
 
@@ -32,11 +34,18 @@ _PLAIN_GENRES = ("acoustic", "pop", "electronic")
 
 
 def prompted_fields(brief: Brief, prompt: Prompt | None, parts: Sequence[str]) -> dict[str, Any]:
-    """The values that a prompt gives a brief, for a model with these parts."""
-    if prompt is None:
-        return {}
-    said = _said(prompt, parts).items()
-    return {name: value for name, value in said if all(map(brief.is_open, _OUTRANKED_BY[name]))}
+    """The values that a prompt gives a brief, for a model with these parts.
+
+    A theme that was the user's own tune gives it that tune again.
+    """
+    said = _said(prompt, parts).items() if prompt else ()
+    fields = {name: value for name, value in said if all(map(brief.is_open, _OUTRANKED_BY[name]))}
+    given, theme = brief.with_given(**fields), brief.theme
+    if theme and theme.tune and not given.tune and given.metre in (None, theme.tune.metre):
+        minor = MOODS[given.mood].minor if given.mood else theme.key.minor
+        key = given.key or (given.chords and given.chords.key) or Key(theme.key.tonic, minor)
+        fields |= {"tune": theme.tune} | ({} if brief.key else {"key": key})
+    return fields
 
 
 def with_prompt(brief: Brief, parts: Sequence[str]) -> Brief:

@@ -8,6 +8,7 @@ from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import CHIP_ROLES, is_chip
 from vbgm.cue.sheet import CueSheet
+from vbgm.cue.tune import Tune
 from vbgm.music.notes import LIFT, PAN, REVERB, VOLUME, Control, Note
 from vbgm.styles.sounds import sound_for
 from vbgm.styles.style import ChannelStrip
@@ -80,6 +81,17 @@ class Cue:
     brief: Brief
     sheet: CueSheet
     score: Score
+
+    @property
+    def users_tune(self) -> Tune | None:
+        """The user's own tune, if it is played. It may have come with a theme."""
+        tune = self.brief.tune or (self.brief.theme.tune if self.brief.theme else None)
+        return tune if any(plan.tune_bars for plan in self.sheet.bars) else None
+
+    @property
+    def tune_edited(self) -> bool:
+        """The user has changed notes of its tune by hand, here or in the cue of its theme."""
+        return any(plan.tune_edited for plan in self.sheet.bars)
 
 
 def strip_controls(strip: ChannelStrip) -> list[Control]:

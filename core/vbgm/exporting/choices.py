@@ -4,6 +4,7 @@ from vbgm.cue.prompted import outranked, with_prompt
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import ANY_GENRE
 from vbgm.cue.sightings import sightings_in, subject_shares
+from vbgm.cue.taken_theme import TakenTheme
 
 # Beside the likeliest subject, the summary names up to so many that are this share as likely.
 MAX_OTHER_SUBJECTS, MIN_RELATIVE_SHARE = 2, 0.4
@@ -34,10 +35,27 @@ def choice_lines(cue: Cue) -> list[str]:
         "tempo": brief.tempo_bpm or brief.tempo_range_bpm or brief.like,
         "instruments": brief.instruments,
     }
-    if chosen := [name for name, value in asked.items() if not value]:
+    if theme := brief.theme:
+        lines.append(_theme_line(cue, theme))
+    elif chosen := [name for name, value in asked.items() if not value]:
         pictured = cue.rhythm.motion and not (prompt and prompt.uses)
         lines.append(f"Chosen {'from the picture' if pictured else 'for you'}: {', '.join(chosen)}")
     return lines
+
+
+def _theme_line(cue: Cue, theme: TakenTheme) -> str:
+    genre = "chiptune" if theme.for_chip else theme.genre
+    line = f"Theme taken: {theme.mood} {genre} in {theme.key}, {theme.tempo_bpm:.0f} BPM"
+    taken = [plan.taken for plan in cue.sheet.bars]
+    if cue.users_tune:
+        return line + ", on your own tune"
+    if not any(bar.has_tune for bar in theme.bars):
+        return line + "; it has no tune to take"
+    phrase = [at for at, bar in enumerate(theme.bars) if bar.theme == 0 and bar.place < 4]
+    starts = (at for at in range(len(taken)) if taken[at : at + len(phrase)] == phrase)
+    if (start := next(starts, None)) is None:
+        return line + "; there is no room for the whole of its first phrase"
+    return line + f"; stated from bar {cue.sheet.tempo_map.lead_in_bars + start + 1}"
 
 
 def seen_in(cue: Cue, start_seconds: float, end_seconds: float) -> list[str]:

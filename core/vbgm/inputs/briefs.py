@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vbgm.cue.brief import Brief, Hit, PartSound, Scene
+from vbgm.cue.files import read_cue
 from vbgm.cue.options import AUTOMATIC, OPTIONS, Option
 from vbgm.cue.scenes import SCENE_WORDS, parse_scene, with_added, with_ends
 from vbgm.inputs.markers.times import Clock
@@ -102,6 +103,10 @@ def _read(option: Option, value: Any, brief: Brief, clock: Clock, changes: Chang
 
             fields["tune"], remarks = read_tune(value, brief.key, brief.chords)
             changes.remarks += remarks
+        case "theme":
+            from vbgm.composer.taken_themes import theme_of
+
+            fields["theme"] = theme_of(read_cue(value) if isinstance(value, Path) else value)
         case "temp track":
             from vbgm.inputs.temp_track.track import listen
 

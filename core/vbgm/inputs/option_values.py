@@ -9,6 +9,7 @@ from typing import Any, SupportsFloat
 from vbgm.cue.brief import Hit, Scene
 from vbgm.cue.options import AUTOMATIC, OPTION_NAMED, OPTIONS, Option
 from vbgm.cue.prompt import Prompt
+from vbgm.cue.score import Cue
 from vbgm.music.chords import Chart
 from vbgm.music.harmony import Key
 from vbgm.support.errors import InputError
@@ -88,7 +89,9 @@ def _read(option: Option, value: Any) -> Any:
             return tuple(int(str(each)) for each in _listed(value))
         case "bars":
             return _bar_numbers(value)
-        case "path" | "tune" | "temp track":
+        case "theme" if isinstance(value, Cue):
+            return value
+        case "path" | "theme" | "tune" | "temp track":
             return Path(value)
         case "markers":
             return Path(value) if isinstance(value, str | PathLike) else _checked(option, value)

@@ -91,7 +91,9 @@ def carry_notes(
 
 def carry_sounds(cue: Cue, brief: Brief) -> dict[tuple[str, str], str]:
     """The sound that each instrument had in each genre, unless a change leaves it no reason."""
-    sheet, sounds = cue.sheet, {}
+    sheet, sounds = cue.sheet, dict[tuple[str, str], str]()
+    if brief.theme not in (None, cue.brief.theme):
+        return sounds
     for track in cue.score.tracks:
         if brief.sound_of(track.name) or not cue.brief.sound_of(track.name):
             names = [track.sound, *(change.sound for change in track.sound_changes)]

@@ -34,6 +34,7 @@ def dropped_directions(old: Brief, had: Brief, new: Brief) -> list[str]:
         return scene_words(scene) in map(scene_words, overlapping)
 
     material = {"your tune": "tune", "your chords": "chords", "the temp track": "like"}
+    material["the theme"] = "theme"
     return [
         *(what for what, name in material.items() if getattr(old, name) and new.is_open(name)),
         *(

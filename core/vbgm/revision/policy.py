@@ -251,6 +251,9 @@ def _choices(cue: Cue, brief: Brief) -> Choices:
     """What was chosen for the user stays, unless it is set to automatic or has lost its reason."""
     old, whole = cue.brief, cue.sheet.whole or cue.sheet.scenes[0]
 
+    if brief.theme not in (None, old.theme):
+        return Choices()
+
     def stays(*names: str) -> bool:
         return not any(brief.is_open(name) and not old.is_open(name) for name in names)
 

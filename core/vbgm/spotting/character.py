@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vbgm.cue.brief import Brief
+from vbgm.cue.brief import TEMPO_LIMITS_BPM, Brief
 from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import is_chip, plays_chords, role_of
 from vbgm.cue.prompt import NO_PROMPT, Prompt
 from vbgm.cue.sheet import ANY_GENRE, ASKED_FIELDS, ScenePlan
+from vbgm.cue.taken_theme import TakenTheme
 from vbgm.models.model import Model
 from vbgm.music.harmony import Key
 from vbgm.spotting.approaches import nth_approach
@@ -33,6 +34,8 @@ HALF_TIME_ABOVE = 1.2
 _THIN_BAND_APPEAL, _THIN_DRUMLESS_APPEAL = 0.3, 0.01
 # Keys within three semitones of home, so that parts stay near the range that the model knows.
 _SEMITONES_FROM_HOME = (-3, -2, 0, 2, 3)
+# A cue on a theme may be this much slower or faster, as a ratio, to meet its picture.
+THEME_TEMPO_REACH = 1.05
 
 
 @dataclass(frozen=True)
@@ -101,9 +104,10 @@ def choose_character(
     """Settle what the brief leaves open, for the cue as a whole."""
     brief, part_names = energy.brief, model.vocabulary.part_names
     prompt, key, chip = brief.prompt or NO_PROMPT, asked_key(brief), is_chip(part_names)
-    shares = kind_shares(energy, span_seconds)
+    shares, theme = kind_shares(energy, span_seconds), brief.theme
+    kept = _with_themes_choices(kept, theme, brief, chip=chip) if theme else kept
     tempos = asked_tempos(brief) or kept.tempo_range_bpm
-    if pulse_bpm and not tempos and is_dancing(energy, *span_seconds):
+    if pulse_bpm and not (tempos or theme) and is_dancing(energy, *span_seconds):
         tempos = (pulse_bpm,) * 2
     minor, mood = asked_mode(brief), brief.mood or kept.mood
     if not brief.mood and mood and minor not in (None, MOODS[mood].minor):
@@ -115,12 +119,15 @@ def choose_character(
     suits = suitability(shares, energy.overall(*span_seconds), wishes)
     genre, mood, pace = nth_approach(suits, brief.approach or 1)
     style, minor = style_of(genre, chip=chip), MOODS[mood].minor if minor is None else minor
+    if theme and not tempos:
+        tempos = _themes_tempos(theme, genre, mood, style, held=bool(brief.bar_count))
     if pulse_bpm and not tempos:
         # A camera that is carried at a walk gives a pulse too, which quiet music takes at half.
         halved = pulse_bpm > MOODS[mood].tempo_range_bpm[1] * HALF_TIME_ABOVE
         tempos = (pulse_bpm / (1 + halved),) * 2
 
     drawn = Key((9 * minor + int(rng.choice(_SEMITONES_FROM_HOME))) % 12, minor)
+    drawn = Key(theme.key.tonic, minor) if theme else drawn
     wanted = brief.instruments or kept.instruments or _lineup(genre, model, brief, rng)
     heard = (brief.like.swing, brief.like.swing_ticks) if brief.like else None
     if brief.tune and brief.tune.in_triplets:
@@ -144,7 +151,37 @@ def choose_character(
         intensity=brief.intensity,
         build=prompt.build and not brief.loop,
     )
+    if theme and plan.instruments == theme.instruments and not brief.instruments:
+        asked = tuple(name for name in ASKED_FIELDS if name in (*plan.asked, *theme.asked))
+        plan = replace(
+            plan, asked=asked, barred_sounds=theme.barred_sounds, tuneless=theme.tuneless
+        )
     return plan if brief.instruments else with_prompted_parts(plan, prompt, part_names)
+
+
+def _with_themes_choices(kept: Choices, theme: TakenTheme, brief: Brief, *, chip: bool) -> Choices:
+    """A theme fills what the options, the prompt and any earlier take leave open."""
+    prompt = brief.prompt or NO_PROMPT
+    restyled = prompt.genres or theme.genre in prompt.avoided or chip != theme.for_chip
+    genre = kept.genre or (None if restyled else theme.genre)
+    mood = kept.mood or (None if prompt.uses or theme.mood in prompt.avoided else theme.mood)
+    kept = replace(kept, genre=genre, mood=mood, metre=kept.metre or theme.metre)
+    if chip != theme.for_chip or (not chip and (brief.genre or genre) != theme.genre):
+        return kept
+    swing = kept.swing or (theme.swing, theme.swing_ticks)
+    return replace(kept, instruments=kept.instruments or theme.instruments, swing=swing)
+
+
+def _themes_tempos(
+    theme: TakenTheme, genre: str, mood: str, style: Style, *, held: bool
+) -> tuple[float, ...]:
+    """Near the theme's tempo; or none, where that would not suit another genre or mood."""
+    slowest, fastest = tempos_for(mood, style)
+    if (genre, mood) != (theme.genre, theme.mood) and not slowest <= theme.tempo_bpm <= fastest:
+        return ()
+    reach = 1 if held else THEME_TEMPO_REACH
+    low, high = TEMPO_LIMITS_BPM
+    return max(round(theme.tempo_bpm / reach, 2), low), min(round(theme.tempo_bpm * reach, 2), high)
 
 
 def reinforced(plan: ScenePlan, part_names: Sequence[str]) -> ScenePlan:

@@ -13,12 +13,15 @@ MIN_CHIP_SHARE = 0.55
 
 
 def with_model_chosen(brief: Brief, analysis: Analysis | None = None) -> Brief:
-    """The brief with the NES model if the prompt asks for chiptune, or the picture is 8-bit.
+    """The brief with the NES model if the prompt asks for chiptune, or the picture or theme is.
 
     Any genre, instrument or sound that the user names is the band's, and keeps the band.
     """
     prompt = brief.prompt or NO_PROMPT
     named = brief.genre or brief.instruments or brief.sounds or any(map(_for_band, brief.scenes))
+    if brief.theme and not (named or prompt.chip or _names_band(prompt)):
+        chip = brief.theme.for_chip and "chiptune" not in prompt.avoided
+        return brief.with_given(model="nes") if chip and brief.is_open("model") else brief
     if named or not brief.is_open("model") or "chiptune" in prompt.avoided:
         return brief
     seen = (

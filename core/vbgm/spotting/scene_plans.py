@@ -70,7 +70,7 @@ def _covering(scenes: Sequence[Scene], start_seconds: float, end_seconds: float)
 
 def _as_found(plan: ScenePlan, scene: Scene, brief: Brief) -> ScenePlan:
     """What the picture suggests gives way to all that the user said of the whole cue."""
-    if scene.mood and not brief.mood:
+    if scene.mood and not (brief.mood or brief.theme):
         mood, minor = scene.mood, asked_mode(brief)
         if minor is not None and MOODS[mood].minor != minor:
             mood = mood_for(MOODS[mood].dynamics, MOODS[mood].tempo_range_bpm, minor=minor)

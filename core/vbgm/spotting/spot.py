@@ -27,6 +27,7 @@ from vbgm.spotting.scene_detection import find_scenes
 from vbgm.spotting.scene_plans import resolve_scenes
 from vbgm.spotting.slots import find_slots
 from vbgm.spotting.tempo.bar_grid import BarGrid, Pin, Stretch, find_stretches, fit_bar_grid
+from vbgm.spotting.theme_statement import with_theme_stated
 from vbgm.support.errors import InputError
 from vbgm.support.limits import check_duration
 from vbgm.support.progress import Progress, no_progress
@@ -88,7 +89,7 @@ def spot(
        its bar and tick (`placements`).
     4. Group the bars into sections where the picture changes (`form`).
     5. Give each bar its density, its dynamics and the parts that may play (`slots`), and any chords
-       or tune of the user's (`own_music`).
+       or tune of the user's (`own_music`), or a place for a taken theme (`theme_statement`).
 
     Example:
         >>> from vbgm.models.model import load_model
@@ -170,6 +171,8 @@ def lay_out(
         tune = brief.tune.for_cue_in(direction.whole.key)
         chart = brief.chords.at_home(direction.whole.key) if brief.chords else ()
         slots = with_tune(slots, sections, scenes, tune, chart, parts[vocabulary.lead])
+    elif brief.theme:
+        slots = with_theme_stated(slots, scenes, brief.theme, parts[vocabulary.lead])
     return Layout(direction, bar_grid, placing, slots, ending)
 
 

@@ -105,7 +105,7 @@ class Speech(_message.Message):
     def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., level_db: _Optional[float] = ...) -> None: ...
 
 class Brief(_message.Message):
-    __slots__ = ("genre", "instruments", "mood", "key", "tempo_bpm", "control", "intensity", "hits", "start_seconds", "end_seconds", "seed", "loop", "duck", "replace_audio", "gain_db", "model", "start_timecode", "scenes", "locks", "metre", "swing", "tempo_range_bpm", "sounds", "under_speech_db", "audio_tracks", "tune", "chords", "like", "bar_count", "open_fields", "ending", "prompt", "approach", "sight")
+    __slots__ = ("genre", "instruments", "mood", "key", "tempo_bpm", "control", "intensity", "hits", "start_seconds", "end_seconds", "seed", "loop", "duck", "replace_audio", "gain_db", "model", "start_timecode", "scenes", "locks", "metre", "swing", "tempo_range_bpm", "sounds", "under_speech_db", "audio_tracks", "tune", "chords", "like", "bar_count", "open_fields", "ending", "prompt", "approach", "sight", "theme")
     GENRE_FIELD_NUMBER: _ClassVar[int]
     INSTRUMENTS_FIELD_NUMBER: _ClassVar[int]
     MOOD_FIELD_NUMBER: _ClassVar[int]
@@ -140,6 +140,7 @@ class Brief(_message.Message):
     PROMPT_FIELD_NUMBER: _ClassVar[int]
     APPROACH_FIELD_NUMBER: _ClassVar[int]
     SIGHT_FIELD_NUMBER: _ClassVar[int]
+    THEME_FIELD_NUMBER: _ClassVar[int]
     genre: str
     instruments: _containers.RepeatedScalarFieldContainer[str]
     mood: str
@@ -174,7 +175,56 @@ class Brief(_message.Message):
     prompt: str
     approach: int
     sight: bool
-    def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ..., start_timecode: _Optional[str] = ..., scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., locks: _Optional[_Iterable[_Union[Lock, _Mapping]]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., sounds: _Optional[_Iterable[str]] = ..., under_speech_db: _Optional[float] = ..., audio_tracks: _Optional[_Iterable[int]] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., chords: _Optional[str] = ..., like: _Optional[_Union[TempTrack, _Mapping]] = ..., bar_count: _Optional[int] = ..., open_fields: _Optional[_Iterable[str]] = ..., ending: _Optional[str] = ..., prompt: _Optional[str] = ..., approach: _Optional[int] = ..., sight: _Optional[bool] = ...) -> None: ...
+    theme: TakenTheme
+    def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ..., start_timecode: _Optional[str] = ..., scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., locks: _Optional[_Iterable[_Union[Lock, _Mapping]]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., sounds: _Optional[_Iterable[str]] = ..., under_speech_db: _Optional[float] = ..., audio_tracks: _Optional[_Iterable[int]] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., chords: _Optional[str] = ..., like: _Optional[_Union[TempTrack, _Mapping]] = ..., bar_count: _Optional[int] = ..., open_fields: _Optional[_Iterable[str]] = ..., ending: _Optional[str] = ..., prompt: _Optional[str] = ..., approach: _Optional[int] = ..., sight: _Optional[bool] = ..., theme: _Optional[_Union[TakenTheme, _Mapping]] = ...) -> None: ...
+
+class TakenTheme(_message.Message):
+    __slots__ = ("genre", "mood", "key", "tempo_bpm", "metre", "swing", "swing_ticks", "instruments", "sounds", "bars", "asked", "barred_sounds", "tuneless", "tune", "edited")
+    GENRE_FIELD_NUMBER: _ClassVar[int]
+    MOOD_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    TEMPO_BPM_FIELD_NUMBER: _ClassVar[int]
+    METRE_FIELD_NUMBER: _ClassVar[int]
+    SWING_FIELD_NUMBER: _ClassVar[int]
+    SWING_TICKS_FIELD_NUMBER: _ClassVar[int]
+    INSTRUMENTS_FIELD_NUMBER: _ClassVar[int]
+    SOUNDS_FIELD_NUMBER: _ClassVar[int]
+    BARS_FIELD_NUMBER: _ClassVar[int]
+    ASKED_FIELD_NUMBER: _ClassVar[int]
+    BARRED_SOUNDS_FIELD_NUMBER: _ClassVar[int]
+    TUNELESS_FIELD_NUMBER: _ClassVar[int]
+    TUNE_FIELD_NUMBER: _ClassVar[int]
+    EDITED_FIELD_NUMBER: _ClassVar[int]
+    genre: str
+    mood: str
+    key: Key
+    tempo_bpm: float
+    metre: str
+    swing: float
+    swing_ticks: int
+    instruments: _containers.RepeatedScalarFieldContainer[str]
+    sounds: _containers.RepeatedScalarFieldContainer[str]
+    bars: _containers.RepeatedCompositeFieldContainer[TakenBar]
+    asked: _containers.RepeatedScalarFieldContainer[str]
+    barred_sounds: _containers.RepeatedScalarFieldContainer[str]
+    tuneless: bool
+    tune: Tune
+    edited: bool
+    def __init__(self, genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., tempo_bpm: _Optional[float] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., swing_ticks: _Optional[int] = ..., instruments: _Optional[_Iterable[str]] = ..., sounds: _Optional[_Iterable[str]] = ..., bars: _Optional[_Iterable[_Union[TakenBar, _Mapping]]] = ..., asked: _Optional[_Iterable[str]] = ..., barred_sounds: _Optional[_Iterable[str]] = ..., tuneless: _Optional[bool] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., edited: _Optional[bool] = ...) -> None: ...
+
+class TakenBar(_message.Message):
+    __slots__ = ("theme", "place", "harmony", "notes", "has_tune")
+    THEME_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    HARMONY_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    HAS_TUNE_FIELD_NUMBER: _ClassVar[int]
+    theme: int
+    place: int
+    harmony: _containers.RepeatedCompositeFieldContainer[Chord]
+    notes: _containers.RepeatedCompositeFieldContainer[Note]
+    has_tune: bool
+    def __init__(self, theme: _Optional[int] = ..., place: _Optional[int] = ..., harmony: _Optional[_Iterable[_Union[Chord, _Mapping]]] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., has_tune: _Optional[bool] = ...) -> None: ...
 
 class Scene(_message.Message):
     __slots__ = ("start_seconds", "end_seconds", "mood", "genre", "instruments", "intensity", "gain_db", "key", "tempo_bpm", "silent", "build", "from_marker", "prompt")
@@ -373,7 +423,7 @@ class Theme(_message.Message):
     def __init__(self, chords: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class BarPlan(_message.Message):
-    __slots__ = ("ticks", "density", "chords", "parts", "starts_section", "reprise", "likeness", "accents", "final", "dynamics", "theme", "theme_bar", "harmony", "metre", "scene", "tune_bars", "part_plans", "users_chords")
+    __slots__ = ("ticks", "density", "chords", "parts", "starts_section", "reprise", "likeness", "accents", "final", "dynamics", "theme", "theme_bar", "harmony", "metre", "scene", "tune_bars", "part_plans", "users_chords", "tune_edited", "taken")
     TICKS_FIELD_NUMBER: _ClassVar[int]
     DENSITY_FIELD_NUMBER: _ClassVar[int]
     CHORDS_FIELD_NUMBER: _ClassVar[int]
@@ -392,6 +442,8 @@ class BarPlan(_message.Message):
     TUNE_BARS_FIELD_NUMBER: _ClassVar[int]
     PART_PLANS_FIELD_NUMBER: _ClassVar[int]
     USERS_CHORDS_FIELD_NUMBER: _ClassVar[int]
+    TUNE_EDITED_FIELD_NUMBER: _ClassVar[int]
+    TAKEN_FIELD_NUMBER: _ClassVar[int]
     ticks: int
     density: int
     chords: _containers.RepeatedScalarFieldContainer[int]
@@ -410,7 +462,9 @@ class BarPlan(_message.Message):
     tune_bars: _containers.RepeatedScalarFieldContainer[int]
     part_plans: _containers.RepeatedCompositeFieldContainer[PartPlan]
     users_chords: bool
-    def __init__(self, ticks: _Optional[int] = ..., density: _Optional[int] = ..., chords: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., starts_section: _Optional[bool] = ..., reprise: _Optional[int] = ..., likeness: _Optional[_Union[Likeness, _Mapping]] = ..., accents: _Optional[_Iterable[_Union[Accent, _Mapping]]] = ..., final: _Optional[bool] = ..., dynamics: _Optional[float] = ..., theme: _Optional[int] = ..., theme_bar: _Optional[int] = ..., harmony: _Optional[_Iterable[_Union[Chord, _Mapping]]] = ..., metre: _Optional[str] = ..., scene: _Optional[int] = ..., tune_bars: _Optional[_Iterable[int]] = ..., part_plans: _Optional[_Iterable[_Union[PartPlan, _Mapping]]] = ..., users_chords: _Optional[bool] = ...) -> None: ...
+    tune_edited: bool
+    taken: int
+    def __init__(self, ticks: _Optional[int] = ..., density: _Optional[int] = ..., chords: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., starts_section: _Optional[bool] = ..., reprise: _Optional[int] = ..., likeness: _Optional[_Union[Likeness, _Mapping]] = ..., accents: _Optional[_Iterable[_Union[Accent, _Mapping]]] = ..., final: _Optional[bool] = ..., dynamics: _Optional[float] = ..., theme: _Optional[int] = ..., theme_bar: _Optional[int] = ..., harmony: _Optional[_Iterable[_Union[Chord, _Mapping]]] = ..., metre: _Optional[str] = ..., scene: _Optional[int] = ..., tune_bars: _Optional[_Iterable[int]] = ..., part_plans: _Optional[_Iterable[_Union[PartPlan, _Mapping]]] = ..., users_chords: _Optional[bool] = ..., tune_edited: _Optional[bool] = ..., taken: _Optional[int] = ...) -> None: ...
 
 class PartPlan(_message.Message):
     __slots__ = ("name", "density", "source", "closeness")

@@ -33,8 +33,9 @@ def with_accents(
 
     def accent(plan: BarPlan, tick: int, weight: float) -> Accent:
         leaders = _CUT_LEADERS if weight >= SOFT_WEIGHT else _MOTION_LEADERS
-        # The user's tune is played as it is written, so it leads only where it is alone.
-        free = [n for n in plan.parts if not (plan.tune_bars and role_of(n) == "lead")]
+        # The user's tune or theme is played as it is written, so it leads only where it is alone.
+        given = plan.tune_bars or plan.taken is not None
+        free = [n for n in plan.parts if not (given and role_of(n) == "lead")]
         part = parts[min(free or plan.parts, key=lambda name: leaders.index(role_of(name)))]
         most = 1 if part.monophonic or weight == TOUCH_WEIGHT else 3 if part.percussive else 5
         return Accent(tick, part.name, min(accent_strength(weight), most), weight)

@@ -8,6 +8,7 @@ import numpy as np
 from vbgm.composer.arranger.accent_plans import with_accents
 from vbgm.composer.arranger.entries import plan_entries
 from vbgm.composer.arranger.statements import has_room_for_a_tag, plan_statements
+from vbgm.composer.arranger.taken_plans import with_taken_tune
 from vbgm.composer.arranger.tune_chords import with_tune_harmonised
 from vbgm.composer.bar_by_bar.planner import plan_bars
 from vbgm.composer.phrases import find_phrases
@@ -18,6 +19,7 @@ from vbgm.cue.outline import Outline
 from vbgm.cue.parts import casting
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.sheet import CueSheet, HitFit, Theme
+from vbgm.cue.taken_theme import TakenTheme
 from vbgm.models.model import Model
 from vbgm.music.metre import TICKS_PER_BEAT
 
@@ -39,7 +41,7 @@ def arrange(outline: Outline, model: Model, brief: Brief, *, seed: int) -> CueSh
     if model.bar_by_bar:
         plans = plan_bars(outline.slots, model, rng, control=brief.control)
     else:
-        plans = _plan_themes(outline, settings, model, rng, tag=tag)
+        plans = _plan_themes(outline, settings, model, brief.theme, rng, tag=tag)
     plans = with_accents(plans, outline.slots, scenes, model.vocabulary)
     playing = {
         casting(scenes[plan.scene].instruments).get(role, role)
@@ -68,6 +70,7 @@ def _plan_themes(
     outline: Outline,
     settings: Sequence[Setting],
     model: Model,
+    taken: TakenTheme | None,
     rng: np.random.Generator,
     *,
     tag: bool,
@@ -78,7 +81,10 @@ def _plan_themes(
     playing = plan_entries(slots, phrases, settings, names, rng)
     plans = [replace(plan, parts=parts) for plan, parts in zip(plans, playing, strict=True)]
     lead = names[model.vocabulary.lead]
-    return plan_statements(plans, slots, phrases, settings, model.themes, lead, rng, tag=tag)
+    plans = plan_statements(
+        plans, slots, phrases, settings, model.themes, taken, lead, rng, tag=tag
+    )
+    return with_taken_tune(plans, slots, phrases, taken, lead) if taken else plans
 
 
 def _themes(plans: Sequence[BarPlan]) -> tuple[Theme, ...]:

@@ -13,6 +13,7 @@ from vbgm.composer.phrases import CADENCE, CLOSE, HALF_CLOSE, PHRASE_BARS, Phras
 from vbgm.composer.settings import Setting
 from vbgm.cue.outline import BarSlot
 from vbgm.cue.plan import BarPlan, Closeness, PartPlan
+from vbgm.cue.taken_theme import TakenTheme
 from vbgm.models.themes.network import ThemeModel
 from vbgm.music.chords import Chord
 from vbgm.music.harmony import home_tonic
@@ -30,13 +31,14 @@ def plan_statements(
     phrases: Sequence[Phrase],
     settings: Sequence[Setting],
     model: ThemeModel,
+    taken: TakenTheme | None,
     lead: str,
     rng: np.random.Generator,
     *,
     tag: bool,
 ) -> list[BarPlan]:
     """The plans with their chords and the lead's sources. With a `tag`, the cadence comes twice."""
-    planner = _Planner(list(plans), slots, settings, model, lead, rng)
+    planner = _Planner(list(plans), slots, settings, model, taken, lead, rng)
     tagged = len(plans) - 1 - TAG_BARS if tag else None
     for phrase in phrases:
         for bar in phrase.bars:
@@ -65,11 +67,12 @@ class _Planner:
         slots: Sequence[BarSlot],
         settings: Sequence[Setting],
         model: ThemeModel,
+        taken: TakenTheme | None,
         lead: str,
         rng: np.random.Generator,
     ) -> None:
         self.plans, self._slots, self._settings = plans, list(slots), settings
-        self._model, self._lead, self._rng = model, lead, rng
+        self._model, self._taken, self._lead, self._rng = model, taken, lead, rng
         self._writers: dict[object, ChordWriter] = {}
         self._chords: dict[tuple[int, str], tuple[list[Harmony], bool]] = {}
         self._forms: dict[int, Form] = {}
@@ -98,6 +101,10 @@ class _Planner:
         halves = 1 + (slot.ticks > second_tick)
         tonic = Chord.of_triad(home_tonic(minor=slot.minor))
         following = self._slots[min(bar + 1, len(plans) - 1)]
+        leads_on = following.theme == slot.theme + 1 and not following.leads_to
+        if self._taken and phrase.place(bar) == CLOSE and own[0] == tonic and not leads_on:
+            # In its own cue, this bar led to the next theme.
+            harmony = own = (tonic, tonic)
         if tagged is not None and bar == tagged + 2:
             harmony = plans[tagged].harmony
         elif tagged is not None and bar == tagged + 1:
@@ -108,7 +115,10 @@ class _Planner:
             harmony = own if arrives else (own[0] if halves > 1 else dominant, dominant)
         elif slot.leads_to or bar == tagged:
             ready = own[halves - 1].root in (4 if slot.minor else 7, 7) and bar != tagged
-            if not (ready and leads_to(own[halves - 1], tonic)):
+            taken = self._taken_chords(0, CADENCE, minor=slot.minor)
+            if taken and halves > 1 and before and leads_to(taken[1], tonic):
+                harmony = taken
+            elif not (ready and leads_to(own[halves - 1], tonic)):
                 harmony = writer.cadence(before)[2 - halves :] * (3 - halves)
                 # The only bar of a very short cue has to give the key.
                 harmony = (tonic, harmony[1]) if halves > 1 and not before else harmony
@@ -184,7 +194,9 @@ class _Planner:
             forms: Sequence[Form] = LATER_FORMS if theme else FIRST_FORMS[name]
             # A cadence into a scene or round a loop has to arrive, and a short cue needs its key.
             arrives = any(a.leads_to and not b.final for a, b in pairwise(self._slots * 2))
-            if not theme and forms[0].bars[0] != ["home"] and (arrives or len(self._slots) < 9):
+            late_home = forms[0].bars[0] != ["home"] and (arrives or len(self._slots) < 9)
+            # A period can answer whatever first phrase a taken theme has.
+            if not theme and (late_home or self._taken):
                 forms = FIRST_FORMS["period"]
             self._forms[theme] = forms[int(self._rng.integers(len(forms)))]
         return self._forms[theme]
@@ -200,12 +212,21 @@ class _Planner:
         given = self._given.get((phrase.theme, slot.metre, slot.minor, place))
         return given or self._theme_chords(phrase.theme, bar)[place]
 
+    def _taken_chords(self, theme: int, place: int, *, minor: bool) -> Harmony:
+        if not self._taken or (index := self._taken.indices.get((theme, place))) is None:
+            return ()
+        return self._taken.chords(index, minor=minor)
+
     def _theme_chords(self, theme: int, bar: int) -> list[Harmony]:
         """A theme's eight bars, in the mode of this one."""
         slot = self._slots[bar]
         if (theme, slot.metre) not in self._chords:
             first = self._theme_chords(0, bar) if theme else ()
-            chords = self._writer(bar).theme(self._form(theme, bar), first)
+            form = self._form(theme, bar)
+            chords = self._writer(bar).theme(form, first)
+            for place, (word, *_) in enumerate(form.bars) if self._taken else ():
+                taken = self._taken_chords(theme, place, minor=slot.minor)
+                chords[place] = taken or chords[int(word) if word.isdigit() else place]
             self._chords[theme, slot.metre] = chords, slot.minor
         bars, minor = self._chords[theme, slot.metre]
         if minor == slot.minor:

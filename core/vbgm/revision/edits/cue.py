@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vbgm.cue.parts import casting
+from vbgm.cue.parts import casting, role_of
 from vbgm.cue.score import Cue, Score
 from vbgm.cue.sheet import CueSheet
 from vbgm.music.midi import MidiPiece
@@ -56,6 +56,8 @@ def with_notes(
             cast, plan = casting(sheet.scene_of(bar).instruments), plans[bar]
             if after[bar] and track.name not in (cast.get(role, role) for role in plan.parts):
                 plans[bar] = replace(plan, parts=(*plan.parts, track.name))
+            if any(role_of(n.role or track.name) == "lead" for n in {*after[bar]} ^ {*before[bar]}):
+                plans[bar] = replace(plans[bar], tune_edited=True)
         if changed:
             cue = relocked(cue, lock=changed, parts=[track.name])
             remarks.append(f"Took and locked your {track.name} in {bar_numbers(sheet, changed)}")

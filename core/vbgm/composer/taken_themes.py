@@ -1,0 +1,234 @@
+"""A finished cue's theme, for another cue to take.
+
+It is read from the notes, so that it works for a cue of any release, and has the user's edits.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
+from statistics import median
+
+from vbgm.composer.accents import PLAIN_VELOCITY
+from vbgm.composer.bar_notes import BarNote, BarParts
+from vbgm.composer.figures.ensemble import PUSH_TICKS
+from vbgm.composer.figures.rechorded import rechorded
+from vbgm.composer.phrases import PHRASE_BARS, Phrase, find_phrases
+from vbgm.cue.brief import TEMPO_LIMITS_BPM
+from vbgm.cue.parts import CRASH, KICK, role_of
+from vbgm.cue.score import Cue
+from vbgm.cue.sheet import CueSheet
+from vbgm.cue.taken_theme import MAX_THEMES, TakenBar, TakenTheme
+from vbgm.cue.tune import Tune
+from vbgm.models.tokens.scores import notes_by_bar
+from vbgm.models.tokens.vocabulary import VELOCITY_OFFSETS, velocity_class
+from vbgm.music.chords import Chart
+from vbgm.music.metre import METRES
+from vbgm.music.notes import Note
+from vbgm.music.tempo import PULSES_PER_TICK
+
+# A note's velocity is kept as this, plus how far it lay from its part's usual one.
+USUAL_VELOCITY = 80
+
+
+def theme_of(cue: Cue) -> TakenTheme:
+    """The character of the scene that first states the tune, and the best playing of each phrase.
+
+    Example:
+        >>> import vbgm
+        >>> theme = theme_of(vbgm.score(duration=20, genre="pop", tempo=120, seed=1))
+        >>> [bar.place for bar in theme.bars if bar.theme == 0]
+        [0, 1, 2, 3, 4, 5, 6, 7]
+    """
+    sheet, phrases = cue.sheet, find_phrases(cue.sheet.bars)
+    first = min(phrases, key=lambda phrase: _rank_as_opening(phrase, sheet), default=None)
+    start = first.bars.start if first else 0
+    scene, played = sheet.scene_of(start), sheet.tempo_map.played[start]
+    alike = [phrase for phrase in phrases if _character(sheet, phrase) == _character(sheet, first)]
+    tracks = {track.name: track for track in cue.score.tracks}
+    pulses = sheet.tempo_map.played_pulses[start]
+    instruments = tuple(name for name in scene.instruments if name in tracks) or tuple(tracks)
+    tempos = [sheet.tempo_map.played[bar].bpm for phrase in alike for bar in phrase.bars]
+    return TakenTheme(
+        scene.genre,
+        scene.mood,
+        scene.key,
+        min(
+            max(round(median(tempos or [played.bpm]), 2), TEMPO_LIMITS_BPM[0]), TEMPO_LIMITS_BPM[1]
+        ),
+        sheet.bars[start].metre,
+        played.swing,
+        played.swing_ticks,
+        instruments,
+        tuple(tracks[name].sound_at(pulses) for name in instruments),
+        tuple(_bars(cue, first, alike)) if first else (),
+        tuple(name for name in scene.asked if name in ("instruments", "prompt")),
+        scene.barred_sounds,
+        scene.tuneless,
+        _users_tune(cue),
+        cue.tune_edited,
+    )
+
+
+def _character(sheet: CueSheet, phrase: Phrase | None) -> object:
+    bar = phrase.bars.start if phrase else 0
+    scene = sheet.scene_of(bar)
+    return scene.genre, scene.mood, scene.key.minor, sheet.bars[bar].metre
+
+
+def _whole_bars(phrase: Phrase, sheet: CueSheet) -> list[int]:
+    """Its bars, but for any that a hit cut short or stopped, or that turn to something else."""
+    plans, seconds = sheet.bars, sheet.tempo_map.played_seconds
+
+    def is_whole(bar: int) -> bool:
+        following = plans[min(bar + 1, len(plans) - 1)]
+        turns = following.final or following.scene != plans[bar].scene
+        stopped = any(
+            rest.start_seconds < seconds[bar + 1] and seconds[bar] < rest.end_seconds
+            for rest in sheet.rests
+        )
+        return plans[bar].ticks == METRES[plans[bar].metre].ticks and not (turns or stopped)
+
+    return list(filter(is_whole, phrase.bars))
+
+
+def _rank_as_opening(phrase: Phrase, sheet: CueSheet) -> tuple[int, ...]:
+    """The first theme's own opening, if its tune is heard there; or else the most tune there is."""
+    tuned = sum(sheet.bars[bar].has("lead") for bar in phrase.bars)
+    whole = sum(sheet.bars[bar].has("lead") for bar in _whole_bars(phrase, sheet))
+    return tuned < 2, phrase.theme, -tuned, phrase.closes, -whole, phrase.bars.start
+
+
+def _bars(cue: Cue, first: Phrase, phrases: Sequence[Phrase]) -> Iterator[TakenBar]:
+    sheet, notes = cue.sheet, _home_notes(cue)
+    playings = defaultdict[tuple[int, bool], list[Phrase]](list)
+    themes = list(dict.fromkeys([first.theme, *(phrase.theme for phrase in phrases)]))[:MAX_THEMES]
+    for phrase in (each for each in phrases if each.theme in themes):
+        # Where only its answer was heard, that becomes the theme's opening.
+        if not first.closes or phrase.theme != first.theme or phrase.closes:
+            closes = phrase.closes and not (first.closes and phrase.theme == first.theme)
+            playings[themes.index(phrase.theme), closes].append(phrase)
+    for (theme, closes), found in sorted(playings.items()):
+        found.sort(key=lambda phrase: (phrase != first, *_rank_as_playing(phrase, sheet)))
+        whole = [(phrase, _whole_bars(phrase, sheet)) for phrase in found]
+        for at in range(PHRASE_BARS):
+            bars = [phrase.bars[at] for phrase, own in whole if at + phrase.bars.start in own]
+            # The first phrase is kept as it was heard, even where it had to turn early.
+            heard = [*first.bars[at : at + 1]] if found[0] == first and not bars else []
+            if bars or heard:
+                yield _bar(theme, PHRASE_BARS * closes + at, bars or heard, sheet, notes)
+
+
+def _rank_as_playing(phrase: Phrase, sheet: CueSheet) -> tuple[int, ...]:
+    bars = _whole_bars(phrase, sheet)
+    # The third playing of a theme is varied, so the earlier ones come first.
+    return -sum(sheet.bars[bar].has("lead") for bar in bars), -len(bars), phrase.bars.start
+
+
+def _bar(
+    theme: int, place: int, bars: Sequence[int], sheet: CueSheet, notes: Sequence[BarParts]
+) -> TakenBar:
+    """Each part from the first of these bars that has it, on the chords of the tune's bar."""
+    main = next(
+        (sheet.bars[bar] for bar in bars if sheet.bars[bar].has("lead")), sheet.bars[bars[0]]
+    )
+    parts: BarParts = {}
+    for bar in bars:
+        plan = sheet.bars[bar]
+        for name in (each for each in plan.parts if each not in parts):
+            own = notes[bar].get(name, [])
+            if role_of(name) == "lead":
+                parts[name] = own
+            elif plan.ticks == main.ticks == METRES[plan.metre].ticks and own:
+                same = role_of(name) == "drums" or plan.harmony == main.harmony
+                parts[name] = own if same else rechorded(own, name, plan, main)
+    kept = (
+        Note(
+            note.tick * PULSES_PER_TICK,
+            note.ticks * PULSES_PER_TICK,
+            min(max(note.pitch, 0), 127),
+            USUAL_VELOCITY + VELOCITY_OFFSETS[note.velocity],
+            name,
+        )
+        for name, own in parts.items()
+        for note in own
+    )
+    return TakenBar(theme, place, main.harmony, tuple(kept), main.has("lead"))
+
+
+def _home_notes(cue: Cue) -> list[BarParts]:
+    """Each bar's notes on the grid, as the band would play them with no picture to follow."""
+    sheet, tempo_map = cue.sheet, cue.sheet.tempo_map
+    bars: list[BarParts] = [defaultdict(list) for _ in sheet.bars]
+    for track in cue.score.tracks:
+        for bar, notes in enumerate(notes_by_bar(track, tempo_map)):
+            semitones = 0 if track.percussive else sheet.scene_of(bar).key.semitones_from_home
+            usual = median(note.velocity for note in notes) if notes else 0
+            for note in notes:
+                tick = tempo_map.nearest_place(note.onset_pulses)[1]
+                ticks = max(round(note.duration_pulses / PULSES_PER_TICK), 1)
+                velocity = velocity_class(note.velocity - usual)
+                bars[bar][note.role or track.name].append(
+                    BarNote(tick, note.pitch - semitones, ticks, velocity)
+                )
+    for bar, parts in enumerate(bars):
+        for name in [each for each in parts if role_of(each) != "lead"]:
+            if bar + 1 < len(bars):
+                _take_back_push(parts[name], bars[bar + 1][name], sheet.bars[bar].ticks)
+    for phrase in find_phrases(sheet.bars):
+        for name in {name for bar in phrase.bars for name in bars[bar] if role_of(name) != "lead"}:
+            _take_out_accents(name, phrase, bars, sheet)
+    return bars
+
+
+def _take_back_push(notes: list[BarNote], following: list[BarNote], ticks: int) -> None:
+    """A chord that came early goes back to its own downbeat. The new cue pushes where it can."""
+    early = [n for n in notes if n.tick == ticks - PUSH_TICKS and n.ticks > PUSH_TICKS + 1]
+    if early and all(note.tick for note in following):
+        notes[:] = [note for note in notes if note not in early]
+        following[:0] = [note._replace(tick=0, ticks=note.ticks - PUSH_TICKS) for note in early]
+
+
+def _take_out_accents(name: str, phrase: Phrase, bars: Sequence[BarParts], sheet: CueSheet) -> None:
+    """A stroke on an accent was for the old picture, unless other bars of the phrase have it."""
+    drums = role_of(name) == "drums"
+    marked = {bar: {a.tick for a in sheet.bars[bar].accents if a.forced} for bar in phrase.bars}
+    usual = {
+        (note.tick, note.pitch * drums)
+        for bar in phrase.bars
+        for note in bars[bar][name]
+        if note.tick not in marked[bar]
+    }
+    for bar in (each for each in phrase.bars if bars[each][name]):
+        added = marked[bar] - {*sheet.bars[bar].chord_ticks * (not drums), 0}
+        notes: list[BarNote] = []
+        for note in sorted(bars[bar][name]):
+            if note.tick in added and (note.tick, note.pitch * drums) not in usual:
+                # What it cut short rings on in its place.
+                ended = [n for n in notes if n.tick + n.ticks == note.tick and not drums]
+                notes = [n._replace(ticks=n.ticks + note.ticks * (n in ended)) for n in notes]
+            elif not drums or note.pitch != CRASH:
+                plain = note.tick in marked[bar]
+                notes.append(note._replace(velocity=PLAIN_VELOCITY) if plain else note)
+        if drums and all((note.tick, note.pitch) != (0, KICK) for note in notes):
+            # A push took the downbeat's kick.
+            notes = [BarNote(0, KICK)] * all(note.tick for note in notes) + notes
+        bars[bar][name] = notes
+
+
+def _users_tune(cue: Cue) -> Tune | None:
+    """Their own tune, with the chords that it was given."""
+    sheet = cue.sheet
+    if not (tune := cue.users_tune):
+        return None
+    tune = replace(tune.for_cue_in(sheet.key), mode_in_doubt=False)
+    chords = {
+        plan.tune_bars[0]: " ".join(chord.symbol(tune.key) for chord in plan.harmony)
+        for bar, plan in reversed(list(enumerate(sheet.bars)))
+        if plan.tune_bars and sheet.scene_of(bar).key.minor == tune.key.minor
+    }
+    stated = list(takewhile(chords.__contains__, range(tune.pickup, len(tune.bars))))
+    if not stated or (tune.chords and not cue.brief.chords):
+        return tune
+    chart = Chart.parse(f"| {' | '.join(chords[bar] for bar in stated)} |")
+    return replace(tune, chords=chart, first_chord_bar=stated[0])
