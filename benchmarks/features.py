@@ -22,7 +22,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from vbgm.exporting.destination import UNTITLED
+from vbgm.job import UNTITLED
 
 from .serving import local_server
 

@@ -102,6 +102,7 @@ class Client:
         header = service_pb2.Job(
             formats=job.formats,
             takes=job.takes,
+            title=job.title.encode(errors="replace").decode(),
             bars=job.bars,
             parts=job.parts,
             placed=to_message(job.placed, service_pb2.Placed()),

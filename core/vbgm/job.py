@@ -14,7 +14,12 @@ from vbgm.support.errors import InputError, check_range, choose
 from vbgm.support.limits import MAX_TAKES
 from vbgm.support.progress import Progress
 
-FORMATS = ("mid", "wav", "video", "png", "musicxml", "stems", "ogg", "flac", "layers")
+FORMATS = (
+    *("mid", "wav", "video", "png", "musicxml", "stems", "ogg", "flac"),
+    *("layers", "package", "cuesheet"),
+)
+# What music with no video is called.
+UNTITLED = "music"
 
 Picture = MediaFile | HostFrames | Analysis
 """A video, a host's frames, or what an earlier look at either found."""
@@ -34,6 +39,8 @@ class Job:
     parts: tuple[str, ...] = ()
     soundfont: Path | None = None
     placed: Placed = field(default_factory=Placed)
+    title: str = UNTITLED
+    """What the cue sheet calls the music."""
     cached: bool = False
     """Its sound may be kept in the user's cache. This is not sent to a server, which keeps none."""
 

@@ -26,7 +26,7 @@ from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
 from vbgm.exporting.choices import unseen_lines
 from vbgm.exporting.files import AUDIBLE, write_files
-from vbgm.exporting.layers import stinger_brief
+from vbgm.exporting.pieces import pieces_of
 from vbgm.exporting.report import summary
 from vbgm.job import Job, Picture, Take
 from vbgm.media.file import HostFrames, MediaFile
@@ -192,7 +192,8 @@ def _take(job: Job, footage: Footage | None, folder: Path, number: int, progress
         origin_seconds=footage.origin_seconds if footage else 0.0,
         soundfont=None if cue.score.for_chip else job.soundfont,
         progress=progress,
-        stinger=score(*stinger_brief(cue)) if "layers" in job.formats else None,
+        pieces={name: score(*piece) for name, piece in pieces_of(cue, job.formats).items()},
+        title=job.title,
         # Most of a batch of takes are never revised.
         cached=job.cached and not number,
     )

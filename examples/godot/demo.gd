@@ -1,4 +1,4 @@
-# A button for each layer, and one for the stinger.
+# A button for each layer, for the stinger, and for each way out.
 extends HBoxContainer
 
 
@@ -6,6 +6,9 @@ func _ready() -> void:
 	for layer: String in $Music.LAYERS:
 		_add_button(layer, func(): $Music.layer = layer)
 	_add_button("stinger", $Music.sting)
+	_add_button("outro", $Music.finish)
+	_add_button("win", $Music.win)
+	_add_button("lose", $Music.lose)
 
 
 func _add_button(title: String, action: Callable) -> void:

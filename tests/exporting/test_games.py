@@ -14,7 +14,8 @@ from listening import RATE, level_db, read_sound
 from vbgm import InputError, pipeline
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.exporting.layers import LAYERS, layer_plans, stinger_brief
+from vbgm.exporting.layers import LAYERS, layer_plans
+from vbgm.exporting.pieces import PIECES, pieces_of
 from vbgm.job import Job
 
 
@@ -89,16 +90,41 @@ def test_the_json_describes_the_loop_and_names_files_that_exist(game):
     assert (about["loop_start_samples"], about["loop_end_samples"]) == (0, 8 * RATE)
     assert about["metre"] == "4/4"
     assert about["bars"] * 240 / about["tempo_bpm"] == pytest.approx(8, abs=1e-3)
-    assert {*about["layers"].values(), about["stinger"]} < files.keys()
-    stinger = read_sound(files[about["stinger"]])
-    assert level_db(stinger, 0, 2) > -25 > -60 > level_db(stinger[:, -1000:])
+    assert {*about["layers"].values(), *(about[name] for name in PIECES["layers"])} < files.keys()
 
 
-def test_a_stinger_has_the_cues_key_and_sounds():
+@pytest.mark.parametrize("name", ["stinger", "win", "lose", "outro"])
+def test_a_piece_that_a_game_triggers_sounds_at_once_and_dies_away(game, name):
+    sound = read_sound(game[0][f".{name}.wav"])
+    assert level_db(sound, 0, 0.05) > level_db(sound, 0, 1) - 6
+    assert level_db(sound, 0, 1) > -25 > -60 > level_db(sound[:, -500:])
+    # It starts with its own attack, and not in the middle of a sound.
+    assert abs(sound[:, 0]).max() < abs(sound[:, : RATE // 20]).max() / 3
+
+
+def test_the_stinger_is_loudest_in_its_first_fifty_milliseconds(game):
+    sound = read_sound(game[0][".stinger.wav"])
+    first, *later = (level_db(sound, at / 20, (at + 1) / 20) for at in range(40))
+    assert first > max(later) - 1.5
+
+
+def test_the_intro_is_whole_bars_that_end_as_the_calm_layer_does(game):
+    files, (calm, *_) = game
+    intro = read_sound(files[".intro.wav"])
+    bar_seconds = json.loads(files[".layers.json"].read_text())["bar_seconds"][1]
+    assert intro.shape[1] / RATE / bar_seconds == pytest.approx(4, abs=1e-3)
+    assert intro[:, -20:] == pytest.approx(calm[:, -20:], abs=0.002)
+    assert level_db(intro[:, -RATE // 2 :]) > level_db(calm[:, -RATE // 2 :]) - 6
+    assert b"smpl" not in wav_chunks(files[".intro.wav"])
+
+
+def test_the_pieces_have_the_loops_tonic_and_sounds_and_a_loss_is_minor():
     cue = pipeline.score(Analysis(8.0), Brief(genre="jazz", key="Ebm", loop=True, seed=3))
-    stinger = pipeline.score(*stinger_brief(cue))
-    assert stinger.sheet.key == cue.sheet.key
-    assert {t.sound for t in stinger.score.tracks} == {t.sound for t in cue.score.tracks}
+    pieces = {name: pipeline.score(*each) for name, each in pieces_of(cue, ["layers"]).items()}
+    keys = {name: piece.sheet.key.symbol for name, piece in pieces.items()}
+    assert keys == dict.fromkeys(pieces, "Ebm") | {"win": "Eb"}
+    for piece in pieces.values():
+        assert {t.sound for t in piece.score.tracks} <= {t.sound for t in cue.score.tracks}
 
 
 def test_where_the_calm_layers_parts_rest_another_stands_in():

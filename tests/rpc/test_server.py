@@ -20,7 +20,7 @@ from vbgm.cli.main import main
 from vbgm.client import Client, ServerError
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
-from vbgm.cue.files import cue_to_json, read_cue
+from vbgm.cue.files import cue_from_json, cue_to_json, read_cue
 from vbgm.job import Job
 from vbgm.media.file import HostEdit, HostFrames, MediaFile
 from vbgm.models.sessions import SHIPPED
@@ -171,10 +171,18 @@ def test_no_request_makes_the_server_open_a_path(server, tmp_path):
 def test_layers_are_not_exported_with_a_model_folder_that_the_cue_names(server, tmp_path):
     loop = pipeline.score(Analysis(4), Brief(model=str(SHIPPED / "nes"), loop=True, seed=1))
     client = Client(server.address)
-    with pytest.raises(ServerError, match="unknown model"):
-        list(client.run(Job(cue=loop, formats=("layers",)), tmp_path))
+    for name in ("layers", "package", "cuesheet"):
+        with pytest.raises(ServerError, match="unknown model"):
+            list(client.run(Job(cue=loop, formats=(name,)), tmp_path))
     (take,) = client.run(Job(cue=loop, formats=("mid",)), tmp_path)
     assert ".mid" in take.files
+
+
+def test_a_client_in_any_language_can_send_a_cue_file_as_the_theme(server, cue):
+    request = job(6, theme=cue_to_json(cue))
+    chunks = (response.file for response in stub(server).Score(iter([request])))
+    scored = cue_from_json(b"".join(c.data for c in chunks if c.suffix == ".cue.json"), "")
+    assert (scored.sheet.key, scored.brief.theme.genre) == (cue.sheet.key, cue.sheet.genre)
 
 
 def test_a_revision_that_names_no_model_is_checked_against_the_cues(server):

@@ -34,6 +34,7 @@ from vbgm.composer.themes.phrasing import (
     with_pickup,
 )
 from vbgm.composer.themes.tunes import TUNES_SHARE, TuneWriter
+from vbgm.composer.voicing import nearest_tone
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import is_chip, plays_chords, role_of
 from vbgm.cue.plan import BUILD_SLACK, BarPlan, density_slack
@@ -116,6 +117,10 @@ class _Developer:
         tunes = writer.write(model, known, rng, progress)
         for at in tunes.keys() - known.keys():
             tunes |= self._closed(at, tunes) if at - 1 not in known else {}
+            if self._plans[at].final and (before := self._taken.get(at - 1)):
+                # A theme that is cut short goes to the nearest tonic, wherever it has got to.
+                nearest = (nearest_tone(before[-1].pitch, [n.pitch % 12]) for n in tunes[at])
+                tunes[at] = [n._replace(pitch=p) for n, p in zip(tunes[at], nearest, strict=True)]
         self._tunes = known | {at: self._phrased(at, tunes) for at in tunes if at not in known}
 
     def bars(self, progress: Progress) -> list[list[GridNote]]:

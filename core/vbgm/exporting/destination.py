@@ -5,20 +5,18 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
 from vbgm.cue.files import CUE_SUFFIX
 from vbgm.exporting.audition.stamps import stamps_of
+from vbgm.exporting.pieces import PIECES
 from vbgm.job import Engine, Job, Take
 from vbgm.media.file import MediaFile
 from vbgm.support.errors import InputError, is_disk_full
 from vbgm.support.progress import Progress
 from vbgm.support.scratch import scratch_folder
-
-# What music with no video is called.
-UNTITLED = "music"
 
 _AUDIO = "(wav|ogg|flac)"
 _CONTAINER = "(mp4|m4v|mov|mkv|webm|avi|mxf|ts|mts|m2ts|mpg|ogv|3gp|flv|wmv)"
@@ -27,7 +25,9 @@ _SUFFIXES = {
     **{name: rf"\.{name}" for name in ("mid", "wav", "ogg", "flac", "png", "musicxml")},
     "video": rf"\.scored\.{_CONTAINER}",
     "stems": rf"\.stem-[\w-]{{1,64}}\.{_AUDIO}",
-    "layers": rf"\.(layer-[a-z]{{1,16}}|stinger)\.{_AUDIO}|\.layers\.json",
+    "layers": rf"\.(layer-[a-z]{{1,16}}|{'|'.join(PIECES['layers'])})\.{_AUDIO}|\.layers\.json",
+    "package": rf"\.({'|'.join(PIECES['package'])})\.wav",
+    "cuesheet": r"\.cuesheet\.csv",
 }
 # These files are played together, so one that is left from an older take would spoil the rest.
 _SETS = ("stems", "layers")
@@ -74,7 +74,7 @@ def deliver(
     exported = destination.source_cue if job.brief is None else None
     names = _names(destination.name)
     with staging(destination) as folder:
-        for take in engine.run(job, folder, progress):
+        for take in engine.run(replace(job, title=destination.name), folder, progress):
             targets, warnings = _placed(take.files, destination, names, inputs, exported)
             yield Take(targets, "\n".join([take.summary, *warnings]))
 
@@ -123,7 +123,9 @@ def _placed(
         if not _claim(targets, inputs, force=force):
             continue
         others = _other_files(destination.folder, name, targets) if CUE_SUFFIX in targets else {}
-        sets = [s for s in _SETS if any(re.fullmatch(_SUFFIXES[s], suffix) for suffix in files)]
+        # A package has an outro too, which is no reason to take the layers away.
+        own = [suffix for suffix in files if not is_take_suffix(suffix, ["package"])]
+        sets = [s for s in _SETS if any(re.fullmatch(_SUFFIXES[s], suffix) for suffix in own)]
         outdated = [
             path
             for suffix, path in others.items()

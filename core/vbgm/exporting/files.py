@@ -1,15 +1,19 @@
 """The export stage: a cue in, files out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.files import write_audio
+from vbgm.audio.wav import PLAIN
 from vbgm.cue.files import CUE_SUFFIX, cue_to_json
 from vbgm.cue.score import Cue
-from vbgm.exporting.layers import STINGER_SUFFIX, layer_plans, layer_suffix, write_layers_json
+from vbgm.exporting.cue_sheet import write_cue_sheet
+from vbgm.exporting.layers import join_intro, layer_plans, layer_suffix, write_layers_json
 from vbgm.exporting.midi import write_midi
 from vbgm.exporting.picture import Thumbnails, write_picture
+from vbgm.exporting.pieces import piece_suffix
 from vbgm.exporting.video import write_video
 from vbgm.exporting.video.soundtrack import Soundtrack
 from vbgm.media.file import MediaFile
@@ -29,7 +33,8 @@ def write_files(
     soundfont: Path | None,
     progress: Progress,
     origin_seconds: float = 0.0,
-    stinger: Cue | None = None,
+    pieces: Mapping[str, Cue],
+    title: str,
     cached: bool = False,
 ) -> tuple[dict[str, Path], list[str]]:
     """Write the cue file and `formats` into an empty folder.
@@ -67,10 +72,16 @@ def write_files(
             notes += changes
         if "wav" not in formats:
             wav.unlink()
+    for name, piece in pieces.items():
+        # An intro is written as a loop, for its turn to the first chord, and is played once.
+        plan = replace(plan_of(piece), loop=piece.brief.loop and name != "intro")
+        write_audio(plan, path(piece_suffix(name)), (), soundfont, progress)
     if "layers" in formats:
         for name, plan in layer_plans(cue):
             write_audio(plan, path(layer_suffix(name)), (), soundfont, progress)
         write_layers_json(cue, plan.music_samples, path(".layers.json"))
-    if stinger:
-        write_audio(plan_of(stinger), path(STINGER_SUFFIX), (), soundfont, progress)
+        calm = path(layer_suffix("calm"))
+        join_intro(path(piece_suffix("intro")), calm, plan.music_samples, PLAIN)
+    if "cuesheet" in formats:
+        write_cue_sheet(cue, title, path(".cuesheet.csv"))
     return {file.name.removeprefix(_STEM): file for file in sorted(folder.iterdir())}, notes

@@ -1,4 +1,4 @@
-"""A loop for a game: calm, medium and intense mixes of the same notes, and a stinger."""
+"""A loop for a game: calm, medium and intense mixes of the same notes."""
 
 import json
 from bisect import bisect_right
@@ -6,23 +6,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.audio.plan import MixPlan
-from vbgm.cue.analysis import Analysis
-from vbgm.cue.brief import Brief, Hit, PartSound
+from vbgm.audio.wav import WavFormat, read_blocks, wav_writer
 from vbgm.cue.parts import role_of
 from vbgm.cue.score import Cue, Score, Track
-from vbgm.music.metre import METRES, TICKS_PER_BEAT
+from vbgm.exporting.pieces import PIECES, piece_suffix
+from vbgm.music.metre import TICKS_PER_BEAT
 from vbgm.music.notes import LIFT, Control, Note
 from vbgm.music.tempo import PULSES_PER_TICK
 
 # Each layer's share of the written velocities, and its loudness from the cue's in dB. A step of
 # 3.5 dB is plainly heard, and small enough that a crossfade is no jolt.
 LAYERS = {"calm": (0.7, -7.0), "medium": (0.85, -3.5), "intense": (1.0, 0.0)}
-STINGER_SUFFIX = ".stinger.wav"
-# A stinger is one bar that leads to a chord, which rings for this long.
-STINGER_RING_SECONDS, STINGER_INTENSITY = 2.5, 0.9
+# The intro passes into the loop's own last samples over the first time. The loop should fade under
+# the outro's downbeat over the second.
+INTRO_JOIN_SECONDS, OUTRO_FADE_SECONDS = 0.04, 0.02
 
 
 def layer_suffix(layer: str) -> str:
@@ -49,27 +51,14 @@ def layer_plans(cue: Cue) -> Iterator[tuple[str, MixPlan]]:
         yield name, replace(plan, gain_db=plan.gain_db + gain_db)
 
 
-def stinger_brief(cue: Cue) -> tuple[Analysis, Brief]:
-    """What to score for a stinger: the cue's band, sounds, key and tempo."""
-    sheet, bar = cue.sheet, cue.sheet.tempo_map.played[0]
-    tempo_bpm = min(max(sheet.tempo_map.base_bpm, 40), 240)
-    bar_seconds = METRES[bar.grouping].ticks / TICKS_PER_BEAT * 60 / tempo_bpm
-    brief = Brief(
-        genre=sheet.genre,
-        instruments=sheet.instruments,
-        mood=sheet.mood,
-        key=sheet.key,
-        tempo_bpm=tempo_bpm,
-        intensity=STINGER_INTENSITY,
-        hits=(Hit(bar_seconds, "end"),),
-        seed=cue.brief.seed,
-        gain_db=cue.brief.gain_db,
-        model=cue.brief.model,
-        metre=bar.grouping,
-        swing=bar.swing,
-        sounds=tuple(PartSound(track.name, track.sound) for track in cue.score.tracks),
-    )
-    return Analysis(bar_seconds + STINGER_RING_SECONDS), brief
+def join_intro(intro: Path, layer: Path, loop: range, form: WavFormat) -> None:
+    """Let an intro end on the last samples of a layer's loop, so that it joins as the seam does."""
+    sound = np.hstack(list(read_blocks(intro, SAMPLE_RATE)))
+    count = min(round(INTRO_JOIN_SECONDS * SAMPLE_RATE), len(loop))
+    ending = next(read_blocks(layer, loop.stop))[:, -count:]
+    sound[:, -count:] += np.linspace(0, 1, count) * (ending - sound[:, -count:])
+    with wav_writer(intro, sound.shape[1], form) as write:
+        write(sound)
 
 
 def write_layers_json(cue: Cue, loop: range, path: Path) -> None:
@@ -88,7 +77,9 @@ def write_layers_json(cue: Cue, loop: range, path: Path) -> None:
         "loop_start_seconds": loop.start / SAMPLE_RATE,
         "loop_end_seconds": loop.stop / SAMPLE_RATE,
         "layers": {name: layer_suffix(name) for name in LAYERS},
-        "stinger": STINGER_SUFFIX,
+        **{name: piece_suffix(name) for name in PIECES["layers"]},
+        "intro_join_seconds": INTRO_JOIN_SECONDS,
+        "outro_fade_seconds": OUTRO_FADE_SECONDS,
     }
     path.write_text(json.dumps(description, indent=2) + "\n", "utf-8")
 

@@ -13,6 +13,7 @@ from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import GAIN_LIMITS_DB, TEMPO_LIMITS_BPM, Brief, Hit
 from vbgm.cue.score import Cue
 from vbgm.cue.taken_theme import TakenTheme
+from vbgm.models.model import load_model
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
 
 PIECES = {
@@ -23,8 +24,10 @@ PIECES = {
 
 # A sting's or a bumper's length, and the least and most of that in which its last chord rings.
 STING_SECONDS, BUMPER_SECONDS, RING_SECONDS = 3.1, 6.0, (1.1, 2.8)
-# A bar that is longer than this is played at double speed in a sting or a win.
-LONGEST_QUICK_BAR_SECONDS = 2.4
+# A bar that is longer than this is hurried to this length in a sting, a win or a loss.
+LONGEST_QUICK_BAR_SECONDS = 2.2
+# A bumper may run over by this much, if it then has room for another bar.
+BUMPER_SLACK_SECONDS = 0.55
 # An outro or an intro has twice the bars if it then lasts no longer than this.
 LONGEST_OUTRO_SECONDS, LONGEST_INTRO_SECONDS = 11.0, 9.0
 OUTRO_RING_SECONDS, STINGER_SECONDS = 2.8, 2.5
@@ -47,17 +50,20 @@ def piece_suffix(name: str) -> str:
     return f".{name}.wav"
 
 
-def pieces_of(cue: Cue, formats: Collection[str], model: str) -> dict[str, Piece]:
+def pieces_of(cue: Cue, formats: Collection[str]) -> dict[str, Piece]:
     """Those that the formats have, by name."""
     names = [name for each in PIECES.keys() & {*formats} for name in PIECES[each]]
     if not names:
         return {}
-    theme = theme_of(cue)
+    theme, model = theme_of(cue), cue.brief.model
+    if load_model(model).bar_by_bar:
+        model = "nes" if cue.score.for_chip else "band"
     # The pieces round a loop run into it and out of it, so they have its exact tempo.
     bpm = cue.sheet.tempo_map.played[0].bpm if cue.brief.loop else theme.tempo_bpm
     writer = _Writer(theme, bpm, cue.brief.gain_db, cue.brief.seed, model)
-    quick = 1 + (writer.bar_seconds(1) > LONGEST_QUICK_BAR_SECONDS)
-    bumper_bars = max(int((BUMPER_SECONDS - RING_SECONDS[0]) / writer.bar_seconds(1)), 1)
+    quick = max(writer.bar_seconds(1) / LONGEST_QUICK_BAR_SECONDS, 1)
+    bumper_room = BUMPER_SECONDS + BUMPER_SLACK_SECONDS - RING_SECONDS[0]
+    bumper_bars = max(int(bumper_room / writer.bar_seconds(1)), 1)
     whole_outro = CLOSE * writer.bar_seconds(1) <= LONGEST_OUTRO_SECONDS
     outro = range(0 if whole_outro else PHRASE_BARS, CLOSE)
     long_intro = PHRASE_BARS * writer.bar_seconds(1) <= LONGEST_INTRO_SECONDS

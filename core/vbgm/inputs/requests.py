@@ -9,11 +9,11 @@ from vbgm.cue.brief import Brief
 from vbgm.cue.options import fields_that_redo
 from vbgm.cue.placed import Placed
 from vbgm.cue.score import Cue
-from vbgm.exporting.destination import UNTITLED, Destination, deliver
+from vbgm.exporting.destination import Destination, deliver
 from vbgm.inputs.briefs import bar_count, read_changes
 from vbgm.inputs.markers.times import Clock
 from vbgm.inputs.option_values import Values
-from vbgm.job import Engine, Job, Picture, Take, default_formats, known_formats
+from vbgm.job import UNTITLED, Engine, Job, Picture, Take, default_formats, known_formats
 from vbgm.media.file import HostFrames, MediaFile
 from vbgm.revision.bar_spans import played_bars, relocked, with_scene_on
 from vbgm.support.errors import InputError, choose

@@ -98,7 +98,7 @@ class Request(_message.Message):
     def __init__(self, job: _Optional[_Union[Job, _Mapping]] = ..., video: _Optional[bytes] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ..., sound: _Optional[bytes] = ..., cue: _Optional[bytes] = ...) -> None: ...
 
 class Job(_message.Message):
-    __slots__ = ("brief", "formats", "takes", "timeline", "rhythm", "bars", "parts", "cleared", "markers_placed", "placed")
+    __slots__ = ("brief", "formats", "takes", "timeline", "rhythm", "bars", "parts", "cleared", "markers_placed", "placed", "title", "theme")
     BRIEF_FIELD_NUMBER: _ClassVar[int]
     FORMATS_FIELD_NUMBER: _ClassVar[int]
     TAKES_FIELD_NUMBER: _ClassVar[int]
@@ -109,6 +109,8 @@ class Job(_message.Message):
     CLEARED_FIELD_NUMBER: _ClassVar[int]
     MARKERS_PLACED_FIELD_NUMBER: _ClassVar[int]
     PLACED_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    THEME_FIELD_NUMBER: _ClassVar[int]
     brief: _cue_pb2.Brief
     formats: _containers.RepeatedScalarFieldContainer[str]
     takes: int
@@ -119,7 +121,9 @@ class Job(_message.Message):
     cleared: _containers.RepeatedScalarFieldContainer[str]
     markers_placed: bool
     placed: Placed
-    def __init__(self, brief: _Optional[_Union[_cue_pb2.Brief, _Mapping]] = ..., formats: _Optional[_Iterable[str]] = ..., takes: _Optional[int] = ..., timeline: _Optional[_Union[Timeline, _Mapping]] = ..., rhythm: _Optional[_Union[_cue_pb2.Rhythm, _Mapping]] = ..., bars: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., cleared: _Optional[_Iterable[str]] = ..., markers_placed: _Optional[bool] = ..., placed: _Optional[_Union[Placed, _Mapping]] = ...) -> None: ...
+    title: str
+    theme: bytes
+    def __init__(self, brief: _Optional[_Union[_cue_pb2.Brief, _Mapping]] = ..., formats: _Optional[_Iterable[str]] = ..., takes: _Optional[int] = ..., timeline: _Optional[_Union[Timeline, _Mapping]] = ..., rhythm: _Optional[_Union[_cue_pb2.Rhythm, _Mapping]] = ..., bars: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., cleared: _Optional[_Iterable[str]] = ..., markers_placed: _Optional[bool] = ..., placed: _Optional[_Union[Placed, _Mapping]] = ..., title: _Optional[str] = ..., theme: _Optional[bytes] = ...) -> None: ...
 
 class Placed(_message.Message):
     __slots__ = ("hits", "marked_scenes", "last_scenes", "start", "end")

@@ -59,6 +59,11 @@ function READERS.names(text)
   return (text:gsub(";", ","))
 end
 
+-- A path that is copied from a file manager may come in quotes.
+function READERS.theme(text)
+  return text:match('^"(.*)"$') or text
+end
+
 function READERS.word(text, field)
   local word = text:lower()
   for each in field.hint:gmatch("[^/]+") do

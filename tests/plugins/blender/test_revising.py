@@ -168,6 +168,7 @@ def test_the_list_works_in_a_project_that_has_been_moved(takes):
 def directed(blender, server, takes, tmp_path_factory):
     material = tmp_path_factory.mktemp("material")
     shutil.copy(takes["home"] / PROJECT / f"{PROJECT}-music.wav", material / "temp.wav")
+    shutil.copy(takes["home"] / PROJECT / f"{PROJECT}-music.cue.json", material / "pilot.cue.json")
     tune = mido.MidiFile()
     track = tune.add_track()
     for pitch in (62, 66, 69, 66, 71, 69, 66, 62, 67, 71, 74, 71, 69, 64, 61, 62):
@@ -207,6 +208,7 @@ def test_every_option_reaches_the_cue(directed):
     assert (brief.swing, brief.tempo_range_bpm, brief.metre) == (0.25, (100, 110), "4/4")
     assert (brief.under_speech_db, brief.gain_db, brief.duck) == (20, -2, False)
     assert (brief.start_seconds, len(brief.tune.notes)) == (0.5, 16)
+    assert any(bar.has_tune for bar in brief.theme.bars)
     assert brief.like.duration_seconds == pytest.approx(450 * FRAME_SECONDS, abs=0.2)
 
 

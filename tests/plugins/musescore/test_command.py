@@ -35,6 +35,13 @@ def assert_refused(done, advice, folder):
     assert listing(folder) == ["tune.cue.json"]
 
 
+def test_a_video_is_scored_on_the_theme_of_a_cue(run, folder, clip):
+    done = run(clip, "--theme", "tune.cue.json", "--formats", "musicxml")
+    assert done.returncode == 0, done.stderr
+    old, new = (read_cue(folder / f"{name}.cue.json") for name in ("tune", clip.stem))
+    assert (new.sheet.key, new.brief.theme.genre) == (old.sheet.key, old.sheet.genre)
+
+
 @needs_musescore
 def test_a_video_with_an_awkward_name_becomes_every_format(run, folder, clip):
     shutil.copy(clip, folder / f"{AWKWARD}.mp4")

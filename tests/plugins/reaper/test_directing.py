@@ -5,6 +5,7 @@ import wave
 import numpy as np
 import pytest
 
+import vbgm
 from vbgm.cue.options import OPTIONS
 
 from .checks import cue_of, job_of, message_from, messages_in_file
@@ -162,6 +163,14 @@ def test_a_prompt_with_commas_in_it_directs_the_take(reaper, action, video):
     reaper.run(action)
     sheet = cue_of(reaper).sheet
     assert (sheet.mood, "p1" in sheet.instruments, "no" in sheet.instruments) == ("tense", 1, 0)
+
+
+def test_a_cue_file_that_is_pasted_in_quotes_gives_its_theme(reaper, action, video, tmp_path):
+    pilot = vbgm.score(duration=10, genre="funk", seed=1, output=tmp_path / "a, b", formats="mid")
+    reaper.project.add_item(video, 6)
+    reaper.typed = {"More options": "yes", "Theme": f'"{tmp_path / "a, b" / "music.cue.json"}"'}
+    reaper.run(action)
+    assert (cue_of(reaper).sheet.genre, cue_of(reaper).sheet.key) == ("funk", pilot.sheet.key)
 
 
 def test_further_options_count_only_while_their_dialog_is_shown(reaper, action, video):

@@ -139,7 +139,9 @@ def _hint(option: Option) -> str | None:
     """A caption is short, and can hold no comma."""
     if option.kind == "number":
         return "{:g} to {:g}".format(*option.bounds) + " dB" * (option.metavar == "DB")
-    return {"flag": "yes/no", "time": "into the video"}.get(option.kind)
+    return {"flag": "yes/no", "time": "into the video", "theme": "path of a cue.json"}.get(
+        option.kind
+    )
 
 
 def _lua_string(text: str) -> str:

@@ -14,14 +14,17 @@ import grpc
 from grpc import ServicerContext, StatusCode
 
 from vbgm import pipeline
+from vbgm.composer.taken_themes import theme_of
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
+from vbgm.cue.files import cue_from_json
 from vbgm.cue.messages import from_message, revised_brief, to_message
 from vbgm.cue.moods import MOODS
 from vbgm.cue.names import genres_for
 from vbgm.cue.options import OPTIONS
 from vbgm.cue.placed import Placed
-from vbgm.job import FORMATS, Job, Take, known_formats
+from vbgm.exporting.pieces import PIECES
+from vbgm.job import FORMATS, UNTITLED, Job, Take, known_formats
 from vbgm.models.model import load_model, shipped_models
 from vbgm.rpc import wire
 from vbgm.rpc.server.uploads import Upload, receive
@@ -184,6 +187,8 @@ class Service(service_pb2_grpc.VbgmServicer):
         """Anywhere else a model may be a path, so here it has to be one of the names."""
         brief = revised_brief(base, job.brief, job.cleared)
         choose("model", brief.model, self._models)
+        if job.theme:
+            return replace(brief, theme=theme_of(cue_from_json(job.theme, "the theme")))
         return brief
 
     def _job(self, call: str, header: service_pb2.Job, upload: Upload) -> Job:
@@ -203,9 +208,10 @@ class Service(service_pb2_grpc.VbgmServicer):
             parts=tuple(header.parts),
             placed=placed,
             soundfont=self._settings.soundfont,
+            title=header.title or UNTITLED,
         )
-        if job.brief is None and "layers" in job.formats:
-            # The layers' stinger is composed by the cue's model, which may be a path too.
+        if job.brief is None and {*PIECES, "cuesheet"}.intersection(job.formats):
+            # These open the cue's model, which may be a path too.
             choose("model", base.model, self._models)
         return job
 

@@ -143,6 +143,7 @@ def directed(media, material):
     temp = editor.strips.new_sound("temp", str(Path(material, "temp.wav")), 3, -40)
     temp.mute = True
     settings.like, settings.tune = "temp", bpy.path.relpath(str(Path(material, "tune.mid")))
+    settings.theme = bpy.path.relpath(str(Path(material, "pilot.cue.json")))
     settings.key, settings.tempo, settings.metre = "D", "100-110", "4/4"
     settings.use_swing, settings.swing, settings.chords = True, 0.25, "D Bm G A"
     settings.sound_piano, settings.under_speech, settings.gain = "felt-piano", 20, -2
