@@ -165,7 +165,8 @@ class Writing:
     cadences: tuple[str, ...] = ("perfect",)
     """How it closes: from the dominant, ``plagal`` from the minor iv, or ``modal`` from bVII.
 
-    The seed chooses one, so a name that is there twice is twice as likely.
+    ``leading`` is from a dominant that is major in any mood. The seed chooses one, so a name that
+    is there twice is twice as likely.
     """
     syncopation: float = 0.15
     """The share of the tune's notes that start off the beat and are held over the next."""

@@ -99,6 +99,7 @@ class ChordWriter:
         self._tonics = _among("Am Am7" if minor else "C Cmaj7")
         kind = str(rng.choice(writing.cadences))
         raised = minor and kind != "modal" and rng.random() < setting.mood.leading_note
+        raised = raised or (minor and kind == "leading")
         self._dominants = _among("E E7" if raised else "G G7")
         self._predominants = _among("Dm Dm7 F Fmaj7" + " Bm7b5" * raised + " D7" * (not minor))
         self._costs, self._writing = self._costs.copy(), writing

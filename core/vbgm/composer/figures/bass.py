@@ -62,7 +62,12 @@ class BassPlayer:
                 # A note just beside a change of chord would stutter.
                 own = [note for note in own if abs(note.tick - plan.chord_ticks[1]) > 1]
             own = [figure[0]._replace(tick=start), *own]
-            own = [note._replace(pitch=_on_chord(note.pitch, chord, root, lowest)) for note in own]
+            # A riff pops its octave wherever the root lies, or its notes would run together.
+            own = [
+                n._replace(pitch=root + 12 if pops else _on_chord(n.pitch, chord, root, lowest))
+                for n in own
+                for pops in [kind == "riff" and n.pitch == 12]
+            ]
             own = [n._replace(pitch=root) if _rubs(n, chord, tune) else n for n in own]
             if kind == "riff":
                 own = _sliding(own, target, end) if leads and target != root else own

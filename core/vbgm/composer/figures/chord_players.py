@@ -109,7 +109,8 @@ class ChordPlayers:
             return carrying.held(plan, voicings)
         if job.way in ("arpeggio", "ostinato", "pedal"):
             notes = carrying.broken(self._going_round(name, bar), plan, voicings)
-            breathes = bar.turns and job.way != "ostinato"
+            ends = bar.turns and bar.phrase and bar.phrase.ends_section
+            breathes = ends and job.way != "ostinato"
             return carrying.come_to_rest(notes, plan) if breathes else notes
         if job.way in ("scratches", "stabs"):
             return self._short_chords(name, bar)
@@ -226,8 +227,8 @@ class ChordPlayers:
             after = [note for note in figure if note.tick > since]
             figure = after or between[-1:] if bar.place % 2 else between[:2] * (bar.letter == 1)
             figure = [note._replace(velocity=PLAIN_VELOCITY + 1) for note in figure]
-        elif bar.turns:
-            # They take a breath before the next phrase.
+        elif bar.place % 2:
+            # They take a breath where the tune is answered.
             figure = ended_at(figure, bar.plan.ticks - METRES[bar.plan.metre].beat_ticks) or figure
         return ostinati.short_chords(figure, bar.plan, self.voicings[name])
 

@@ -24,7 +24,7 @@ _REGISTERS = {
         "low": (50, 61, 2, 7),
         "high": (58, 69, 2, 4),
         "over": (60, 73, 3, 4),
-        "under": (47, 62, 3, 6),
+        "under": (48, 62, 2, 7),
     },
     "line": {"low": (50, 62, 2, 7), "high": (63, 75, 2, 4), "steady": (66, 77, 2, 4)},
     "answers": {"high": (64, 79, 3, 4)},
@@ -102,6 +102,9 @@ def _suited(bar: BandBar, turn: int) -> dict[str, str]:
     for name in sorted(names, key=lambda name: (name not in bar.setting.foundation, name)):
         # The second theme is set another way than the first.
         first = (turn + (bar.letter == 1)) % len(suited[name])
+        if bar.letter == 1 and bar.plan.has("drums") and "chords" in suited[name]:
+            # A band's second theme is its chorus, which a broken chord would thin.
+            first = suited[name].index("chords")
         own = [*suited[name][first:], *suited[name][:first]]
         if not (climax and bar.tune):
             own = [way for way in own if way != "second"] or ["broken"]

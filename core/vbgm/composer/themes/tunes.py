@@ -27,7 +27,7 @@ CLIMB = (-2, -1, 1, 1, -2, 0, 0, 0)
 # By its letter, a theme's highest note. Above that D, most instruments turn shrill.
 HIGHEST_PITCHES = (84, 86, 84)
 # A tune whose middle lay above this would have no room for a peak.
-HIGHEST_MIDDLE = 79
+HIGHEST_MIDDLE = 78
 # The second theme has this many notes more than the first, in sixteen ticks.
 PACE_LIFT = 0.5
 # Up to the first density a tune keeps to the beats. From the others it may have shorter notes.
