@@ -5,7 +5,7 @@ what stays between their steps.
 """
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from pathlib import Path
 from vbgm.audio.soundfonts import find_soundfont
 from vbgm.composer.arranger.arrange import arrange
 from vbgm.composer.compose import compose
+from vbgm.composer.taken_themes import theme_of
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import DRAWN_SEEDS, MAX_SEED, Brief
 from vbgm.cue.checks import check_analysis
@@ -24,9 +25,10 @@ from vbgm.cue.placed import Placed
 from vbgm.cue.prompted import prompted_fields, with_fields_of, with_prompt
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
+from vbgm.cue.taken_theme import TakenTheme
 from vbgm.exporting.choices import unseen_lines
 from vbgm.exporting.files import AUDIBLE, write_files
-from vbgm.exporting.pieces import pieces_of
+from vbgm.exporting.pieces import PIECES, pieces_of
 from vbgm.exporting.report import summary
 from vbgm.job import Job, Picture, Take
 from vbgm.media.file import HostFrames, MediaFile
@@ -47,6 +49,8 @@ from vbgm.vision.footage import Footage
 # Composing this much music takes twice as long as starting another process to share it. With its
 # audio, a take is the second figure times the work.
 _MIN_SHARED_SECONDS, _AUDIO_EFFORT = 100.0, 3
+# Two themes of eight bars, and a phrase in which to close.
+_WHOLE_THEME_BARS = 21
 
 
 def watch(picture: Picture, progress: Progress = no_progress, *, sight: bool = False) -> Footage:
@@ -101,6 +105,25 @@ def score(analysis: Analysis, brief: Brief, progress: Progress = no_progress) ->
         analysis = Analysis(sheet.scenes[-1].end_seconds)
     notes = compose(sheet, model, brief, progress=progress)
     return with_true_fit(Cue(model.hash, analysis, given, sheet, notes))
+
+
+def take_theme(cue: Cue) -> TakenTheme:
+    """A cue's theme. What the cue was too short or too talked over to play is written once, here.
+
+    It has the cue's own seed, so every cue that takes this theme gets the same.
+    """
+    if (theme := theme_of(cue)).is_whole or theme.tune:
+        return theme
+    model = "nes" if theme.for_chip else "band"
+    brief = Brief(theme=theme, bar_count=_WHOLE_THEME_BARS, model=model, seed=cue.brief.seed or 0)
+    return replace(theme, bars=theme_of(score(Analysis(1.0), brief)).bars)
+
+
+def score_pieces(cue: Cue, formats: Collection[str]) -> dict[str, Cue]:
+    """The short pieces on a cue's theme that these formats have, by name."""
+    if PIECES.keys().isdisjoint(formats):
+        return {}
+    return {name: score(*each) for name, each in pieces_of(cue, take_theme(cue), formats).items()}
 
 
 def revise(
@@ -192,7 +215,7 @@ def _take(job: Job, footage: Footage | None, folder: Path, number: int, progress
         origin_seconds=footage.origin_seconds if footage else 0.0,
         soundfont=None if cue.score.for_chip else job.soundfont,
         progress=progress,
-        pieces={name: score(*piece) for name, piece in pieces_of(cue, job.formats).items()},
+        pieces=score_pieces(cue, job.formats),
         title=job.title,
         # Most of a batch of takes are never revised.
         cached=job.cached and not number,

@@ -20,6 +20,7 @@ from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import role_of
 from vbgm.exporting.report import summary
 from vbgm.models.tokens.scores import notes_by_bar
+from vbgm.revision.edits.cue import with_notes
 from vbgm.styles.style import genres
 
 STORED = sorted((Path(__file__).parents[1] / "stored").glob("format*/*.cue.json"))
@@ -136,6 +137,25 @@ def test_a_cue_can_be_given_a_theme_afterwards(pilot):
     assert (states(cue, bars_of(pilot)[:4]), sounds(cue)) == (True, sounds(pilot))
 
 
+@pytest.mark.parametrize("options", [{}, {"mood": "sad"}], ids=str)
+def test_a_short_episode_hands_on_the_whole_theme(pilot, options):
+    short = vbgm.score(duration=5, theme=pilot, seed=1, **options)
+    direct = vbgm.score(duration=32, theme=pilot, seed=2, **options)
+    assert states(vbgm.score(duration=32, theme=short, seed=3), bars_of(direct)[:7])
+
+
+def test_what_a_short_pilot_lacks_is_the_same_in_every_episode():
+    pilot = vbgm.score(duration=7, genre="pop", mood="happy", seed=1)
+    first, second = (vbgm.score(duration=32, theme=pilot, seed=seed) for seed in (2, 3))
+    assert bars_of(first)[:2] == bars_of(pilot)[:2]
+    assert states(second, bars_of(first)[:7])
+
+
+def test_a_new_mood_keeps_the_keynote_in_a_revision_too(pilot):
+    key = vbgm.revise(vbgm.score(duration=12, theme=pilot, seed=1), mood="sad").sheet.key
+    assert (key.tonic, key.minor) == (pilot.sheet.key.tonic, True)
+
+
 def test_a_nes_theme_brings_its_model():
     level = vbgm.score(duration="8bars", model="nes", loop=True, seed=1)
     cue = vbgm.score(duration=20, theme=level, seed=2)
@@ -165,6 +185,18 @@ def test_the_users_own_tune_is_taken_whole_with_its_chords(tmp_path):
     assert [pitch for _, notes in stated(second) for _, pitch in notes] == pitches
     assert "on your own tune" in summary(second)
     assert vbgm.score(duration=12, theme=second, mood="sad", seed=2).sheet.key.symbol == "Dm"
+    assert vbgm.score(duration=12, theme=first, metre="3/4", seed=2).plays_users_tune
+    assert not any(bars_of(vbgm.score(duration=12, theme=first, prompt="no melody", seed=2)))
+    assert not any(bars_of(pipeline.score_pieces(first, ["package"])["bed"]))
+
+    lead = first.score.tracks[-1].notes
+    at = [note.pitch for note in lead].index(71)
+    edited, _ = with_notes(
+        first, {"lead": [*lead[:at], replace(lead[at], pitch=74), *lead[at + 1 :]]}, ""
+    )
+    third = vbgm.score(duration=24, theme=edited, seed=2)
+    assert [pitch for bar in bars_of(third)[:2] for _, pitch in bar][:5] == [*pitches[:4], 74]
+    assert third.plays_users_tune
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}/{path.name}")
@@ -198,7 +230,7 @@ def test_any_cue_gives_a_theme_that_any_options_can_take(genre, first, second, m
     theme = vbgm.score(duration=first, genre=genre, metre=metre, seed=1)
     cue = vbgm.score(duration=second, theme=theme, seed=2, **options)
     assert any(track.notes for track in cue.score.tracks)
-    assert cue.brief.theme == theme_of(theme)
+    assert cue.brief.theme == pipeline.take_theme(theme)
 
 
 def test_a_damaged_theme_is_refused(pilot):

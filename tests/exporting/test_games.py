@@ -15,7 +15,7 @@ from vbgm import InputError, pipeline
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.exporting.layers import LAYERS, layer_plans
-from vbgm.exporting.pieces import PIECES, pieces_of
+from vbgm.exporting.pieces import PIECES
 from vbgm.job import Job
 
 
@@ -120,7 +120,7 @@ def test_the_intro_is_whole_bars_that_end_as_the_calm_layer_does(game):
 
 def test_the_pieces_have_the_loops_tonic_and_sounds_and_a_loss_is_minor():
     cue = pipeline.score(Analysis(8.0), Brief(genre="jazz", key="Ebm", loop=True, seed=3))
-    pieces = {name: pipeline.score(*each) for name, each in pieces_of(cue, ["layers"]).items()}
+    pieces = pipeline.score_pieces(cue, ["layers"])
     keys = {name: piece.sheet.key.symbol for name, piece in pieces.items()}
     assert keys == dict.fromkeys(pieces, "Ebm") | {"win": "Eb"}
     for piece in pieces.values():

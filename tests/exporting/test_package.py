@@ -8,11 +8,10 @@ import pytest
 import vbgm
 from listening import RATE, level_db, read_sound
 from vbgm import pipeline
-from vbgm.cue.analysis import Analysis
+from vbgm.cue.analysis import Analysis, Speech
 from vbgm.cue.brief import Brief, Scene
 from vbgm.cue.parts import role_of
 from vbgm.exporting.cue_sheet import write_cue_sheet
-from vbgm.exporting.pieces import pieces_of
 from vbgm.models.themes.known_tunes import KnownTunes
 from vbgm.revision.edits.cue import with_notes
 
@@ -35,7 +34,7 @@ def tune(cue):
 )
 def test_each_piece_of_a_package_is_finished_music_on_the_theme(options):
     cue = vbgm.score(duration=32, seed=4, **options)
-    pieces = {name: pipeline.score(*each) for name, each in pieces_of(cue, ["package"]).items()}
+    pieces = pipeline.score_pieces(cue, ["package"])
     sounds = {track.name: track.sound for track in cue.score.tracks}
     for piece in pieces.values():
         assert piece.sheet.key == cue.sheet.key
@@ -47,6 +46,14 @@ def test_each_piece_of_a_package_is_finished_music_on_the_theme(options):
         assert tune(pieces[name])[-1] % 12 == cue.sheet.key.tonic
     assert tune(pieces["sting"])[:2] == tune(pieces["bumper"])[:2] == tune(cue)[:2]
     assert (pieces["bed"].brief.loop, tune(pieces["bed"])) == (True, [])
+
+
+def test_a_cue_that_is_talked_over_throughout_has_one_tune_for_all_its_pieces():
+    talk = Analysis(20, speech=(Speech(0, 20, -20),))
+    cue = pipeline.score(talk, Brief(genre="pop", mood="happy", seed=1))
+    pieces = pipeline.score_pieces(cue, ["package"])
+    assert not tune(cue)
+    assert tune(pieces["sting"])[:2] == tune(pieces["bumper"])[:2] != []
 
 
 def test_a_package_is_written_beside_the_layers_and_takes_none_of_them_away(tmp_path):

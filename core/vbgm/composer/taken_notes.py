@@ -14,7 +14,6 @@ from vbgm.cue.parts import plays_chords, role_of
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.taken_theme import TakenTheme
 from vbgm.models.tokens.vocabulary import velocity_class
-from vbgm.music.harmony import in_other_mode
 from vbgm.music.metre import METRES, Metre
 from vbgm.music.tempo import PULSES_PER_TICK
 
@@ -22,8 +21,7 @@ from vbgm.music.tempo import PULSES_PER_TICK
 def in_its_own_clothes(theme: TakenTheme, setting: Setting) -> bool:
     """Whether a bar has the genre, mood, mode and metre that the theme was written in."""
     scene = setting.scene
-    own = theme.genre, theme.mood, theme.key.minor, theme.metre
-    return (scene.genre, scene.mood, scene.key.minor, setting.bar.grouping) == own
+    return (scene.genre, scene.mood, scene.key.minor, setting.bar.grouping) == theme.clothes
 
 
 def taken_tune(theme: TakenTheme, plan: BarPlan, setting: Setting) -> list[BarNote]:
@@ -31,8 +29,7 @@ def taken_tune(theme: TakenTheme, plan: BarPlan, setting: Setting) -> list[BarNo
     assert plan.taken is not None
     minor, parts = setting.scene.key.minor, _parts(theme, plan.taken)
     notes = next((own for name, own in parts.items() if role_of(name) == "lead"), [])
-    if minor != theme.key.minor:
-        notes = [note._replace(pitch=in_other_mode(note.pitch, to_minor=minor)) for note in notes]
+    notes = [note._replace(pitch=theme.pitch(note.pitch, minor=minor)) for note in notes]
     if not in_its_own_clothes(theme, setting):
         metre = METRES[plan.metre]
         moved = {_in_metre(n.tick, METRES[theme.metre], metre): n for n in reversed(notes)}

@@ -45,28 +45,70 @@ def theme_of(cue: Cue) -> TakenTheme:
     start = first.bars.start if first else 0
     scene, played = sheet.scene_of(start), sheet.tempo_map.played[start]
     alike = [phrase for phrase in phrases if _character(sheet, phrase) == _character(sheet, first)]
-    tracks = {track.name: track for track in cue.score.tracks}
-    pulses = sheet.tempo_map.played_pulses[start]
-    instruments = tuple(name for name in scene.instruments if name in tracks) or tuple(tracks)
+    tracks, pulses = {t.name: t for t in cue.score.tracks}, sheet.tempo_map.played_pulses[start]
     tempos = [sheet.tempo_map.played[bar].bpm for phrase in alike for bar in phrase.bars]
-    return TakenTheme(
+    slowest, fastest = TEMPO_LIMITS_BPM
+    earlier = cue.brief.theme if _keeps_to_its_theme(cue) else None
+    theme = TakenTheme(
         scene.genre,
         scene.mood,
         scene.key,
-        min(
-            max(round(median(tempos or [played.bpm]), 2), TEMPO_LIMITS_BPM[0]), TEMPO_LIMITS_BPM[1]
-        ),
+        min(max(round(median(tempos or [played.bpm]), 2), slowest), fastest),
         sheet.bars[start].metre,
         played.swing,
         played.swing_ticks,
-        instruments,
-        tuple(tracks[name].sound_at(pulses) for name in instruments),
-        tuple(_bars(cue, first, alike)) if first else (),
+        scene.instruments,
+        # A lead that speech kept out has no track, and no sound yet.
+        tuple(
+            tracks[name].sound_at(pulses)
+            if name in tracks
+            else scene.style.strip_of(name).sounds[0]
+            for name in scene.instruments
+        ),
+        tuple(_bars(cue, first, alike, as_heard=not earlier)) if first else (),
         tuple(name for name in scene.asked if name in ("instruments", "prompt")),
         scene.barred_sounds,
         scene.tuneless,
         _users_tune(cue),
         cue.tune_edited,
+        cue.plays_users_tune,
+    )
+    return _with_bars_of(earlier, theme) if earlier else theme
+
+
+def _keeps_to_its_theme(cue: Cue) -> bool:
+    """Whether a cue that took a theme has no other tune, or chords, in its place."""
+    if not cue.brief.theme or cue.brief.tune or cue.brief.chords:
+        return False
+    plays = any(plan.taken is not None or plan.tune_bars for plan in cue.sheet.bars)
+    untold = not any(bar.has_tune for bar in cue.brief.theme.bars)
+    return plays or untold or not any(plan.has("lead") for plan in cue.sheet.bars)
+
+
+def _with_bars_of(earlier: TakenTheme, theme: TakenTheme) -> TakenTheme:
+    """A short episode plays little of the series' theme, and has to hand on all of it."""
+    bars = {(bar.theme, bar.place): bar for bar in theme.bars}
+    same = earlier.clothes == theme.clothes
+    for index, bar in enumerate(earlier.bars):
+        own = bars.get((bar.theme, bar.place))
+        newer = own and own.has_tune and (theme.edited > earlier.edited or not bar.has_tune)
+        if same and not newer:
+            bars[bar.theme, bar.place] = bar
+        elif not (own and own.has_tune) and earlier.metre == theme.metre:
+            minor = theme.key.minor
+            tune = tuple(
+                replace(note, pitch=earlier.pitch(note.pitch, minor=minor))
+                for note in bar.notes
+                if role_of(note.role or "") == "lead"
+            )
+            harmony = earlier.chords(index, minor=minor)
+            bars[bar.theme, bar.place] = replace(bar, harmony=harmony, notes=tune)
+    return replace(
+        theme,
+        bars=tuple(bar for _, bar in sorted(bars.items())),
+        tune=theme.tune or (None if theme.edited else earlier.tune),
+        edited=theme.edited or earlier.edited,
+        users_own=earlier.users_own,
     )
 
 
@@ -99,7 +141,10 @@ def _rank_as_opening(phrase: Phrase, sheet: CueSheet) -> tuple[int, ...]:
     return tuned < 2, phrase.theme, -tuned, phrase.closes, -whole, phrase.bars.start
 
 
-def _bars(cue: Cue, first: Phrase, phrases: Sequence[Phrase]) -> Iterator[TakenBar]:
+def _bars(
+    cue: Cue, first: Phrase, phrases: Sequence[Phrase], *, as_heard: bool
+) -> Iterator[TakenBar]:
+    """With `as_heard`, the `first` phrase is kept even where it had to turn early."""
     sheet, notes = cue.sheet, _home_notes(cue)
     playings = defaultdict[tuple[int, bool], list[Phrase]](list)
     themes = list(dict.fromkeys([first.theme, *(phrase.theme for phrase in phrases)]))[:MAX_THEMES]
@@ -109,20 +154,21 @@ def _bars(cue: Cue, first: Phrase, phrases: Sequence[Phrase]) -> Iterator[TakenB
             closes = phrase.closes and not (first.closes and phrase.theme == first.theme)
             playings[themes.index(phrase.theme), closes].append(phrase)
     for (theme, closes), found in sorted(playings.items()):
-        found.sort(key=lambda phrase: (phrase != first, *_rank_as_playing(phrase, sheet)))
+        found.sort(key=lambda phrase: _rank_as_playing(phrase, first, sheet))
         whole = [(phrase, _whole_bars(phrase, sheet)) for phrase in found]
         for at in range(PHRASE_BARS):
             bars = [phrase.bars[at] for phrase, own in whole if at + phrase.bars.start in own]
-            # The first phrase is kept as it was heard, even where it had to turn early.
-            heard = [*first.bars[at : at + 1]] if found[0] == first and not bars else []
+            heard = [*first.bars[at : at + 1]] if as_heard and first in found else []
             if bars or heard:
                 yield _bar(theme, PHRASE_BARS * closes + at, bars or heard, sheet, notes)
 
 
-def _rank_as_playing(phrase: Phrase, sheet: CueSheet) -> tuple[int, ...]:
+def _rank_as_playing(phrase: Phrase, first: Phrase, sheet: CueSheet) -> tuple[int, ...]:
     bars = _whole_bars(phrase, sheet)
+    edited = any(sheet.bars[bar].tune_edited for bar in bars)
+    tuned = sum(sheet.bars[bar].has("lead") for bar in bars)
     # The third playing of a theme is varied, so the earlier ones come first.
-    return -sum(sheet.bars[bar].has("lead") for bar in bars), -len(bars), phrase.bars.start
+    return not edited, phrase != first, -tuned, -len(bars), phrase.bars.start
 
 
 def _bar(
@@ -217,9 +263,10 @@ def _take_out_accents(name: str, phrase: Phrase, bars: Sequence[BarParts], sheet
 
 
 def _users_tune(cue: Cue) -> Tune | None:
-    """Their own tune, with the chords that it was given."""
-    sheet = cue.sheet
-    if not (tune := cue.users_tune):
+    """Their own tune, with the chords that it was given. Once edited, it is only in the bars."""
+    sheet, tune = cue.sheet, cue.brief.tune or (cue.brief.theme.tune if cue.brief.theme else None)
+    played = [plan for plan in sheet.bars if plan.tune_bars]
+    if not (tune and played) or any(plan.tune_edited for plan in played):
         return None
     tune = replace(tune.for_cue_in(sheet.key), mode_in_doubt=False)
     chords = {

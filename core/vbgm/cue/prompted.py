@@ -41,7 +41,8 @@ def prompted_fields(brief: Brief, prompt: Prompt | None, parts: Sequence[str]) -
     said = _said(prompt, parts).items() if prompt else ()
     fields = {name: value for name, value in said if all(map(brief.is_open, _OUTRANKED_BY[name]))}
     given, theme = brief.with_given(**fields), brief.theme
-    if theme and theme.tune and not given.tune and given.metre in (None, theme.tune.metre):
+    wanted = not given.tune and "lead" not in (prompt.parts_out if prompt else ())
+    if wanted and theme and theme.tune and (given.metre or theme.metre) == theme.tune.metre:
         minor = MOODS[given.mood].minor if given.mood else theme.key.minor
         key = given.key or (given.chords and given.chords.key) or Key(theme.key.tonic, minor)
         fields |= {"tune": theme.tune} | ({} if brief.key else {"key": key})

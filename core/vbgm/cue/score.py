@@ -8,7 +8,6 @@ from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.parts import CHIP_ROLES, is_chip
 from vbgm.cue.sheet import CueSheet
-from vbgm.cue.tune import Tune
 from vbgm.music.notes import LIFT, PAN, REVERB, VOLUME, Control, Note
 from vbgm.styles.sounds import sound_for
 from vbgm.styles.style import ChannelStrip
@@ -83,10 +82,10 @@ class Cue:
     score: Score
 
     @property
-    def users_tune(self) -> Tune | None:
-        """The user's own tune, if it is played. It may have come with a theme."""
-        tune = self.brief.tune or (self.brief.theme.tune if self.brief.theme else None)
-        return tune if any(plan.tune_bars for plan in self.sheet.bars) else None
+    def plays_users_tune(self) -> bool:
+        """Its tune is the user's own, which may have come with a theme."""
+        taken = self.brief.theme and self.brief.theme.users_own
+        return any(plan.tune_bars or (taken and plan.taken is not None) for plan in self.sheet.bars)
 
     @property
     def tune_edited(self) -> bool:

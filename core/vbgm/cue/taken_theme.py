@@ -7,7 +7,7 @@ from vbgm.cue.moods import MOODS
 from vbgm.cue.parts import PART_NAMES, is_chip
 from vbgm.cue.tune import Tune
 from vbgm.music.chords import Chord
-from vbgm.music.harmony import Key
+from vbgm.music.harmony import Key, in_other_mode
 from vbgm.music.metre import METRES
 from vbgm.music.notes import Note
 from vbgm.music.tempo import PULSES_PER_TICK
@@ -60,6 +60,7 @@ class TakenTheme:
     tuneless: bool = False
     tune: Tune | None = None
     edited: bool = False
+    users_own: bool = False
 
     def __post_init__(self) -> None:
         choose("mood", self.mood, MOODS)
@@ -82,6 +83,16 @@ class TakenTheme:
         """It was written for the NES's voices."""
         return is_chip(self.instruments)
 
+    @property
+    def clothes(self) -> tuple[str, str, bool, str]:
+        """The genre, mood, mode and metre that its figures were written for."""
+        return self.genre, self.mood, self.key.minor, self.metre
+
+    @property
+    def is_whole(self) -> bool:
+        """Its first theme has all eight bars, each with its tune, unless it is to have none."""
+        return sum(not bar.theme and (bar.has_tune or self.tuneless) for bar in self.bars) == 8
+
     @cached_property
     def indices(self) -> dict[tuple[int, int], int]:
         """By theme and place, the index of each bar."""
@@ -94,9 +105,13 @@ class TakenTheme:
             return harmony
         return tuple(chord.in_other_mode(to_minor=minor) for chord in harmony)
 
+    def pitch(self, pitch: int, *, minor: bool) -> int:
+        """One of its pitches, in the home key of a mode."""
+        return pitch if minor == self.key.minor else in_other_mode(pitch, to_minor=minor)
+
     def opening_with(self, *places: int) -> "TakenTheme":
         """The theme that starts with those bars of this one, if it has them all."""
-        if not all((0, place) in self.indices for place in places) or self.tune:
+        if not all((0, place) in self.indices for place in places):
             return self
         bars = (self.bars[self.indices[0, place]] for place in places)
         # The bars after those stay where they are, so the theme still has its cadence.

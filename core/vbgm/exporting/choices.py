@@ -47,14 +47,14 @@ def _theme_line(cue: Cue, theme: TakenTheme) -> str:
     genre = "chiptune" if theme.for_chip else theme.genre
     line = f"Theme taken: {theme.mood} {genre} in {theme.key}, {theme.tempo_bpm:.0f} BPM"
     taken = [plan.taken for plan in cue.sheet.bars]
-    if cue.users_tune:
+    if cue.plays_users_tune:
         return line + ", on your own tune"
-    if not any(bar.has_tune for bar in theme.bars):
-        return line + "; it has no tune to take"
+    if not any(index is not None for index in taken):
+        return line + "; its tune is not played"
     phrase = [at for at, bar in enumerate(theme.bars) if bar.theme == 0 and bar.place < 4]
     starts = (at for at in range(len(taken)) if taken[at : at + len(phrase)] == phrase)
     if (start := next(starts, None)) is None:
-        return line + "; there is no room for the whole of its first phrase"
+        return line + "; only part of its first phrase is played"
     return line + f"; stated from bar {cue.sheet.tempo_map.lead_in_bars + start + 1}"
 
 

@@ -90,7 +90,7 @@ def _times(cue: Cue, bars: range) -> dict[str, str]:
 
 def _authorship(cue: Cue, bars: range) -> str:
     plans = cue.sheet.bars[bars.start : bars.stop]
-    if any(plan.tune_bars for plan in plans):
+    if cue.plays_users_tune and any(plan.tune_bars or plan.taken is not None for plan in plans):
         words = ["The user's own, with passages by the model. Its rights were not checked"]
     elif not _tune(cue, bars):
         words = ["None"]

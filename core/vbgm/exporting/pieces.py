@@ -4,11 +4,10 @@ Each is a brief of its own, which the pipeline scores, so each is whole music wi
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from vbgm.composer.phrases import CADENCE, CLOSE, PHRASE_BARS
-from vbgm.composer.taken_themes import theme_of
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import GAIN_LIMITS_DB, TEMPO_LIMITS_BPM, Brief, Hit
 from vbgm.cue.score import Cue
@@ -32,8 +31,8 @@ BUMPER_SLACK_SECONDS = 0.55
 LONGEST_OUTRO_SECONDS, LONGEST_INTRO_SECONDS = 11.0, 9.0
 OUTRO_RING_SECONDS, STINGER_SECONDS = 2.8, 2.5
 BED_BARS = 16
-# A loss is this much slower than the game's own music, as a share of its tempo.
-LOSE_TEMPO_SHARE = 0.75
+# A loss has the first share of the game's tempo, and up to the second where that is already slow.
+LOSE_TEMPO_SHARE, SLOWEST_LOSE_SHARE = 0.75, 0.9
 # An intro is between the calm layer and the medium one, so that it can lead to any.
 INTRO_GAIN_DB = -6.0
 
@@ -50,12 +49,11 @@ def piece_suffix(name: str) -> str:
     return f".{name}.wav"
 
 
-def pieces_of(cue: Cue, formats: Collection[str]) -> dict[str, Piece]:
-    """Those that the formats have, by name."""
+def pieces_of(cue: Cue, theme: TakenTheme, formats: Collection[str]) -> dict[str, Piece]:
+    """Those that the formats have, by name, on the cue's `theme`."""
     names = [name for each in PIECES.keys() & {*formats} for name in PIECES[each]]
-    if not names:
-        return {}
-    theme, model = theme_of(cue), cue.brief.model
+    # The user's own tune is in the theme's bars too, where a piece can take any part of it.
+    theme, model = replace(theme, tune=None), cue.brief.model
     if load_model(model).bar_by_bar:
         model = "nes" if cue.score.for_chip else "band"
     # The pieces round a loop run into it and out of it, so they have its exact tempo.
@@ -85,7 +83,13 @@ def pieces_of(cue: Cue, formats: Collection[str]) -> dict[str, Piece]:
         "win": writer.closing(
             2, 2.0, speed=quick, mood=won, intensity=0.9, theme=theme.opening_with(5, CADENCE)
         ),
-        "lose": writer.closing(1, 2.5, speed=LOSE_TEMPO_SHARE * quick, mood="sad", intensity=0.3),
+        "lose": writer.closing(
+            1,
+            2.5,
+            speed=min(LOSE_TEMPO_SHARE * quick, SLOWEST_LOSE_SHARE),
+            mood="sad",
+            intensity=0.3,
+        ),
     }
     return {name: pieces[name] for name in sorted(names)}
 

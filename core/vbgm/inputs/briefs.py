@@ -104,9 +104,9 @@ def _read(option: Option, value: Any, brief: Brief, clock: Clock, changes: Chang
             fields["tune"], remarks = read_tune(value, brief.key, brief.chords)
             changes.remarks += remarks
         case "theme":
-            from vbgm.composer.taken_themes import theme_of
+            from vbgm.pipeline import take_theme
 
-            fields["theme"] = theme_of(read_cue(value) if isinstance(value, Path) else value)
+            fields["theme"] = take_theme(read_cue(value) if isinstance(value, Path) else value)
         case "temp track":
             from vbgm.inputs.temp_track.track import listen
 

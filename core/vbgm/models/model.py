@@ -70,8 +70,10 @@ class Model:
 
     @cached_property
     def known_tunes(self) -> tuple[KnownTunes, ...]:
-        """Its own training tunes, and the shipped model's, from which it may have learned."""
-        folders = dict.fromkeys([_shipped_folder(self.vocabulary.parts), self.folder])
+        """Its own training tunes, and the shipped models', from which it may have learned."""
+        folders = dict.fromkeys(
+            [SHIPPED / "band", _shipped_folder(self.vocabulary.parts), self.folder]
+        )
         paths = (folder / KNOWN_TUNES_FILE for folder in folders)
         return tuple(KnownTunes.load(path) for path in paths if path.exists())
 

@@ -127,7 +127,9 @@ def choose_character(
         tempos = (pulse_bpm / (1 + halved),) * 2
 
     drawn = Key((9 * minor + int(rng.choice(_SEMITONES_FROM_HOME))) % 12, minor)
-    drawn = Key(theme.key.tonic, minor) if theme else drawn
+    own = kept.key.in_mode(minor=minor) if kept.key else drawn
+    # A theme keeps its keynote in either mode.
+    own = Key((kept.key or theme.key).tonic, minor) if theme else own
     wanted = brief.instruments or kept.instruments or _lineup(genre, model, brief, rng)
     heard = (brief.like.swing, brief.like.swing_ticks) if brief.like else None
     if brief.tune and brief.tune.in_triplets:
@@ -141,7 +143,7 @@ def choose_character(
         *span_seconds,
         genre=genre,
         mood=mood,
-        key=key or (kept.key.in_mode(minor=minor) if kept.key else drawn),
+        key=key or own,
         instruments=tuple(name for name in part_names if name in wanted),
         tempo_range_bpm=tempos or pace.of(tempos_for(mood, style)),
         metre=brief.metre or (material.metre if material else kept.metre or style.metre),

@@ -47,11 +47,7 @@ def with_theme_stated(
             not first.starts_section
         )
         for slot in slots[start : start + len(places)]:
-            own = (slot.genre, slot.minor, slot.metre) == (
-                theme.genre,
-                theme.key.minor,
-                theme.metre,
-            )
+            own = (slot.genre, scenes[slot.scene].mood, slot.minor, slot.metre) == theme.clothes
             total += _SHORT_COST * (slot.ticks < METRES[slot.metre].ticks)
             total += _TALK_COST * (lead not in slot.roles or slot.opening)
             total += _OTHER_CLOTHES_COST * (not own) + _OTHER_THEME_COST * bool(slot.theme)

@@ -179,7 +179,7 @@ class Brief(_message.Message):
     def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ..., start_timecode: _Optional[str] = ..., scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., locks: _Optional[_Iterable[_Union[Lock, _Mapping]]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., sounds: _Optional[_Iterable[str]] = ..., under_speech_db: _Optional[float] = ..., audio_tracks: _Optional[_Iterable[int]] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., chords: _Optional[str] = ..., like: _Optional[_Union[TempTrack, _Mapping]] = ..., bar_count: _Optional[int] = ..., open_fields: _Optional[_Iterable[str]] = ..., ending: _Optional[str] = ..., prompt: _Optional[str] = ..., approach: _Optional[int] = ..., sight: _Optional[bool] = ..., theme: _Optional[_Union[TakenTheme, _Mapping]] = ...) -> None: ...
 
 class TakenTheme(_message.Message):
-    __slots__ = ("genre", "mood", "key", "tempo_bpm", "metre", "swing", "swing_ticks", "instruments", "sounds", "bars", "asked", "barred_sounds", "tuneless", "tune", "edited")
+    __slots__ = ("genre", "mood", "key", "tempo_bpm", "metre", "swing", "swing_ticks", "instruments", "sounds", "bars", "asked", "barred_sounds", "tuneless", "tune", "edited", "users_own")
     GENRE_FIELD_NUMBER: _ClassVar[int]
     MOOD_FIELD_NUMBER: _ClassVar[int]
     KEY_FIELD_NUMBER: _ClassVar[int]
@@ -195,6 +195,7 @@ class TakenTheme(_message.Message):
     TUNELESS_FIELD_NUMBER: _ClassVar[int]
     TUNE_FIELD_NUMBER: _ClassVar[int]
     EDITED_FIELD_NUMBER: _ClassVar[int]
+    USERS_OWN_FIELD_NUMBER: _ClassVar[int]
     genre: str
     mood: str
     key: Key
@@ -210,7 +211,8 @@ class TakenTheme(_message.Message):
     tuneless: bool
     tune: Tune
     edited: bool
-    def __init__(self, genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., tempo_bpm: _Optional[float] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., swing_ticks: _Optional[int] = ..., instruments: _Optional[_Iterable[str]] = ..., sounds: _Optional[_Iterable[str]] = ..., bars: _Optional[_Iterable[_Union[TakenBar, _Mapping]]] = ..., asked: _Optional[_Iterable[str]] = ..., barred_sounds: _Optional[_Iterable[str]] = ..., tuneless: _Optional[bool] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., edited: _Optional[bool] = ...) -> None: ...
+    users_own: bool
+    def __init__(self, genre: _Optional[str] = ..., mood: _Optional[str] = ..., key: _Optional[_Union[Key, _Mapping]] = ..., tempo_bpm: _Optional[float] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., swing_ticks: _Optional[int] = ..., instruments: _Optional[_Iterable[str]] = ..., sounds: _Optional[_Iterable[str]] = ..., bars: _Optional[_Iterable[_Union[TakenBar, _Mapping]]] = ..., asked: _Optional[_Iterable[str]] = ..., barred_sounds: _Optional[_Iterable[str]] = ..., tuneless: _Optional[bool] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., edited: _Optional[bool] = ..., users_own: _Optional[bool] = ...) -> None: ...
 
 class TakenBar(_message.Message):
     __slots__ = ("theme", "place", "harmony", "notes", "has_tune")

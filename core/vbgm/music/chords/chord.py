@@ -117,7 +117,11 @@ class Chord:
         if "sus" in self.quality and root not in (4, 5):
             return Chord(root, self.quality, bass)
         triad, seventh = DIATONIC[MAJOR_SCALE.index(root)]
-        return Chord(root, seventh if len(self.intervals) > 3 else triad, bass)
+        plain = Chord(root, seventh if len(self.intervals) > 3 else triad, root)
+        if self.bass in self.tones[:3] and bass not in plain.tones:
+            # A chord from outside the key stays in the same inversion.
+            bass = plain.tones[self.tones.index(self.bass)]
+        return Chord(root, plain.quality, bass)
 
     def spelled(self, key: Key) -> Symbol:
         """The parts of a home-key chord's symbol, once it is moved to `key`."""

@@ -14,7 +14,6 @@ import grpc
 from grpc import ServicerContext, StatusCode
 
 from vbgm import pipeline
-from vbgm.composer.taken_themes import theme_of
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.files import cue_from_json
@@ -188,7 +187,7 @@ class Service(service_pb2_grpc.VbgmServicer):
         brief = revised_brief(base, job.brief, job.cleared)
         choose("model", brief.model, self._models)
         if job.theme:
-            return replace(brief, theme=theme_of(cue_from_json(job.theme, "the theme")))
+            return replace(brief, theme=pipeline.take_theme(cue_from_json(job.theme, "the theme")))
         return brief
 
     def _job(self, call: str, header: service_pb2.Job, upload: Upload) -> Job:
