@@ -22,6 +22,7 @@ from vbgm.audio.plan import MixPlan, Passage
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.styles.style import genres
+from vbgm.support.arrays import reuse_freed_memory
 from vbgm.support.progress import no_progress
 
 SECONDS = 180.0
@@ -57,6 +58,8 @@ def scored(genre: str) -> MixPlan:
 
 def cost(plan: MixPlan) -> tuple[float, float]:
     """The CPU seconds of writing a plan, and the peak megabytes of the process."""
+    # As a job does, before all else.
+    reuse_freed_memory()
     with tempfile.TemporaryDirectory() as folder:
         start = time.process_time()
         write_audio(plan, Path(folder, "cue.wav"), (), None, no_progress)
