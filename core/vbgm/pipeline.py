@@ -13,7 +13,7 @@ from pathlib import Path
 from vbgm.audio.soundfonts import find_soundfont
 from vbgm.composer.arranger.arrange import arrange
 from vbgm.composer.compose import compose
-from vbgm.composer.taken_themes import theme_of
+from vbgm.composer.taken.theme import theme_of
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import DRAWN_SEEDS, MAX_SEED, Brief
 from vbgm.cue.checks import check_analysis

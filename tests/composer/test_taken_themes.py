@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import vbgm
 from vbgm import InputError, pipeline
-from vbgm.composer.taken_themes import theme_of
+from vbgm.composer.taken.theme import theme_of
 from vbgm.cue.analysis import Analysis, Cut, Speech
 from vbgm.cue.brief import Brief, Hit
 from vbgm.cue.files import cue_from_json, cue_to_json

@@ -5,7 +5,7 @@
 3. The tune's long notes are answered or lead on, the band pushes with it, and the drummer fills.
 4. The picture has the last word, on each bar's accents and density.
 
-With a theme from an earlier cue, the models write only what that lacks (`taken_notes`).
+With a theme from an earlier cue, the models write only what that lacks (`taken`).
 """
 
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ from vbgm.composer.lifts import bar_lifts
 from vbgm.composer.phrases import CLOSE, Phrase, find_phrases
 from vbgm.composer.picture_fit import at_density, with_accents_struck
 from vbgm.composer.settings import Setting
-from vbgm.composer.taken_notes import in_its_own_clothes, taken_figures, taken_tune
+from vbgm.composer.taken.notes import in_its_own_clothes, taken_figures, taken_tune
 from vbgm.composer.themes.originality import without_known_runs
 from vbgm.composer.themes.phrasing import (
     phrased,

@@ -8,11 +8,11 @@ import numpy as np
 from vbgm.composer.arranger.accent_plans import with_accents
 from vbgm.composer.arranger.entries import plan_entries
 from vbgm.composer.arranger.statements import has_room_for_a_tag, plan_statements
-from vbgm.composer.arranger.taken_plans import with_taken_tune
 from vbgm.composer.arranger.tune_chords import with_tune_harmonised
 from vbgm.composer.bar_by_bar.planner import plan_bars
 from vbgm.composer.phrases import find_phrases
 from vbgm.composer.settings import Setting
+from vbgm.composer.taken.plans import with_taken_tune
 from vbgm.cue.brief import Brief
 from vbgm.cue.fit import LET_PASS
 from vbgm.cue.outline import Outline

@@ -9,7 +9,7 @@ from vbgm.composer.bar_notes import BarNote, BarParts, ended_at
 from vbgm.composer.figures.rechorded import rechorded
 from vbgm.composer.phrases import PHRASE_BARS
 from vbgm.composer.settings import Setting
-from vbgm.composer.taken_themes import USUAL_VELOCITY
+from vbgm.composer.taken.theme import USUAL_VELOCITY
 from vbgm.cue.parts import plays_chords, role_of
 from vbgm.cue.plan import BarPlan
 from vbgm.cue.taken_theme import TakenTheme

@@ -9,19 +9,17 @@ from dataclasses import replace
 from itertools import takewhile
 from statistics import median
 
-from vbgm.composer.accents import PLAIN_VELOCITY
-from vbgm.composer.bar_notes import BarNote, BarParts
-from vbgm.composer.figures.ensemble import PUSH_TICKS
+from vbgm.composer.bar_notes import BarParts
 from vbgm.composer.figures.rechorded import rechorded
 from vbgm.composer.phrases import PHRASE_BARS, Phrase, find_phrases
+from vbgm.composer.taken.plain_notes import plain_notes
 from vbgm.cue.brief import TEMPO_LIMITS_BPM
-from vbgm.cue.parts import CRASH, KICK, role_of
+from vbgm.cue.parts import role_of
 from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
 from vbgm.cue.taken_theme import MAX_THEMES, TakenBar, TakenTheme
 from vbgm.cue.tune import Tune
-from vbgm.models.tokens.scores import notes_by_bar
-from vbgm.models.tokens.vocabulary import VELOCITY_OFFSETS, velocity_class
+from vbgm.models.tokens.vocabulary import VELOCITY_OFFSETS
 from vbgm.music.chords import Chart
 from vbgm.music.metre import METRES
 from vbgm.music.notes import Note
@@ -145,7 +143,7 @@ def _bars(
     cue: Cue, first: Phrase, phrases: Sequence[Phrase], *, as_heard: bool
 ) -> Iterator[TakenBar]:
     """With `as_heard`, the `first` phrase is kept even where it had to turn early."""
-    sheet, notes = cue.sheet, _home_notes(cue)
+    sheet, notes = cue.sheet, plain_notes(cue)
     playings = defaultdict[tuple[int, bool], list[Phrase]](list)
     themes = list(dict.fromkeys([first.theme, *(phrase.theme for phrase in phrases)]))[:MAX_THEMES]
     for phrase in (each for each in phrases if each.theme in themes):
@@ -200,66 +198,6 @@ def _bar(
         for note in own
     )
     return TakenBar(theme, place, main.harmony, tuple(kept), main.has("lead"))
-
-
-def _home_notes(cue: Cue) -> list[BarParts]:
-    """Each bar's notes on the grid, as the band would play them with no picture to follow."""
-    sheet, tempo_map = cue.sheet, cue.sheet.tempo_map
-    bars: list[BarParts] = [defaultdict(list) for _ in sheet.bars]
-    for track in cue.score.tracks:
-        for bar, notes in enumerate(notes_by_bar(track, tempo_map)):
-            semitones = 0 if track.percussive else sheet.scene_of(bar).key.semitones_from_home
-            usual = median(note.velocity for note in notes) if notes else 0
-            for note in notes:
-                tick = tempo_map.nearest_place(note.onset_pulses)[1]
-                ticks = max(round(note.duration_pulses / PULSES_PER_TICK), 1)
-                velocity = velocity_class(note.velocity - usual)
-                bars[bar][note.role or track.name].append(
-                    BarNote(tick, note.pitch - semitones, ticks, velocity)
-                )
-    for bar, parts in enumerate(bars):
-        for name in [each for each in parts if role_of(each) != "lead"]:
-            if bar + 1 < len(bars):
-                _take_back_push(parts[name], bars[bar + 1][name], sheet.bars[bar].ticks)
-    for phrase in find_phrases(sheet.bars):
-        for name in {name for bar in phrase.bars for name in bars[bar] if role_of(name) != "lead"}:
-            _take_out_accents(name, phrase, bars, sheet)
-    return bars
-
-
-def _take_back_push(notes: list[BarNote], following: list[BarNote], ticks: int) -> None:
-    """A chord that came early goes back to its own downbeat. The new cue pushes where it can."""
-    early = [n for n in notes if n.tick == ticks - PUSH_TICKS and n.ticks > PUSH_TICKS + 1]
-    if early and all(note.tick for note in following):
-        notes[:] = [note for note in notes if note not in early]
-        following[:0] = [note._replace(tick=0, ticks=note.ticks - PUSH_TICKS) for note in early]
-
-
-def _take_out_accents(name: str, phrase: Phrase, bars: Sequence[BarParts], sheet: CueSheet) -> None:
-    """A stroke on an accent was for the old picture, unless other bars of the phrase have it."""
-    drums = role_of(name) == "drums"
-    marked = {bar: {a.tick for a in sheet.bars[bar].accents if a.forced} for bar in phrase.bars}
-    usual = {
-        (note.tick, note.pitch * drums)
-        for bar in phrase.bars
-        for note in bars[bar][name]
-        if note.tick not in marked[bar]
-    }
-    for bar in (each for each in phrase.bars if bars[each][name]):
-        added = marked[bar] - {*sheet.bars[bar].chord_ticks * (not drums), 0}
-        notes: list[BarNote] = []
-        for note in sorted(bars[bar][name]):
-            if note.tick in added and (note.tick, note.pitch * drums) not in usual:
-                # What it cut short rings on in its place.
-                ended = [n for n in notes if n.tick + n.ticks == note.tick and not drums]
-                notes = [n._replace(ticks=n.ticks + note.ticks * (n in ended)) for n in notes]
-            elif not drums or note.pitch != CRASH:
-                plain = note.tick in marked[bar]
-                notes.append(note._replace(velocity=PLAIN_VELOCITY) if plain else note)
-        if drums and all((note.tick, note.pitch) != (0, KICK) for note in notes):
-            # A push took the downbeat's kick.
-            notes = [BarNote(0, KICK)] * all(note.tick for note in notes) + notes
-        bars[bar][name] = notes
 
 
 def _users_tune(cue: Cue) -> Tune | None:
