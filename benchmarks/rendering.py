@@ -58,6 +58,7 @@ def scored(genre: str) -> MixPlan:
 
 def cost(plan: MixPlan) -> tuple[float, float]:
     """The CPU seconds of writing a plan, and the peak megabytes of the process."""
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     # As a job does, before all else.
     reuse_freed_memory()
     with tempfile.TemporaryDirectory() as folder:

@@ -9,11 +9,11 @@ both its mood and its genre are among those. Run ``vbgm install sight`` first.
 
 import csv
 import os
-import subprocess
+import resource
 import sys
 import tempfile
+import time
 from pathlib import Path
-from statistics import median
 
 from vbgm import pipeline
 from vbgm.cue.analysis import Analysis
@@ -21,7 +21,7 @@ from vbgm.cue.brief import Brief
 from vbgm.media.file import MediaFile
 from vbgm.spotting.chip_choice import with_model_chosen
 
-TAKES, REPEATS = 3, 3
+TAKES = 3
 
 
 def suits(table: Path) -> None:
@@ -48,28 +48,16 @@ def _take(analysis: Analysis, brief: Brief) -> tuple[str, str]:
 
 
 def cost(clip: Path) -> None:
-    """Core-seconds and the peak of `vbgm score`, with sight and without, cold and again."""
-    for name, options in {"sight": [], "no sight": ["--no-sight"]}.items():
-        runs = []
-        for _ in range(REPEATS):
-            with tempfile.TemporaryDirectory() as folder:
-                runs.append([_run(clip, Path(folder), options) for _ in range(2)])
-        for run, results in zip(("first", "second"), zip(*runs, strict=True), strict=True):
-            seconds, peak = map(median, zip(*results, strict=True))
-            print(f"{name}, {run} run: {seconds:.2f} core-seconds, a peak of {peak:.0f} MB")
-
-
-def _run(clip: Path, folder: Path, options: list[str]) -> tuple[float, float]:
-    """The genre is given, so that both write as many notes. That leaves the mood to sight."""
-    command = [sys.executable, "-m", "vbgm", "score", str(clip), "-o", str(folder), *options]
-    process = subprocess.Popen(
-        [*command, "--genre", "solo-piano", "--seed", "1", "--formats", "mid"],
-        env=os.environ | {"VBGM_CACHE": str(folder / "cache")},
-        stdout=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert not status
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    """Analyse a clip with an empty cache, then see it, and then ask again, as a second run does."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["VBGM_CACHE"] = folder
+        for name, sight in (("the analysis", False), ("seeing", True), ("both again", True)):
+            start = time.process_time()
+            pipeline.analyse(MediaFile.at(clip), sight=sight)
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+            print(
+                f"{name}: {time.process_time() - start:.2f} core-seconds, a peak of {peak:.0f} MB"
+            )
 
 
 if __name__ == "__main__":

@@ -40,6 +40,8 @@ _LOW_BRASS = Wind("trombone", (250, 7000), 2, 0.03, chiff_db=3, others=0.6, spea
 
 # Attacks, in seconds at the lowest velocity and at the highest.
 _PLUCK, _MALLET = (0.004, 0.0015), (0.003, 0.001)
+# A section's tone changes little with force, and takes the longest to play, so it has two layers.
+_SECTION_LAYERS = (48, 88)
 
 INSTRUMENTS = {
     "grand-piano": Instrument(_GRAND, (21, 108), _PLUCK, 0.35),
@@ -59,14 +61,16 @@ INSTRUMENTS = {
     "synth-bass": Instrument(synths.synth_bass, (24, 60), (0.005, 0.002), 0.08, takes=3),
     "sub-bass": Instrument(synths.sub_bass, (24, 60), (0.012, 0.005), 0.12, takes=3),
     "808-bass": Instrument(synths.bass_808, (24, 60), _PLUCK, 0.14),
-    "short-strings": Instrument(short_strings, (36, 91), (0.03, 0.008), 0.2),
-    "string-section": Instrument(string_section, (28, 96), (0.35, 0.02), 0.6, takes=1),
+    "short-strings": Instrument(short_strings, (36, 91), (0.03, 0.008), 0.2, _SECTION_LAYERS),
+    "string-section": Instrument(
+        string_section, (28, 96), (0.35, 0.02), 0.6, _SECTION_LAYERS, takes=1
+    ),
     "pizzicato": Instrument(_PIZZICATO, (28, 91), (0.009, 0.004), 0.6, takes=3),
     "warm-pad": Instrument(synths.warm_pad, (36, 96), (0.45, 0.12), 1.0, takes=1),
     "bright-pad": Instrument(synths.bright_pad, (36, 96), (0.12, 0.02), 0.5, takes=1),
     "glass-pad": Instrument(synths.glass_pad, (36, 96), (0.35, 0.08), 1.3, takes=1),
     "dark-pad": Instrument(synths.dark_pad, (28, 84), (0.55, 0.16), 1.2, takes=1),
-    "choir": Instrument(choir, (43, 86), (0.3, 0.07), 0.7, takes=1),
+    "choir": Instrument(choir, (43, 86), (0.3, 0.07), 0.7, _SECTION_LAYERS, takes=1),
     "glockenspiel": Instrument(_GLOCKENSPIEL, (60, 100), _MALLET, 1.0),
     "vibraphone": Instrument(_VIBRAPHONE, (48, 96), _MALLET, 0.6),
     "marimba": Instrument(_MARIMBA, (40, 96), _MALLET, 0.9),

@@ -24,8 +24,6 @@ from vbgm.support.arrays import Floats
 NOTE_LUFS, NOTE_VELOCITY = -26.0, 90
 # Amplitude goes as this power of velocity: 40 is 12.7 dB under 100. General MIDI's power is 2.
 VELOCITY_POWER = 1.6
-# A note takes its tone from the nearest of these velocities, and its level from its own.
-LAYER_VELOCITIES = (36, 62, 88, 114)
 # Equal power would make high notes piercing, so above C5 they fall by this much an octave.
 TREBLE_PITCH, TREBLE_DB_PER_OCTAVE = 72, 1.5
 # Repeats differ in level by up to this, besides being different takes.
@@ -75,7 +73,7 @@ class NotePlayer:
             A new array, of shape (1, samples) or (2, samples).
         """
         instrument = self._instrument
-        layer = min(LAYER_VELOCITIES, key=lambda near: abs(near - velocity))
+        layer = min(instrument.layers, key=lambda near: abs(near - velocity))
         take = (pitch, layer, variant % instrument.takes)
         gain, ringing_samples = self._gain_and_length(take)
         # Multiples of the golden ratio spread evenly from 0 to 1, and never repeat.
@@ -102,8 +100,7 @@ class NotePlayer:
             at = index * CHUNK_SAMPLES - start
             chunk, step = self._chunk(take, index)
             piece = note[:, max(at, 0) : at + CHUNK_SAMPLES]
-            piece[:] = chunk[:, max(-at, 0) : samples - at]
-            piece *= gain * step
+            np.multiply(chunk[:, max(-at, 0) : samples - at], np.float32(gain * step), out=piece)
         return note
 
     def _chunk(self, take: _Take, index: int) -> _Chunk:

@@ -79,6 +79,8 @@ class Instrument:
     """How long it takes to speak at the lowest velocity, and at the highest."""
     release_seconds: float
     """How long it takes to fall silent."""
+    layers: tuple[int, ...] = (36, 62, 88, 114)
+    """A note takes its tone from the nearest of these velocities, and its level from its own."""
     takes: int = 2
     """How many renders of a pitch there are to choose from. One is enough for a tone with no
     onset of its own, since each note enters it at another moment."""
