@@ -83,6 +83,8 @@ def loop(tmp_path_factory):
         thumbnails=(),
         soundfont=None,
         progress=no_progress,
+        pieces={},
+        title="",
     )[0]
 
 
