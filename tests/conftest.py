@@ -11,6 +11,7 @@ from chiptunes import write_games
 from footage import edit, write_video
 from processes import running_server
 from songs import write_corpus
+from timelines import write_media
 from vbgm import pipeline
 from vbgm.cue.brief import Brief, Hit
 from vbgm.lab.corpus.corpus import load_corpus
@@ -50,6 +51,12 @@ def example():
 def clip(tmp_path_factory):
     """Six silent seconds, with cuts at 2 s and 3.5 s."""
     return write_video(tmp_path_factory.mktemp("clip") / "clip.mp4", edit(6, [2, 3.5]))
+
+
+@pytest.fixture(scope="session")
+def media(tmp_path_factory):
+    """The files of the edit in `timelines`, at 25 frames a second."""
+    return write_media(tmp_path_factory.mktemp("media"))
 
 
 @pytest.fixture(scope="session")

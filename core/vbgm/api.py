@@ -14,22 +14,23 @@ from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.score import Cue
 from vbgm.inputs import requests
 from vbgm.inputs.option_values import Values, read_values
-from vbgm.media.file import MediaFile
 from vbgm.support.progress import no_progress
 
 _Path = str | PathLike[str]
 
 
-def score(video: _Path | None = None, **options: Any) -> Cue:
-    """Compose music for a video, or for a ``duration``, and return the cue of the first take.
+def score(picture: _Path | None = None, /, **options: Any) -> Cue:
+    """Compose music for a video, a timeline or a ``duration``, and return the first take's cue.
 
+    With a timeline, ``video`` is a render of it; by itself, it is the video to score.
     Files are written only if ``output`` names a folder, and then as the command writes them.
 
     Raises:
         InputError: A file or an option cannot be used; the message says why.
     """
-    values, path = read_values(options, "score"), None if video is None else Path(video)
-    request = requests.score_request(MediaFile.at(path) if path else None, values)
+    picture = options.pop("video", None) if picture is None else picture
+    values, path = read_values(options, "score"), None if picture is None else Path(picture)
+    request = requests.score_request(path, values)
     requests.fetch_sight(request.job, values)
     return _first_cue(request, values, path, of_cue=False)
 

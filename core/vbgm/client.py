@@ -15,6 +15,7 @@ from vbgm.cue.messages import from_message, to_message
 from vbgm.exporting.destination import is_take_suffix
 from vbgm.job import Job, Picture, Take
 from vbgm.media.file import HostFrames, MediaFile
+from vbgm.media.timelines.timeline import Timeline
 from vbgm.rpc import wire
 from vbgm.rpc.access import local
 from vbgm.rpc.access.keys import ServerKey
@@ -106,6 +107,7 @@ class Client:
             bars=job.bars,
             parts=job.parts,
             placed=to_message(job.placed, service_pb2.Placed()),
+            bit_depth=job.bit_depth,
         )
         if job.brief:
             to_message(job.brief, header.brief)
@@ -231,8 +233,17 @@ def _named(text: str, picture: Picture | None) -> str:
 def _requests(
     job: service_pb2.Job, picture: Picture | None, cue: bytes | None
 ) -> Iterator[Request]:
+    if isinstance(picture, Timeline):
+        # A server opens no path that it is sent, so it gets the frames, as it does from a host.
+        from vbgm.media.timelines.frames import sent_frames
+
+        with sent_frames(picture) as frames:
+            yield from _requests(job, frames, cue)
+        return
     if isinstance(picture, Analysis):
         to_message(picture, job.rhythm)
+    elif isinstance(picture, MediaFile) and picture.edit:
+        to_message(picture.edit, job.timeline)
     elif isinstance(picture, HostFrames):
         to_message(picture.timeline, job.timeline)
     yield Request(job=job)

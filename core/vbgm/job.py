@@ -10,6 +10,8 @@ from vbgm.cue.brief import Brief
 from vbgm.cue.placed import Placed
 from vbgm.cue.score import Cue
 from vbgm.media.file import HostFrames, MediaFile
+from vbgm.media.timelines.names import TIMELINE_FORMATS
+from vbgm.media.timelines.timeline import Timeline
 from vbgm.support.errors import InputError, check_range, choose
 from vbgm.support.limits import MAX_TAKES
 from vbgm.support.progress import Progress
@@ -17,12 +19,14 @@ from vbgm.support.progress import Progress
 FORMATS = (
     *("mid", "wav", "video", "png", "musicxml", "stems", "ogg", "flac"),
     *("layers", "package", "cuesheet"),
+    *TIMELINE_FORMATS,
 )
+BIT_DEPTHS = (16, 24)
 # What music with no video is called.
 UNTITLED = "music"
 
-Picture = MediaFile | HostFrames | Analysis
-"""A video, a host's frames, or what an earlier look at either found."""
+Picture = MediaFile | Timeline | HostFrames | Analysis
+"""A video, an editor's timeline, a host's frames, or what an earlier look at one found."""
 
 
 @dataclass(frozen=True)
@@ -43,14 +47,19 @@ class Job:
     """What the cue sheet calls the music."""
     cached: bool = False
     """Its sound may be kept in the user's cache. This is not sent to a server, which keeps none."""
+    bit_depth: int = 16
+    timeline: Timeline | None = None
+    """The one to write back, whether the picture is that or its render. Nor is this sent."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "formats", known_formats(self.formats))
         check_range("the number of takes", self.takes, 1, MAX_TAKES)
+        if self.bit_depth not in BIT_DEPTHS:
+            raise InputError(f"the bit depth must be 16 or 24, not {self.bit_depth}")
         if self.cue is None and (self.brief is None or self.picture is None):
             raise InputError("there is nothing to score: give a video, frames, a duration or a cue")
         if "video" in self.formats and not isinstance(self.picture, MediaFile):
-            raise InputError("the format video needs the video file")
+            raise InputError("the format video needs the video file, or a render of the timeline")
         if "layers" in self.formats and self.cue is None and self.brief is not None:
             object.__setattr__(self, "brief", replace(self.brief, loop=True))
         elif "layers" in self.formats and self.cue and not (self.brief or self.cue.brief).loop:
@@ -80,6 +89,7 @@ def known_formats(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(choose("format", name, FORMATS) for name in names)
 
 
-def default_formats(picture: Picture | None) -> tuple[str, ...]:
+def default_formats(picture: Picture | None, timeline: Timeline | None = None) -> tuple[str, ...]:
     """What is written unless the user says otherwise."""
-    return ("mid", "wav", "png", *(["video"] if isinstance(picture, MediaFile) else []))
+    own = [timeline.document.format] if timeline and timeline.document else []
+    return ("mid", "wav", "png", *(["video"] if isinstance(picture, MediaFile) else []), *own)

@@ -27,7 +27,7 @@ from vbgm.cue.score import Cue
 from vbgm.cue.sheet import CueSheet
 from vbgm.cue.taken_theme import TakenTheme
 from vbgm.exporting.choices import unseen_lines
-from vbgm.exporting.files import AUDIBLE, write_files
+from vbgm.exporting.files import AUDIBLE, wav_format, write_files
 from vbgm.exporting.pieces import PIECES, pieces_of
 from vbgm.exporting.report import summary
 from vbgm.job import Job, Picture, Take
@@ -55,7 +55,7 @@ _WHOLE_THEME_BARS = 21
 
 def watch(picture: Picture, progress: Progress = no_progress, *, sight: bool = False) -> Footage:
     """The vision stage, for any form of picture. With `sight` it also finds what that shows."""
-    if not isinstance(picture, MediaFile | HostFrames):
+    if isinstance(picture, Analysis):
         check_analysis(picture)
         return Footage(picture)
     footage = remembered_footage(picture, progress)
@@ -219,6 +219,7 @@ def _take(job: Job, footage: Footage | None, folder: Path, number: int, progress
         title=job.title,
         # Most of a batch of takes are never revised.
         cached=job.cached and not number,
+        form=wav_format(footage.analysis if footage else cue.rhythm, cue.brief, job.bit_depth),
     )
     warnings = footage.warnings if footage else ()
     return Take(files, "\n".join([summary(cue), *changes, *notes, *warnings]))

@@ -12,7 +12,10 @@ from .jobs import Json
 
 AUTOMATIC = "AUTO"
 # Markers and the edit's own sound strips stand for these.
-_FROM_THE_EDIT = ("hit", "hits", "scene", "start_timecode", "audio_track", "replace_audio")
+_FROM_THE_EDIT = (
+    *("hit", "hits", "markers", "scene"),
+    *("start_timecode", "audio_track", "replace_audio"),
+)
 # Each model has its own property, so that its choice is kept while the other is in use.
 _NES_NAMES = {"genre": "game_genre", "instruments": "voices"}
 # Blender saves a choice as a number, so these lists must not change while saved files use them. A

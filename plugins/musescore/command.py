@@ -54,8 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     shared.add_options(
         parser, "score", without=("duration", "output", "formats", "soundfont", "force")
     )
-    for name in ("notes", "video"):
-        shared.add_option(parser, name)
+    shared.add_option(parser, "notes")
     options = parser.parse_args(arguments)
     return run_command(lambda: _run(options))
 

@@ -9,7 +9,7 @@ from desk import band, cue_for
 from listening import level_db
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.loudness import STEPS_PER_SECOND
-from vbgm.audio.master.ducking import ducking_db
+from vbgm.audio.master.ducking import ducking, fader_db
 from vbgm.audio.render import rendering
 from vbgm.cue.analysis import Speech
 
@@ -19,7 +19,8 @@ MUSIC_DB = -19
 def fader(speech, seconds=30, under_db=14, loop=False):
     """The gain on steady music, and a function that reads it at a time."""
     powers = np.full(seconds * STEPS_PER_SECOND, 10 ** (MUSIC_DB / 10))
-    gains = ducking_db([Speech(*span) for span in speech], powers, under_db, loop=loop)
+    fader = ducking([Speech(*span) for span in speech], powers, under_db, loop=loop)
+    gains = fader_db(fader, np.arange(len(powers)) / STEPS_PER_SECOND)
     return gains, lambda at: gains[round(at * STEPS_PER_SECOND)]
 
 

@@ -56,6 +56,7 @@ def plan_of(cue: Cue) -> MixPlan:
         ),
         speech=brief.minded_speech(cue.rhythm),
         under_speech_db=brief.under_speech_db,
+        frame_rate=cue.rhythm.frame_rate,
     )
 
 

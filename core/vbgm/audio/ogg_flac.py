@@ -7,6 +7,7 @@ import av
 import soundfile
 
 from vbgm.audio.loudness import SAMPLE_RATE
+from vbgm.audio.wav import WavFormat
 
 # Quality 7 of 10 in Vorbis, up to about 220 kbit/s. For FLAC it is only the effort.
 _COMPRESSION = 0.3
@@ -14,17 +15,18 @@ _COMPRESSION = 0.3
 _OPTIONS = {"fflags": "+bitexact", "page_duration": "250000"}
 
 
-def encode(wav: Path, path: Path, loop: range | None) -> None:
+def encode(wav: Path, path: Path, loop: range | None, form: WavFormat) -> None:
     """Write the format that `path`'s suffix names. `loop` is in samples."""
     kind = path.suffix.removeprefix(".")
+    subtype = f"PCM_{form.bit_depth}" if kind == "flac" else None
     # PyAV's wheels have no libvorbis, and libsndfile writes only tags that it knows. So
     # libsndfile encodes, and PyAV copies its packets into a file that has the loop's tags.
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         untagged = Path(folder, path.name)
         with soundfile.SoundFile(
-            untagged, "w", SAMPLE_RATE, 2, compression_level=_COMPRESSION
+            untagged, "w", SAMPLE_RATE, 2, subtype, compression_level=_COMPRESSION
         ) as file:
-            for block in soundfile.blocks(wav, SAMPLE_RATE, dtype="int16"):
+            for block in soundfile.blocks(wav, SAMPLE_RATE, dtype="int32"):
                 file.write(block)
         with (
             av.open(f"file:{untagged}") as source,

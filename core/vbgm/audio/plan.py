@@ -3,12 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import NamedTuple
 
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.cue.analysis import Speech
 from vbgm.styles.sounds import SOUNDS
 from vbgm.styles.style import ChannelStrip, Mix
+from vbgm.support.timecode import exact_rate
 
 TARGET_LUFS = -16.0
 # Human timing and strums put a note up to this far ahead of the moment that it belongs to.
@@ -99,6 +101,8 @@ class MixPlan:
     speech: tuple[Speech, ...] = ()
     """What the music makes room for."""
     under_speech_db: float = 14.0
+    frame_rate: float = 0.0
+    """The picture's, if there is one."""
 
     @property
     def stems(self) -> list[str]:
@@ -114,6 +118,13 @@ class MixPlan:
     def file_samples(self) -> int:
         """The length of the file."""
         return max(sample_at(self.duration_seconds), 1)
+
+    @property
+    def framed_samples(self) -> int:
+        """The length of a file that fills its last frame, as an editor's timeline needs."""
+        rate = exact_rate(self.frame_rate or SAMPLE_RATE)
+        frames = max(round(self.duration_seconds * rate), 1)
+        return max(ceil(frames * SAMPLE_RATE / rate), self.file_samples)
 
     @property
     def music_samples(self) -> range:

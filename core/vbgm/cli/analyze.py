@@ -9,8 +9,8 @@ from vbgm.cli.options import add_option
 from vbgm.cue.analysis import MOTION_RATE_HZ
 from vbgm.cue.sightings import sightings_in, subject_shares
 from vbgm.exporting.report import clock
+from vbgm.inputs.pictures import given_picture
 from vbgm.inputs.requests import engine_for
-from vbgm.media.file import MediaFile
 from vbgm.support.progress import progress_bar
 
 
@@ -26,11 +26,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     """Analyse and print."""
     with progress_bar() as progress:
-        rhythm = engine_for(options.server).analyse(MediaFile.at(options.video), progress)
+        picture = given_picture([options.video]).picture
+        assert picture
+        rhythm = engine_for(options.server).analyse(picture, progress)
     dissolves = [cut.seconds for cut in rhythm.cuts if cut.gradual]
     if options.json:
         fields = asdict(rhythm) | {"cuts": rhythm.hard_cut_seconds, "dissolves": dissolves}
-        del fields["fingerprint"], fields["detail"]
+        del fields["fingerprint"], fields["detail"], fields["shots"]
         print(
             json.dumps(
                 {

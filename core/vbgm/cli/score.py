@@ -1,4 +1,4 @@
-"""Compose music for videos."""
+"""Compose music for videos or timelines."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -6,14 +6,19 @@ from pathlib import Path
 from vbgm.cli.options import add_options, given_values
 from vbgm.cli.terminal import FAILED, complain, show_takes
 from vbgm.inputs.requests import destination_for, engine_for, fetch_sight, score_request
-from vbgm.media.file import MediaFile
 from vbgm.support.errors import InputError
 from vbgm.support.progress import progress_bar
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Describe the options."""
-    parser.add_argument("videos", nargs="*", type=Path, metavar="VIDEO")
+    parser.add_argument(
+        "videos",
+        nargs="*",
+        type=Path,
+        metavar="VIDEO",
+        help="or an .otio, .xml, .fcpxml, .kdenlive or .mlt",
+    )
     add_options(parser, "score")
 
 
@@ -26,7 +31,7 @@ def run(options: Namespace) -> int:
         # --force is for earlier runs' takes, not for another video of the same name in this one.
         force = options.force and (path is None or path.stem not in stems[:index])
         try:
-            request = score_request(MediaFile.at(path) if path else None, values)
+            request = score_request(path, values)
             destination = destination_for(path, values | {"force": force}, cue=False)
             fetch_sight(request.job, values)
             with progress_bar() as progress:

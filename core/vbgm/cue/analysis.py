@@ -57,6 +57,21 @@ class Sighting:
 
 
 @dataclass(frozen=True)
+class Shot:
+    """A stretch of a timeline that shows one clip, by which it is known in the next version."""
+
+    start_seconds: float
+    end_seconds: float
+    source: str
+    """A digest of the name of the clip's file."""
+    folder: str
+    """And of its folder's, since a camera gives the same names on each of its cards."""
+    source_seconds: float
+    """The time in that file at which the shot starts."""
+    speed: float
+
+
+@dataclass(frozen=True)
 class Analysis:
     """With a duration alone, it stands for music with no picture."""
 
@@ -80,6 +95,8 @@ class Analysis:
     """The same, with enough of it to know a part of the frame by; see `vbgm.cue.detail`."""
     sightings: tuple[Sighting, ...] = field(default=(), compare=False)
     """None unless the picture was looked at for its subject. It is the same picture either way."""
+    shots: tuple[Shot, ...] = field(default=(), repr=False)
+    """End to end. None unless the picture is a timeline's."""
 
     @property
     def hard_cut_seconds(self) -> list[float]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from vbgm.cue.analysis import Analysis, Speech
+from vbgm.cue.marker import MARKER_CHOICES
 from vbgm.cue.prompt import NO_PROMPT, Prompt
 from vbgm.cue.taken_theme import TakenTheme
 from vbgm.cue.temp_track import TempTrack
@@ -50,6 +51,8 @@ class Hit:
     seconds: float
     kind: str = "accent"
     name: str = ""
+    from_timeline: bool = field(default=False, compare=False)
+    """It is a marker of the timeline that was scored, so the next version's markers replace it."""
 
     def __post_init__(self) -> None:
         check_range("a hit's time", self.seconds, -A_DAY_SECONDS, A_DAY_SECONDS)
@@ -78,6 +81,8 @@ class Scene:
     """It was read from a marker, so the next reading of the markers replaces it."""
     prompt: Prompt | None = None
     """Words for what has no field here, such as ``no drums``. It may be given as text."""
+    from_timeline: bool = False
+    """As for a `Hit`."""
 
     def __post_init__(self) -> None:
         check_range("a scene's start", self.start_seconds, -A_DAY_SECONDS, A_DAY_SECONDS)
@@ -149,6 +154,7 @@ class Brief:
     approach: int | None = None
     sight: bool = _OPEN
     theme: TakenTheme | None = None
+    markers: str | None = None
 
     def __post_init__(self) -> None:
         left_out = {name: value for name, value in DEFAULTS.items() if getattr(self, name) is _OPEN}
@@ -192,6 +198,9 @@ class Brief:
             raise LimitError(f"there are over {MAX_SCENES} scenes or locks, the limit")
         if self.ending is not None:
             object.__setattr__(self, "ending", choose("ending", self.ending, ENDINGS))
+        if self.markers is not None:
+            chosen = choose("choice of markers", self.markers, MARKER_CHOICES)
+            object.__setattr__(self, "markers", chosen)
         if self.metre is not None:
             object.__setattr__(self, "metre", choose("metre", self.metre, METRES))
 

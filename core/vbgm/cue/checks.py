@@ -12,7 +12,12 @@ from vbgm.cue.sheet import ScenePlan
 from vbgm.music.metre import METRES, TICKS_PER_BAR
 from vbgm.styles.sounds import SOUNDS
 from vbgm.support.errors import InputError, check_range, choose
-from vbgm.support.limits import MAX_DURATION_SECONDS, check_duration
+from vbgm.support.limits import (
+    MAX_DURATION_DRIFT_SECONDS,
+    MAX_DURATION_SECONDS,
+    MAX_SHOTS,
+    check_duration,
+)
 
 # One frame of slow-motion footage.
 MIN_DURATION_SECONDS = 0.001
@@ -45,6 +50,10 @@ def check_analysis(analysis: Analysis) -> None:
             raise InputError("a sighting must have one share for each of its subjects")
         for share in sighting.shares:
             check_range("a subject's share", share, 0, 1)
+    check_range("the number of shots", len(analysis.shots), 0, MAX_SHOTS)
+    for shot in analysis.shots:
+        check_range("a shot's start", shot.start_seconds, 0, shot.end_seconds)
+        check_range("a shot's end", shot.end_seconds, 0, duration + MAX_DURATION_DRIFT_SECONDS)
     if len(analysis.fingerprint) not in (0, PRINT_BYTES * sample_count(duration)):
         raise InputError("an analysis's fingerprint must be as long as its picture, or empty")
     if analysis.detail:

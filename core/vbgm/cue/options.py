@@ -52,7 +52,7 @@ class Option:
     @property
     def repeatable(self) -> bool:
         """It takes a list, or may be given several times."""
-        return self.kind in ("hit", "scene", "sound")
+        return self.kind in ("hit", "scene", "sound", "picture")
 
     @property
     def default(self) -> object:
@@ -107,6 +107,8 @@ OPTIONS = (
            "hits", redoes=_EVERY_BAR),
     Option("hits", "markers", "timing", "Hits and scenes from an editor's markers or a list",
            "FILE", "hits", redoes=_EVERY_BAR),
+    Option("markers", "text", "timing", "Which markers direct the music: `all`, `none`, or those"
+           " of one colour", "WHICH", "markers"),
     Option("scene", "scene", "timing", "A span with its own words, such as 0:40-1:10=sad,piano",
            "START[-END]=WORDS", "scenes"),
     Option("start", "time", "timing", "Where the music starts", "TIME", "start_seconds",
@@ -144,12 +146,14 @@ OPTIONS = (
     Option("unlock", "bars", "revision", "Free these bars, or `all`", "BARS", commands=_REVISE),
     Option("notes", "path", "revision", "The cue's MIDI or score after you have edited it",
            "EDITED", commands=_REVISE),
-    Option("video", "path", "revision", "The picture, for a scored video. `revise` follows a"
-           " re-cut", "VIDEO", commands=("revise", "export")),
+    Option("video", "picture", "revision", "The video or timeline, or a timeline's render."
+           " `revise` follows a re-cut", "VIDEO", commands=_ALL),
     Option("takes", "integer", "output", "Compose several, each with the next approach and seed",
            "N"),
     Option("output", "path", "output", "The folder to write in", "DIR", commands=_ALL),
     Option("formats", "names", "output", "Which files to write", "A,B", commands=_ALL),
+    Option("bit_depth", "integer", "output", "Of WAV and FLAC files: 16, or 24 for Broadcast WAV",
+           "BITS", commands=_ALL),
     Option("soundfont", "path", "output", "Play through this .sf2 or .sf3, with FluidSynth", "FILE",
            commands=_ALL),
     Option("force", "flag", "output", "Write over an earlier take", commands=_ALL),

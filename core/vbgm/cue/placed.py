@@ -17,3 +17,5 @@ class Placed:
     """This many of the brief's scenes are laid over the others, once those have moved."""
     start: bool = False
     end: bool = False
+    timeline: bool = False
+    """The hits and scenes that were read from a timeline."""

@@ -19,7 +19,7 @@ from vbgm.support.errors import InputError
 DIRECTIONS = tuple(
     field.name
     for field in fields(Scene)
-    if field.name not in ("start_seconds", "end_seconds", "from_marker")
+    if field.name not in ("start_seconds", "end_seconds", "from_marker", "from_timeline")
 )
 """The fields in which a scene directs the music."""
 _NUMBERS = {"intensity": "intensity", "gain": "gain_db", "tempo": "tempo_bpm"}

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import count
@@ -14,12 +14,19 @@ from vbgm.exporting.audition.stamps import stamps_of
 from vbgm.exporting.pieces import PIECES
 from vbgm.job import Engine, Job, Take
 from vbgm.media.file import MediaFile
+from vbgm.media.timelines.names import (
+    DUCKING_SUFFIX,
+    STEM_SUFFIX_PATTERN,
+    TIMELINE_FORMATS,
+    is_stem,
+)
 from vbgm.support.errors import InputError, is_disk_full
 from vbgm.support.progress import Progress
 from vbgm.support.scratch import scratch_folder
 
 _AUDIO = "(wav|ogg|flac)"
 _CONTAINER = "(mp4|m4v|mov|mkv|webm|avi|mxf|ts|mts|m2ts|mpg|ogv|3gp|flv|wmv)"
+_TIMELINE_STEMS = "a timeline's stems"
 # What each format may add to a take's name.
 _SUFFIXES = {
     **{name: rf"\.{name}" for name in ("mid", "wav", "ogg", "flac", "png", "musicxml")},
@@ -28,9 +35,14 @@ _SUFFIXES = {
     "layers": rf"\.(layer-[a-z]{{1,16}}|{'|'.join(PIECES['layers'])})\.{_AUDIO}|\.layers\.json",
     "package": rf"\.({'|'.join(PIECES['package'])})\.wav",
     "cuesheet": r"\.cuesheet\.csv",
+    _TIMELINE_STEMS: STEM_SUFFIX_PATTERN,
+    **{
+        name: rf"\.scored\.({name}|kdenlive)|{STEM_SUFFIX_PATTERN}|{re.escape(DUCKING_SUFFIX)}"
+        for name in TIMELINE_FORMATS
+    },
 }
 # These files are played together, so one that is left from an older take would spoil the rest.
-_SETS = ("stems", "layers")
+_SETS = ("stems", "layers", _TIMELINE_STEMS)
 
 
 @dataclass(frozen=True)
@@ -70,12 +82,22 @@ def deliver(
     """Run a job in a hidden folder, and move each finished take into place."""
     video = [job.picture.path] if isinstance(job.picture, MediaFile) else []
     inputs = [*video, *destination.inputs]
+    if job.timeline and job.timeline.document:
+        media = (path for location, path in job.timeline.files.items() if not is_stem(location))
+        inputs += [job.timeline.document.path, *media]
+    timelines = [name for name in TIMELINE_FORMATS if name in job.formats]
     # An export adds to its own cue's take, and leaves the cue file as it is.
     exported = destination.source_cue if job.brief is None else None
     names = _names(destination.name)
     with staging(destination) as folder:
         for take in engine.run(replace(job, title=destination.name), folder, progress):
-            targets, warnings = _placed(take.files, destination, names, inputs, exported)
+            files, finish = take.files, None
+            if timelines:
+                from vbgm.exporting.timelines.files import TimelineFiles
+
+                coming = TimelineFiles(job, timelines, take.files)
+                files, finish = coming.files, coming.write
+            targets, warnings = _placed(files, destination, names, inputs, exported, finish)
             yield Take(targets, "\n".join([take.summary, *warnings]))
 
 
@@ -112,8 +134,9 @@ def _placed(
     names: Iterator[str],
     inputs: Collection[Path],
     kept_cue: Path | None,
+    finish: Callable[[str, dict[str, Path]], list[str]] | None = None,
 ) -> tuple[dict[str, Path], list[str]]:
-    """Where the files went, and warnings."""
+    """Where the files went, and warnings. `finish` writes those that hold the others' names."""
     force, warnings = destination.force, []
     while True:
         name = next(names)
@@ -134,6 +157,7 @@ def _placed(
         if CUE_SUFFIX in targets:
             outdated += stamps_of(destination.folder, name)
         try:
+            lines = finish(name, targets) if finish else []
             _swap({files[suffix]: target for suffix, target in targets.items()}, outdated)
         except BaseException as error:
             if not force and CUE_SUFFIX in targets:
@@ -145,7 +169,7 @@ def _placed(
             warnings.append(f"{error.filename} is in use or protected, so its take was kept")
         else:
             stale = [path for path in others.values() if path not in outdated]
-            return targets, [*warnings, *(f"{path} is not of this take" for path in stale)]
+            return targets, [*lines, *warnings, *(f"{path} is not of this take" for path in stale)]
 
 
 def _other_files(folder: Path, name: str, targets: Collection[str]) -> dict[str, Path]:
@@ -167,7 +191,7 @@ def _names(name: str) -> Iterator[str]:
 
 
 def _is_one_of(path: Path, others: Collection[Path]) -> bool:
-    return path.exists() and any(map(path.samefile, others))
+    return path.exists() and any(each.exists() and path.samefile(each) for each in others)
 
 
 def _claim(targets: dict[str, Path], inputs: Collection[Path], *, force: bool) -> bool:

@@ -1,12 +1,17 @@
 """The export stage: a cue in, files out."""
 
+import json
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from math import ceil
 from pathlib import Path
 
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.files import write_audio
-from vbgm.audio.wav import PLAIN
+from vbgm.audio.loudness import SAMPLE_RATE
+from vbgm.audio.wav import PLAIN, WavFormat
+from vbgm.cue.analysis import Analysis
+from vbgm.cue.brief import Brief
 from vbgm.cue.files import CUE_SUFFIX, cue_to_json
 from vbgm.cue.score import Cue
 from vbgm.exporting.cue_sheet import write_cue_sheet
@@ -17,10 +22,19 @@ from vbgm.exporting.pieces import piece_suffix
 from vbgm.exporting.video import write_video
 from vbgm.exporting.video.soundtrack import Soundtrack
 from vbgm.media.file import MediaFile
+from vbgm.media.timelines.names import DUCKING_SUFFIX, TIMELINE_FORMATS, stem_suffix
 from vbgm.support.progress import Progress
+from vbgm.support.timecode import standard_rate, stated_frame
 
 _STEM = "take"
-AUDIBLE = {"wav", "ogg", "flac", "stems", "video"}
+AUDIBLE = {"wav", "ogg", "flac", "stems", "video", *TIMELINE_FORMATS}
+
+
+def wav_format(picture: Analysis, brief: Brief, bit_depth: int) -> WavFormat:
+    """With the picture's timecode. The user's stands in for a video's, but not for a timeline's."""
+    rate = standard_rate(picture.frame_rate)
+    timecode = picture.timecode if picture.shots else brief.start_timecode or picture.timecode
+    return WavFormat(bit_depth, ceil(stated_frame(timecode, rate) * SAMPLE_RATE / rate))
 
 
 def write_files(
@@ -36,6 +50,7 @@ def write_files(
     pieces: Mapping[str, Cue],
     title: str,
     cached: bool = False,
+    form: WavFormat = PLAIN,
 ) -> tuple[dict[str, Path], list[str]]:
     """Write the cue file and `formats` into an empty folder.
 
@@ -58,12 +73,19 @@ def write_files(
     if not AUDIBLE.isdisjoint(formats):
         plan, wav = plan_of(cue), path(".wav")
         stems = [path(f".stem-{name}.wav") for name in plan.stems if "stems" in formats]
-        notes.append(str(write_audio(plan, wav, stems, soundfont, progress, cached=cached)))
+        timed = not {*TIMELINE_FORMATS}.isdisjoint(formats)
+        free = [path(stem_suffix(name)) for name in plan.stems if timed]
+        level = write_audio(
+            plan, wav, stems, soundfont, progress, cached=cached, form=form, unducked=free
+        )
+        notes.append(str(level))
+        if timed:
+            path(DUCKING_SUFFIX).write_text(json.dumps(level.ducking))
         for kind in {"ogg", "flac"}.intersection(formats):
             # Importing it loads libsndfile, which nothing else needs.
             from vbgm.audio.ogg_flac import encode
 
-            encode(wav, path(f".{kind}"), plan.music_samples if plan.loop else None)
+            encode(wav, path(f".{kind}"), plan.music_samples if plan.loop else None, form)
         if video and "video" in formats:
             sound = Soundtrack(video, wav, origin_seconds, plan.duration_seconds)
             _, changes = write_video(
@@ -72,16 +94,17 @@ def write_files(
             notes += changes
         if "wav" not in formats:
             wav.unlink()
+    untimed = WavFormat(form.bit_depth)
     for name, piece in pieces.items():
         # An intro is written as a loop, for its turn to the first chord, and is played once.
         plan = replace(plan_of(piece), loop=piece.brief.loop and name != "intro")
-        write_audio(plan, path(piece_suffix(name)), (), soundfont, progress)
+        write_audio(plan, path(piece_suffix(name)), (), soundfont, progress, form=untimed)
     if "layers" in formats:
         for name, plan in layer_plans(cue):
-            write_audio(plan, path(layer_suffix(name)), (), soundfont, progress)
+            write_audio(plan, path(layer_suffix(name)), (), soundfont, progress, form=untimed)
         write_layers_json(cue, plan.music_samples, path(".layers.json"))
         calm = path(layer_suffix("calm"))
-        join_intro(path(piece_suffix("intro")), calm, plan.music_samples, PLAIN)
+        join_intro(path(piece_suffix("intro")), calm, plan.music_samples, untimed)
     if "cuesheet" in formats:
         write_cue_sheet(cue, title, path(".cuesheet.csv"))
     return {file.name.removeprefix(_STEM): file for file in sorted(folder.iterdir())}, notes

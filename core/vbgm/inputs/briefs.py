@@ -25,6 +25,8 @@ class Changes:
     remarks: list[str] = field(default_factory=list)
     typed_scenes: tuple[Scene, ...] = ()
     """These end the scenes among the fields."""
+    marker_choice: str | None = None
+    """As ``--markers`` gives it now."""
 
 
 def read_changes(values: Values, brief: Brief, clock: Clock, *, recut: bool = False) -> Changes:
@@ -32,7 +34,7 @@ def read_changes(values: Values, brief: Brief, clock: Clock, *, recut: bool = Fa
 
     With a `recut`, the brief's scenes have yet to move, so typed ones are not yet laid over them.
     """
-    changes = Changes()
+    changes = Changes(marker_choice=chosen_markers(values, Brief()))
     # A tune is read last, as the key and the chords that come with it tell what key it is in.
     for option in sorted(OPTIONS, key=lambda option: option.kind == "tune"):
         if option.field and option.name in values:
@@ -54,6 +56,12 @@ def read_changes(values: Values, brief: Brief, clock: Clock, *, recut: bool = Fa
         kept = changes.fields["scenes"]
         changes.fields["scenes"] = (*kept, *typed) if recut else with_added(kept, typed)
     return changes
+
+
+def chosen_markers(values: Values, brief: Brief) -> str | None:
+    """The choice of markers among the values, or else the brief's."""
+    given = values.get("markers", brief.markers)
+    return Brief(markers=None if given is Automatic else given).markers
 
 
 def with_markers(brief: Brief, hits: Sequence[Hit], scenes: Sequence[Scene]) -> Brief:
@@ -87,7 +95,7 @@ def _read(option: Option, value: Any, brief: Brief, clock: Clock, changes: Chang
             from vbgm.inputs.markers.files import read_markers
             from vbgm.inputs.markers.marker import hits_and_scenes
 
-            markers = read_markers(value, clock)
+            markers = read_markers(value, clock, changes.marker_choice)
             marked = with_markers(brief, *hits_and_scenes(markers.markers))
             fields["hits"] = (*(fields.get("hits") or ()), *marked.hits)
             fields["scenes"] = marked.scenes

@@ -45,7 +45,8 @@ def read_values(given: Mapping[str, Any], command: str) -> dict[str, Any]:
 
 def read_value(option: Option, value: Any) -> Any:
     """One value. Times stay as they are, since a timecode needs the picture."""
-    if option.field and isinstance(value, str) and value.strip().lower() in AUTOMATIC:
+    word = value.strip().lower() if isinstance(value, str) else None
+    if option.field and word in AUTOMATIC and (option.name, word) != ("markers", "none"):
         return [Automatic] if option.repeatable else Automatic
     try:
         return _read(option, value)
@@ -65,6 +66,8 @@ def split_range(text: str) -> tuple[str, str | None]:
 
 
 def _read(option: Option, value: Any) -> Any:
+    if option.kind == "picture":
+        return [Path(each) for each in ([value] if isinstance(value, str | PathLike) else value)]
     if option.repeatable:
         many = isinstance(value, Iterable) and not isinstance(value, str)
         items = map("=".join, value.items()) if isinstance(value, Mapping) else value

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
@@ -10,11 +11,14 @@ from vbgm.cue.options import fields_that_redo
 from vbgm.cue.placed import Placed
 from vbgm.cue.score import Cue
 from vbgm.exporting.destination import Destination, deliver
-from vbgm.inputs.briefs import bar_count, read_changes
+from vbgm.inputs.briefs import Changes, bar_count, chosen_markers, read_changes
 from vbgm.inputs.markers.times import Clock
 from vbgm.inputs.option_values import Values
+from vbgm.inputs.pictures import Given, given_picture
 from vbgm.job import UNTITLED, Engine, Job, Picture, Take, default_formats, known_formats
 from vbgm.media.file import HostFrames, MediaFile
+from vbgm.media.timelines.names import TIMELINE_FORMATS, is_timeline
+from vbgm.media.timelines.timeline import Timeline
 from vbgm.revision.bar_spans import played_bars, relocked, with_scene_on
 from vbgm.support.errors import InputError, choose
 from vbgm.support.progress import Progress
@@ -51,28 +55,27 @@ def engine_for(server: str | None) -> Engine:
 
 def fetch_sight(job: Job, values: Values) -> None:
     """Fetch sight's model, if this process is about to score a video with it for the first time."""
-    needed = job.brief and job.brief.needs_sight and isinstance(job.picture, MediaFile)
+    needed = job.brief and job.brief.needs_sight and isinstance(job.picture, MediaFile | Timeline)
     if needed and "server" not in values:
         from vbgm.vision.sight.installation import fetch_if_possible
 
         fetch_if_possible()
 
 
-def score_request(picture: Picture | None, values: Values) -> Request:
-    """Score a picture, or the ``duration`` among the values."""
+def score_request(picture: Picture | Path | None, values: Values) -> Request:
+    """Score a picture, the path of a video or a timeline, or the ``duration`` among the values."""
     if (picture is None) == ("duration" not in values):
         raise InputError("give either a video or a duration")
-    changes = read_changes(values, Brief(), _clock(picture, values))
-    picture, brief = _with_length(picture, Brief().with_given(**changes.fields), values)
-    assert picture is not None
-    job = Job(
-        brief,
-        picture,
-        formats=values.get("formats", default_formats(picture)),
-        takes=values.get("takes", 1),
-        soundfont=values.get("soundfont"),
-        cached=True,
+    if "video" in values and not (isinstance(picture, Path) and is_timeline(picture)):
+        raise InputError("score takes --video only with a timeline, as a render of that")
+    given = (
+        given_picture([picture, *values.get("video", ())])
+        if isinstance(picture, Path)
+        else Given(picture)
     )
+    changes = _changes(given, values, Brief(), _clock(given, values))
+    picture, brief = _with_length(given.picture, Brief().with_given(**changes.fields), values)
+    job = Job(brief, picture, takes=values.get("takes", 1), **_output(given, values))
     return Request(job, changes.remarks)
 
 
@@ -80,7 +83,8 @@ def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> 
     """Revise a cue. The picture is the ``video`` among the values, unless a host gives another."""
     if "video" in values and "duration" in values:
         raise InputError("give either --video or --duration")
-    picture = MediaFile.at(values["video"]) if "video" in values else picture
+    given = given_picture(values["video"]) if "video" in values else Given(picture)
+    picture = given.picture
     parts, remarks = values.get("parts", ()), list[str]()
     if "notes" in values:
         from vbgm.inputs.tunes.files import read_music
@@ -96,7 +100,7 @@ def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> 
         parts = parts if bars else ()
 
     recut = picture is not None and not bars
-    changes = read_changes(values, cue.brief, _clock(picture, values, cue), recut=recut)
+    changes = _changes(given, values, cue.brief, _clock(given, values, cue), recut=recut)
     fields, brief = changes.fields, replace(cue.brief, seed=None)
     if bars:
         own = {n: fields.pop(n) for n in fields_that_redo("scene") if n in fields}
@@ -112,39 +116,37 @@ def revise_request(cue: Cue, values: Values, picture: Picture | None = None) -> 
         if not bookkeeping or "seed" in values or "takes" in values:
             parts = cue.sheet.instruments
     placed = Placed(
-        hits="hits" in fields,
+        hits=bool(values.keys() & {"hit", "hits"}),
         marked_scenes=isinstance(values.get("hits"), Path),
         last_scenes=len(changes.typed_scenes) if recut else 0,
         start="start_seconds" in fields,
         end="end_seconds" in fields,
+        timeline=given.timeline is not None,
     )
     picture, brief = _with_length(picture, brief.with_given(**fields), values)
     job = Job(
         brief,
         picture,
         cue,
-        formats=values.get("formats", default_formats(picture)),
         takes=values.get("takes", 1),
         bars=bars,
         parts=parts,
         placed=placed,
-        soundfont=values.get("soundfont"),
-        cached=True,
+        **_output(given, values),
     )
     return Request(job, [*remarks, *changes.remarks])
 
 
 def export_request(cue: Cue, values: Values) -> Request:
     """Write a cue in more formats."""
-    video = MediaFile.at(values["video"]) if "video" in values else None
-    formats = known_formats(values.get("formats", default_formats(video)))
-    if "video" in formats and not video:
+    given = given_picture(values.get("video", ()), cue.rhythm.duration_seconds)
+    output = _output(given, values)
+    if "video" in output["formats"] and not given.picture:
         raise InputError("the format video needs --video")
     if "replace_audio" in values:
         changes = read_changes({"replace_audio": values["replace_audio"]}, cue.brief, Clock())
         cue = replace(cue, brief=cue.brief.with_given(**changes.fields))
-    soundfont = values.get("soundfont")
-    return Request(Job(cue=cue, picture=video, formats=formats, soundfont=soundfont, cached=True))
+    return Request(Job(cue=cue, picture=given.picture, **output))
 
 
 def destination_for(source: Path | None, values: Values, *, cue: bool) -> Destination:
@@ -156,6 +158,50 @@ def destination_for(source: Path | None, values: Values, *, cue: bool) -> Destin
         destination = Destination(folder or Path(), source.stem if source else UNTITLED, force)
     inputs = (value for value in values.values() if isinstance(value, Path) and value.is_file())
     return replace(destination, inputs=tuple(inputs))
+
+
+def _output(given: Given, values: Values) -> dict[str, Any]:
+    """The fields of a job that say what it writes."""
+    formats = known_formats(values.get("formats", default_formats(given.picture, given.timeline)))
+    for name in (each for each in formats if each in TIMELINE_FORMATS):
+        if not isinstance(given.picture, MediaFile | Timeline):
+            raise InputError(
+                f"the format {name} needs the timeline or the video; give it with --video"
+            )
+    return {
+        "formats": formats,
+        "soundfont": values.get("soundfont"),
+        "bit_depth": values.get("bit_depth", 16),
+        "timeline": given.timeline,
+        "cached": True,
+    }
+
+
+def _changes(
+    given: Given, values: Values, brief: Brief, clock: Clock, *, recut: bool = False
+) -> Changes:
+    """What the options change, and the markers of a timeline in place of its last version's."""
+    choice = chosen_markers(values, brief)
+    if not given.timeline:
+        if choice and "markers" in values and not isinstance(values.get("hits"), Path):
+            raise InputError("--markers chooses among those of a timeline, or of --hits FILE")
+        return read_changes(values, brief, clock, recut=recut)
+    from vbgm.inputs.timelines.directions import directions_of
+
+    if "audio_track" in values and given.picture is given.timeline:
+        raise InputError("--audio-track is for a video; in a timeline, mute tracks in your editor")
+    hits, scenes, line = directions_of(given.timeline, choice)
+    kept = replace(
+        brief,
+        hits=tuple(hit for hit in brief.hits if not hit.from_timeline),
+        scenes=(*scenes, *(scene for scene in brief.scenes if not scene.from_timeline)),
+    )
+    changes = read_changes(values, kept, clock, recut=recut)
+    others = changes.fields.get("hits", kept.hits) or ()
+    changes.fields["hits"] = (*(hit for hit in others if hit not in hits), *hits)
+    changes.fields.setdefault("scenes", kept.scenes)
+    changes.remarks[:0] = [line, *given.remarks]
+    return changes
 
 
 def _numbers(cue: Cue, values: Values, name: str) -> tuple[int, ...]:
@@ -176,10 +222,15 @@ def _with_length(
     return Analysis(seconds), replace(brief, bar_count=None)
 
 
-def _clock(picture: Picture | None, values: Values, cue: Cue | None = None) -> Clock:
+def _clock(given: Given, values: Values, cue: Cue | None = None) -> Clock:
     """How to read the user's times on this picture. It also finds out early whether it is one."""
-    given = values.get("start_timecode", cue.brief.start_timecode if cue else None)
-    start = given if isinstance(given, str) else None
+    stated = values.get("start_timecode", cue.brief.start_timecode if cue else None)
+    start, picture = stated if isinstance(stated, str) else None, given.picture
+    if timeline := given.timeline:
+        return Clock(
+            float(timeline.frame_rate), timeline.duration_seconds, start, timeline.timecode
+        )
+    assert not isinstance(picture, Timeline)
     if isinstance(picture, MediaFile):
         from vbgm.media.source import probe
 

@@ -1,10 +1,10 @@
-"""The two forms in which a picture arrives."""
+"""A picture as a file, or as the frames of a host's edit."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from vbgm.cue.analysis import Analysis
+from vbgm.cue.analysis import Analysis, Shot
 from vbgm.cue.checks import check_analysis
 from vbgm.support.errors import InputError, check_range
 
@@ -21,6 +21,8 @@ class MediaFile:
     """Whether its analysis may be kept in the user's cache, until the file is next changed."""
     content_id: str | None = None
     """A digest of all its bytes. With one, its analysis is kept for any copy of them."""
+    edit: "HostEdit | None" = None
+    """The timeline that it is a render of."""
 
     @classmethod
     def at(cls, path: Path) -> "MediaFile":
@@ -30,14 +32,17 @@ class MediaFile:
 
 @dataclass(frozen=True)
 class HostEdit:
-    """What a host knows about the edit whose frames it sends."""
+    """What a host, or a timeline's file, tells of an edit."""
 
     duration_seconds: float
     frame_rate: float
     cut_seconds: tuple[float, ...] = ()
+    dissolve_seconds: tuple[float, ...] = ()
+    timecode: str | None = None
+    shots: tuple[Shot, ...] = ()
 
     def __post_init__(self) -> None:
-        check_analysis(Analysis(self.duration_seconds))
+        check_analysis(Analysis(self.duration_seconds, shots=self.shots))
         check_range("the timeline's frame rate", self.frame_rate, 0.01, 100_000)
 
     def check_frame(self, seconds: float, latest_seconds: float | None) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import av
 from av.container import InputContainer
 from av.video.frame import VideoFrame
+from av.video.stream import VideoStream
 
 from vbgm.media.clock import continuous_packets
 from vbgm.media.file import MediaFile
@@ -19,6 +20,19 @@ from vbgm.support.limits import check_duration, check_frame_size
 REORDER_FRAMES = 4
 # Some phones give the last frame a token length, far under this.
 MIN_FRAME_SECONDS = 0.002
+# From this height, a pixel as watched spans three of H.264's smallest blocks. With no smoothing at
+# all, low-rate encodes of that size gave the same cuts, and a visual beat or two more or fewer.
+UNSMOOTHED_LINES = 1080
+
+
+def skip_smoothing(stream: VideoStream) -> None:
+    """Spare the decoder the smoothing of blocks that is lost at the size watched.
+
+    The error is carried on by frames that others are decoded from, and shows in smaller pictures.
+    """
+    decoder = stream.codec_context
+    large = min(stream.width, stream.height) >= UNSMOOTHED_LINES
+    decoder.options["skip_loop_filter"] = "all" if large and decoder.name == "h264" else "noref"
 
 
 class FrameReader:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import av
 import numpy as np
@@ -24,6 +25,8 @@ Samples = NDArray[np.float32]
 MAX_JITTER_SECONDS = 0.025
 # A codec fills its last packet, so sound that ends with the picture may run this far past it.
 MAX_PADDING_SECONDS = 0.1
+# A decoder needs the packets before a sound, and in a broadcast those lie ahead of their picture.
+_RUN_UP_SECONDS = 1.0
 
 
 def is_readable(stream: AudioStream) -> bool:
@@ -77,6 +80,23 @@ def read_track(
         yield from _blocks(pieces, layout.nb_channels, samples, block, limit)
 
 
+def read_stretch(
+    container: InputContainer,
+    stream: AudioStream,
+    layout: AudioLayout,
+    *,
+    stamp_seconds: float,
+    rate: int,
+    samples: int,
+    block: int,
+) -> Iterator[Samples]:
+    """Blocks of a stream from one of its timestamps on, without reading what comes before."""
+    with suppress(av.FFmpegError):
+        container.seek(max(round((stamp_seconds - _RUN_UP_SECONDS) * av.time_base), 0))
+    pieces = _placed(container, stream, layout, stamp_seconds, rate, with_picture=False)
+    return _blocks(pieces, layout.nb_channels, samples, block, samples)
+
+
 def _unbroken(
     pieces: Iterable[tuple[int, Samples]], samples: int, rate: int
 ) -> Iterator[tuple[int, Samples]]:
@@ -99,9 +119,12 @@ def _placed(
     layout: AudioLayout,
     origin_seconds: float | None,
     rate: int,
+    *,
+    with_picture: bool = True,
 ) -> Iterator[tuple[int, Samples]]:
     """Decoded pieces, each with the number of its first sample."""
-    picture = None if origin_seconds is None else picture_stream(container, "the video")
+    follows = with_picture and origin_seconds is not None
+    picture = picture_stream(container, "the video") if follows else None
     resampler, resampling, position = av.AudioResampler(), None, None
     for packet in continuous_packets(container, picture, stream):
         if packet.stream.index != stream.index:

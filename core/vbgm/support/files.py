@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
-from xml.etree.ElementTree import Element, ParseError
+from typing import Any, BinaryIO
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from vbgm.support.errors import InputError, LimitError
 
 UNFINISHED_PATTERN = "[0-9a-f]" * 16 + ".partial"
 """The names of the files that `whole_file` is still writing."""
+# Fifty megabytes of a timeline or a score have about half as many elements.
+MAX_XML_DEPTH, MAX_XML_ELEMENTS = 256, 3_000_000
 
 
 def read_start(path: Path, size_bytes: int) -> bytes:
@@ -33,24 +35,50 @@ def read_bytes(path: Path, limit_bytes: int) -> bytes:
 
 
 def read_text(path: Path, limit_bytes: int) -> str:
+    """The `text_of` a file that is no larger than the limit."""
+    return text_of(read_bytes(path, limit_bytes), str(path))
+
+
+def text_of(data: bytes, name: str) -> str:
     """Text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252."""
     from charset_normalizer import from_bytes
 
     encodings = ["utf_8", "utf_16", "cp1252"]
-    found = from_bytes(read_bytes(path, limit_bytes), cp_isolation=encodings, threshold=1)
+    found = from_bytes(data, cp_isolation=encodings, threshold=1)
     if not found:
-        raise InputError(f"cannot read {path} as text; save it as UTF-8")
+        raise InputError(f"cannot read {name} as text; save it as UTF-8")
     # On a few words the library's own ranking can prefer Windows-1252 to valid UTF-8.
     return str(min(found, key=lambda reading: reading.encoding == "cp1252"))
 
 
-def parse_xml(data: bytes) -> Element:
+class _BoundedTree(TreeBuilder):
+    depth = count = 0
+
+    def start(self, tag: Any, attributes: Any, /) -> Element:
+        self.depth, self.count = self.depth + 1, self.count + 1
+        if self.depth > MAX_XML_DEPTH:
+            raise LimitError(f"its XML is nested over {MAX_XML_DEPTH} deep, the limit")
+        if self.count > MAX_XML_ELEMENTS:
+            raise LimitError(f"its XML has over {MAX_XML_ELEMENTS:,} elements, the limit")
+        return super().start(tag, attributes)
+
+    def end(self, tag: Any, /) -> Element:
+        self.depth -= 1
+        return super().end(tag)
+
+
+def parse_xml(data: bytes, *, comments: bool = False) -> Element:
     """The root. No entity is expanded, and nothing is fetched."""
     from defusedxml import DefusedXmlException
-    from defusedxml.ElementTree import fromstring
+    from defusedxml.ElementTree import XMLParser
 
+    parser = XMLParser(target=_BoundedTree(insert_comments=comments, insert_pis=comments))
     try:
-        return fromstring(data.lstrip())
+        parser.feed(data.lstrip())
+        root: Element = parser.close()
+        return root
+    except LimitError:
+        raise
     except DefusedXmlException as error:
         raise InputError("its XML declares entities, which are not read") from error
     except (ParseError, LookupError, ValueError) as error:

@@ -11,6 +11,11 @@ MAX_FRAME_PIXELS = 8192 * 8192
 MAX_TAKES = 32
 MAX_HITS = 10_000
 MAX_SCENES = 1_000
+# A feature's whole timeline, as XML, is some tens of megabytes. It has a few thousand shots, and
+# ten times as many clips of sound.
+MAX_TIMELINE_BYTES, MAX_SHOTS, MAX_CLIPS = 50_000_000, 20_000, 100_000
+# Sequences inside one another, and clips of picture or of sound that play at the same moment.
+MAX_NESTING, MAX_CLIPS_AT_ONCE = 32, 256
 # Four hours of 4/4 at the slowest tempo.
 MAX_BARS = 2_400
 # An hour of 1080p ProRes 422 HQ is about 100 GB.

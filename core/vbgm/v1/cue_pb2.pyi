@@ -23,7 +23,7 @@ class Cue(_message.Message):
     def __init__(self, format_version: _Optional[int] = ..., model_hash: _Optional[str] = ..., rhythm: _Optional[_Union[Rhythm, _Mapping]] = ..., brief: _Optional[_Union[Brief, _Mapping]] = ..., sheet: _Optional[_Union[CueSheet, _Mapping]] = ..., score: _Optional[_Union[Score, _Mapping]] = ...) -> None: ...
 
 class Rhythm(_message.Message):
-    __slots__ = ("duration_seconds", "frame_rate", "motion", "visual_beats", "cuts", "brightness", "colourfulness", "warmth", "speech", "timecode", "looks", "fingerprint", "detail", "sightings")
+    __slots__ = ("duration_seconds", "frame_rate", "motion", "visual_beats", "cuts", "brightness", "colourfulness", "warmth", "speech", "timecode", "looks", "fingerprint", "detail", "sightings", "shots")
     DURATION_SECONDS_FIELD_NUMBER: _ClassVar[int]
     FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
     MOTION_FIELD_NUMBER: _ClassVar[int]
@@ -38,6 +38,7 @@ class Rhythm(_message.Message):
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     DETAIL_FIELD_NUMBER: _ClassVar[int]
     SIGHTINGS_FIELD_NUMBER: _ClassVar[int]
+    SHOTS_FIELD_NUMBER: _ClassVar[int]
     duration_seconds: float
     frame_rate: float
     motion: _containers.RepeatedScalarFieldContainer[float]
@@ -52,7 +53,24 @@ class Rhythm(_message.Message):
     fingerprint: bytes
     detail: bytes
     sightings: _containers.RepeatedCompositeFieldContainer[Sighting]
-    def __init__(self, duration_seconds: _Optional[float] = ..., frame_rate: _Optional[float] = ..., motion: _Optional[_Iterable[float]] = ..., visual_beats: _Optional[_Iterable[_Union[VisualBeat, _Mapping]]] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., brightness: _Optional[float] = ..., colourfulness: _Optional[float] = ..., warmth: _Optional[float] = ..., speech: _Optional[_Iterable[_Union[Speech, _Mapping]]] = ..., timecode: _Optional[str] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ..., fingerprint: _Optional[bytes] = ..., detail: _Optional[bytes] = ..., sightings: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ...) -> None: ...
+    shots: _containers.RepeatedCompositeFieldContainer[Shot]
+    def __init__(self, duration_seconds: _Optional[float] = ..., frame_rate: _Optional[float] = ..., motion: _Optional[_Iterable[float]] = ..., visual_beats: _Optional[_Iterable[_Union[VisualBeat, _Mapping]]] = ..., cuts: _Optional[_Iterable[_Union[Cut, _Mapping]]] = ..., brightness: _Optional[float] = ..., colourfulness: _Optional[float] = ..., warmth: _Optional[float] = ..., speech: _Optional[_Iterable[_Union[Speech, _Mapping]]] = ..., timecode: _Optional[str] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ..., fingerprint: _Optional[bytes] = ..., detail: _Optional[bytes] = ..., sightings: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., shots: _Optional[_Iterable[_Union[Shot, _Mapping]]] = ...) -> None: ...
+
+class Shot(_message.Message):
+    __slots__ = ("start_seconds", "end_seconds", "source", "folder", "source_seconds", "speed")
+    START_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    END_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    FOLDER_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SPEED_FIELD_NUMBER: _ClassVar[int]
+    start_seconds: float
+    end_seconds: float
+    source: str
+    folder: str
+    source_seconds: float
+    speed: float
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., source: _Optional[str] = ..., folder: _Optional[str] = ..., source_seconds: _Optional[float] = ..., speed: _Optional[float] = ...) -> None: ...
 
 class Sighting(_message.Message):
     __slots__ = ("seconds", "subjects", "shares")
@@ -105,7 +123,7 @@ class Speech(_message.Message):
     def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., level_db: _Optional[float] = ...) -> None: ...
 
 class Brief(_message.Message):
-    __slots__ = ("genre", "instruments", "mood", "key", "tempo_bpm", "control", "intensity", "hits", "start_seconds", "end_seconds", "seed", "loop", "duck", "replace_audio", "gain_db", "model", "start_timecode", "scenes", "locks", "metre", "swing", "tempo_range_bpm", "sounds", "under_speech_db", "audio_tracks", "tune", "chords", "like", "bar_count", "open_fields", "ending", "prompt", "approach", "sight", "theme")
+    __slots__ = ("genre", "instruments", "mood", "key", "tempo_bpm", "control", "intensity", "hits", "start_seconds", "end_seconds", "seed", "loop", "duck", "replace_audio", "gain_db", "model", "start_timecode", "scenes", "locks", "metre", "swing", "tempo_range_bpm", "sounds", "under_speech_db", "audio_tracks", "tune", "chords", "like", "bar_count", "open_fields", "ending", "prompt", "approach", "sight", "theme", "markers")
     GENRE_FIELD_NUMBER: _ClassVar[int]
     INSTRUMENTS_FIELD_NUMBER: _ClassVar[int]
     MOOD_FIELD_NUMBER: _ClassVar[int]
@@ -141,6 +159,7 @@ class Brief(_message.Message):
     APPROACH_FIELD_NUMBER: _ClassVar[int]
     SIGHT_FIELD_NUMBER: _ClassVar[int]
     THEME_FIELD_NUMBER: _ClassVar[int]
+    MARKERS_FIELD_NUMBER: _ClassVar[int]
     genre: str
     instruments: _containers.RepeatedScalarFieldContainer[str]
     mood: str
@@ -176,7 +195,8 @@ class Brief(_message.Message):
     approach: int
     sight: bool
     theme: TakenTheme
-    def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ..., start_timecode: _Optional[str] = ..., scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., locks: _Optional[_Iterable[_Union[Lock, _Mapping]]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., sounds: _Optional[_Iterable[str]] = ..., under_speech_db: _Optional[float] = ..., audio_tracks: _Optional[_Iterable[int]] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., chords: _Optional[str] = ..., like: _Optional[_Union[TempTrack, _Mapping]] = ..., bar_count: _Optional[int] = ..., open_fields: _Optional[_Iterable[str]] = ..., ending: _Optional[str] = ..., prompt: _Optional[str] = ..., approach: _Optional[int] = ..., sight: _Optional[bool] = ..., theme: _Optional[_Union[TakenTheme, _Mapping]] = ...) -> None: ...
+    markers: str
+    def __init__(self, genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., mood: _Optional[str] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., control: _Optional[float] = ..., intensity: _Optional[float] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., seed: _Optional[int] = ..., loop: _Optional[bool] = ..., duck: _Optional[bool] = ..., replace_audio: _Optional[bool] = ..., gain_db: _Optional[float] = ..., model: _Optional[str] = ..., start_timecode: _Optional[str] = ..., scenes: _Optional[_Iterable[_Union[Scene, _Mapping]]] = ..., locks: _Optional[_Iterable[_Union[Lock, _Mapping]]] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., tempo_range_bpm: _Optional[_Iterable[float]] = ..., sounds: _Optional[_Iterable[str]] = ..., under_speech_db: _Optional[float] = ..., audio_tracks: _Optional[_Iterable[int]] = ..., tune: _Optional[_Union[Tune, _Mapping]] = ..., chords: _Optional[str] = ..., like: _Optional[_Union[TempTrack, _Mapping]] = ..., bar_count: _Optional[int] = ..., open_fields: _Optional[_Iterable[str]] = ..., ending: _Optional[str] = ..., prompt: _Optional[str] = ..., approach: _Optional[int] = ..., sight: _Optional[bool] = ..., theme: _Optional[_Union[TakenTheme, _Mapping]] = ..., markers: _Optional[str] = ...) -> None: ...
 
 class TakenTheme(_message.Message):
     __slots__ = ("genre", "mood", "key", "tempo_bpm", "metre", "swing", "swing_ticks", "instruments", "sounds", "bars", "asked", "barred_sounds", "tuneless", "tune", "edited", "users_own")
@@ -229,7 +249,7 @@ class TakenBar(_message.Message):
     def __init__(self, theme: _Optional[int] = ..., place: _Optional[int] = ..., harmony: _Optional[_Iterable[_Union[Chord, _Mapping]]] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., has_tune: _Optional[bool] = ...) -> None: ...
 
 class Scene(_message.Message):
-    __slots__ = ("start_seconds", "end_seconds", "mood", "genre", "instruments", "intensity", "gain_db", "key", "tempo_bpm", "silent", "build", "from_marker", "prompt")
+    __slots__ = ("start_seconds", "end_seconds", "mood", "genre", "instruments", "intensity", "gain_db", "key", "tempo_bpm", "silent", "build", "from_marker", "prompt", "from_timeline")
     START_SECONDS_FIELD_NUMBER: _ClassVar[int]
     END_SECONDS_FIELD_NUMBER: _ClassVar[int]
     MOOD_FIELD_NUMBER: _ClassVar[int]
@@ -243,6 +263,7 @@ class Scene(_message.Message):
     BUILD_FIELD_NUMBER: _ClassVar[int]
     FROM_MARKER_FIELD_NUMBER: _ClassVar[int]
     PROMPT_FIELD_NUMBER: _ClassVar[int]
+    FROM_TIMELINE_FIELD_NUMBER: _ClassVar[int]
     start_seconds: float
     end_seconds: float
     mood: str
@@ -256,7 +277,8 @@ class Scene(_message.Message):
     build: bool
     from_marker: bool
     prompt: str
-    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., mood: _Optional[str] = ..., genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ..., from_marker: _Optional[bool] = ..., prompt: _Optional[str] = ...) -> None: ...
+    from_timeline: bool
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ..., mood: _Optional[str] = ..., genre: _Optional[str] = ..., instruments: _Optional[_Iterable[str]] = ..., intensity: _Optional[float] = ..., gain_db: _Optional[float] = ..., key: _Optional[str] = ..., tempo_bpm: _Optional[float] = ..., silent: _Optional[bool] = ..., build: _Optional[bool] = ..., from_marker: _Optional[bool] = ..., prompt: _Optional[str] = ..., from_timeline: _Optional[bool] = ...) -> None: ...
 
 class Lock(_message.Message):
     __slots__ = ("start_seconds", "end_seconds", "parts")
@@ -305,14 +327,16 @@ class TempTrack(_message.Message):
     def __init__(self, duration_seconds: _Optional[float] = ..., tempo_bpm: _Optional[float] = ..., key: _Optional[str] = ..., metre: _Optional[str] = ..., swing: _Optional[float] = ..., swing_ticks: _Optional[int] = ..., energy: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Hit(_message.Message):
-    __slots__ = ("seconds", "kind", "name")
+    __slots__ = ("seconds", "kind", "name", "from_timeline")
     SECONDS_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
+    FROM_TIMELINE_FIELD_NUMBER: _ClassVar[int]
     seconds: float
     kind: str
     name: str
-    def __init__(self, seconds: _Optional[float] = ..., kind: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+    from_timeline: bool
+    def __init__(self, seconds: _Optional[float] = ..., kind: _Optional[str] = ..., name: _Optional[str] = ..., from_timeline: _Optional[bool] = ...) -> None: ...
 
 class CueSheet(_message.Message):
     __slots__ = ("genre", "mood", "key", "instruments", "tempo_map", "bars", "themes", "hits", "rests", "end_seconds", "scenes", "whole", "found_scenes", "ending")

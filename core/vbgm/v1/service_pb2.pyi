@@ -98,7 +98,7 @@ class Request(_message.Message):
     def __init__(self, job: _Optional[_Union[Job, _Mapping]] = ..., video: _Optional[bytes] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ..., sound: _Optional[bytes] = ..., cue: _Optional[bytes] = ...) -> None: ...
 
 class Job(_message.Message):
-    __slots__ = ("brief", "formats", "takes", "timeline", "rhythm", "bars", "parts", "cleared", "markers_placed", "placed", "title", "theme")
+    __slots__ = ("brief", "formats", "takes", "timeline", "rhythm", "bars", "parts", "cleared", "markers_placed", "placed", "title", "theme", "bit_depth")
     BRIEF_FIELD_NUMBER: _ClassVar[int]
     FORMATS_FIELD_NUMBER: _ClassVar[int]
     TAKES_FIELD_NUMBER: _ClassVar[int]
@@ -111,6 +111,7 @@ class Job(_message.Message):
     PLACED_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     THEME_FIELD_NUMBER: _ClassVar[int]
+    BIT_DEPTH_FIELD_NUMBER: _ClassVar[int]
     brief: _cue_pb2.Brief
     formats: _containers.RepeatedScalarFieldContainer[str]
     takes: int
@@ -123,31 +124,40 @@ class Job(_message.Message):
     placed: Placed
     title: str
     theme: bytes
-    def __init__(self, brief: _Optional[_Union[_cue_pb2.Brief, _Mapping]] = ..., formats: _Optional[_Iterable[str]] = ..., takes: _Optional[int] = ..., timeline: _Optional[_Union[Timeline, _Mapping]] = ..., rhythm: _Optional[_Union[_cue_pb2.Rhythm, _Mapping]] = ..., bars: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., cleared: _Optional[_Iterable[str]] = ..., markers_placed: _Optional[bool] = ..., placed: _Optional[_Union[Placed, _Mapping]] = ..., title: _Optional[str] = ..., theme: _Optional[bytes] = ...) -> None: ...
+    bit_depth: int
+    def __init__(self, brief: _Optional[_Union[_cue_pb2.Brief, _Mapping]] = ..., formats: _Optional[_Iterable[str]] = ..., takes: _Optional[int] = ..., timeline: _Optional[_Union[Timeline, _Mapping]] = ..., rhythm: _Optional[_Union[_cue_pb2.Rhythm, _Mapping]] = ..., bars: _Optional[_Iterable[int]] = ..., parts: _Optional[_Iterable[str]] = ..., cleared: _Optional[_Iterable[str]] = ..., markers_placed: _Optional[bool] = ..., placed: _Optional[_Union[Placed, _Mapping]] = ..., title: _Optional[str] = ..., theme: _Optional[bytes] = ..., bit_depth: _Optional[int] = ...) -> None: ...
 
 class Placed(_message.Message):
-    __slots__ = ("hits", "marked_scenes", "last_scenes", "start", "end")
+    __slots__ = ("hits", "marked_scenes", "last_scenes", "start", "end", "timeline")
     HITS_FIELD_NUMBER: _ClassVar[int]
     MARKED_SCENES_FIELD_NUMBER: _ClassVar[int]
     LAST_SCENES_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
+    TIMELINE_FIELD_NUMBER: _ClassVar[int]
     hits: bool
     marked_scenes: bool
     last_scenes: int
     start: bool
     end: bool
-    def __init__(self, hits: _Optional[bool] = ..., marked_scenes: _Optional[bool] = ..., last_scenes: _Optional[int] = ..., start: _Optional[bool] = ..., end: _Optional[bool] = ...) -> None: ...
+    timeline: bool
+    def __init__(self, hits: _Optional[bool] = ..., marked_scenes: _Optional[bool] = ..., last_scenes: _Optional[int] = ..., start: _Optional[bool] = ..., end: _Optional[bool] = ..., timeline: _Optional[bool] = ...) -> None: ...
 
 class Timeline(_message.Message):
-    __slots__ = ("duration_seconds", "frame_rate", "cut_seconds")
+    __slots__ = ("duration_seconds", "frame_rate", "cut_seconds", "dissolve_seconds", "timecode", "shots")
     DURATION_SECONDS_FIELD_NUMBER: _ClassVar[int]
     FRAME_RATE_FIELD_NUMBER: _ClassVar[int]
     CUT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    DISSOLVE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    TIMECODE_FIELD_NUMBER: _ClassVar[int]
+    SHOTS_FIELD_NUMBER: _ClassVar[int]
     duration_seconds: float
     frame_rate: float
     cut_seconds: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, duration_seconds: _Optional[float] = ..., frame_rate: _Optional[float] = ..., cut_seconds: _Optional[_Iterable[float]] = ...) -> None: ...
+    dissolve_seconds: _containers.RepeatedScalarFieldContainer[float]
+    timecode: str
+    shots: _containers.RepeatedCompositeFieldContainer[_cue_pb2.Shot]
+    def __init__(self, duration_seconds: _Optional[float] = ..., frame_rate: _Optional[float] = ..., cut_seconds: _Optional[_Iterable[float]] = ..., dissolve_seconds: _Optional[_Iterable[float]] = ..., timecode: _Optional[str] = ..., shots: _Optional[_Iterable[_Union[_cue_pb2.Shot, _Mapping]]] = ...) -> None: ...
 
 class Frame(_message.Message):
     __slots__ = ("seconds", "image")

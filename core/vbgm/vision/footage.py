@@ -1,4 +1,4 @@
-"""Watching a video file, or the frames that a host sends."""
+"""Watching a video file, a timeline, or the frames that a host sends."""
 
 import io
 from collections.abc import Sequence
@@ -8,24 +8,23 @@ import cv2
 import numpy as np
 import PIL.Image
 from av.video.frame import VideoFrame
-from av.video.stream import VideoStream
 
 from vbgm.cue.analysis import Analysis
-from vbgm.media.file import HostFrames, MediaFile
-from vbgm.media.frames import FrameReader
+from vbgm.media.file import HostEdit, HostFrames, MediaFile
+from vbgm.media.frames import FrameReader, skip_smoothing
 from vbgm.media.source import open_media
-from vbgm.media.tracks import chosen_tracks
+from vbgm.media.timelines.timeline import Timeline
+from vbgm.media.tracks import AudioTrack, chosen_tracks
 from vbgm.support.errors import InputError, LimitError
 from vbgm.support.limits import check_duration, check_frame_size
 from vbgm.support.progress import Progress
 from vbgm.vision.pictures import Image
 from vbgm.vision.sight.samples import choose_samples
-from vbgm.vision.speech import find_speech
+from vbgm.vision.speech import BLOCK_SAMPLES, find_speech, speech_in
+from vbgm.vision.voice import SPEECH_RATE
 from vbgm.vision.watcher import Watcher
 
-# From this height, a pixel as watched spans three of H.264's smallest blocks. With no smoothing at
-# all, low-rate encodes of that size gave the same cuts, and a visual beat or two more or fewer.
-UNSMOOTHED_LINES = 1080
+_STEREO = ("FL", "FR")
 
 
 @dataclass(frozen=True)
@@ -50,18 +49,21 @@ def watch_video(file: MediaFile, progress: Progress) -> Footage:
         # Broadcast streams have no duration of their own, and FFmpeg's guess can be days out.
         if promised and container.format.name not in ("mpegts", "mpeg"):
             check_duration(promised)
-        reader.stream.codec_context.options["skip_loop_filter"] = _unsmoothed(reader.stream)
+        skip_smoothing(reader.stream)
         watcher = Watcher(float(reader.stream.sample_aspect_ratio or 1))
         for seconds, frame in reader:
+            if file.edit and round(seconds, 6) >= file.edit.duration_seconds:
+                continue
             watcher.see(seconds, frame)
             progress("Watching", min(seconds / promised, 1.0) if promised else 0.0)
         cut_short = reader.ends_early()
 
     duration = round(reader.duration_seconds, 6)
-    analysis = replace(
-        watcher.finish(duration, reader.header.frame_rate), timecode=reader.header.timecode
+    edit = file.edit or HostEdit(
+        duration, reader.header.frame_rate, timecode=reader.header.timecode
     )
-    speech = find_speech(file, tracks, reader.origin_seconds, duration, progress)
+    analysis = _finished(watcher, edit)
+    speech = find_speech(file, tracks, reader.origin_seconds, edit.duration_seconds, progress)
     analysis = replace(analysis, speech=speech)
     warnings = (f"{file.name} is truncated: only its first {duration:.2f} s are there",)
     footage = _with_stills(analysis, watcher)
@@ -76,13 +78,28 @@ def _with_stills(analysis: Analysis, watcher: Watcher) -> Footage:
     return Footage(analysis, thumbnails, samples=choose_samples(watcher.stills, analysis))
 
 
-def _unsmoothed(stream: VideoStream) -> str:
-    """The frames whose blocks the decoder need not smooth, as that is lost at the size watched.
+def watch_timeline(timeline: Timeline, progress: Progress) -> Footage:
+    """Analyse a timeline, as it plays from its own media."""
+    from vbgm.media.timelines.pictures import played_frames
+    from vbgm.media.timelines.shots import edit_of
+    from vbgm.media.timelines.sound import mixed_sound
 
-    The error is carried on by frames that others are decoded from, and shows in smaller pictures.
-    """
-    large = min(stream.width, stream.height) >= UNSMOOTHED_LINES
-    return "all" if large and stream.codec_context.name == "h264" else "noref"
+    watcher, edit = Watcher(), edit_of(timeline)
+    for number, frame in enumerate(played_frames(timeline)):
+        watcher.see(number / edit.frame_rate, frame)
+        progress("Watching", number / timeline.frames)
+    analysis = _finished(watcher, edit)
+    if timeline.sounds:
+        blocks, stereo = mixed_sound(timeline, SPEECH_RATE, BLOCK_SAMPLES), AudioTrack(1, _STEREO)
+        speech = speech_in(blocks, [stereo], edit.duration_seconds, progress)
+        analysis = replace(analysis, speech=speech)
+    return _with_stills(analysis, watcher)
+
+
+def _finished(watcher: Watcher, edit: HostEdit) -> Analysis:
+    known = (edit.cut_seconds, edit.dissolve_seconds)
+    analysis = watcher.finish(edit.duration_seconds, edit.frame_rate, *known)
+    return replace(analysis, timecode=edit.timecode, shots=edit.shots)
 
 
 def watch_frames(edit: HostFrames, progress: Progress) -> Footage:
@@ -95,7 +112,7 @@ def watch_frames(edit: HostFrames, progress: Progress) -> Footage:
         progress("Watching", seconds / timeline.duration_seconds)
     if latest is None:
         raise InputError("a timeline came with no frames")
-    analysis = watcher.finish(timeline.duration_seconds, timeline.frame_rate, timeline.cut_seconds)
+    analysis = _finished(watcher, timeline)
     if edit.sound:
         with open_media(edit.sound) as container:
             tracks = chosen_tracks(container, edit.sound)

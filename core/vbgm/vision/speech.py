@@ -1,6 +1,6 @@
 """Speech in a video's own sound. Each channel of each track is listened to by itself."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from vbgm.cue.analysis import Speech
 from vbgm.media.file import MediaFile
-from vbgm.media.sound import read_track
+from vbgm.media.sound import Samples, read_track
 from vbgm.media.tracks import AudioTrack
 from vbgm.support.progress import Progress
 from vbgm.vision.voice import SPEECH_RATE, WINDOW_SAMPLES, voice_detector
@@ -36,12 +36,22 @@ def find_speech(
     samples = max(round(duration_seconds * SPEECH_RATE), 1)
     read = partial(read_track, file, origin_seconds=origin_seconds, rate=SPEECH_RATE)
     sounds = [read(track.number, samples=samples, block=BLOCK_SAMPLES) for track in tracks]
+    return speech_in(map(np.vstack, zip(*sounds, strict=True)), tracks, duration_seconds, progress)
+
+
+def speech_in(
+    blocks: Iterable[Samples],
+    tracks: Sequence[AudioTrack],
+    duration_seconds: float,
+    progress: Progress,
+) -> tuple[Speech, ...]:
+    """The same, from blocks of `BLOCK_SAMPLES` at `SPEECH_RATE` with all the tracks' channels."""
     owners = np.repeat(np.arange(len(tracks)), [len(track.channels) for track in tracks])
     detect = voice_detector(len(owners))
     all_chances, all_powers = [], []
-    for index, blocks in enumerate(zip(*sounds, strict=True)):
-        progress("Listening", index * BLOCK_SAMPLES / samples)
-        block = np.pad(np.vstack(blocks), ((0, 0), (0, -blocks[0].shape[1] % WINDOW_SAMPLES)))
+    for index, sound in enumerate(blocks):
+        progress("Listening", index * BLOCK_SAMPLES / SPEECH_RATE / duration_seconds)
+        block = np.pad(sound, ((0, 0), (0, -sound.shape[1] % WINDOW_SAMPLES)))
         all_chances.append(detect(block))
         all_powers.append(np.mean(block.reshape(len(block), -1, WINDOW_SAMPLES) ** 2, axis=2))
     chances, powers = np.hstack(all_chances), np.hstack(all_powers)

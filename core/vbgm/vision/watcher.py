@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 from av.video.frame import VideoFrame
@@ -53,18 +54,25 @@ class Watcher:
                 self._stills = {slot // 2: kept for slot, kept in self._stills.items()}
 
     def finish(
-        self, duration_seconds: float, frame_rate: float, known_cuts: Sequence[float] = ()
+        self,
+        duration_seconds: float,
+        frame_rate: float,
+        known_cuts: Sequence[float] = (),
+        known_dissolves: Sequence[float] = (),
     ) -> Analysis:
-        """The rhythm. `known_cuts` are exact, and replace any cut found near them."""
+        """The rhythm. What is known is exact, and replaces any change that is found near it."""
         found = self._transitions.finish(duration_seconds, self._cuts.finish())
-        exact = sorted({cut for cut in known_cuts if 0 < cut < duration_seconds})
-        by_time = {seconds: Cut(seconds, UNSEEN_CUT_CONTRAST) for seconds in exact}
+        exact = sorted(
+            {cut for cut in (*known_cuts, *known_dissolves) if 0 < cut < duration_seconds}
+        )
+        gradual = set(known_dissolves)
+        by_time = {at: Cut(at, UNSEEN_CUT_CONTRAST, at in gradual) for at in exact}
         for cut in found:
             reach = CUT_REACH_SECONDS if cut.gradual else 0.2
             after = bisect_left(exact, cut.seconds - reach)
-            near = [at for at in exact[after : after + 1] if at < cut.seconds + reach]
-            seconds = near[0] if near else cut.seconds
-            by_time[seconds] = Cut(seconds, cut.contrast, cut.gradual and not near)
+            near = exact[after : bisect_left(exact, cut.seconds + reach)]
+            seconds = min(near, key=lambda at: abs(at - cut.seconds), default=cut.seconds)
+            by_time[seconds] = replace(by_time.get(seconds, cut), contrast=cut.contrast)
         cuts = [by_time[seconds] for seconds in sorted(by_time)]
         hard = [cut.seconds for cut in cuts if not cut.gradual]
 

@@ -13,8 +13,9 @@ from mido import MetaMessage
 
 from songs import write_midi
 from vbgm import Hit, InputError
+from vbgm.cue.marker import Marker
 from vbgm.inputs.markers.files import read_markers
-from vbgm.inputs.markers.marker import Marker, hits_and_scenes
+from vbgm.inputs.markers.marker import hits_and_scenes
 from vbgm.inputs.markers.times import Clock
 
 PAL = Clock(25, 120)
@@ -113,7 +114,7 @@ EXPORTS = [
     ),
     ("Kdenlive guides", GUIDES),
     (
-        "Kdenlive guides",
+        "Kdenlive or Shotcut project markers",
         '<mlt><profile frame_rate_num="25" frame_rate_den="1"/><tractor>'
         f'<property name="kdenlive:sequenceproperties.guides">{GUIDES}</property></tractor></mlt>',
     ),

@@ -23,6 +23,7 @@ def test_the_first_view_is_short(run):
 def test_every_option_of_the_music_is_somewhere_once(run):
     drawn = [name for panel in run["new"].values() for name in panel]
     from_the_edit = {"hit", "hits", "scene", "start_timecode", "audio_track", "replace_audio"}
+    from_the_edit.add("markers")
     for name in {option.name for option in OPTIONS if option.field} - from_the_edit:
         assert drawn.count("sound_piano" if name == "sound" else name) == 1, name
 

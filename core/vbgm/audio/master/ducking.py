@@ -27,6 +27,9 @@ FAINT_SHARE = 0.05
 _SHORT_TERM_STEPS = 3 * STEPS_PER_SECOND
 _SILENT_POWER = 1e-9
 
+Fader = tuple[tuple[float, float], ...]
+"""The corners, in seconds and dB, of a gain that runs straight between them and level beyond."""
+
 
 class _Phrase(NamedTuple):
     start_seconds: float
@@ -35,12 +38,12 @@ class _Phrase(NamedTuple):
     music_power: float
 
 
-def ducking_db(speech: Sequence[Speech], powers: Floats, under_db: float, *, loop: bool) -> Floats:
-    """The gain for each step, from the music's mean square in each. Times count from the first."""
+def ducking(speech: Sequence[Speech], powers: Floats, under_db: float, *, loop: bool) -> Fader:
+    """The gain, from the music's mean square in each step. Times count from the first of those."""
     length = len(powers) / STEPS_PER_SECOND
     runs = _runs(_phrases(speech, powers))
     if not runs:
-        return np.zeros(len(powers))
+        return ()
     depths = [_depths_db(run, under_db) for run in runs]
     phrases = [phrase for run in runs for phrase in run]
     # The move that is heard includes the music's own, as when it plays more softly under speech.
@@ -56,8 +59,12 @@ def ducking_db(speech: Sequence[Speech], powers: Floats, under_db: float, *, loo
     ]
     turns = (-length, 0, length) if loop else (0,)
     spans = [(p.start_seconds + t, p.end_seconds + t, depth) for t in turns for p, depth in marks]
-    corners, values = np.array(_fader(spans, None if loop else length)).T
-    return -whole_db - np.interp(np.arange(len(powers)) / STEPS_PER_SECOND, corners, values)
+    return tuple((at, -whole_db - depth) for at, depth in _fader(spans, None if loop else length))
+
+
+def fader_db(fader: Fader, seconds: Floats) -> Floats:
+    """The gain at these times."""
+    return np.interp(seconds, *np.array(fader).T) if fader else np.zeros(len(seconds))
 
 
 def _phrases(speech: Sequence[Speech], powers: Floats) -> list[_Phrase]:

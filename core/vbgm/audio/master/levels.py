@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vbgm.audio.loudness import SILENT_LUFS, STEPS_PER_POWER, STEPS_PER_SECOND, integrated_lufs
-from vbgm.audio.master.ducking import ducking_db
+from vbgm.audio.master.ducking import Fader, ducking, fader_db
 from vbgm.audio.master.dynamics import compressor_db, limiter_db
 from vbgm.audio.plan import TARGET_LUFS, MixPlan
 from vbgm.cue.analysis import Speech
@@ -40,6 +40,8 @@ class Level:
     lufs: float
     under_speech_db: float | None = None
     """None if no speech has music under it."""
+    ducking: Fader = ()
+    """What was taken off for speech, from the start of the file."""
 
     def __str__(self) -> str:
         if self.lufs <= SILENT_LUFS:
@@ -83,10 +85,21 @@ def step_gains(plan: MixPlan, readings: Readings) -> tuple[Floats, Level]:
     gains_db = limited(gains_db + scenes_db.clip(0))
     heard = _heard_powers(readings)
     powers = heard * 10 ** (gains_db / 10)
-    gains_db += ducking_db(speech, powers, plan.under_speech_db, loop=plan.loop)
+    fader = _on_frames(ducking(speech, powers, plan.under_speech_db, loop=plan.loop), plan)
+    gains_db += fader_db(fader, plan.start_seconds + np.arange(len(powers)) / STEPS_PER_SECOND)
     gains_db += scenes_db.clip(max=0) + cut_db
     under = _under_speech(speech, heard * 10 ** (gains_db / 10))
-    return 10 ** (gains_db / 20), Level(_lufs(readings, gains_db), under)
+    return 10 ** (gains_db / 20), Level(_lufs(readings, gains_db), under, fader)
+
+
+def _on_frames(fader: Fader, plan: MixPlan) -> Fader:
+    """From the file's start, with each corner on a frame, where a timeline can have a keyframe."""
+    rate, last = plan.frame_rate or STEPS_PER_SECOND, plan.duration_seconds
+    frames = np.rint(np.clip([plan.start_seconds + at for at, _ in fader], 0, last) * rate)
+    # A corner outside the file gives way to the gain at the file's edge.
+    inside = np.clip([at for at, _ in fader], -plan.start_seconds, last - plan.start_seconds)
+    corners = zip((frames / rate).tolist(), fader_db(fader, inside).tolist(), strict=True)
+    return tuple(dict(corners).items())
 
 
 def _by_tenths(values: Floats) -> Floats:

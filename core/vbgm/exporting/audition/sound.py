@@ -1,6 +1,5 @@
 """A take's sound for the page: its outline and loudness, and a plain copy."""
 
-import wave
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +8,8 @@ import av
 import numpy as np
 
 from vbgm.audio import loudness
-from vbgm.audio.files import FULL_SCALE
 from vbgm.audio.loudness import POWER_SAMPLES, SAMPLE_RATE
+from vbgm.audio.wav import PLAIN, wav_writer
 from vbgm.media.file import MediaFile
 from vbgm.media.sound import Samples, read_sound
 from vbgm.media.source import open_media
@@ -62,9 +61,6 @@ def measure(file: MediaFile, seconds: float) -> Levels:
 
 def write_copy(file: MediaFile, path: Path, seconds: float, gain_db: float = 0.0) -> None:
     """Write a WAV: browsers seek exactly in it, and it has no tags that would name the take."""
-    scale = FULL_SCALE * 10 ** (gain_db / 20)
-    with wave.open(str(path), "wb") as copy:
-        copy.setparams((2, 2, SAMPLE_RATE, 0, "NONE", ""))
+    with wav_writer(path, max(round(seconds * SAMPLE_RATE), 1), PLAIN) as write:
         for block in blocks(file, seconds):
-            scaled = np.rint(block.T * scale).clip(-FULL_SCALE, FULL_SCALE)
-            copy.writeframesraw(scaled.astype(np.int16).tobytes())
+            write(block * 10 ** (gain_db / 20))

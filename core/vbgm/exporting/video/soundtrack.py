@@ -18,10 +18,10 @@ from av.container import InputContainer, OutputContainer
 from av.stream import Disposition
 
 from vbgm.audio import loudness
-from vbgm.audio.files import read_blocks
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.audio.master.dynamics import limiter_db
 from vbgm.audio.plan import sample_at
+from vbgm.audio.wav import read_blocks
 from vbgm.exporting.video.extras import tags_of
 from vbgm.exporting.video.speakers import field_layout, routes, speaker_layout
 from vbgm.media.file import MediaFile

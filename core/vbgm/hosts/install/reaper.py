@@ -23,7 +23,7 @@ _SOURCES = {
 _FIRST = ("prompt", "model", "genre", "mood", "instruments", "intensity", "seed")
 # The project's markers and items give some; the others act on a file's timecode or sound.
 _NOT_IN_DIALOGS = {
-    *("hit", "hits", "scene", "tune", "like"),
+    *("hit", "hits", "markers", "scene", "tune", "like"),
     *("start_timecode", "replace_audio", "audio_track"),
 }
 _TITLES = {"control": "Sync control", "duck": "Duck for speech", "sound": "Sounds"}

@@ -38,6 +38,7 @@ from pathlib import Path
 from vbgm.client import Client
 from vbgm.cue.brief import Brief, Scene
 from vbgm.cue.files import read_cue
+from vbgm.cue.marker import Marker
 from vbgm.cue.names import with_known_names
 from vbgm.cue.options import OPTION_NAMED, OPTIONS, fields_that_redo
 from vbgm.cue.score import Cue
@@ -46,7 +47,7 @@ from vbgm.exporting.destination import Destination
 from vbgm.hosts.jobs.answers import Json, described
 from vbgm.hosts.jobs.store import check_stored, stored_analysis
 from vbgm.inputs.briefs import with_markers
-from vbgm.inputs.markers.marker import Marker, hits_and_scenes
+from vbgm.inputs.markers.marker import hits_and_scenes
 from vbgm.inputs.option_values import Automatic, Values, read_values
 from vbgm.inputs.requests import Request, revise_request, score_request
 from vbgm.job import Picture

@@ -22,19 +22,23 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
-from av.video.frame import VideoFrame
-from av.video.reformatter import Interpolation, VideoReformatter
+from av.video.reformatter import VideoReformatter
 
 from vbgm.hosts.jobs.answers import Json
 from vbgm.media.file import MediaFile
 from vbgm.media.source import open_media, picture_stream, read_header
-from vbgm.media.stills import frames_at, seeks_exactly
+from vbgm.media.stills import (
+    FramePicker,
+    has_alpha,
+    jpeg_of,
+    seeks_exactly,
+    small_frame,
+    upright_size,
+)
 from vbgm.support.cache import seal
 from vbgm.support.errors import InputError
 from vbgm.support.files import whole_file
 from vbgm.support.progress import Progress
-
-JPEG_QUALITY = 90
 
 
 def read_movies(movies: Sequence[Json], progress: Progress) -> None:
@@ -69,34 +73,18 @@ def _read(movie: Json, count: Callable[[], None]) -> None:
         targets = defaultdict(list)
         for index, path in movie["frames"]:
             targets[first + int(index * speed + 0.5)].append(Path(path))
-        reformatter = VideoReformatter()
-        for number, frame in frames_at(container, stream, targets, header.frame_rate):
-            if not _shows_as_it_is(frame, movie):
+        picker, reformatter = FramePicker(container, stream), VideoReformatter()
+        shown_size = np.multiply(movie["scale"], movie["stream_size"]).tolist()
+        for number, paths in sorted(targets.items()):
+            seconds = number / header.frame_rate
+            frame = picker.at(seconds)
+            if not frame or picker.seconds_past_end(seconds) * header.frame_rate >= 0.5:
+                continue
+            # Through an alpha channel the strips below would show.
+            if has_alpha(frame) or [*upright_size(frame)] != movie["stream_size"]:
                 return
-            jpeg = _small_jpeg(frame, movie, reformatter)
-            for path in targets[number]:
+            jpeg = jpeg_of(small_frame(frame, reformatter, movie["size"], shown_size))
+            for path in paths:
                 with whole_file(path) as stored:
                     stored.write(jpeg + seal(jpeg, path.name))
                 count()
-
-
-def _shows_as_it_is(frame: VideoFrame, movie: Json) -> bool:
-    """Through an alpha channel the strips below would show."""
-    size = [frame.width, frame.height][:: -1 if round(frame.rotation / 90) % 2 else 1]
-    opaque = not any(component.is_alpha for component in frame.format.components)
-    return bool(opaque and size == movie["stream_size"])
-
-
-def _small_jpeg(frame: VideoFrame, movie: Json, reformatter: VideoReformatter) -> bytes:
-    # Picking pixels is by far the cheapest way down to twice the size. The rest is averaged.
-    step = max(int(0.5 / max(movie["scale"]) + 0.1), 1)
-    width, height = max(frame.width // step, 1), max(frame.height // step, 1)
-    picked = reformatter.reformat(
-        frame, width, height, "bgr24", interpolation=Interpolation.POINT, threads=1
-    )
-    upright = np.rot90(picked.to_ndarray(), round(frame.rotation / 90))
-    picked_size, size = np.array(upright.shape[1::-1]), np.array(movie["size"])
-    scale = np.multiply(movie["scale"], movie["stream_size"]) / picked_size
-    shift = (size - 1 - scale * (picked_size - 1)) / 2
-    small = cv2.warpAffine(upright, np.column_stack([np.diag(scale), shift]), movie["size"])
-    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()

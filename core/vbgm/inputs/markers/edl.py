@@ -24,10 +24,10 @@ _COLOUR = re.compile(
     r"|grey|sand|gold)\b\s*",
     re.IGNORECASE,
 )
-_RESOLVE = re.compile(r"(.*?)\|C:\w*\s*\|M:(.*?)\s*\|D:(\d{1,9})")
+_RESOLVE = re.compile(r"(.*?)\|C:(?:ResolveColor)?(\w*)\s*\|M:(.*?)\s*\|D:(\d{1,9})")
 _CLIP_NAME = re.compile(r"\*\s*(?:FROM|TO) CLIP NAME:(.*)")
 _TABLE_TITLES = re.compile(r"\*\s*Number\s.*\sStart TC\s")
-_TABLE_ROW = re.compile(rf"\*\s*\d+\s+\w+\s+(.*?)\s*({TIMECODE})(?:\s+({TIMECODE}))?(.*)")
+_TABLE_ROW = re.compile(rf"\*\s*\d+\s+(\w+)\s+(.*?)\s*({TIMECODE})(?:\s+({TIMECODE}))?(.*)")
 _TABLE_COMMENT = re.compile(r"(?:\s+[\d:;]+)?\s+(?:[VAD]|TC|EC)\d*\b(.*)")
 # A line is far shorter than this, and the patterns' time grows with its square.
 _MAX_LINE_CHARACTERS = 1000
@@ -68,21 +68,19 @@ def _parse(lines: list[str], rate: float) -> _List:
             if _PICTURE_TRACK.fullmatch(found["track"]) and found["start"] != found["end"]:
                 edits.append(Entry(number, found["start"], kind="accent", end=found["end"]))
         elif event and (found := _RESOLVE.match(line)):
-            length = f"{int(found[3]) / rate:.6f}"
-            title = telling_name(found[2], found[1])
-            markers.append(Entry(number, event["start"], title, duration=length))
+            length = f"{int(found[4]) / rate:.6f}"
+            title = telling_name(found[3], found[1])
+            markers.append(Entry(number, event["start"], title, duration=length, colour=found[2]))
             # Resolve writes each marker as an event, which is no edit.
             edits, name = [], "Resolve marker EDL"
         elif found := _LOCATOR.match(line):
             colour = _COLOUR.match(found[2])
-            markers.append(
-                Entry(number, found[1], found[2][colour.end() if colour else 0 :].strip())
-            )
+            title = found[2][colour.end() if colour else 0 :].strip()
+            markers.append(Entry(number, found[1], title, colour=colour[1] if colour else ""))
         elif in_table and (found := _TABLE_ROW.match(line)):
-            comment = rest[1] if (rest := _TABLE_COMMENT.match(found[4])) else found[4]
-            markers.append(
-                Entry(number, found[2], telling_name(comment, found[1]), end=found[3] or "")
-            )
+            comment = rest[1] if (rest := _TABLE_COMMENT.match(found[5])) else found[5]
+            title = telling_name(comment, found[2])
+            markers.append(Entry(number, found[3], title, end=found[4] or "", colour=found[1]))
         elif (
             (found := _CLIP_NAME.match(line))
             and event

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from vbgm.inputs.markers.marker import SCENE, Marker, kind_and_name
-from vbgm.inputs.markers.times import Clock, is_timecode
+from vbgm.cue.marker import Marker
+from vbgm.inputs.markers.marker import SCENE, kind_and_name
+from vbgm.inputs.markers.times import Clock
 from vbgm.support.errors import InputError
+from vbgm.support.timecode import is_timecode
 
 # Editors give a marker that has no length one frame, which at 23.976 is a little under this.
 LONGEST_POINT_SECONDS = 0.05
@@ -22,6 +24,7 @@ class Entry:
     kind: str = ""
     end: str = ""
     duration: str = ""
+    colour: str = ""
 
 
 def spanning(seconds: float, name: str, length_seconds: float, kind: str | None = None) -> Marker:
@@ -51,7 +54,10 @@ def placed(entries: Sequence[Entry], clock: Clock) -> tuple[Marker, ...]:
             " picture; give the timecode of its first frame with --start-timecode"
         )
     return tuple(
-        spanning(seconds, entry.name, length, entry.kind.lower() or None)
+        replace(
+            spanning(seconds, entry.name, length, entry.kind.lower() or None),
+            colour=entry.colour.lower(),
+        )
         for seconds, length, entry in zip(times, lengths, entries, strict=True)
     )
 

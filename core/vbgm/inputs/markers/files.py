@@ -3,41 +3,36 @@
 import codecs
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
+from vbgm.cue.marker import Marker
+from vbgm.inputs.markers.avid_xml import read_avid_xml
 from vbgm.inputs.markers.edl import read_edl
 from vbgm.inputs.markers.entries import spanning
-from vbgm.inputs.markers.final_cut import read_fcpxml, read_xmeml
-from vbgm.inputs.markers.frame_lists import read_avid_xml, read_guides, read_kdenlive
 from vbgm.inputs.markers.listings import read_avid, read_premiere, read_pro_tools
 from vbgm.inputs.markers.lists import read_list
-from vbgm.inputs.markers.marker import Marker, Markers, hits_and_scenes
-from vbgm.inputs.markers.otio import read_otio
+from vbgm.inputs.markers.marker import Markers, hits_and_scenes, of_colour
 from vbgm.inputs.markers.sheets import read_sheet
+from vbgm.inputs.markers.timelines import markers_of
 from vbgm.inputs.markers.times import Clock
+from vbgm.inputs.timelines.files import explained, file_in, timelines_of
+from vbgm.inputs.timelines.mlt_markers import guides_of
 from vbgm.support.errors import InputError, LimitError
 from vbgm.support.files import parse_xml, read_bytes, read_start, read_text
-from vbgm.support.limits import MAX_HITS
+from vbgm.support.limits import MAX_HITS, MAX_TIMELINE_BYTES
 
-# A feature's whole timeline, as XML, is some tens of megabytes.
-MAX_FILE_BYTES = 50_000_000
-_XML_READERS = {
-    "fcpxml": read_fcpxml,
-    "xmeml": read_xmeml,
-    "mlt": read_kdenlive,
-    "StreamItems": read_avid_xml,
-}
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*[{\]])')
 # Lines that only frame a list: Markdown's fences and rules, and Excel's hint of its delimiter.
 _FRAMING = re.compile(r"^(```\w*|[|: ]*---[-|: ]*|sep=.)$", re.MULTILINE)
-# What a reader meets in a timeline whose fields are missing or of another type.
-_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
-def read_markers(path: Path, clock: Clock) -> Markers:
-    """The markers of an editor's export, a list, a MIDI file, or a video with chapters."""
-    # Final Cut saves a folder, which macOS shows as a file.
-    file = path / "Info.fcpxml" if path.suffix.lower() == ".fcpxmld" else path
+def read_markers(path: Path, clock: Clock, choice: str | None = None) -> Markers:
+    """The markers of an editor's export, a list, a MIDI file, or a video with chapters.
+
+    With a colour as the `choice`, only those that have it.
+    """
+    file = file_in(path)
     start = read_start(file, 4096)
     if start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise InputError(
@@ -48,28 +43,35 @@ def read_markers(path: Path, clock: Clock) -> Markers:
     if binary:
         found = _midi_markers(file) if b"MThd" in start else _chapters(file)
     else:
-        text = re.sub("\r\n?", "\n", read_text(file, MAX_FILE_BYTES).replace("\0", ""))
-    try:
+        text = re.sub("\r\n?", "\n", read_text(file, MAX_TIMELINE_BYTES).replace("\0", ""))
+    with explained(path):
         if not binary:
             found = _parse(file, text, clock)
         if len(found.markers) > MAX_HITS:
             raise LimitError(f"{len(found.markers)} markers are past the limit of {MAX_HITS}")
+        found = _chosen(found, choice)
         usable = any(hits_and_scenes(found.markers))
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from error
     if not usable:
         raise InputError(f"{path} holds no hit points ({found.format_name})")
     return found
 
 
+def _chosen(found: Markers, choice: str | None) -> Markers:
+    markers = tuple(of_colour(found.markers, choice))
+    if found.markers and not markers:
+        colours = ", ".join(sorted({marker.colour for marker in found.markers} - {""}))
+        has = f"they are {colours}" if colours else "this kind of file gives them no colours"
+        raise InputError(f"--markers {choice} takes none of its markers: {has}; give --markers all")
+    others = len(found.markers) - len(markers)
+    left_out = [f"{others} of {'other colours' if others > 1 else 'another colour'}"] * bool(others)
+    return replace(found, markers=markers, left_out=(*found.left_out, *left_out))
+
+
 def _parse(path: Path, text: str, clock: Clock) -> Markers:
-    if re.match(r"\s*<[?!\w]", text) or _JSON.match(text):
-        try:
-            return _json(text, clock) if _JSON.match(text) else _xml(path, clock)
-        except InputError:
-            raise
-        except _DAMAGE as error:
-            raise InputError(f"it is damaged, or is no timeline ({str(error)[:80]})") from error
+    if re.match(r"\s*<[?!\w]", text):
+        return _xml(path, clock)
+    if _JSON.match(text):
+        return _json(path, text, clock)
     text = _FRAMING.sub("", text)
     readers = (read_pro_tools, read_edl, read_avid, read_premiere, read_sheet)
     return next(filter(None, (read(text, clock) for read in readers)), None) or read_list(
@@ -78,18 +80,23 @@ def _parse(path: Path, text: str, clock: Clock) -> Markers:
 
 
 def _xml(path: Path, clock: Clock) -> Markers:
-    root = parse_xml(read_bytes(path, MAX_FILE_BYTES))
-    if not (read := _XML_READERS.get(root.tag.rpartition("}")[2])):
-        raise InputError("this XML is not from Final Cut, Premiere, Resolve, Avid or Kdenlive")
-    return read(root, clock)
+    root = parse_xml(read_bytes(path, MAX_TIMELINE_BYTES))
+    if root.tag.rpartition("}")[2] == "StreamItems":
+        return read_avid_xml(root, clock)
+    if (timelines := timelines_of(root, path)) is None:
+        raise InputError(
+            "this XML is not from Final Cut, Premiere, Resolve, Avid, Kdenlive or Shotcut"
+        )
+    return markers_of(timelines, clock)
 
 
-def _json(text: str, clock: Clock) -> Markers:
+def _json(path: Path, text: str, clock: Clock) -> Markers:
     content = json.loads(text)
-    if isinstance(content, dict) and "OTIO_SCHEMA" in content:
-        return read_otio(content, clock)
+    if (timelines := timelines_of(content, path)) is not None:
+        return markers_of(timelines, clock)
     if isinstance(content, list) and all("pos" in guide for guide in content):
-        return read_guides(content, clock.known_frame_rate("a list of Kdenlive guides"))
+        rate = clock.known_frame_rate("a list of Kdenlive guides")
+        return Markers("Kdenlive guides", tuple(guides_of(content, rate)))
     raise InputError("this JSON is neither OpenTimelineIO nor Kdenlive's guides")
 
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from vbgm.inputs.markers.entries import Entry, placed
 from vbgm.inputs.markers.marker import Markers, telling_name
-from vbgm.inputs.markers.times import TIMECODE, Clock, is_timecode
+from vbgm.inputs.markers.times import TIMECODE, Clock
 from vbgm.support.errors import InputError
+from vbgm.support.timecode import is_timecode
 
 _AVID = re.compile(rf"[^\t]*\t({TIMECODE}|\d+)\t(?:[VAD]|TC|EC)\d*\t[^\t]*(\t|$)")
 # Its titles are in the program's language, and a description may run over several lines.
@@ -28,10 +29,11 @@ def read_avid(text: str, clock: Clock) -> Markers | None:
     for number, line in lines:
         if not _AVID.match(line):
             raise InputError(f"line {number}: it is not an Avid marker like the lines above it")
-        user, time, _, _, comment, frames, name, *_ = *line.split("\t"), "", "", ""
+        user, time, _, colour, comment, frames, name, shade, *_ = *line.split("\t"), *[""] * 4
         length = f"{float(frames) / rate:.6f}" if frames.isdecimal() else ""
         time = f"{float(time) / rate:.6f}" if time.isdecimal() else time
-        entries.append(Entry(number, time, telling_name(comment, name, user), duration=length))
+        title = telling_name(comment, name, user)
+        entries.append(Entry(number, time, title, duration=length, colour=shade or colour))
     return Markers("Avid marker list", placed(entries, clock))
 
 

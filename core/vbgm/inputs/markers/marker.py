@@ -1,27 +1,17 @@
 """Markers, and the hits and scenes that they ask for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from vbgm.cue.brief import HIT_KINDS, Hit, Scene
+from vbgm.cue.marker import COLOURS, Marker
 from vbgm.cue.scenes import parse_scene
 from vbgm.support.errors import InputError, choose
 
 SCENE = "scene"
 KINDS = (*HIT_KINDS, SCENE)
 _DIRECTION = re.compile(rf"\s*(?:({'|'.join(HIT_KINDS)})\s*(?::|$)|({SCENE})\s*:)(.*)", re.I | re.S)
-
-
-@dataclass(frozen=True)
-class Marker:
-    """A moment, or with an end a region, in seconds from the picture's first frame."""
-
-    seconds: float
-    name: str = ""
-    end_seconds: float | None = None
-    kind: str | None = None
-    """One of `KINDS`, where the file states it apart from the name."""
 
 
 @dataclass(frozen=True)
@@ -35,14 +25,26 @@ class Markers:
 
     def summary(self) -> str:
         """Which format was read, and how many hits and scenes it gave."""
-        hits, scenes = hits_and_scenes(self.markers)
-        counts = [
-            f"{len(found)} {noun}{'s' * (len(found) != 1)}"
-            for noun, found in (("hit", hits), ("scene", scenes))
-            if found
-        ]
         notes = f"; left out {', '.join(self.left_out)}" * bool(self.left_out)
-        return f"Read {' and '.join(counts)} ({self.format_name}){notes}"
+        return f"Read {counted(*hits_and_scenes(self.markers))} ({self.format_name}){notes}"
+
+
+def counted(hits: Sequence[Hit], scenes: Sequence[Scene]) -> str:
+    """Such as ``3 hits and 1 scene``."""
+    nouns = (("hit", len(hits)), ("scene", len(scenes)))
+    return " and ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in nouns if count)
+
+
+def of_colour(markers: Sequence[Marker], choice: str | None) -> list[Marker]:
+    """The markers that one of `MARKER_CHOICES` takes.
+
+    Where none has that very colour, those of a shade of it will do, as magenta does for pink.
+    """
+    if choice in (None, "all"):
+        return list(markers)
+    shade = COLOURS.get(choice or "", "none")
+    exact = [marker for marker in markers if marker.colour == choice]
+    return exact or [marker for marker in markers if COLOURS.get(marker.colour) == shade]
 
 
 def hits_and_scenes(markers: Iterable[Marker]) -> tuple[tuple[Hit, ...], tuple[Scene, ...]]:

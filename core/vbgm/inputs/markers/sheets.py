@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, replace
 
+from vbgm.cue.marker import colour_name
 from vbgm.inputs.markers.entries import Entry, placed
 from vbgm.inputs.markers.lists import COMMENT, TIME, starts_with_time
 from vbgm.inputs.markers.marker import KINDS, Markers, telling_name
@@ -51,6 +52,7 @@ class _Columns:
     duration: int | None
     kind: int | None
     names: list[int]
+    colour: int | None
 
 
 def read_sheet(text: str, clock: Clock) -> Markers | None:
@@ -161,7 +163,8 @@ def _columns(titles: list[str], time: int, body: list[Row]) -> _Columns:
         if any(re.search(r"[^\W\d]{2}", cell) for cell in cells)
     ]
     named = [column for column in names if column != kind]
-    return _Columns(time, end, duration, kind, named or [c for c in worded if c != kind])
+    colour = next(iter(_matching(titles, (r"(marker )?colou?r",))), None)
+    return _Columns(time, end, duration, kind, named or [c for c in worded if c != kind], colour)
 
 
 def _entry(row: Row, columns: _Columns) -> Entry:
@@ -173,7 +176,14 @@ def _entry(row: Row, columns: _Columns) -> Entry:
         "" if _EDITORS_TYPES.fullmatch(kind) else kind,
         row.cell(columns.end),
         row.cell(columns.duration),
+        _colour(row.cell(columns.colour)),
     )
+
+
+def _colour(cell: str) -> str:
+    """REAPER writes it as six hexadecimal digits."""
+    digits = re.fullmatch(r"#?([0-9A-Fa-f]{6})", cell)
+    return colour_name(*(part / 255 for part in bytes.fromhex(digits[1]))) if digits else cell
 
 
 def _in_auditions_unit(entries: list[Entry], unit: str, clock: Clock) -> tuple[list[Entry], Clock]:

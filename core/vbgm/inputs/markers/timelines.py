@@ -1,58 +1,49 @@
-"""What the readers of whole timelines share."""
+"""A timeline as a list of markers, for a picture that is a render of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from vbgm.inputs.markers.marker import Marker, Markers
+from vbgm.cue.marker import Marker
+from vbgm.inputs.markers.marker import Markers, telling_name
 from vbgm.inputs.markers.times import Clock
-from vbgm.support.errors import InputError
-
-# Exports round a picture's length to frames, and its sound may outlast it a little.
-_SAME_LENGTH_SECONDS = 0.2
-# Added to a marker's time, so that rounding cannot put it on the wrong side of a clip's edge.
-ROUNDING_SECONDS = 1e-6
+from vbgm.inputs.timelines.content import ROUNDING_SECONDS
+from vbgm.inputs.timelines.files import the_one
+from vbgm.media.timelines.names import FORMAT_TITLES
+from vbgm.media.timelines.timeline import Timeline
 
 
-@dataclass(frozen=True)
-class Timeline:
-    """An edit. Its markers and cuts count from its own start."""
-
-    name: str
-    start_seconds: float
-    """The timecode of its first frame."""
-    length_seconds: float
-    markers: Sequence[Marker]
-    cuts: Sequence[Marker]
-
-
-def markers_of(timelines: Sequence[Timeline], source: str, clock: Clock) -> Markers:
-    """The markers of the picture's timeline or, if it has none, its cuts."""
-    timeline = _the_pictures(timelines, clock)
-    skipped = clock.seconds_into(timeline.start_seconds, timeline.length_seconds)
-    cuts = {round(cut.seconds, 6): cut for cut in reversed(timeline.cuts) if cut.seconds > skipped}
-    found = timeline.markers or [replace(cut, kind="accent") for cut in cuts.values()]
-    # A clip's picture and sound each carry its markers.
-    markers = dict.fromkeys(
+def markers_of(timelines: Sequence[Timeline], clock: Clock) -> Markers:
+    """The markers of the picture's timeline or, if it has none, its edits."""
+    timeline = the_one(timelines, clock.duration_seconds)
+    assert timeline.document
+    start_seconds = float(timeline.start_frame / timeline.frame_rate)
+    skipped = clock.seconds_into(start_seconds, timeline.duration_seconds)
+    named = [replace(m, name=telling_name(m.name, m.note)) for m in timeline.markers]
+    found = named or [edit for edit in _edits(timeline) if edit.seconds > skipped]
+    markers = (
         replace(
             marker,
             seconds=round(marker.seconds - skipped, 6),
             end_seconds=marker.end_seconds and round(marker.end_seconds - skipped, 6),
         )
-        for marker in sorted(found, key=lambda marker: marker.seconds)
+        for marker in found
     )
-    return Markers(f"{source} {'markers' if timeline.markers else 'edits'}", tuple(markers))
+    title = f"{FORMAT_TITLES[timeline.document.format]} {'markers' if named else 'edits'}"
+    return Markers(title, tuple(dict.fromkeys(markers)))
 
 
-def _the_pictures(timelines: Sequence[Timeline], clock: Clock) -> Timeline:
-    if not timelines:
-        raise InputError("it holds no timeline; export the project or sequence, not its clips")
-    as_long = [
-        timeline
-        for timeline in timelines
-        if abs(timeline.length_seconds - (clock.duration_seconds or -1)) < _SAME_LENGTH_SECONDS
-    ]
-    likely = as_long or timelines
-    if len(likely) > 1:
-        names = ", ".join(repr(timeline.name[:30]) for timeline in likely[:3])
-        raise InputError(f"it holds {len(likely)} timelines, such as {names}; export only one")
-    return likely[0]
+def _edits(timeline: Timeline) -> list[Marker]:
+    """The start of each clip, but not of each change of speed in one."""
+    clips = [clip.without_handles() for clip in timeline.pictures]
+    starts: dict[float, Marker] = {}
+    for before, clip in zip([None, *clips], clips, strict=False):
+        at = clip.start_seconds
+        goes_on = (
+            before
+            and (before.media, before.name) == (clip.media, clip.name)
+            and before.speed != clip.speed
+            and abs(before.source_seconds(at) - clip.source_seconds(at)) < ROUNDING_SECONDS
+        )
+        if not goes_on:
+            starts.setdefault(round(at, 6), Marker(round(at, 6), clip.name, kind="accent"))
+    return [starts[seconds] for seconds in sorted(starts)]

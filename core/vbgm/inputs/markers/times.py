@@ -5,18 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vbgm.support.errors import InputError
+from vbgm.support.timecode import frame_of, is_timecode
 
 TIMECODE = r"\d\d?[:;]\d\d[:;]\d\d[:;]\d{2,3}"
-_TIMECODE = re.compile(r"(\d{1,2})([:;])(\d\d)[:;](\d\d)([:;])(\d{2,3})")
 _CLOCK = re.compile(
     r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:[Ee][+-]\d\d)?|[.,]\d+)\s*(?:s|sec)?"
 )
 HOUR_SECONDS = 3600
-
-
-def is_timecode(text: str) -> bool:
-    """Whether a time is SMPTE timecode, which counts from the timeline's start and not from 0."""
-    return bool(_TIMECODE.fullmatch(text.strip()))
 
 
 @dataclass(frozen=True)
@@ -54,8 +49,8 @@ class Clock:
     def seconds(self, text: str) -> float:
         """A time as it is written, with no start taken off."""
         text = text.strip()
-        if match := _TIMECODE.fullmatch(text):
-            return self._timecode_seconds(text, match)
+        if is_timecode(text):
+            return self._timecode_seconds(text)
         if not (match := _CLOCK.fullmatch(text)):
             raise InputError(f"{text[:40]!r} is not a time; write 12.5, 1:02.500 or 00:01:02:12")
         hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
@@ -73,7 +68,7 @@ class Clock:
         earliest = stamps[0]
         if self.start_timecode:
             # The start is counted the way the list is, however the user typed its separator.
-            drops = ";" in earliest and _TIMECODE.fullmatch(self.start_timecode.strip())
+            drops = ";" in earliest and is_timecode(self.start_timecode)
             return self.seconds(
                 self.start_timecode.replace(":", ";") if drops else self.start_timecode
             )
@@ -102,30 +97,10 @@ class Clock:
             return self.seconds(self.timeline_timecode)
         return best
 
-    def _timecode_seconds(self, text: str, match: re.Match[str]) -> float:
+    def _timecode_seconds(self, text: str) -> float:
         if not self.frame_rate:
             raise InputError(
                 f"the timecode {text} needs a picture's frame rate; write it in seconds"
             )
-        hours, minutes, seconds, frames = (int(match[group]) for group in (1, 3, 4, 6))
-        counted = max(round(self.frame_rate), 1)
-        if (
-            minutes > 59
-            or seconds > 59
-            or frames >= counted
-            or (len(match[6]) > 2 and counted <= 100)
-        ):
-            raise InputError(f"{text} is not a timecode at {self.frame_rate:.5g} frames a second")
-        all_minutes = 60 * hours + minutes
-        number = (60 * all_minutes + seconds) * counted + frames
-        if ";" in text:
-            if counted % 30:
-                raise InputError(
-                    f"{text} is drop-frame timecode, but the picture"
-                    f" has {self.frame_rate:.5g} frames a second"
-                )
-            dropped = counted // 15
-            if minutes % 10 and not seconds and frames < dropped:
-                raise InputError(f"{text} does not exist in drop-frame timecode")
-            return (number - dropped * (all_minutes - all_minutes // 10)) / (counted / 1.001)
-        return number / self.frame_rate
+        rate = round(self.frame_rate) / 1.001 if ";" in text else self.frame_rate
+        return frame_of(text, self.frame_rate) / rate

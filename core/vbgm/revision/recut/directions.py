@@ -22,7 +22,11 @@ def followed(old: Brief, brief: Brief, recut: Recut, placed: Placed) -> tuple[Br
 def _with_hits(old: Brief, brief: Brief, recut: Recut, placed: Placed, losses: list[str]) -> Brief:
     own, hits = set(() if placed.hits else old.hits), []
     for hit in brief.hits:
-        if moved := recut.hit(hit) if hit in own else hit:
+        if (
+            moved := recut.hit(hit)
+            if hit in own and not (placed.timeline and hit.from_timeline)
+            else hit
+        ):
             hits.append(moved)
         else:
             losses.append(f"the {hit.name or hit.kind} hit at {hit.seconds:g} s")
@@ -37,7 +41,9 @@ def _with_scenes(
     old_starts = {scene.start_seconds for scene in old.scenes}
     scenes: list[Scene] = []
     for scene, pieces in zip(earlier, recut.scenes(earlier), strict=True):
-        given = placed.marked_scenes and scene.from_marker
+        given = (placed.marked_scenes and scene.from_marker) or (
+            placed.timeline and scene.from_timeline
+        )
         stays = given or scene.start_seconds not in old_starts
         scenes += [scene] if stays else pieces
         if not (stays or pieces):

@@ -11,7 +11,7 @@ cut again. One that was also reframed or graded is compared by its detail or, if
 by its rhythm. `likeness` has the three.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
@@ -66,7 +66,7 @@ def find_moves(old: Analysis, new: Analysis) -> tuple[Move, ...]:
         ):
             shifts = by_detail
     moves = _stretches(strict, np.nan_to_num(shifts, nan=_NEW))
-    return _merged(moves, max(strict.frame_seconds, 1 / (old.frame_rate or 1e9)))
+    return merged_moves(moves, max(strict.frame_seconds, 1 / (old.frame_rate or 1e9)))
 
 
 def _with_rhythm(old: Analysis, new: Analysis, shifts: Floats) -> Floats:
@@ -201,7 +201,7 @@ def _stretches(pair: Comparison, shifts: Floats) -> Iterator[Move]:
         first = last
 
 
-def _merged(moves: Iterator[Move], frame_seconds: float) -> tuple[Move, ...]:
+def merged_moves(moves: Iterable[Move], frame_seconds: float) -> tuple[Move, ...]:
     """Join moves with the same shift, across a shot too short to have a sample."""
     merged: list[Move] = []
     for move in moves:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import A_DAY_SECONDS, Hit, Scene
 from vbgm.cue.scenes import span_of, with_ends
+from vbgm.revision.recut.clips import clip_moves, retimed_shift
 from vbgm.revision.recut.moves import Move, find_moves
 from vbgm.spotting.tempo.bar_grid import EARLY_ENDING_RING_SECONDS
 
@@ -26,7 +27,8 @@ class Recut:
     def __init__(self, old: Analysis, new: Analysis) -> None:
         self._old_end, self._new_end = old.duration_seconds, new.duration_seconds
         self._old_cuts = [cut.seconds for cut in old.cuts]
-        found = () if old == new else find_moves(old, new)
+        self._shots = (old.shots, new.shots)
+        found = () if old == new else clip_moves(old, new) or find_moves(old, new)
         self.shots_moved = bool(found)
         """False for the same picture, and where there are no shared shots to go by."""
         lost = old != new and old.motion and new.motion and not found
@@ -102,7 +104,9 @@ class Recut:
         if at + 1 < len(cuts) and cuts[at] <= hit.seconds + _EDGE_SECONDS:
             starts = [first + hit.seconds - cuts[at] for first, _ in self.spans(*cuts[at : at + 2])]
         else:
-            shift = self.shift_over(hit.seconds, hit.seconds + _EDGE_SECONDS)
+            shift = retimed_shift(*self._shots, hit.seconds)
+            if shift is None:
+                shift = self.shift_over(hit.seconds, hit.seconds + _EDGE_SECONDS)
             starts = [] if shift is None else [hit.seconds + shift]
         return replace(hit, seconds=round(starts[0], 6)) if starts else None
 

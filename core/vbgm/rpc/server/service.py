@@ -208,6 +208,7 @@ class Service(service_pb2_grpc.VbgmServicer):
             placed=placed,
             soundfont=self._settings.soundfont,
             title=header.title or UNTITLED,
+            bit_depth=header.bit_depth or 16,
         )
         if job.brief is None and {*PIECES, "cuesheet"}.intersection(job.formats):
             # These open the cue's model, which may be a path too.

@@ -90,9 +90,11 @@ def receive(
     if "video" in files:
         tracks = tuple(job.brief.audio_tracks)
         pictures.append(
-            MediaFile(folder / "video", wire.UPLOADED_VIDEO, tracks, content_id=content_id)
+            MediaFile(
+                folder / "video", wire.UPLOADED_VIDEO, tracks, content_id=content_id, edit=timeline
+            )
         )
-    if timeline:
+    if timeline and ("video" not in files or files.keys() & {"frame", "sound"}):
         sound = MediaFile(folder / "sound", "the uploaded sound") if "sound" in files else None
         frames = _frames(folder / "frame") if "frame" in files else ()
         pictures.append(HostFrames(timeline, frames, sound, content_id))

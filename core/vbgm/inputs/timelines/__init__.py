@@ -1,0 +1,1 @@
+"""Reading an editor's timeline, and finding its media."""

@@ -1,0 +1,92 @@
+"""Reading a file of timelines. Which format it is in is known by its structure."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from vbgm.inputs.timelines.fcpxml import read_fcpxml
+from vbgm.inputs.timelines.mlt import read_mlt
+from vbgm.inputs.timelines.otio import read_otio
+from vbgm.inputs.timelines.xmeml import read_xmeml
+from vbgm.media.timelines import otio
+from vbgm.media.timelines.timeline import Document, Timeline
+from vbgm.support.errors import InputError, LimitError
+from vbgm.support.files import parse_xml, read_bytes
+from vbgm.support.limits import MAX_TIMELINE_BYTES
+
+# Exports round a picture's length to frames, and its sound may outlast it a little.
+_SAME_LENGTH_SECONDS = 0.2
+# What a reader meets in a timeline whose fields are missing or of another type.
+_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
+_XML_FORMATS = {"xmeml": "xml", "fcpxml": "fcpxml", "mlt": "mlt"}
+
+
+def file_in(path: Path) -> Path:
+    """Final Cut saves a folder, which macOS shows as a file."""
+    return path / "Info.fcpxml" if path.suffix.lower() == ".fcpxmld" else path
+
+
+def read_timeline(path: Path, duration_seconds: float | None = None) -> Timeline:
+    """The file's timeline or, if it has several, the one of this length. No media are opened."""
+    file = file_in(path)
+    content = read_bytes(file, MAX_TIMELINE_BYTES)
+    with explained(path):
+        is_json = re.match(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[{\[]", content)
+        root = otio.parse(content) if is_json else parse_xml(content)
+        if (timelines := timelines_of(root, file, content)) is None:
+            raise InputError(
+                "it is not a timeline; export OpenTimelineIO, Final Cut Pro XML or FCPXML,"
+                " or give a project of Kdenlive or Shotcut"
+            )
+        return the_one(timelines, duration_seconds)
+
+
+def timelines_of(root: Any, file: Path, content: bytes = b"") -> list[Timeline] | None:
+    """Those in parsed XML or JSON. None if that is of another kind."""
+    if isinstance(root, dict) and "OTIO_SCHEMA" in root:
+        kind, found = "otio", read_otio(root)
+    elif not isinstance(root, Element) or not (kind := _XML_FORMATS.get(root.tag, "")):
+        return None
+    elif kind == "mlt":
+        found = read_mlt(root, file)
+    else:
+        found = read_xmeml(root) if kind == "xml" else read_fcpxml(root)
+    documents = (Document(file.absolute(), kind, content, number) for number in range(len(found)))
+    return [replace(each, document=one) for each, one in zip(found, documents, strict=True)]
+
+
+def the_one(timelines: Sequence[Timeline], duration_seconds: float | None) -> Timeline:
+    """The only timeline, or the only one of this length."""
+    if not timelines:
+        raise InputError("it holds no timeline; export the project or sequence, not its clips")
+    as_long = [
+        timeline
+        for timeline in timelines
+        if abs(timeline.duration_seconds - (duration_seconds or -1)) < _SAME_LENGTH_SECONDS
+    ]
+    likely = as_long or [each for each in timelines if each.frames] or timelines[:1]
+    if len(likely) > 1:
+        names = ", ".join(repr(timeline.name[:30]) for timeline in likely[:3])
+        raise InputError(f"it holds {len(likely)} timelines, such as {names}; export only one")
+    return likely[0]
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong in reading a file into a message that names it."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from error
+    except RecursionError as error:
+        raise LimitError(f"{path}: it is nested too deeply") from error
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: its JSON is damaged: {error}") from error
+    except _DAMAGE as error:
+        cause = " ".join(f"{type(error).__name__}: {error}".split())[:80]
+        raise InputError(f"{path}: it is damaged, or is no timeline ({cause})") from error

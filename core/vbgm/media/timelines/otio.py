@@ -1,0 +1,59 @@
+"""The shape of OpenTimelineIO's JSON. The fields used here are the same in every schema version."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from vbgm.support.files import text_of
+
+Json = dict[str, Any]
+
+RESOLVE, PREMIERE = "Resolve_OTIO", "PremierePro_OTIO"
+"""The keys of what those programs keep in any object's metadata."""
+
+
+def parse(content: bytes) -> Any:
+    """The file's JSON."""
+    return json.loads(text_of(content, "it"))
+
+
+def schema_of(item: Json) -> str:
+    """Such as ``Clip``."""
+    name = str(item["OTIO_SCHEMA"]).partition(".")[0]
+    return "Track" if name == "Sequence" else name
+
+
+def timelines_in(item: Json) -> Iterator[Json]:
+    """A timeline, or those of a collection."""
+    if schema_of(item) == "Timeline":
+        yield item
+    for child in item.get("children") or ():
+        yield from timelines_in(child)
+
+
+def reference_of(clip: Json) -> Json:
+    """The media that a clip plays."""
+    active = (clip.get("media_references") or {}).get(clip.get("active_media_reference_key"))
+    return clip.get("media_reference") or active or {}
+
+
+def url_of(item: Json) -> str:
+    """Empty for what is not a clip of a file."""
+    return str(reference_of(item).get("target_url") or "")
+
+
+def metadata_of(item: Json, program: str) -> Json:
+    """What a program has noted about an object."""
+    found: Json = (item.get("metadata") or {}).get(program) or {}
+    return found
+
+
+def objects_in(value: Any) -> Iterator[Json]:
+    """Every object, at any depth."""
+    waiting = [value]
+    while waiting:
+        if isinstance(each := waiting.pop(), dict):
+            yield each
+            waiting += each.values()
+        elif isinstance(each, list):
+            waiting += each

@@ -1,0 +1,405 @@
+"""Each editor's timeline plays the frames and the sound that the editor would."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import unicodedata
+from fractions import Fraction
+
+import av
+import numpy as np
+import opentimelineio as otio
+import PIL.Image
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import vbgm
+from footage import write_video
+from timelines import (
+    CUT_FRAMES,
+    EDITORS,
+    FILES,
+    FILM,
+    NAME,
+    NTSC,
+    SHOWN,
+    clip,
+    exported,
+    melt,
+    numbered,
+    opened,
+    read_number,
+    shown,
+    simple_otio,
+    span,
+)
+from vbgm import InputError, pipeline
+from vbgm.inputs.pictures import given_picture
+from vbgm.inputs.timelines.files import read_timeline
+from vbgm.media.file import MediaFile
+from vbgm.media.timelines.pictures import played_frames
+from vbgm.media.timelines.shots import edit_of
+from vbgm.media.timelines.sound import mixed_sound
+from vbgm.support.errors import LimitError
+from vbgm.support.timecode import frame_of, timecode_of
+
+SHARED_FOLDER = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+
+
+def frames_of(seconds, rate=25):
+    return [round(each * rate) for each in seconds]
+
+
+def changed(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+    return path
+
+
+@pytest.mark.parametrize("suffix", EDITORS)
+def test_each_editors_timeline_plays_the_same_frames_and_sound(media, tmp_path, suffix):
+    path = exported(media, tmp_path, suffix)
+    assert shown(path) == SHOWN
+    timeline = opened(path)
+    assert frames_of(edit_of(timeline).cut_seconds) == CUT_FRAMES
+    assert timeline.name == ("edit" if suffix == ".mlt" else NAME)
+    (remark,) = given_picture([path]).remarks
+    assert "'Lens Correction'" in remark
+    assert "'Credits'" in remark
+    assert "Cropping" not in remark
+    # The voice's second and third seconds play from 4 s, and the muted track does not.
+    left, _ = np.hstack([*mixed_sound(timeline, 16_000, 20_000)])
+    seconds = np.arange(len(left)) / 16_000 - 3
+    voice = 0.2 * np.sin(2e3 * (1 + seconds // 1) * seconds) * (abs(seconds - 2) < 1)
+    assert np.quantile(np.abs(left - voice), 0.99) < 0.002
+
+
+@pytest.mark.parametrize("suffix", EDITORS)
+@pytest.mark.parametrize(("rate", "hour"), [(FILM, "01:00:00:00"), (NTSC, "01:00:00;00")])
+def test_ntsc_rates_are_exact_and_drop_frame_is_known(media, tmp_path, suffix, rate, hour):
+    timeline = read_timeline(exported(media, tmp_path, suffix, rate))
+    assert timeline.frame_rate == rate
+    assert timeline.timecode == (f"00{hour[2:]}" if suffix in (".mlt", ".kdenlive") else hour)
+    assert frames_of(edit_of(timeline).cut_seconds, rate) == CUT_FRAMES
+
+
+@given(
+    st.integers(0, 2_000_000), st.sampled_from([FILM, Fraction(25), NTSC, 2 * NTSC]), st.booleans()
+)
+def test_timecode_agrees_with_opentimelineio(frame, rate, drop):
+    drop &= rate > 25
+    text = otio.opentime.RationalTime(frame, float(rate)).to_timecode(float(rate), drop)
+    assert timecode_of(frame, rate, drop=drop) == text
+    assert frame_of(text, rate) == frame
+
+
+@pytest.mark.parametrize("suffix", [".mlt", ".kdenlive"])
+def test_a_timeline_and_its_render_give_the_same_cuts_genre_and_mood(media, tmp_path, suffix):
+    path = exported(media, tmp_path, suffix)
+    melt(path, f"avformat:{tmp_path / 'render.mp4'}", "vcodec=libx264", "preset=veryfast", "crf=18")
+    with av.open(str(tmp_path / "render.mp4")) as render:
+        assert [*map(read_number, render.decode(video=0))] == SHOWN
+    edit = vbgm.score(path, markers="none", seed=1)
+    video = vbgm.score(tmp_path / "render.mp4", seed=1)
+    assert (
+        frames_of(edit.rhythm.hard_cut_seconds)
+        == frames_of(video.rhythm.hard_cut_seconds)
+        == CUT_FRAMES
+    )
+    assert (edit.sheet.genre, edit.sheet.mood) == (video.sheet.genre, video.sheet.mood)
+    assert np.corrcoef(edit.rhythm.motion, video.rhythm.motion)[0, 1] > 0.95
+
+
+@settings(SHARED_FOLDER, max_examples=12)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from("abc"),
+            st.integers(40, 150),
+            st.integers(1, 12),
+            st.sampled_from([1, 1, 2, -1, 0]),
+        ),
+        min_size=1,
+        max_size=5,
+    ),
+    st.integers(0, 3),
+)
+def test_any_trims_and_speeds_show_their_own_frames(media, tmp_path, clips, depth):
+    items, expected = [], []
+    for name, first, frames, speed in clips:
+        items.append(clip(media / FILES[name], first, frames))
+        items[-1].effects.append(otio.schema.LinearTimeWarp(time_scalar=speed))
+        expected += [(name, first + speed * n - (speed < 0)) for n in range(frames)]
+    for _ in range(min(depth, len(expected) - 1)):
+        del expected[0]
+        items = [otio.schema.Stack("", [otio.schema.Track(children=items)], span(1, len(expected)))]
+    assert shown(simple_otio(tmp_path / "a.otio", items)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate"),
+    [("a.ts", "libx264", 25), ("a.avi", "mpeg4", 25), ("a.mp4", "libx264", 50)],
+)
+def test_footage_of_any_kind_and_rate_is_found_at_its_time(tmp_path, name, codec, rate):
+    frames = [numbered("a", number) for number in range(200)]
+    video = write_video(
+        tmp_path / name, frames, fps=rate, codec=codec, options={"g": "40", "qmax": "8"}
+    )
+    path = simple_otio(
+        tmp_path / "a.otio", [clip(video, 90, 3), clip(video, 10, 3), clip(video, 70, 3)]
+    )
+    assert shown(path) == [
+        ("a", (first + n) * rate // 25) for first in (90, 10, 70) for n in range(3)
+    ]
+
+
+def test_a_logo_a_small_picture_and_a_through_edit_make_no_cut(media, tmp_path):
+    logo = np.zeros((180, 320, 4), np.uint8)
+    logo[:40, :60] = 255
+    PIL.Image.fromarray(logo).save(tmp_path / "logo.png")
+    inset = clip(media / FILES["c"], 0, 20)
+    zoom = {"Parameters": [{"Parameter ID": "transformationZoomX", "Parameter Value": 0.3}]}
+    inset.effects.append(otio.schema.Effect(metadata={"Resolve_OTIO": zoom}))
+    shots = [clip(media / FILES["a"], first, 30) for first in (0, 30, 70)]
+    path = simple_otio(
+        tmp_path / "a.otio", shots, [5, clip(tmp_path / "logo.png", 0, 10), 5, inset]
+    )
+    assert frames_of(edit_of(opened(path)).cut_seconds) == [60]
+    frames = [*played_frames(opened(path))]
+    assert [*map(read_number, frames)][:60] == [("a", n) for n in range(60)]
+    with_logo, with_inset = (frames[n].reformat(320, 180, "rgb24").to_ndarray() for n in (10, 20))
+    assert with_logo[5:35, 5:55].min() > 240
+    centre = with_inset[80:100, 140:180].mean(axis=(0, 1))
+    assert centre == pytest.approx(numbered("c", 0)[57:123, 93:227].mean(axis=(0, 1)), abs=6)
+
+
+def dissolves(media, folder):
+    """From a to b, between frames 40 and 60 of 100."""
+    a, b = (media / FILES[name] for name in "ab")
+    cross = otio.schema.Transition("", "SMPTE_Dissolve", *[span(10, 0).start_time] * 2)
+    yield simple_otio(folder / "a.otio", [clip(a, 0, 50), cross, clip(b, 50, 50)])
+    urls = [each.as_uri() for each in (a, b)]
+    texts = {
+        "a.xml": f"""<xmeml><sequence><rate><timebase>25</timebase></rate><media><video><track>
+        <clipitem><start>0</start><end>-1</end><in>0</in><out>60</out><file><pathurl>{urls[0]}</pathurl></file></clipitem>
+        <transitionitem><start>40</start><end>60</end><alignment>center</alignment></transitionitem>
+        <clipitem><start>-1</start><end>100</end><in>40</in><out>100</out><file><pathurl>{urls[1]}</pathurl></file></clipitem>
+        </track></video></media></sequence></xmeml>""",
+        "a.fcpxml": f"""<fcpxml version="1.8"><resources><format id="f" frameDuration="1/25s"/>
+        <asset id="a" src="{urls[0]}"/><asset id="b" src="{urls[1]}"/></resources><project><sequence format="f"><spine>
+        <asset-clip ref="a" offset="0s" duration="2s"/><transition offset="40/25s" duration="20/25s"/>
+        <asset-clip ref="b" offset="2s" start="2s" duration="2s"/></spine></sequence></project></fcpxml>""",
+        "a.mlt": f"""<mlt><profile width="320" height="180" frame_rate_num="25" frame_rate_den="1"/>
+        <producer id="a" resource="{urls[0]}"/><producer id="b" resource="{urls[1]}"/>
+        <tractor id="t" in="0" out="19"><track producer="a" in="40" out="59"/><track producer="b" in="40" out="59"/>
+        <transition mlt_service="luma" a_track="0" b_track="1" out="19"/></tractor>
+        <playlist><entry producer="a" in="0" out="39"/><entry producer="t" in="0" out="19"/>
+        <entry producer="b" in="60" out="99"/></playlist></mlt>""",
+    }
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+        yield folder / name
+
+
+def test_a_dissolve_is_one_gradual_change_at_its_middle(media, tmp_path):
+    for path in dissolves(media, tmp_path):
+        timeline = opened(path)
+        assert [(cut.seconds, cut.gradual) for cut in pipeline.analyse(timeline).cuts] == [
+            (2, True)
+        ]
+        frames = [*played_frames(timeline)]
+        assert [*map(read_number, frames[39::21])] == [("a", 39), ("b", 60), ("b", 81)]
+        blend = 0.75 * numbered("a", 45) + 0.25 * numbered("b", 45)
+        assert np.abs(frames[45].reformat(320, 180, "rgb24").to_ndarray() - blend).mean() < 4
+
+
+@pytest.mark.parametrize(
+    "retimed",
+    [
+        '<producer id="x" length="200" mlt_service="timewarp" resource="-1:{}"/>',
+        '<chain id="x" length="200" mlt_service="avformat" resource="{}"><link mlt_service="timeremap">'
+        '<property name="map">0=0;20=0.8;40=4</property></link></chain>',
+    ],
+)
+def test_mlt_reverses_and_ramps_as_melt_does(media, tmp_path, retimed):
+    shutil.copy(media / FILES["b"], tmp_path / "b.mov")
+    (path := tmp_path / "a.mlt").write_text(
+        '<mlt><profile width="320" height="180" progressive="1" sample_aspect_num="1" sample_aspect_den="1"'
+        ' display_aspect_num="16" display_aspect_den="9" frame_rate_num="25" frame_rate_den="1"/>'
+        + retimed.format(tmp_path / "b.mov")
+        + '<playlist><entry producer="x" in="10" out="39"/></playlist></mlt>'
+    )
+    melt(path, f"avformat:{tmp_path / 'render.mp4'}", "vcodec=libx264", "an=1")
+    with av.open(str(tmp_path / "render.mp4")) as render:
+        rendered = [read_number(frame)[1] for frame in render.decode(video=0)]
+    assert [number for _, number in shown(path)] == pytest.approx(rendered, abs=1)
+    assert not edit_of(opened(path)).cut_seconds
+
+
+def test_a_multicam_clip_shows_one_angle_and_plays_another(media, tmp_path):
+    angle = '<mc-angle angleID="{0}"><asset-clip ref="{0}" offset="0s" duration="4s"/></mc-angle>'
+    angles = "".join(map(angle.format, ("a", "b", "voice")))
+    path = exported(media, tmp_path, ".fcpxml")
+    changed(
+        path, "</resources>", f'<media id="m"><multicam>{angles}</multicam></media></resources>'
+    )
+    sources = (
+        '<mc-source angleID="b" srcEnable="video"/><mc-source angleID="voice" srcEnable="audio"/>'
+    )
+    changed(
+        path,
+        "<!-- kept -->",
+        f'<mc-clip ref="m" offset="3609s" start="1s" duration="2/25s">{sources}</mc-clip>',
+    )
+    assert shown(path)[-2:] == [("b", 25), ("b", 26)]
+    assert opened(path).sounds[-1].source_seconds(9) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("suffix", EDITORS)
+def test_missing_media_are_found_beside_the_timeline_or_named_together(media, tmp_path, suffix):
+    path = exported(tmp_path / "Other Mac" / "Day 1", tmp_path / "job", suffix)
+    with pytest.raises(InputError, match="--video") as caught:
+        opened(path)
+    assert all(name in str(caught.value) for name in (*FILES.values(), "voice.wav"))
+    (folder := tmp_path / "job" / "footage").mkdir()
+    for file in media.iterdir():
+        shutil.copy(file, folder / unicodedata.normalize("NFD", file.name).upper())
+    assert shown(path) == SHOWN
+
+
+def test_a_file_from_one_card_is_not_taken_for_that_of_another(media, tmp_path):
+    cards = [tmp_path / "gone" / card / "C0001.mp4" for card in ("A", "B")]
+    path = simple_otio(tmp_path / "a.otio", [clip(card, 0, 1) for card in cards])
+    for card, name in (("A", "a"), ("B", "b")):
+        with pytest.raises(InputError, match=f"{card}/C0001"):
+            opened(path)
+        (tmp_path / card).mkdir()
+        shutil.copy(media / FILES[name], tmp_path / card / "C0001.mp4")
+    assert shown(path) == [("a", 0), ("b", 0)]
+
+
+@pytest.mark.parametrize(
+    "url", ["file://localhost/D%3a/x/still.png", "E:\\x\\still.png", "../x/still.png"]
+)
+def test_a_path_from_another_system_is_looked_for_by_its_name(media, tmp_path, url):
+    path = simple_otio(tmp_path / "a.otio", [clip(tmp_path / "PLACE", 0, 1)])
+    shutil.copy(media / "still.png", tmp_path)
+    assert shown(changed(path, json.dumps(str(tmp_path / "PLACE")), json.dumps(url))) == [
+        ("still", 0)
+    ]
+
+
+def test_a_render_stands_in_for_missing_media(media, tmp_path, small_model):
+    path = exported(tmp_path / "gone", tmp_path, ".xml")
+    render = write_video(tmp_path / "render.mp4", [numbered("a", n) for n in range(225)], fps=25)
+    cue = vbgm.score(
+        path, video=render, model=small_model, output=tmp_path, formats=["xml", "otio", "video"]
+    )
+    assert frames_of(cue.rhythm.hard_cut_seconds) == CUT_FRAMES
+    assert [hit.seconds for hit in cue.brief.hits] == [3]
+    assert len(read_timeline(tmp_path / "edit.scored.xml").pictures) == 8
+    assert [each.name for each in read_timeline(tmp_path / "edit.scored.otio").pictures] == [
+        "render.mp4"
+    ]
+    assert pipeline.analyse(MediaFile.at(tmp_path / "edit.scored.mp4")).duration_seconds == 9
+    with pytest.raises(InputError, match=r"9.00 s, and .* lasts 8.00 s"):
+        vbgm.score(path, video=media / FILES["a"])
+
+
+def test_nothing_is_opened_but_local_media_files(media, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/a.mp4"
+        (tmp_path / "list.m3u8").write_text(
+            f"#EXTM3U\n#EXT-X-TARGETDURATION:9\n#EXTINF:9,\n{url}\n#EXT-X-ENDLIST\n"
+        )
+        (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile still.png\n")
+        shutil.copy(media / "still.png", tmp_path)
+        if hasattr(os, "mkfifo"):
+            os.mkfifo(tmp_path / "pipe.mp4")
+        for location in (url, "list.m3u8", "list.mp4", "pipe.mp4", "concat:still.png", os.devnull):
+            path = simple_otio(tmp_path / "a.otio", [clip(tmp_path / "PLACE", 0, 1)])
+            with pytest.raises(InputError, match="missing|cannot be decoded"):
+                opened(changed(path, json.dumps(str(tmp_path / "PLACE")), json.dumps(location)))
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+
+
+def compounds(levels, uses, last):
+    """FCPXML in which each compound clip has the next one, several times over."""
+    use = '<ref-clip ref="m{}" offset="0s" duration="1s"/>'.format
+    media = "".join(
+        f'<media id="m{n}" name="Loop"><sequence><spine>{use(n + 1) * uses if n < levels else last}</spine></sequence></media>'
+        for n in range(levels + 1)
+    )
+    return f"<fcpxml><resources>{media}</resources><project><sequence><spine>{use(0)}</spine></sequence></project></fcpxml>"
+
+
+TITLE = '<title offset="0s" duration="1s"/>'
+STACK = '{"OTIO_SCHEMA": "Stack.1", "children": ['
+ITSELF = '<rate><timebase>25</timebase></rate><name>Loop</name><media><video><track><clipitem><end>9</end><sequence id="s"/></clipitem></track></video></media>'
+REFUSED = {
+    "a compound clip in itself": (
+        compounds(2, 1, '<ref-clip ref="m0" duration="1s"/>'),
+        "contains itself",
+    ),
+    "a sequence in itself": (
+        f'<xmeml><sequence id="s">{ITSELF}</sequence></xmeml>',
+        "contains itself",
+    ),
+    "a playlist in itself": (
+        '<mlt><playlist id="p"><entry producer="p"/></playlist></mlt>',
+        "contains itself",
+    ),
+    "a project in itself": (
+        '<mlt><producer resource="a.mlt" mlt_service="xml"/></mlt>',
+        "contains itself",
+    ),
+    "deep compounds": (compounds(40, 1, TITLE), "nested over 32"),
+    "doubling compounds": (compounds(30, 2, TITLE), "over 100,000 clips"),
+    "a crowd": (compounds(1, 300, TITLE), "over 256 clips"),
+    "deep XML": ("<xmeml>" * 100_000, "nested over 256"),
+    "deep JSON": (STACK * 100_000, "nested too deeply"),
+    "days": (compounds(0, 1, TITLE).replace("1s", "999999s"), "4 hours"),
+    "entities": ('<!DOCTYPE mlt [<!ENTITY a "b">]><mlt/>', "entities"),
+    "another kind": ("<html/>", "not a timeline"),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_what_is_huge_deep_or_inside_itself_is_refused(tmp_path, case):
+    text, cause = REFUSED[case]
+    (tmp_path / "a.mlt").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        vbgm.score(tmp_path / "a.mlt")
+
+
+def test_a_file_past_the_limit_is_not_parsed(tmp_path):
+    with (tmp_path / "a.xml").open("wb") as file:
+        file.truncate(50_000_001)
+    with pytest.raises(LimitError, match="50 MB"):
+        vbgm.score(tmp_path / "a.xml")
+
+
+@settings(SHARED_FOLDER, max_examples=200)
+@given(
+    st.sampled_from([*EDITORS]),
+    st.integers(0, 99_999),
+    st.sampled_from(["", "-1", "0", "1e999", "nan", "x", "9" * 30, "1/0", "null", "0.5"]),
+)
+def test_a_damaged_timeline_is_read_or_gets_a_one_line_message(media, tmp_path, suffix, place, put):
+    path = exported(media, tmp_path, suffix)
+    text = path.read_text(encoding="utf-8")
+    numbers = [*re.finditer(r"(?<=[\">: ])-?[\d./]+(?=[s\"<,}])", text)]
+    number = numbers[place % len(numbers)]
+    path.write_text(text[: number.start()] + put + text[number.end() :], encoding="utf-8")
+    try:
+        timeline = opened(path)
+        outcome = str(next(played_frames(timeline)))
+    except InputError as error:
+        outcome = str(error)
+    assert len(outcome.splitlines()) == 1
