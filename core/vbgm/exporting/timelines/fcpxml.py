@@ -74,7 +74,7 @@ def _remove_music(root: Element, sequence: Element) -> bool:
         (p, m)
         for p in sequence.iter()
         for m in p.iterfind("marker")
-        if is_own_marker(m.get("value"))
+        if is_own_marker(m.get("value"), m.get("note"))
     ]
     for parent, each in (*found, *markers):
         parent.remove(each)
@@ -173,7 +173,7 @@ def _clip(
     own_rate = standard_rate(source.frame_rate) if source.frame_rate else rate
     still, length = source.size and not source.frame_rate, len(piece.frames) / rate
     whole = Fraction(0) if still else media_frames(source, own_rate) / own_rate
-    start = first + round(piece.source_seconds * rate) / rate
+    start = first + piece.retimed_start(rate) / rate
     clip = element(
         "video" if still else "asset-clip",
         ref=resources.add(source, first, whole),
@@ -189,8 +189,11 @@ def _clip(
         add(clip, "conform-rate", scaleEnabled=0)
     if piece.speed != 1:
         times = add(clip, "timeMap")
-        played = round(len(piece.frames) * piece.speed) / rate
-        for at, value in ((start, start), (start + length, start + played)):
+        # As Final Cut writes it, the map is that of the whole file.
+        ends = (first, first + whole)[:: -1 if piece.speed < 0 else 1]
+        retimed = whole / Fraction(abs(piece.speed) or 1).limit_denominator(1000)
+        points = [*zip((first, first + retimed), ends, strict=True)]
+        for at, value in points if piece.speed else [(start, start), (start + length, start)]:
             add(times, "timept", time=_text(at), value=_text(value), interp="linear")
     clip.extend(_volume(piece.gain, start, rate) if lane < 0 or piece.linked else ())
     return clip

@@ -42,6 +42,8 @@ def stem_track(
     add_properties(
         track, _AUDIO_TRACK | {"kdenlive:track_name": name, "kdenlive:timeline_active": 1}
     )
+    height = project.root.findtext(".//property[@name='kdenlive:trackheight']")
+    add_properties(track, {"kdenlive:trackheight": height} if height else {})
     for playlist in playlists:
         add(track, "track", hide="video", producer=playlist.get("id"))
     return [producer, *playlists, track]

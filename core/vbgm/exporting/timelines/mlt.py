@@ -260,14 +260,11 @@ def _entry(
     root: Element, piece: Piece, timeline: Timeline, ids: Iterator[str], *, seen: bool
 ) -> Element:
     """With a change of speed, its in and out points are frames of the retimed clip."""
-    source, pace = piece.source, abs(piece.speed) or 1
-    whole, first = (
-        media_frames(source, timeline.frame_rate),
-        piece.source_seconds * timeline.frame_rate,
+    source, start = piece.source, piece.retimed_start(timeline.frame_rate)
+    frames, length = (
+        range(start, start + len(piece.frames)),
+        piece.retimed_frames(timeline.frame_rate),
     )
-    start = max(round((whole - first if piece.speed < 0 else first) / pace), 0)
-    frames = range(start, start + len(piece.frames))
-    length = max(round(whole / pace), frames.stop)
     producer = add(root, "producer", id=next(ids), **{"in": 0, "out": length - 1})
     settings: dict[str, object] = {"length": length, "eof": "pause", "resource": source.path}
     settings["mlt_service"] = "qimage" if source.size and not source.frame_rate else "avformat"

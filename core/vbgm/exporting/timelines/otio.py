@@ -12,6 +12,8 @@ from vbgm.media.timelines.names import is_own_marker, is_stem
 from vbgm.media.timelines.otio import (
     RESOLVE,
     Json,
+    has_stems,
+    note_of,
     objects_in,
     parse,
     schema_of,
@@ -47,7 +49,9 @@ def scored_otio(
     stack["children"] = kept + [_stem_track(s, music, first, as_url=as_url) for s in music.stems]
     for item in objects_in(stack):
         if isinstance(item.get("markers"), list) and "OTIO_SCHEMA" in item:
-            item["markers"] = [m for m in item["markers"] if not is_own_marker(m.get("name"))]
+            item["markers"] = [
+                m for m in item["markers"] if not is_own_marker(m.get("name"), note_of(m))
+            ]
     marks = (mark._replace(frame=first + mark.frame) for mark in music.marks)
     stack["markers"] = [*(stack.get("markers") or ()), *(_marker(m, music.rate) for m in marks)]
     own["name"] = music.title
@@ -56,9 +60,12 @@ def scored_otio(
 
 def _without_stems(track: Json) -> bool:
     """Put gaps in place of a track's stems. False if it held nothing else."""
-    children = track.get("children") or []
-    if schema_of(track) != "Track" or not any(is_stem(url_of(child)) for child in children):
+    if not has_stems(track):
         return True
+    children = track["children"]
+    # Kdenlive states each track's length, which was that of the stem.
+    if track.get("source_range") and not track["source_range"]["start_time"]["value"]:
+        track["source_range"] = None
     for place, child in enumerate(children):
         if is_stem(url_of(child)):
             children[place] = _item("Gap.1", "", child.get("source_range"))
@@ -158,7 +165,7 @@ def _marker(mark: Mark, rate: Fraction) -> Json:
         "name": mark.name,
         "color": COLOURS.get(mark.colour, "blue").replace("grey", "white").upper(),
         "marked_range": _range(mark.frame, mark.frames or 1, rate),
-        "comment": mark.note,
+        "comment": mark.note or mark.name,
     }
 
 

@@ -32,6 +32,17 @@ class Piece(NamedTuple):
     linked: bool = False
     """The same file has a picture and a sound here, which are in step."""
 
+    def retimed_start(self, rate: Fraction) -> int:
+        """The frame on which it starts, were all of its file played at its speed."""
+        first = self.source_seconds * rate
+        played = media_frames(self.source, rate) - first if self.speed < 0 else first
+        return max(round(played / (abs(self.speed) or 1)), 0)
+
+    def retimed_frames(self, rate: Fraction) -> int:
+        """And how long that would be."""
+        whole = round(media_frames(self.source, rate) / (abs(self.speed) or 1))
+        return max(whole, self.retimed_start(rate) + len(self.frames))
+
 
 Track = list[Piece]
 

@@ -42,7 +42,7 @@ def scored_xmeml(
         piece = Piece(stem.path.name, source, range(music.frames), 0.0, 1.0, music.ducking)
         writer.add_sound_track(audio, [piece], stem.track_name)
     for marker in sequence.findall("marker"):
-        if is_own_marker(marker.findtext("name")):
+        if is_own_marker(marker.findtext("name"), marker.findtext("comment")):
             sequence.remove(marker)
     sequence.extend(map(_marker, music.marks))
     child_of(sequence, "name").text = music.title
@@ -124,7 +124,7 @@ class _Writer:
             for side, clip in enumerate(clips):
                 channel = min(side + 1, piece.source.channels)
                 add_texts(add(clip, "sourcetrack"), mediatype="audio", trackindex=channel)
-                clip.extend(_levels(piece.gain, round(piece.source_seconds * self._rate)))
+                clip.extend(_levels(piece.gain))
                 for place, other in enumerate(clips * self._exploded, first_number):
                     link = add_texts(add(clip, "link"), linkclipref=other.get("id"))
                     add_texts(
@@ -143,11 +143,9 @@ class _Writer:
 
     def add_clip(self, track: Element, piece: Piece, kind: str) -> Element:
         """With a change of speed, its in and out points are frames of the retimed clip."""
-        whole, first = media_frames(piece.source, self._rate), piece.source_seconds * self._rate
-        pace = abs(piece.speed) or 1
-        start = round((whole - first if piece.speed < 0 else first) / pace)
+        start, first = piece.retimed_start(self._rate), piece.source_seconds * self._rate
         clip = add(track, "clipitem", id=next(self._clip_ids))
-        add_texts(clip, name=piece.name, enabled=True, duration=round(whole / pace))
+        add_texts(clip, name=piece.name, enabled=True, duration=piece.retimed_frames(self._rate))
         _add_rate(clip, self._rate)
         add_texts(clip, start=piece.frames.start, end=piece.frames.stop)
         add_texts(clip, **{"in": start, "out": start + len(piece.frames)})
@@ -180,11 +178,11 @@ class _Writer:
             add_texts(audio, channelcount=source.channels)
 
 
-def _levels(keyframes: Keyframes, in_frame: int) -> Iterator[Element]:
+def _levels(keyframes: Keyframes) -> Iterator[Element]:
     if keyframes:
         holder = element("filter")
         effect = _effect(holder, "Audio Levels", "audiolevels", "audiolevels", "audio")
-        factors = [(in_frame + frame, f"{10 ** (db / 20):.6f}") for frame, db in keyframes]
+        factors = [(frame, f"{10 ** (db / 20):.6f}") for frame, db in keyframes]
         level = _setting(effect, "level", valuemin=0, valuemax=3.98109, value=factors[0][1])
         for frame, factor in factors * (len(factors) > 1):
             add_texts(add(level, "keyframe"), when=frame, value=factor)

@@ -108,7 +108,7 @@ def marker_at(
     """An editor's marker, or none for one that vbgm wrote."""
     name, note = (str(text or "").strip() for text in (name, note))
     marker = replace(spanning(seconds, name, length_seconds), colour=colour.lower(), note=note)
-    return [] if is_own_marker(name) else [marker]
+    return [] if is_own_marker(name, note) else [marker]
 
 
 class Reading:

@@ -21,8 +21,10 @@ from vbgm.media.timelines.otio import (
     PREMIERE,
     RESOLVE,
     Json,
+    has_stems,
     metadata_of,
     objects_in,
+    note_of,
     reference_of,
     schema_of,
     timelines_in,
@@ -109,8 +111,7 @@ class _Reader:
             else:
                 whole.add(placed)
                 used = used if schema_of(child) == "Gap" else seconds
-        has_stems = top and any(is_stem(url_of(child)) for child in children)
-        return replace(whole, end_seconds=used if has_stems else seconds)
+        return replace(whole, end_seconds=used if top and has_stems(track) else seconds)
 
     def _item(self, item: Json, kind: str, slot: Slot, *, top: bool) -> Content:
         """An item in a slot that has yet to be given its end, from which its `tail` counts."""
@@ -127,6 +128,8 @@ class _Reader:
         trim = _range(item) or _available(item)
         untrimmed = trim is None or (schema == "Track" and trim[0] < 0)
         first, length = (0.0, inner.end_seconds) if untrimmed or not trim else trim
+        if top and has_stems(item):
+            length = min(length, inner.end_seconds - first)
         start = slot.start_seconds
         end = start + max(length, 0.0)
         tail = slot.tail and (end + slot.tail[0], end + slot.tail[1])
@@ -167,12 +170,13 @@ class _Reader:
     def _markers(self, item: Json) -> list[Marker]:
         found: list[Marker] = []
         for marker in item.get("markers") or ():
-            note = marker.get("comment") or metadata_of(marker, RESOLVE).get("Note")
             time, length = _span(marker["marked_range"])
             # An EDL's locators keep the timeline's timecode, whichever clip they are on.
             locator = "cmx_3600" in (marker.get("metadata") or {})
             time -= self._lead_seconds * locator
-            made = marker_at(time, length, marker.get("name"), note, _colour(marker.get("color")))
+            made = marker_at(
+                time, length, marker.get("name"), note_of(marker), _colour(marker.get("color"))
+            )
             (self._locators if locator else found).extend(made)
         return found
 
@@ -244,8 +248,9 @@ def _range(item: Json) -> Span | None:
 
 
 def _available(item: Json) -> Span | None:
+    """Kdenlive gives a sound file's range at a rate of 0."""
     whole = reference_of(item).get("available_range")
-    return _span(whole) if whole else None
+    return _span(whole) if whole and whole["duration"]["rate"] else None
 
 
 def _span(time_range: Json) -> Span:

@@ -35,6 +35,7 @@ def is_stem(location: str) -> bool:
     return bool(re.search(f"{STEM_SUFFIX_PATTERN}$", location.strip()[-100:]))
 
 
-def is_own_marker(name: str | None) -> bool:
-    """Whether vbgm wrote a marker."""
-    return (name or "").rstrip().endswith(MARKER_ENDING)
+def is_own_marker(*texts: object) -> bool:
+    """Whether vbgm wrote all of a marker's name and note. Kdenlive takes a note for the name."""
+    written = [str(text).strip() for text in texts if text and str(text).strip()]
+    return bool(written) and all(text.endswith(MARKER_ENDING) for text in written)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from vbgm.media.timelines.names import is_stem
 from vbgm.support.files import text_of
 
 Json = dict[str, Any]
@@ -42,10 +43,21 @@ def url_of(item: Json) -> str:
     return str(reference_of(item).get("target_url") or "")
 
 
+def has_stems(item: Json) -> bool:
+    """Whether it is a track that holds any of vbgm's stems."""
+    children = item.get("children") or ()
+    return schema_of(item) == "Track" and any(is_stem(url_of(child)) for child in children)
+
+
 def metadata_of(item: Json, program: str) -> Json:
     """What a program has noted about an object."""
     found: Json = (item.get("metadata") or {}).get(program) or {}
     return found
+
+
+def note_of(marker: Json) -> str:
+    """What a marker says beside its name."""
+    return str(metadata_of(marker, RESOLVE).get("Note") or marker.get("comment") or "")
 
 
 def objects_in(value: Any) -> Iterator[Json]:
