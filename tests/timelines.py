@@ -158,18 +158,21 @@ def premiere(media, path, rate=PAL):
             file = f'<file id="{name}"><pathurl>file://localhost{url}</pathurl>{base}'
             file += f"<duration>{MEDIA_FRAMES}</duration></file>"
         described.add(name)
-        return f"""<clipitem id="clipitem-{next(ids)}"><name>{name}</name><enabled>{enabled}</enabled>
+        return f"""<clipitem id="clipitem-{next(ids)}"><name>{name}</name>
+        <enabled>{enabled}</enabled>
         {base}<start>{start}</start><end>{start + frames}</end><in>{first}</in>
         <out>{first + frames}</out><pproTicksIn>{int(first / rate * 254016000000)}</pproTicksIn>
         {"" if name == "nested" else file}{more}</clipitem>"""
 
     def effect(name, key, settings=""):
-        return f"<filter><effect><name>{name}</name><effectid>{key}</effectid>{settings}</effect></filter>"
+        inside = f"<name>{name}</name><effectid>{key}</effectid>{settings}"
+        return f"<filter><effect>{inside}</effect></filter>"
 
     def voice(start, first, enabled):
+        channel = "<sourcetrack><trackindex>{}</trackindex></sourcetrack>".format
         return "".join(
             f"""<track currentExplodedTrackIndex="{side}" totalExplodedTrackCount="2">
-            {item("voice", start, first, 50, f"<sourcetrack><trackindex>{side + 1}</trackindex></sourcetrack>")}
+            {item("voice", start, first, 50, channel(side + 1))}
             <enabled>{enabled}</enabled></track>"""
             for side in (0, 1)
         )
@@ -179,21 +182,28 @@ def premiere(media, path, rate=PAL):
     lower += item("b", 60, 10, 50, effect("Time Remap", "timeremap", speed))
     lower += item("still", 110, 86_313, 25)
     inner = f"<track>{item('c', 0, 0, 40)}{item('a', 40, 100, 40)}</track>"
-    inner = f'<sequence id="sequence-2"><name>Nest</name>{base}<media><video>{inner}</video></media></sequence>'
+    inner = f'<sequence id="sequence-2">{base}<media><video>{inner}</video></media></sequence>'
     lower += item("nested", 135, 15, 50, inner) + item("b", 185, 150, 40)
     upper = item("c", 20, 100, 20) + item("c", 70, 0, 20, enabled="FALSE")
-    upper += f"""<clipitem id="title"><name>Credits</name>{base}<start>190</start><end>210</end><in>0</in>
-    <out>20</out><file id="graphic"><name>Graphic</name><mediaSource>GraphicAndType</mediaSource></file></clipitem>"""
+    upper += f"""<clipitem id="title"><name>Credits</name>{base}<start>190</start><end>210</end>
+    <in>0</in>
+    <out>20</out><file id="graphic"><name>Graphic</name>
+    <mediaSource>GraphicAndType</mediaSource></file></clipitem>"""
     path.write_text(
         f"""<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE xmeml><xmeml version="4">
-    <sequence id="sequence-1" explodedTracks="true"><uuid>5ea30a6b</uuid><duration>{FRAMES}</duration>{base}
+    <sequence id="sequence-1" explodedTracks="true"><uuid>5ea30a6b</uuid>
+    <duration>{FRAMES}</duration>{base}
     <name>{escape(NAME)}</name><media><video><format><samplecharacteristics><width>320</width>
-    <height>180</height></samplecharacteristics></format><track>{lower}</track><track>{upper}</track></video>
+    <height>180</height></samplecharacteristics></format><track>{lower}</track>
+    <track>{upper}</track></video>
     <audio>{voice(VOICE_START, 25, "TRUE")}{voice(0, 0, "FALSE")}</audio></media>
-    <timecode>{base}<frame>{HOUR[rate]}</frame><displayformat>{"DF" if rate == NTSC else "NDF"}</displayformat></timecode>
+    <timecode>{base}<frame>{HOUR[rate]}</frame><displayformat>
+    {"DF" if rate == NTSC else "NDF"}</displayformat></timecode>
     <!-- kept -->
-    <marker><comment>one&#13;two</comment><name>{NOTE}</name><in>30</in><out>-1</out><pproColor>4294741314</pproColor></marker>
-    <marker><comment/><name>{escape(HIT)}</name><in>75</in><out>-1</out><pproColor>4281740498</pproColor></marker>
+    <marker><comment>one&#13;two</comment><name>{NOTE}</name><in>30</in><out>-1</out>
+    <pproColor>4294741314</pproColor></marker>
+    <marker><comment/><name>{escape(HIT)}</name><in>75</in><out>-1</out>
+    <pproColor>4281740498</pproColor></marker>
     <marker><comment>Scene: sad</comment><name/><in>135</in><out>185</out></marker>
     </sequence></xmeml>""",
         encoding="utf-8",
@@ -236,15 +246,20 @@ def final_cut(media, path, rate=PAL):
     )
     hour = HOUR[rate]
     path.write_text(
-        f"""<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE fcpxml><fcpxml version="1.10"><resources>
-    <format id="r1" frameDuration="{at(1)}" width="320" height="180"/>{assets}<effect id="fx" uid="x"/>
+        f"""<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE fcpxml><fcpxml version="1.10">
+        <resources>
+    <format id="r1" frameDuration="{at(1)}" width="320" height="180"/>{assets}<effect id="fx"
+    uid="x"/>
     <media id="nested" name="Nest"><sequence format="r1"><spine>
     {item("c", 0, own, 40)}{item("a", 40, own + 100, 40)}</spine></sequence></media></resources>
     <library><event name="Day 1"><project name={quoteattr(NAME)} uid="DCC354F6">
-    <sequence format="r1" duration="{at(FRAMES)}" tcStart="{at(hour)}" tcFormat="{"DF" if rate == NTSC else "NDF"}"><spine>
-    {item("a", hour, own + 10, 50, opening)}<gap offset="{at(hour + 50)}" start="3600s" duration="{at(10)}"/>
+    <sequence format="r1" duration="{at(FRAMES)}" tcStart="{at(hour)}"
+    tcFormat="{"DF" if rate == NTSC else "NDF"}"><spine>
+    {item("a", hour, own + 10, 50, opening)}<gap offset="{at(hour + 50)}" start="3600s"
+    duration="{at(10)}"/>
     {item("b", hour + 60, own + 10, 50, fast)}{item("still", hour + 110, 90_000, 25, tag="video")}
-    {item("nested", hour + 135, 15, 50, chapter, "ref-clip")}{item("b", hour + 185, own + 150, 40, title)}
+    {item("nested", hour + 135, 15, 50, chapter, "ref-clip")}
+    {item("b", hour + 185, own + 150, 40, title)}
     <!-- kept --></spine></sequence></project></event></library></fcpxml>""",
         encoding="utf-8",
     )
@@ -257,7 +272,7 @@ def _properties(settings):
 
 def _mlt(media, rate):
     """The profile, the producers and what goes in the playlists of both programs."""
-    whole = f'in="0" out="{MEDIA_FRAMES - 1}"'
+    whole = f'in="0" out="{MEDIA_FRAMES - 1}" length="{MEDIA_FRAMES}"'
     sources = {
         **{n: {"resource": media / FILES[n], "mlt_service": "avformat-novalidate"} for n in "abc"},
         "still": {"resource": media / FILES["still"], "mlt_service": "avformat"},
@@ -266,10 +281,12 @@ def _mlt(media, rate):
         "title": {"resource": "#00000000", "mlt_service": "color", "kdenlive:clipname": "Credits"},
         "fast": {"resource": f"2:{media / FILES['b']}", "mlt_service": "timewarp", "warp_speed": 2},
     }
-    head = f"""<profile width="320" height="180" progressive="1" sample_aspect_num="1" sample_aspect_den="1"
-    display_aspect_num="16" display_aspect_den="9" frame_rate_num="{rate.numerator}" frame_rate_den="{rate.denominator}"/>"""
+    head = f"""<profile width="320" height="180" progressive="1" sample_aspect_num="1"
+    sample_aspect_den="1"
+    display_aspect_num="16" display_aspect_den="9" frame_rate_num="{rate.numerator}"
+    frame_rate_den="{rate.denominator}"/>"""
     head += "".join(
-        f'<producer id="{name}" {whole}>{_properties({"length": MEDIA_FRAMES} | settings)}</producer>'
+        f'<producer id="{name}" {whole}>{_properties(settings)}</producer>'
         for name, settings in sources.items()
     )
     black = {"length": 99_999, "resource": "black", "mlt_service": "color", "set.test_audio": 0}
@@ -286,7 +303,7 @@ def _mlt(media, rate):
 
     head += f'<playlist id="inner">{entries(("c", 0, 40), ("a", 100, 40))}</playlist>'
     head += '<tractor id="nested" in="0" out="79"><track producer="inner"/></tractor>'
-    lens = f"<filter>{_properties({'mlt_service': 'gamma', 'kdenlive_id': 'Lens Correction'})}</filter>"
+    lens = '<filter mlt_service="gamma" kdenlive_id="Lens Correction"/>'
     lower = [
         ("a", 10, 50, lens),
         10,
@@ -308,12 +325,14 @@ def _transition(service, track, **more):
 def shotcut(media, path, rate=PAL):
     """A track is a playlist, and the audio tracks come last."""
     head, lists = _mlt(media, rate)
-    head += f'<playlist id="background"><entry producer="black_track" in="0" out="{FRAMES - 1}"/></playlist>'
+    head += f'<playlist id="background"><entry producer="black_track" out="{FRAMES - 1}"/>'
+    head += "</playlist>"
     head += "".join(
         f'<playlist id="playlist{n}">{items}</playlist>' for n, items in enumerate(lists)
     )
+    keys = ("text", "start", "end", "color")
     markers = "".join(
-        f'<properties name="{n}">{_properties(dict(zip(("text", "start", "end", "color"), each, strict=True)))}</properties>'
+        f'<properties name="{n}">{_properties(dict(zip(keys, each, strict=True)))}</properties>'
         for n, each in enumerate(
             [
                 (NOTE, 30, 30, "#0000ff"),
@@ -323,11 +342,14 @@ def shotcut(media, path, rate=PAL):
         )
     )
     path.write_text(
-        f"""<?xml version="1.0" standalone="no"?><mlt title="Shotcut version 24.01">{head}<!-- kept -->
+        f"""<?xml version="1.0" standalone="no"?><mlt title="Shotcut version 24.01">
+        {head}<!-- kept -->
     <tractor id="tractor0" in="0" out="{FRAMES - 1}">{_properties({"shotcut": 1})}
     <properties name="shotcut:markers">{markers}</properties><track producer="background"/>
-    <track producer="playlist0"/><track producer="playlist1"/><track producer="playlist2" hide="video"/>
-    <track producer="playlist3" hide="both"/>{"".join(_transition("mix", n, sum=1) for n in range(1, 5))}
+    <track producer="playlist0"/><track producer="playlist1"/><track producer="playlist2"
+    hide="video"/>
+    <track producer="playlist3" hide="both"/>
+    {"".join(_transition("mix", n, sum=1) for n in range(1, 5))}
     {_transition("composite", 1)}{_transition("composite", 2)}</tractor></mlt>""",
         encoding="utf-8",
     )
@@ -342,7 +364,8 @@ def kdenlive(media, path, rate=PAL):
     ):
         head += f"""<playlist id="playlist{n}">{items}</playlist><playlist id="mixed{n}"/>
         <tractor id="tractor{n}">{_properties({"kdenlive:trackheight": 67})}
-        <track hide="{hide}" producer="playlist{n}"/><track hide="{hide}" producer="mixed{n}"/></tractor>"""
+        <track hide="{hide}" producer="playlist{n}"/><track hide="{hide}"
+        producer="mixed{n}"/></tractor>"""
     guides = [
         {"comment": NOTE, "pos": 30, "type": 1},
         {"comment": HIT, "pos": 75, "type": 8},
@@ -360,7 +383,8 @@ def kdenlive(media, path, rate=PAL):
     joins += [_transition("composite", n, internal_added=237) for n in (3, 4)]
     whole = f'in="0" out="{FRAMES - 1}"'
     path.write_text(
-        f"""<?xml version='1.0' encoding='utf-8'?><mlt producer="main_bin" root="">{head}<!-- kept -->
+        f"""<?xml version='1.0' encoding='utf-8'?><mlt producer="main_bin" root="">
+        {head}<!-- kept -->
     <tractor id="{{1}}" {whole}>{_properties(sequence)}<track producer="black_track"/>
     {"".join(f'<track producer="tractor{n}"/>' for n in range(4))}{"".join(joins)}</tractor>
     <playlist id="main_bin">{_properties({"kdenlive:docproperties.version": 1.1, "xml_retain": 1})}

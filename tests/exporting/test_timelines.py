@@ -374,3 +374,19 @@ def test_a_server_scores_a_timeline_and_its_render(media, tmp_path, server):
             encoding="utf-8"
         )
         assert time_reference(tmp_path / f"{name}.wav") == 3600 * 48_000
+
+
+def test_kdenlives_subtitles_are_copied_for_the_new_project(cues, media, tmp_path):
+    path, own = exported(media, tmp_path, ".kdenlive"), tmp_path / "edit.kdenlive.ass"
+    own.write_text("[Events]")
+    listed = json.dumps([{"file": str(own), "id": 0}])
+    setting = f'<property name="kdenlive:sequenceproperties.subtitlesList">{listed}</property>'
+    text, black = path.read_text(encoding="utf-8"), '<track producer="black_track"/>'
+    path.write_text(text.replace(black, setting + black), encoding="utf-8")
+    files = scored(cues, path, ["mlt"])
+    assert files[".scored.kdenlive.ass"].read_text() == "[Events]"
+    root = ElementTree.parse(files[".scored.kdenlive"])
+    (subtitles,) = json.loads(
+        root.findtext(".//*[@name='kdenlive:sequenceproperties.subtitlesList']")
+    )
+    assert subtitles["file"] == str(files[".scored.kdenlive.ass"])

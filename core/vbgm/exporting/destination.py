@@ -35,9 +35,10 @@ _SUFFIXES = {
     "layers": rf"\.(layer-[a-z]{{1,16}}|{'|'.join(PIECES['layers'])})\.{_AUDIO}|\.layers\.json",
     "package": rf"\.({'|'.join(PIECES['package'])})\.wav",
     "cuesheet": r"\.cuesheet\.csv",
+    "a Kdenlive project": r"\.scored\.kdenlive",
     _TIMELINE_STEMS: STEM_SUFFIX_PATTERN,
     **{
-        name: rf"\.scored\.({name}|kdenlive)|{STEM_SUFFIX_PATTERN}|{re.escape(DUCKING_SUFFIX)}"
+        name: rf"\.scored\.{name}|{STEM_SUFFIX_PATTERN}|{re.escape(DUCKING_SUFFIX)}"
         for name in TIMELINE_FORMATS
     },
 }

@@ -13,8 +13,8 @@ from vbgm.support.errors import InputError, LimitError
 
 UNFINISHED_PATTERN = "[0-9a-f]" * 16 + ".partial"
 """The names of the files that `whole_file` is still writing."""
-# Fifty megabytes of a timeline or a score have about half as many elements.
-MAX_XML_DEPTH, MAX_XML_ELEMENTS = 256, 3_000_000
+# Fifty megabytes of a timeline or a score have fewer tags than this.
+MAX_XML_DEPTH, MAX_XML_TAGS = 256, 4_000_000
 
 
 def read_start(path: Path, size_bytes: int) -> bytes:
@@ -52,14 +52,12 @@ def text_of(data: bytes, name: str) -> str:
 
 
 class _BoundedTree(TreeBuilder):
-    depth = count = 0
+    depth = 0
 
     def start(self, tag: Any, attributes: Any, /) -> Element:
-        self.depth, self.count = self.depth + 1, self.count + 1
+        self.depth += 1
         if self.depth > MAX_XML_DEPTH:
             raise LimitError(f"its XML is nested over {MAX_XML_DEPTH} deep, the limit")
-        if self.count > MAX_XML_ELEMENTS:
-            raise LimitError(f"its XML has over {MAX_XML_ELEMENTS:,} elements, the limit")
         return super().start(tag, attributes)
 
     def end(self, tag: Any, /) -> Element:
@@ -72,6 +70,8 @@ def parse_xml(data: bytes, *, comments: bool = False) -> Element:
     from defusedxml import DefusedXmlException
     from defusedxml.ElementTree import XMLParser
 
+    if data.count(b"<") > MAX_XML_TAGS:
+        raise LimitError(f"its XML has over {MAX_XML_TAGS:,} tags, the limit")
     parser = XMLParser(target=_BoundedTree(insert_comments=comments, insert_pis=comments))
     try:
         parser.feed(data.lstrip())

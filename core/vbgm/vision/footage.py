@@ -59,11 +59,12 @@ def watch_video(file: MediaFile, progress: Progress) -> Footage:
         cut_short = reader.ends_early()
 
     duration = round(reader.duration_seconds, 6)
-    edit = file.edit or HostEdit(
-        duration, reader.header.frame_rate, timecode=reader.header.timecode
-    )
-    analysis = _finished(watcher, edit)
-    speech = find_speech(file, tracks, reader.origin_seconds, edit.duration_seconds, progress)
+    if file.edit:
+        analysis = _finished(watcher, file.edit)
+    else:
+        analysis = watcher.finish(duration, reader.header.frame_rate)
+        analysis = replace(analysis, timecode=reader.header.timecode)
+    speech = find_speech(file, tracks, reader.origin_seconds, analysis.duration_seconds, progress)
     analysis = replace(analysis, speech=speech)
     warnings = (f"{file.name} is truncated: only its first {duration:.2f} s are there",)
     footage = _with_stills(analysis, watcher)

@@ -31,6 +31,8 @@ class Watcher:
         self._cuts, self._transitions = CutDetector(self._area), TransitionDetector(self._area)
         self._appearance, self._detail = AppearanceMeter(self._area), DetailMeter()
         self._still_seconds = 0.25
+        self._seconds = self._step_seconds = 0.0
+        """The latest frame's time, and the longest wait for one. A cut may be found that late."""
         self._stills: dict[int, tuple[float, Image]] = {}
 
     @property
@@ -40,6 +42,10 @@ class Watcher:
 
     def see(self, seconds: float, frame: VideoFrame) -> None:
         """Take the next frame."""
+        self._seconds, self._step_seconds = (
+            seconds,
+            max(self._step_seconds, seconds - self._seconds),
+        )
         picture = self._reducer.reduce(seconds, frame)
         self._motion.see(picture)
         self._cuts.see(picture)
@@ -68,7 +74,7 @@ class Watcher:
         gradual = set(known_dissolves)
         by_time = {at: Cut(at, UNSEEN_CUT_CONTRAST, at in gradual) for at in exact}
         for cut in found:
-            reach = CUT_REACH_SECONDS if cut.gradual else 0.2
+            reach = CUT_REACH_SECONDS if cut.gradual else min(1.5 * self._step_seconds, 0.2)
             after = bisect_left(exact, cut.seconds - reach)
             near = exact[after : bisect_left(exact, cut.seconds + reach)]
             seconds = min(near, key=lambda at: abs(at - cut.seconds), default=cut.seconds)

@@ -55,7 +55,8 @@ def test_a_marker_directs_by_its_first_word(media, tmp_path, name, meant):
 
 
 def test_a_colour_chooses_among_the_markers_of_a_list(tmp_path):
-    event = "00{0}  001 V C 01:00:0{0}:00 01:00:0{0}:01 01:00:0{0}:00 01:00:0{0}:01\n |C:ResolveColor{1} |M:x |D:1\n"
+    event = "00{0}  001 V C 01:00:0{0}:00 01:00:0{0}:01 01:00:0{0}:00 01:00:0{0}:01\n"
+    event += " |C:ResolveColor{1} |M:x |D:1\n"
     (tmp_path / "a.edl").write_text(
         "".join(event.format(*each) for each in enumerate(("Blue", "Sky", "Rose"), 1))
     )

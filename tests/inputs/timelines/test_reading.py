@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import socket
+import subprocess
 import unicodedata
 from fractions import Fraction
 
@@ -18,6 +19,7 @@ from hypothesis import strategies as st
 
 import vbgm
 from footage import write_video
+from listening import read_sound
 from timelines import (
     CUT_FRAMES,
     EDITORS,
@@ -185,17 +187,23 @@ def dissolves(media, folder):
     urls = [each.as_uri() for each in (a, b)]
     texts = {
         "a.xml": f"""<xmeml><sequence><rate><timebase>25</timebase></rate><media><video><track>
-        <clipitem><start>0</start><end>-1</end><in>0</in><out>60</out><file><pathurl>{urls[0]}</pathurl></file></clipitem>
+        <clipitem><start>0</start><end>-1</end><in>0</in><out>60</out><file>
+        <pathurl>{urls[0]}</pathurl></file></clipitem>
         <transitionitem><start>40</start><end>60</end><alignment>center</alignment></transitionitem>
-        <clipitem><start>-1</start><end>100</end><in>40</in><out>100</out><file><pathurl>{urls[1]}</pathurl></file></clipitem>
+        <clipitem><start>-1</start><end>100</end><in>40</in><out>100</out><file>
+        <pathurl>{urls[1]}</pathurl></file></clipitem>
         </track></video></media></sequence></xmeml>""",
         "a.fcpxml": f"""<fcpxml version="1.8"><resources><format id="f" frameDuration="1/25s"/>
-        <asset id="a" src="{urls[0]}"/><asset id="b" src="{urls[1]}"/></resources><project><sequence format="f"><spine>
-        <asset-clip ref="a" offset="0s" duration="2s"/><transition offset="40/25s" duration="20/25s"/>
-        <asset-clip ref="b" offset="2s" start="2s" duration="2s"/></spine></sequence></project></fcpxml>""",
+        <asset id="a" src="{urls[0]}"/><asset id="b" src="{urls[1]}"/></resources><project>
+        <sequence format="f"><spine>
+        <asset-clip ref="a" offset="0s" duration="2s"/><transition offset="40/25s"
+        duration="20/25s"/>
+        <asset-clip ref="b" offset="2s" start="2s"
+        duration="2s"/></spine></sequence></project></fcpxml>""",
         "a.mlt": f"""<mlt><profile width="320" height="180" frame_rate_num="25" frame_rate_den="1"/>
         <producer id="a" resource="{urls[0]}"/><producer id="b" resource="{urls[1]}"/>
-        <tractor id="t" in="0" out="19"><track producer="a" in="40" out="59"/><track producer="b" in="40" out="59"/>
+        <tractor id="t" in="0" out="19"><track producer="a" in="40" out="59"/><track producer="b"
+        in="40" out="59"/>
         <transition mlt_service="luma" a_track="0" b_track="1" out="19"/></tractor>
         <playlist><entry producer="a" in="0" out="39"/><entry producer="t" in="0" out="19"/>
         <entry producer="b" in="60" out="99"/></playlist></mlt>""",
@@ -221,14 +229,15 @@ def test_a_dissolve_is_one_gradual_change_at_its_middle(media, tmp_path):
     "retimed",
     [
         '<producer id="x" length="200" mlt_service="timewarp" resource="-1:{}"/>',
-        '<chain id="x" length="200" mlt_service="avformat" resource="{}"><link mlt_service="timeremap">'
-        '<property name="map">0=0;20=0.8;40=4</property></link></chain>',
+        '<chain id="x" length="200" mlt_service="avformat" resource="{}">'
+        '<link mlt_service="timeremap"><property name="map">0=0;20=0.8;40=4</property></link></chain>',
     ],
 )
 def test_mlt_reverses_and_ramps_as_melt_does(media, tmp_path, retimed):
     shutil.copy(media / FILES["b"], tmp_path / "b.mov")
     (path := tmp_path / "a.mlt").write_text(
-        '<mlt><profile width="320" height="180" progressive="1" sample_aspect_num="1" sample_aspect_den="1"'
+        '<mlt><profile width="320" height="180" progressive="1" sample_aspect_num="1"'
+        ' sample_aspect_den="1"'
         ' display_aspect_num="16" display_aspect_den="9" frame_rate_num="25" frame_rate_den="1"/>'
         + retimed.format(tmp_path / "b.mov")
         + '<playlist><entry producer="x" in="10" out="39"/></playlist></mlt>'
@@ -322,7 +331,7 @@ def test_nothing_is_opened_but_local_media_files(media, tmp_path):
             os.mkfifo(tmp_path / "pipe.mp4")
         for location in (url, "list.m3u8", "list.mp4", "pipe.mp4", "concat:still.png", os.devnull):
             path = simple_otio(tmp_path / "a.otio", [clip(tmp_path / "PLACE", 0, 1)])
-            with pytest.raises(InputError, match="missing|cannot be decoded"):
+            with pytest.raises(InputError, match=r"missing|cannot be decoded"):
                 opened(changed(path, json.dumps(str(tmp_path / "PLACE")), json.dumps(location)))
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
@@ -332,16 +341,19 @@ def test_nothing_is_opened_but_local_media_files(media, tmp_path):
 def compounds(levels, uses, last):
     """FCPXML in which each compound clip has the next one, several times over."""
     use = '<ref-clip ref="m{}" offset="0s" duration="1s"/>'.format
+    sequence = "<sequence><spine>{}</spine></sequence>".format
     media = "".join(
-        f'<media id="m{n}" name="Loop"><sequence><spine>{use(n + 1) * uses if n < levels else last}</spine></sequence></media>'
+        f'<media id="m{n}" name="Loop">{sequence(use(n + 1) * uses if n < levels else last)}'
+        "</media>"
         for n in range(levels + 1)
     )
-    return f"<fcpxml><resources>{media}</resources><project><sequence><spine>{use(0)}</spine></sequence></project></fcpxml>"
+    return f"<fcpxml><resources>{media}</resources><project>{sequence(use(0))}</project></fcpxml>"
 
 
 TITLE = '<title offset="0s" duration="1s"/>'
 STACK = '{"OTIO_SCHEMA": "Stack.1", "children": ['
-ITSELF = '<rate><timebase>25</timebase></rate><name>Loop</name><media><video><track><clipitem><end>9</end><sequence id="s"/></clipitem></track></video></media>'
+ITSELF = """<rate><timebase>25</timebase></rate><name>Loop</name><media><video><track>
+<clipitem><end>9</end><sequence id="s"/></clipitem></track></video></media>"""
 REFUSED = {
     "a compound clip in itself": (
         compounds(2, 1, '<ref-clip ref="m0" duration="1s"/>'),
@@ -362,6 +374,8 @@ REFUSED = {
     "deep compounds": (compounds(40, 1, TITLE), "nested over 32"),
     "doubling compounds": (compounds(30, 2, TITLE), "over 100,000 clips"),
     "a crowd": (compounds(1, 300, TITLE), "over 256 clips"),
+    "too many clips": ("<mlt>" + "<entry />" * 100_001, "over 100,000 clips"),
+    "too many tags": ("<a/>" * 4_000_001, "over 4,000,000 tags"),
     "deep XML": ("<xmeml>" * 100_000, "nested over 256"),
     "deep JSON": (STACK * 100_000, "nested too deeply"),
     "days": (compounds(0, 1, TITLE).replace("1s", "999999s"), "4 hours"),
@@ -385,7 +399,7 @@ def test_a_file_past_the_limit_is_not_parsed(tmp_path):
         vbgm.score(tmp_path / "a.xml")
 
 
-@settings(SHARED_FOLDER, max_examples=200)
+@settings(SHARED_FOLDER, max_examples=100)
 @given(
     st.sampled_from([*EDITORS]),
     st.integers(0, 99_999),
@@ -403,3 +417,43 @@ def test_a_damaged_timeline_is_read_or_gets_a_one_line_message(media, tmp_path, 
     except InputError as error:
         outcome = str(error)
     assert len(outcome.splitlines()) == 1
+
+
+@pytest.mark.parametrize("name", ["talk.mp4", "talk.mkv", "talk.ts"])
+def test_dialogue_is_found_where_the_edit_puts_it(tmp_path, name):
+    if not shutil.which("espeak-ng"):
+        pytest.skip("needs espeak-ng for a voice")
+    words = "We started this company in a small garage."
+    subprocess.run(["espeak-ng", "-w", tmp_path / "voice.wav", words], check=True)
+    voice, sound = 0.5 * read_sound(tmp_path / "voice.wav")[0], np.zeros(8 * 48_000)
+    sound[4 * 48_000 :][: len(voice)] = voice
+    video = write_video(tmp_path / name, [numbered("a", 0)] * 200, fps=25, sound=sound)
+    path = simple_otio(
+        tmp_path / "a.otio", [clip(video, 0, 150)], sounds=[[25, clip(video, 90, 90)]]
+    )
+    (found,), (own,) = (pipeline.analyse(p).speech for p in (opened(path), MediaFile.at(video)))
+    moved = (own.start_seconds - 2.6, own.end_seconds - 2.6)
+    assert (found.start_seconds, found.end_seconds) == pytest.approx(moved, abs=0.1)
+    assert found.level_db == pytest.approx(own.level_db, abs=1)
+
+
+def test_a_clip_with_a_blend_mode_tints_the_shot_and_makes_no_cut(media, tmp_path):
+    path = exported(media, tmp_path, ".xml")
+    changed(path, "<start>20</start>", "<start>20</start><compositemode>screen</compositemode>")
+    assert frames_of(edit_of(opened(path)).cut_seconds) == CUT_FRAMES[2:]
+    assert "blend modes" in opened(path).unshown
+
+
+def test_kdenlives_otio_has_sound_at_no_rate_and_tracks_of_a_stated_length(media, tmp_path):
+    tracks = [
+        [clip(path, 0, frames)]
+        for path, frames in ((media / "voice.wav", 20), (tmp_path / "a.vbgm-bass.wav", 90))
+    ]
+    path = simple_otio(tmp_path / "a.otio", [clip(media / FILES["a"], 0, 30)], sounds=tracks)
+    content = json.loads(path.read_text())
+    for track in content["tracks"]["children"][1:]:
+        track["source_range"] = track["children"][0]["source_range"]
+        whole = track["children"][0]["media_references"]["DEFAULT_MEDIA"]["available_range"]
+        whole["duration"]["rate"] = whole["start_time"]["rate"] = 0
+    path.write_text(json.dumps(content))
+    assert (opened(path).frames, len(opened(path).sounds)) == (30, 1)

@@ -38,7 +38,7 @@ def scored_fcpxml(
             holder.set("src", path.as_uri())
     if _remove_music(root, sequence):
         sequence.set("duration", _text(timeline.frames / rate))
-    first = next(each for each in sequence.iterfind("spine/*") if each.tag in (*CLIPS, "audition"))
+    first, *_ = (each for each in sequence.iterfind("spine/*") if each.tag in (*CLIPS, "audition"))
     anchor = first[0] if first.tag == "audition" else first
     early = time_of(first, "offset") - time_of(sequence, "tcStart") if first.get("offset") else 0
     lowest = min([0, *(int(each.get("lane", 0)) for each in sequence.iter())])

@@ -1,7 +1,12 @@
 """Writing a take's timelines. That waits for the take's name, since they hold its stems' paths."""
 
+import glob
+import re
+import shutil
 from collections.abc import Collection, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from vbgm.cue.files import CUE_SUFFIX, read_cue
@@ -13,11 +18,14 @@ from vbgm.exporting.timelines.tracks import timeline_of_video
 from vbgm.exporting.timelines.xmeml import scored_xmeml
 from vbgm.job import Job
 from vbgm.media.file import MediaFile
-from vbgm.media.timelines.locations import is_relative, local_file
-from vbgm.media.timelines.names import DUCKING_SUFFIX
+from vbgm.media.timelines.damage import explained
+from vbgm.media.timelines.locations import is_ordinary_file, is_relative, local_file
+from vbgm.media.timelines.names import DUCKING_SUFFIX, SUBTITLES_PATTERN
 from vbgm.media.timelines.timeline import Timeline
 
 _WRITERS = {"otio": scored_otio, "xml": scored_xmeml, "fcpxml": scored_fcpxml, "mlt": scored_mlt}
+_KDENLIVE_SUFFIX = ".scored.kdenlive"
+_CONVERTED = "the clips, their speeds and the markers, but no titles, effects or transitions"
 
 
 @dataclass(frozen=True)
@@ -29,52 +37,58 @@ class TimelineFiles:
     made: Mapping[str, Path]
     """What the engine gave, by suffix."""
 
-    @property
+    @cached_property
     def files(self) -> dict[str, Path]:
         """All of the take's files, with those that `write` will write."""
-        cue_file = self.made[CUE_SUFFIX]
-        names = (f".scored.{ending}" for name in self.formats for ending in self._endings(name))
-        coming = {suffix: cue_file.with_name(cue_file.name + suffix) for suffix in names}
-        return {
-            suffix: path for suffix, path in self.made.items() if suffix != DUCKING_SUFFIX
-        } | coming
+        cue_file, suffixes = self.made[CUE_SUFFIX], [f".scored.{name}" for name in self.formats]
+        suffixes += [_KDENLIVE_SUFFIX, *self._subtitles] * bool(self._kdenlive)
+        kept = {suffix: path for suffix, path in self.made.items() if suffix != DUCKING_SUFFIX}
+        return kept | {suffix: cue_file.with_name(cue_file.name + suffix) for suffix in suffixes}
 
     def write(self, name: str, targets: Mapping[str, Path]) -> list[str]:
         """Write them for a take of this name. Returns lines for the summary."""
-        lines = []
+        lines, folder = [], next(iter(targets.values())).parent
         for format_name in self.formats:
-            timeline = self._timeline(format_name)
-            own = (
-                timeline.document
-                if timeline.document and timeline.document.format == format_name
-                else None
-            )
-            if timeline.document and not own:
-                timeline = replace(timeline, markers_on_music=())
-            if self.job.timeline and not own:
-                kept = (
-                    "the clips, their speeds and the markers, but no titles, effects or transitions"
-                )
-                lines.append(
-                    f"The .{format_name} is not in your timeline's own format, so it has"
-                    f" {kept if timeline.document else 'the render as its one clip'}"
-                )
+            timeline, moved = self._timeline(format_name), dict[str, Path]()
+            document = timeline.document
+            if document and document.format == format_name:
+                moved = _moved(timeline, folder, relink=format_name == "mlt")
+                moved |= {old.name: targets[s].absolute() for s, old in self._subtitles.items()}
+            elif self.job.timeline:
+                has = _CONVERTED if document else "the render as its one clip"
+                lines.append(f"The .{format_name} is not your timeline's format, so it has {has}")
+                timeline, document = replace(timeline, markers_on_music=()), None
             music = music_for(timeline, self.made, targets, name)
-            moved = (
-                _moved(timeline, music.stems[0].path.parent, relink=format_name == "mlt")
-                if own
-                else {}
-            )
-            content = _WRITERS[format_name](timeline, own, music, moved)
-            for ending in self._endings(format_name):
-                self.files[f".scored.{ending}"].write_bytes(content)
+            with explained(document.path) if document else nullcontext():
+                content = _WRITERS[format_name](timeline, document, music, moved)
+            self.files[f".scored.{format_name}"].write_bytes(content)
+        if self._kdenlive:
+            # Kdenlive opens a project only by its own ending, and finds subtitles by its name.
+            copies = {_KDENLIVE_SUFFIX: self.files[".scored.mlt"], **self._subtitles}
+            for suffix, original in copies.items():
+                shutil.copyfile(original, self.files[suffix])
         return lines
 
-    def _endings(self, format_name: str) -> list[str]:
-        """Kdenlive opens a project only by its own ending."""
+    @property
+    def _kdenlive(self) -> Path | None:
+        """The user's project, if it is Kdenlive's and is to be written back."""
         document = self.job.timeline and self.job.timeline.document
-        kdenlive = format_name == "mlt" and document and document.path.suffix.lower() == ".kdenlive"
-        return [format_name, "kdenlive"] if kdenlive else [format_name]
+        if document and "mlt" in self.formats and document.path.suffix.lower() == ".kdenlive":
+            return document.path
+        return None
+
+    @cached_property
+    def _subtitles(self) -> dict[str, Path]:
+        """The files of that project's subtitles, by the suffixes of their copies."""
+        if not (project := self._kdenlive):
+            return {}
+        beside = project.parent.glob(f"{glob.escape(project.name)}*")
+        endings = {path.name.removeprefix(project.name): path for path in beside}
+        return {
+            _KDENLIVE_SUFFIX + ending: path
+            for ending, path in sorted(endings.items())
+            if re.fullmatch(SUBTITLES_PATTERN, ending) and is_ordinary_file(path)
+        }
 
     def _timeline(self, format_name: str) -> Timeline:
         """In another format, a timeline whose media are missing can be made only of its render."""

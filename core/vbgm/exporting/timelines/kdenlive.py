@@ -1,15 +1,18 @@
 """What Kdenlive keeps beside MLT's own: its bin, its groups and its guides."""
 
 import json
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from vbgm.cue.marker import COLOURS
 from vbgm.exporting.timelines.elements import add, element
 from vbgm.exporting.timelines.mlt_elements import add_properties, set_property, volume_filters
 from vbgm.exporting.timelines.music import Mark, Music
-from vbgm.media.timelines.mlt import Project, properties_of, tracks_of_tractor
+from vbgm.media.timelines.locations import spellings
+from vbgm.media.timelines.mlt import Project, file_of, properties_of, tracks_of_tractor
 from vbgm.media.timelines.names import is_own_marker
 from vbgm.media.timelines.otio import objects_in
 
@@ -29,6 +32,11 @@ def stem_track(
     folders = (key.rpartition(".")[2] for key in properties_of(project.bin) if "folder." in key)
     number = {"kdenlive:id": 1 + max([1, *(int(n) for n in (*used, *folders) if n.isdecimal())])}
     add_properties(producer, number | {"kdenlive:folderid": -1, "kdenlive:clip_type": _SOUND_CLIP})
+    # Without this, Kdenlive says that it had to repair the project.
+    identity = uuid.uuid5(
+        uuid.NAMESPACE_URL, ascii((file_of(properties_of(producer)), music.title))
+    )
+    add_properties(producer, {"kdenlive:control_uuid": f"{{{identity}}}"})
     listed = deepcopy(producer)
     listed.set("id", next(ids))
     project.root.insert(list(project.root).index(project.bin), listed)
@@ -90,3 +98,18 @@ def add_guides(project: Project, marks: Sequence[Mark]) -> None:
         guides.append(guide | ({"duration": mark.frames} if mark.frames else {}))
     guides.sort(key=lambda guide: guide["pos"])
     set_property(holder, prefix + "guides", json.dumps(guides, indent=4, ensure_ascii=False))
+
+
+def relink_subtitles(root: Element, copies: Mapping[str, Path]) -> None:
+    """Point at the copies, given by the originals' names, so that no edit reaches an original."""
+
+    def copy_of(location: str) -> str:
+        return str(copies.get(spellings(location)[0].rpartition("/")[2], location))
+
+    for setting in root.iter("property"):
+        name, text = setting.get("name", ""), setting.text or ""
+        if name == "av.filename":
+            setting.text = copy_of(text)
+        elif name.endswith(".subtitlesList") and text.strip():
+            listed = [each | {"file": copy_of(each["file"])} for each in json.loads(text)]
+            setting.text = json.dumps(listed, indent=4, ensure_ascii=False)

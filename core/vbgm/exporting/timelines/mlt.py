@@ -11,7 +11,7 @@ from vbgm.exporting.timelines import kdenlive
 from vbgm.exporting.timelines.elements import add, element, free_ids, insert_before, xml_bytes
 from vbgm.exporting.timelines.mlt_elements import add_properties, set_property, volume_filters
 from vbgm.exporting.timelines.music import RGB, Mark, Music, mark_of
-from vbgm.exporting.timelines.tracks import Piece, media_frames, tracks_of
+from vbgm.exporting.timelines.tracks import Piece, tracks_of
 from vbgm.media.timelines.locations import is_relative
 from vbgm.media.timelines.mlt import PRODUCERS, Project, file_of, properties_of, tracks_of_tractor
 from vbgm.media.timelines.names import is_own_marker, is_stem
@@ -52,6 +52,7 @@ def scored_mlt(
         _mark(project, music.marks)
     else:
         kdenlive.add_guides(project, music.marks)
+        kdenlive.relink_subtitles(root, moved)
     return xml_bytes(root, doctype=False, space="  ")
 
 

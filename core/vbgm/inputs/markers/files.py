@@ -16,8 +16,9 @@ from vbgm.inputs.markers.marker import Markers, hits_and_scenes, of_colour
 from vbgm.inputs.markers.sheets import read_sheet
 from vbgm.inputs.markers.timelines import markers_of
 from vbgm.inputs.markers.times import Clock
-from vbgm.inputs.timelines.files import explained, file_in, timelines_of
+from vbgm.inputs.timelines.files import file_in, timelines_of
 from vbgm.inputs.timelines.mlt_markers import guides_of
+from vbgm.media.timelines.damage import explained
 from vbgm.support.errors import InputError, LimitError
 from vbgm.support.files import parse_xml, read_bytes, read_start, read_text
 from vbgm.support.limits import MAX_HITS, MAX_TIMELINE_BYTES

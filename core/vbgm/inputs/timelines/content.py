@@ -23,6 +23,7 @@ ROUNDING_SECONDS = 1e-6
 # A nested sequence is looked through for each use of it. That costs this share of placing a clip.
 _GLANCE = 0.02
 _FOREVER_SECONDS = 1e9
+_BLENDED_OPACITY = 0.3
 _MAX_FRAME_RATE, _MAX_SIDE_PIXELS = 1000, 2**15
 
 
@@ -125,6 +126,11 @@ class Reading:
         """Note a title, an effect or the like."""
         words = " ".join(str(name or "").split())[:40]
         self.unshown[f"{kind} {words!r}" if words else kind] = None
+
+    def blended(self, slot: Slot) -> Slot:
+        """For a clip with a blend mode, such as a light leak. It tints the shot, and is not one."""
+        self.cannot_show("blend modes")
+        return slot._replace(opacity=product(slot.opacity, constant(_BLENDED_OPACITY)))
 
     def nested(
         self, key: Hashable, name: object, read: Callable[[], Content], *, is_sequence: bool = True

@@ -8,7 +8,7 @@ from vbgm.cue.brief import HIT_KINDS, Hit, Scene
 from vbgm.cue.marker import Marker
 from vbgm.cue.scenes import parse_scene, with_ends
 from vbgm.inputs.markers.marker import SCENE, counted, hits_and_scenes, of_colour
-from vbgm.inputs.timelines.files import explained
+from vbgm.media.timelines.damage import explained
 from vbgm.media.timelines.names import FORMAT_TITLES
 from vbgm.media.timelines.timeline import Timeline
 from vbgm.styles.style import genres

@@ -240,11 +240,12 @@ class _Reader:
 
     def _with_look(self, clip: Element, slot: Slot, outer: _Clock) -> Slot:
         framing = Framing()
+        slot = slot._replace(opacity=_levels(clip.find("adjust-blend"), slot, outer))
         for each in (child for child in clip if child.get("enabled") != "0"):
             if each.tag == "filter-video" or each.tag in _UNSHOWN:
                 self._reading.cannot_show("effect", _UNSHOWN.get(each.tag) or each.get("name"))
             elif each.tag == "adjust-blend" and each.get("mode", "0").split()[0] != "0":
-                self._reading.cannot_show("blend mode", each.get("mode"))
+                slot = self._reading.blended(slot)
             elif each.tag == "adjust-transform":
                 # A position is in hundredths of the frame's height.
                 right, up = map(float, each.get("position", "0 0").split())
@@ -254,9 +255,7 @@ class _Reader:
                     self._reading.cannot_show("effect", "Transform")
         if clip.find("adjust-conform[@type='fill']") is not None:
             framing = framing._replace(zoom=framing.zoom * self._filling_zoom(clip))
-        return slot._replace(
-            opacity=_levels(clip.find("adjust-blend"), slot, outer), framing=framing
-        )
+        return slot._replace(framing=framing)
 
     def _filling_zoom(self, clip: Element) -> float:
         asset = self._resources.get(clip.get("ref"), clip)

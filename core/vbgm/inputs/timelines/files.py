@@ -1,28 +1,27 @@
 """Reading a file of timelines. Which format it is in is known by its structure."""
 
-import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from vbgm.inputs.timelines.content import Reading
 from vbgm.inputs.timelines.fcpxml import read_fcpxml
 from vbgm.inputs.timelines.mlt import read_mlt
 from vbgm.inputs.timelines.otio import read_otio
 from vbgm.inputs.timelines.xmeml import read_xmeml
 from vbgm.media.timelines import otio
+from vbgm.media.timelines.damage import explained
 from vbgm.media.timelines.timeline import Document, Timeline
-from vbgm.support.errors import InputError, LimitError
+from vbgm.support.errors import InputError
 from vbgm.support.files import parse_xml, read_bytes
 from vbgm.support.limits import MAX_TIMELINE_BYTES
 
 # Exports round a picture's length to frames, and its sound may outlast it a little.
 _SAME_LENGTH_SECONDS = 0.2
-# What a reader meets in a timeline whose fields are missing or of another type.
-_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
+_CLIP_TAGS = (b"<entry ", b"<clipitem", b"<asset-clip ", b"<clip ", b'"Clip.')
 _XML_FORMATS = {"xmeml": "xml", "fcpxml": "fcpxml", "mlt": "mlt"}
 
 
@@ -36,6 +35,8 @@ def read_timeline(path: Path, duration_seconds: float | None = None) -> Timeline
     file = file_in(path)
     content = read_bytes(file, MAX_TIMELINE_BYTES)
     with explained(path):
+        # Counting is far quicker than parsing.
+        Reading().count(sum(map(content.count, _CLIP_TAGS)))
         is_json = re.match(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[{\[]", content)
         root = otio.parse(content) if is_json else parse_xml(content)
         if (timelines := timelines_of(root, file, content)) is None:
@@ -74,19 +75,3 @@ def the_one(timelines: Sequence[Timeline], duration_seconds: float | None) -> Ti
         names = ", ".join(repr(timeline.name[:30]) for timeline in likely[:3])
         raise InputError(f"it holds {len(likely)} timelines, such as {names}; export only one")
     return likely[0]
-
-
-@contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Turn whatever goes wrong in reading a file into a message that names it."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from error
-    except RecursionError as error:
-        raise LimitError(f"{path}: it is nested too deeply") from error
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}: its JSON is damaged: {error}") from error
-    except _DAMAGE as error:
-        cause = " ".join(f"{type(error).__name__}: {error}".split())[:80]
-        raise InputError(f"{path}: it is damaged, or is no timeline ({cause})") from error

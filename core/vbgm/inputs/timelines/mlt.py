@@ -184,8 +184,12 @@ class _Reader:
         content = Content(
             markers=guides_of(guides, 1 / self._frame, self._project.category_colours)
         )
-        picture = settings.get("set.test_image") != "1" and settings.get("video_index") != "-1"
-        sound = settings.get("set.test_audio") != "1" and settings.get("audio_index") != "-1"
+        picture = settings.get("set.test_image") != "1" and "-1" not in map(
+            settings.get, ("video_index", "vstream")
+        )
+        sound = settings.get("set.test_audio") != "1" and "-1" not in map(
+            settings.get, ("audio_index", "astream")
+        )
         if not media:
             colour = (
                 _colour(settings.get("resource", "")) if service in ("color", "colour") else None

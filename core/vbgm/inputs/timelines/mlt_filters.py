@@ -11,8 +11,11 @@ from vbgm.media.timelines.timeline import Corners, Framing
 # The property that holds a picture's place, as "x y width height opacity".
 _RECTANGLES = {"qtblend": "rect", "affine": "transition.rect"}
 _TEXTS = ("dynamictext", "qtext", "text", "timer", "avfilter.subtitles", "subtitle")
-# MLT adds these itself, to bring a clip to the project's size and rate.
-_UNSEEN = ("audiolevel", "panner", "mono", "channelcopy", "subtitle_feed", "resample", "swresample")
+# How the names start of filters that change nothing in the picture.
+_UNSEEN = (
+    *("audiolevel", "panner", "mono", "channel", "ladspa", "sox", "lv2", "vst2", "rnnoise"),
+    *("loudness", "dynamic_loudness", "subtitle_feed", "resample", "swresample"),
+)
 
 
 def filtered_slot(
@@ -23,14 +26,15 @@ def filtered_slot(
     for each in holder:
         settings = properties_of(each) if each.tag in ("filter", "link") else {"disable": "1"}
         service = settings.get("mlt_service", "")
-        if settings.get("disable") == "1" or ("internal_added" in settings and service != "volume"):
+        hidden = "internal_added" in settings and service not in ("volume", *_TEXTS)
+        if hidden or settings.get("disable") == "1":
             continue
         keys = _Keys(settings, project)
         if service == "timeremap":
             slot = slot._replace(times=_remapped(keys) or slot.times)
         elif service == "volume":
             slot = slot._replace(gain=product(slot.gain, _gain(keys)))
-        elif not seen or service in _UNSEEN:
+        elif not seen or service.startswith(_UNSEEN):
             continue
         elif service == "brightness" and "fade" in keys.name.lower():
             # With no track under it, a fade of the light and one of the opacity look the same.
@@ -45,8 +49,11 @@ def filtered_slot(
             opacity = tuple((at, level) for at, (_, level) in rectangles)
             framing = rectangles[0][1][0]
             slot = slot._replace(opacity=product(slot.opacity, opacity), framing=framing)
+            slot = slot if settings.get("compositing", "0") == "0" else reading.blended(slot)
             if any(other != framing for _, (other, _) in rectangles):
                 reading.cannot_show("effect", keys.name)
+        elif service == "cairoblend_mode":
+            slot = slot if settings.get("mode", "normal") == "normal" else reading.blended(slot)
         elif service == "freeze":
             slot = slot._replace(times=steady(0, keys.seconds(settings.get("frame", "0")), 0))
         else:

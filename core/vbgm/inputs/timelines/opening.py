@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vbgm.inputs.timelines.files import explained, read_timeline
+from vbgm.inputs.timelines.files import read_timeline
 from vbgm.inputs.timelines.relink import find_files, with_sources
 from vbgm.media.file import MediaFile
 from vbgm.media.source import probe
+from vbgm.media.timelines.damage import explained
 from vbgm.media.timelines.shots import edit_of
 from vbgm.media.timelines.timeline import Clip, Timeline
 from vbgm.support.errors import InputError, LimitError

@@ -19,12 +19,11 @@ from vbgm.inputs.timelines.otio_effects import with_effects
 from vbgm.media.timelines.names import is_stem
 from vbgm.media.timelines.otio import (
     PREMIERE,
-    RESOLVE,
     Json,
     has_stems,
     metadata_of,
-    objects_in,
     note_of,
+    objects_in,
     reference_of,
     schema_of,
     timelines_in,

@@ -6,6 +6,7 @@ from vbgm.inputs.timelines.content import Reading, Slot, constant, factor_of, pr
 from vbgm.media.timelines.otio import PREMIERE, RESOLVE, Json, metadata_of
 from vbgm.media.timelines.timeline import Framing
 
+_BLEND_MODE = "composite mode"
 # The field of `Framing` that each of Resolve's settings is, and its sign.
 _FRAMINGS = {
     "transformationZoomX": ("zoom", 1),
@@ -24,6 +25,10 @@ def with_effects(item: Json, slot: Slot, rate: Fraction, reading: Reading | None
             slot, others = _with_resolves(resolve, slot, float(1 / rate))
         else:
             slot, others = _with_premieres(metadata_of(effect, PREMIERE), slot)
+        settings = resolve.get("Parameters") or ()
+        modes = (s.get("Parameter Value") for s in settings if s.get("Parameter ID") == _BLEND_MODE)
+        if reading and any(modes):
+            slot = reading.blended(slot)
         if others and reading:
             names = (resolve.get("Effect Name"), effect.get("effect_name"), effect.get("name"))
             reading.cannot_show("effect", next(filter(None, names), ""))
@@ -56,7 +61,7 @@ def _with_resolves(effect: Json, slot: Slot, frame_seconds: float) -> tuple[Slot
             field, sign = _FRAMINGS[name]
             framing = slot.framing._replace(**{field: sign * float(corners[0][1])})
             slot, others = slot._replace(framing=framing), others or len(keys) > 1
-        elif name != "transformationZoomY":
+        elif name not in ("transformationZoomY", _BLEND_MODE):
             others |= bool(keys) or value != setting.get("Default Parameter Value", value)
     return slot, others
 

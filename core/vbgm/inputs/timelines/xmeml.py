@@ -117,13 +117,15 @@ class _Reader:
             slot = self._with_effect(effect, kind, slot, zero, own_rate)
             if _text(effect, "effectid") == "basic":
                 slot = slot._replace(framing=_framing(effect, item, file, sequence))
+        if kind == "video" and _text(item, "compositemode") not in ("", "normal"):
+            slot = self._reading.blended(slot)
         placed = self._reading.place(self._content(item, file, kind, rate), slot)
         return replace(placed, markers=marked.markers)
 
     def _content(self, item: Element, file: Element | None, kind: str, rate: Fraction) -> Content:
         name = item.findtext("name") or ""
         if (nested := part_of(item, "sequence", self._defined)) is not None:
-            own_rate = _rate(nested, rate)
+            own_rate, name = _rate(nested, rate), nested.findtext("name") or name
             inner = self._reading.nested(
                 nested, name, lambda: self._sequence(nested, own_rate, False)
             )

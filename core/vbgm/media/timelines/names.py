@@ -15,6 +15,8 @@ FORMAT_TITLES = {
     "mlt": "Kdenlive or Shotcut project",
 }
 STEM_SUFFIX_PATTERN = r"\.vbgm-(\w{1,64})\.wav"
+SUBTITLES_PATTERN = r"(\{[\w-]{36}\})?(-\d{1,4})?\.(ass|srt)"
+"""What follows the name of a Kdenlive project in those of its subtitles' files."""
 DUCKING_SUFFIX = ".ducking.json"
 MARKER_ENDING = " (vbgm)"
 _SUFFIXES = (*(f".{name}" for name in TIMELINE_FORMATS), ".fcpxmld", ".kdenlive")

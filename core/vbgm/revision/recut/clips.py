@@ -1,6 +1,7 @@
 """Where an old timeline's footage is in its next version, from their clips and not their looks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from math import isclose
 
 import numpy as np
@@ -10,6 +11,8 @@ from vbgm.revision.recut.moves import Move, merged_moves
 
 # Less of a shot than this is a rounding error.
 _SLIVER_SECONDS = 0.002
+# This bounds the work for a new shot whose footage the old edit used over and over.
+_MAX_USES = 200
 
 
 def clip_moves(old: Analysis, new: Analysis) -> tuple[Move, ...]:
@@ -19,12 +22,17 @@ def clip_moves(old: Analysis, new: Analysis) -> tuple[Move, ...]:
         ((shot, key) for key, shots in news.items() if key in olds for shot in shots),
         key=lambda pair: pair[0].start_seconds,
     )
-    spans = {key: np.array([*map(_source_span, shots)]).T for key, shots in olds.items()}
+    facts = {
+        key: np.array([(*_source_span(each), _when(each, 0), each.speed) for each in shots]).T
+        for key, shots in olds.items()
+    }
     for shot, key in pairs:
-        first, last = _source_span(shot)
-        near = np.flatnonzero((spans[key][0] <= last) & (spans[key][1] >= first))
-        latest = moves[-1].shift_seconds if moves else 0.0
-        moves += _moves_into(shot, [olds[key][index] for index in near], latest)
+        (first, last), (firsts, lasts, zeros, speeds) = _source_span(shot), facts[key]
+        shared = (np.minimum(lasts, last) - np.maximum(firsts, first)).round(3)
+        # Of two uses of the same footage, the longer counts, or else the one that moves least.
+        shifts = _when(shot, first) - zeros - first / speeds
+        order = np.lexsort((np.abs(shifts - (moves[-1].shift_seconds if moves else 0)), -shared))
+        moves += _moves_into(shot, (olds[key][index] for index in order[shared[order] > 0]))
     return merged_moves(moves, 1 / (new.frame_rate or 1e9))
 
 
@@ -53,22 +61,17 @@ def _by_file(*versions: Sequence[Shot]) -> list[dict[tuple[str, str], list[Shot]
     return grouped
 
 
-def _moves_into(shot: Shot, olds: Sequence[Shot], latest_shift: float) -> Iterator[Move]:
-    """Of two uses of the same footage, the longer counts, or else the one that moves least."""
-    offers = []
-    for was in olds:
-        shared = (
-            max(_source_span(was)[0], _source_span(shot)[0]),
-            min(_source_span(was)[1], _source_span(shot)[1]),
-        )
+def _moves_into(shot: Shot, olds: Iterable[Shot]) -> Iterator[Move]:
+    """Each old shot in turn takes what it has of a new one, and no earlier one has taken."""
+    taken: list[tuple[float, float, float]] = []
+    left = shot.end_seconds - shot.start_seconds
+    for was in islice(olds, _MAX_USES):
+        firsts, lasts = zip(*map(_source_span, (was, shot)), strict=True)
         (start, end), (old_start, old_end) = (
-            sorted(_when(s, own) for own in shared) for s in (shot, was)
+            sorted(_when(each, own) for own in (max(firsts), min(lasts))) for each in (shot, was)
         )
         # Music cannot change its speed with a shot, so it stays with the shot's start.
-        offers.append((start, start + min(end - start, old_end - old_start), start - old_start))
-    offers.sort(key=lambda offer: (round(offer[0] - offer[1], 3), abs(offer[2] - latest_shift)))
-    taken: list[tuple[float, float, float]] = []
-    for start, end, shift in offers:
+        end, shift = min(end, start + old_end - old_start), start - old_start
         for first, last, _ in taken:
             start, end = (
                 last if first <= start < last else start,
@@ -76,6 +79,8 @@ def _moves_into(shot: Shot, olds: Sequence[Shot], latest_shift: float) -> Iterat
             )
         if end - start > _SLIVER_SECONDS:
             taken.append((start, end, shift))
+            if (left := left - end + start) < _SLIVER_SECONDS:
+                break
     for start, end, shift in sorted(taken):
         yield Move(round(start - shift, 6), round(end - shift, 6), round(shift, 6))
 
