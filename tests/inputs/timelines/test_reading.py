@@ -229,8 +229,10 @@ def test_a_dissolve_is_one_gradual_change_at_its_middle(media, tmp_path):
     "retimed",
     [
         '<producer id="x" length="200" mlt_service="timewarp" resource="-1:{}"/>',
-        '<chain id="x" length="200" mlt_service="avformat" resource="{}">'
-        '<link mlt_service="timeremap"><property name="map">0=0;20=0.8;40=4</property></link></chain>',
+        """<chain id="x" out="199"><property name="resource">{}</property>
+        <property name="mlt_service">avformat</property><link>
+        <property name="mlt_service">timeremap</property>
+        <property name="map">0=0;20=0.8;40=4</property></link></chain>""",
     ],
 )
 def test_mlt_reverses_and_ramps_as_melt_does(media, tmp_path, retimed):
