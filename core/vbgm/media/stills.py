@@ -50,7 +50,7 @@ class FramePicker:
         As in Blender, the time is rounded to the file's own unit, and a frame that starts even one
         unit later is not yet showing.
         """
-        tick = self._origin + int(seconds / self._unit + 0.5)
+        tick = self._origin + int(round(seconds / self._unit, 6) + 0.5)
         if self._frames is None or self._is_behind(tick) or self._is_far_ahead(tick):
             self._seek(tick)
         assert self._frames is not None

@@ -16,7 +16,7 @@ from vbgm.hosts.jobs.store import check_stored, stored_analysis
 from vbgm.media.file import HostEdit, HostFrames, MediaFile
 from vbgm.media.sound import read_sound
 from vbgm.media.source import open_media
-from vbgm.media.stills import frames_at
+from vbgm.media.stills import FramePicker
 from vbgm.support.errors import InputError
 from vbgm.support.progress import no_progress
 
@@ -30,13 +30,14 @@ def movie(tmp_path_factory):
         return path, [frame.to_ndarray() for frame in container.decode(video=0)]
 
 
-@given(st.sets(st.integers(0, 310), max_size=12))
+@given(st.lists(st.integers(0, 310), max_size=12))
 def test_seeking_gives_the_frames_that_reading_from_the_start_does(movie, numbers):
     path, everything = movie
     with open_media(MediaFile.at(path)) as container:
-        found = dict(frames_at(container, container.streams.video[0], numbers, 5))
-    assert set(found) == {number for number in numbers if number < 300}
-    assert all(np.array_equal(frame.to_ndarray(), everything[n]) for n, frame in found.items())
+        picker = FramePicker(container, container.streams.video[0])
+        for number in numbers:
+            assert np.array_equal(picker.at(number / 5).to_ndarray(), everything[min(number, 299)])
+            assert (picker.seconds_past_end(number / 5) > 0.1) == (number >= 300)
 
 
 @pytest.mark.parametrize(
@@ -50,8 +51,9 @@ def test_a_frame_shows_from_its_own_time_and_no_sooner(tmp_path, rate, times, sh
     pictures = [np.full((18, 32, 3), 6 * number, np.uint8) for number in range(len(shown))]
     path = write_video(tmp_path / "phone.mkv", pictures, fps=rate, times=times)
     with open_media(MediaFile.at(path)) as container:
-        found = frames_at(container, container.streams.video[0], range(len(shown)), float(rate))
-        assert [round(f.to_ndarray(format="rgb24").mean() / 6) for _, f in found] == list(shown)
+        picker = FramePicker(container, container.streams.video[0])
+        found = (picker.at(float(number / rate)) for number in range(len(shown)))
+        assert [round(f.to_ndarray(format="rgb24").mean() / 6) for f in found] == list(shown)
 
 
 def test_a_movie_that_is_damaged_gone_or_replaced_is_left_to_the_host(movie, tmp_path):
