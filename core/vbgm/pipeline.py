@@ -114,7 +114,7 @@ def take_theme(cue: Cue) -> TakenTheme:
     """
     if (theme := theme_of(cue)).is_whole or theme.tune:
         return theme
-    model = "nes" if theme.for_chip else "band"
+    model = _shipped_model(theme)
     brief = Brief(theme=theme, bar_count=_WHOLE_THEME_BARS, model=model, seed=cue.brief.seed or 0)
     return replace(theme, bars=theme_of(score(Analysis(1.0), brief)).bars)
 
@@ -123,7 +123,13 @@ def score_pieces(cue: Cue, formats: Collection[str]) -> dict[str, Cue]:
     """The short pieces on a cue's theme that these formats have, by name."""
     if PIECES.keys().isdisjoint(formats):
         return {}
-    return {name: score(*each) for name, each in pieces_of(cue, take_theme(cue), formats).items()}
+    theme = take_theme(cue)
+    model = _shipped_model(theme) if load_model(cue.brief.model).bar_by_bar else cue.brief.model
+    return {name: score(*each) for name, each in pieces_of(cue, theme, formats, model).items()}
+
+
+def _shipped_model(theme: TakenTheme) -> str:
+    return "nes" if theme.for_chip else "band"
 
 
 def revise(

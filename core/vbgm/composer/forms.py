@@ -49,7 +49,12 @@ _SENTENCE = "home | any | any | any | away | any | cadence | home"
 _VAMP = "home | any | any | any | 0 | 1 | dom | home"
 _APPROACH = "away | any | home | any | 0 | 1 | cadence | home"
 _LOOP = "home | any | 0 | any | 0 | 1 | dom | home"
-_GROOVES = ("dorian | lifted | 0 | any", "dorian | any | 0 | lifted", "dorian | lifted | any | any")
+_GROOVES = (
+    "dorian | lifted | 0 | any",
+    "dorian | any | 0 | lifted",
+    "dorian | lifted | any | any",
+    "dorian | any | lifted | any",
+)
 _RESTATED = {4: (0, COPY), 5: (1, RHYTHM)}
 _HOOKS = (
     {2: (0, REPEAT), 4: (0, COPY), 5: (1, SEQUENCE)},

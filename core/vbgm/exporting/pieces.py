@@ -12,7 +12,6 @@ from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import GAIN_LIMITS_DB, TEMPO_LIMITS_BPM, Brief, Hit
 from vbgm.cue.score import Cue
 from vbgm.cue.taken_theme import TakenTheme
-from vbgm.models.model import load_model
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
 
 PIECES = {
@@ -49,13 +48,13 @@ def piece_suffix(name: str) -> str:
     return f".{name}.wav"
 
 
-def pieces_of(cue: Cue, theme: TakenTheme, formats: Collection[str]) -> dict[str, Piece]:
+def pieces_of(
+    cue: Cue, theme: TakenTheme, formats: Collection[str], model: str
+) -> dict[str, Piece]:
     """Those that the formats have, by name, on the cue's `theme`."""
     names = [name for each in PIECES.keys() & {*formats} for name in PIECES[each]]
     # The user's own tune is in the theme's bars too, where a piece can take any part of it.
-    theme, model = replace(theme, tune=None), cue.brief.model
-    if load_model(model).bar_by_bar:
-        model = "nes" if cue.score.for_chip else "band"
+    theme = replace(theme, tune=None)
     # The pieces round a loop run into it and out of it, so they have its exact tempo.
     bpm = cue.sheet.tempo_map.played[0].bpm if cue.brief.loop else theme.tempo_bpm
     writer = _Writer(theme, bpm, cue.brief.gain_db, cue.brief.seed, model)
