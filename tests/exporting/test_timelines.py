@@ -390,3 +390,14 @@ def test_kdenlives_subtitles_are_copied_for_the_new_project(cues, media, tmp_pat
         root.findtext(".//*[@name='kdenlive:sequenceproperties.subtitlesList']")
     )
     assert subtitles["file"] == str(files[".scored.kdenlive.ass"])
+
+
+def test_the_gaps_that_resolve_pads_tracks_with_do_not_keep_the_old_length(cues, media, tmp_path):
+    stem = clip(tmp_path / "old.vbgm-bass.wav", 0, FRAMES + 75)
+    picture = [clip(media / FILES["a"], 0, 200), clip(media / FILES["b"], 0, FRAMES - 200), 75]
+    path = simple_otio(tmp_path / "v2.otio", picture, sounds=[[FRAMES + 75], [stem]])
+    exporter = {"metadata": {"Resolve_OTIO": {"Resolve OTIO Meta Version": "1.0"}}}
+    path.write_text(json.dumps(json.loads(path.read_text()) | exporter))
+    assert read_timeline(path).frames == FRAMES
+    new = otio.adapters.read_from_file(str(scored(cues, path, ["otio"])[".scored.otio"]))
+    assert (new.duration().to_frames(), len(new.tracks)) == (FRAMES, 4)

@@ -13,6 +13,7 @@ from vbgm.media.timelines.otio import (
     RESOLVE,
     Json,
     has_stems,
+    is_padded,
     note_of,
     objects_in,
     parse,
@@ -42,6 +43,10 @@ def scored_otio(
         if path := moved.get(reference["target_url"]):
             reference["target_url"] = _location(path, as_url=as_url)
     stack, trim = own["tracks"], own["tracks"].get("source_range")
+    for track in stack["children"] * is_padded(own):
+        children = track.get("children") or []
+        while children and schema_of(children[-1]) == "Gap" and not children[-1].get("markers"):
+            children.pop()
     kept = [track for track in stack["children"] if _without_stems(track)]
     first = (
         round(trim["start_time"]["value"] / trim["start_time"]["rate"] * music.rate) if trim else 0

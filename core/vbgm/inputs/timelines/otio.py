@@ -21,6 +21,7 @@ from vbgm.media.timelines.otio import (
     PREMIERE,
     Json,
     has_stems,
+    is_padded,
     metadata_of,
     note_of,
     objects_in,
@@ -51,7 +52,7 @@ def read_otio(root: Json) -> list[Timeline]:
 class _Reader:
     def __init__(self, reading: Reading, timeline: Json) -> None:
         self._reading, self._timeline, self._stack = reading, timeline, timeline["tracks"]
-        self._rate = _frame_rate(timeline)
+        self._rate, self._padded = _frame_rate(timeline), is_padded(timeline)
         # A timeline that was converted from an EDL keeps its first timecode as a trim before zero.
         trims = (_range(track) for track in self._stack["children"])
         self._lead_seconds = min((max(-trim[0], 0) if trim else 0 for trim in trims), default=0.0)
@@ -110,7 +111,11 @@ class _Reader:
             else:
                 whole.add(placed)
                 used = used if schema_of(child) == "Gap" else seconds
-        return replace(whole, end_seconds=used if top and has_stems(track) else seconds)
+        return replace(whole, end_seconds=used if top and self._is_lengthened(track) else seconds)
+
+    def _is_lengthened(self, track: Json) -> bool:
+        """Whether earlier stems may have made it longer than its own clips are."""
+        return has_stems(track) or (self._padded and schema_of(track) == "Track")
 
     def _item(self, item: Json, kind: str, slot: Slot, *, top: bool) -> Content:
         """An item in a slot that has yet to be given its end, from which its `tail` counts."""
@@ -127,7 +132,7 @@ class _Reader:
         trim = _range(item) or _available(item)
         untrimmed = trim is None or (schema == "Track" and trim[0] < 0)
         first, length = (0.0, inner.end_seconds) if untrimmed or not trim else trim
-        if top and has_stems(item):
+        if top and self._is_lengthened(item):
             length = min(length, inner.end_seconds - first)
         start = slot.start_seconds
         end = start + max(length, 0.0)

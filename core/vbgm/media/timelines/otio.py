@@ -49,6 +49,16 @@ def has_stems(item: Json) -> bool:
     return schema_of(item) == "Track" and any(is_stem(url_of(child)) for child in children)
 
 
+def is_padded(timeline: Json) -> bool:
+    """Whether the gaps that end its tracks are there only to reach the end of vbgm's stems.
+
+    Resolve fills each track to the length of the longest. Once the picture has been shortened,
+    that is the old music.
+    """
+    tracks = timeline["tracks"]["children"]
+    return bool(metadata_of(timeline, RESOLVE)) and any(map(has_stems, tracks))
+
+
 def metadata_of(item: Json, program: str) -> Json:
     """What a program has noted about an object."""
     found: Json = (item.get("metadata") or {}).get(program) or {}
