@@ -58,7 +58,11 @@ def timelines_of(root: Any, file: Path, content: bytes = b"") -> list[Timeline] 
     else:
         found = read_xmeml(root) if kind == "xml" else read_fcpxml(root)
     documents = (Document(file.absolute(), kind, content, number) for number in range(len(found)))
-    return [replace(each, document=one) for each, one in zip(found, documents, strict=True)]
+    # Resolve's OpenTimelineIO has no name but that of its file.
+    return [
+        replace(each, name=each.name or file.stem, document=one)
+        for each, one in zip(found, documents, strict=True)
+    ]
 
 
 def the_one(timelines: Sequence[Timeline], duration_seconds: float | None) -> Timeline:

@@ -15,7 +15,8 @@ from vbgm.inputs.timelines.content import (
     marker_at,
     steady,
 )
-from vbgm.inputs.timelines.otio_effects import with_effects
+from vbgm.inputs.timelines.otio_effects import ramp_of, with_effects
+from vbgm.media.timelines.locations import is_file_name
 from vbgm.media.timelines.names import is_stem
 from vbgm.media.timelines.otio import (
     PREMIERE,
@@ -33,8 +34,6 @@ from vbgm.media.timelines.otio import (
 from vbgm.media.timelines.timeline import Clip, Corners, Timeline
 from vbgm.support.timecode import can_drop, exact_rate, timecode_of
 
-# Resolve names a clip's file, or a title's kind, and nothing else tells them apart.
-_FILE_NAME = re.compile(r".*[^\s.]\.[A-Za-z]\w{1,4}")
 _MATTE = re.compile(r"(?i)solid|colou?r|black|slug|bars")
 # A rate above this is that of sound.
 _MAX_PICTURE_RATE = 240
@@ -83,8 +82,11 @@ class _Reader:
         """A sequence that is nested in a track of some `kind` gives only that kind."""
         whole, counts = Content(), {"Video": 0, "Audio": 0}
         for child in stack.get("children") or ():
-            own_kind = (schema_of(child) == "Track" and child.get("kind")) or kind or "Video"
-            if own_kind == (kind or own_kind) and own_kind in counts:
+            stated = child.get("kind") if schema_of(child) == "Track" else None
+            own_kind = str(stated or kind or "Video").capitalize()
+            if own_kind not in counts:
+                self._reading.cannot_show("track", child.get("name") or stated)
+            elif own_kind == (kind or own_kind):
                 early = max(-(_range(child) or (0.0,))[0] - self._lead_seconds, 0.0)
                 slot = Slot(early if schema_of(child) == "Track" else 0.0)
                 whole.add(self._item(child, own_kind, slot, top=not kind), counts[own_kind])
@@ -153,7 +155,7 @@ class _Reader:
     def _clip(self, item: Json, kind: str) -> Content:
         reference, name = reference_of(item), str(item.get("name") or "")
         generator = str(reference.get("generator_kind") or "")
-        files = [n for n in (reference.get("name"), name) if _FILE_NAME.fullmatch(str(n or ""))]
+        files = [n for n in (reference.get("name"), name) if is_file_name(str(n or ""))]
         first = (_available(item) or (0.0,))[0]
         if url := url_of(item):
             clip = Clip(name, (url,), offset_seconds=-first)
@@ -190,6 +192,10 @@ def _times(item: Json, seconds: float, first: float, length: float) -> Corners:
     speed = 1.0
     for effect in item.get("effects") or ():
         if effect.get("enabled") is not False:
+            if ramp := ramp_of(effect):
+                # The range counts the retimed clip's frames, from its file's timecode.
+                zero = (_available(item) or (0.0,))[0]
+                return tuple((seconds + zero - first + at, zero + own) for at, own in ramp)
             speed *= float(effect.get("time_scalar", schema_of(effect) != "FreezeFrame"))
     # Backwards, the range starts on the first frame shown, unless there is no room before that.
     if speed < 0 and first + speed * length < (_available(item) or (0.0,))[0] - abs(speed) / 20:
@@ -231,7 +237,9 @@ def _is_long(item: Json) -> bool:
 
 
 def _matte_colour(reference: Json) -> tuple[int, int, int]:
-    texts = (v for each in objects_in(reference) for v in each.values() if isinstance(v, str))
+    settings = (setting for each in objects_in(reference) for setting in each.items())
+    # Resolve gives a setting's default before its value.
+    texts = (v for name, v in settings if isinstance(v, str) and not name.startswith("Default"))
     digits = next(
         filter(None, (re.fullmatch(r"(?i)(?:#|0x)([\da-f]{6})(..)?", t) for t in texts)), None
     )

@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from vbgm.inputs.timelines.content import Reading, Slot, constant, factor_of, product
-from vbgm.media.timelines.otio import PREMIERE, RESOLVE, Json, metadata_of
-from vbgm.media.timelines.timeline import Framing
+from vbgm.media.timelines.otio import PREMIERE, RESOLVE, Json, metadata_of, schema_of
+from vbgm.media.timelines.timeline import Corners, Framing
 
 _BLEND_MODE = "composite mode"
 # The field of `Framing` that each of Resolve's settings is, and its sign.
@@ -15,11 +15,21 @@ _FRAMINGS = {
 }
 
 
+def ramp_of(effect: Json) -> Corners:
+    """Resolve's changes of speed within a clip, as seconds of the retimed clip and of its file."""
+    keys = metadata_of(effect, RESOLVE).get("Key Frames")
+    if schema_of(effect) != "TimeEffect" or not isinstance(keys, list):
+        return ()
+    corners = {float(at): float(own) for at, own, *_ in keys}
+    return tuple(sorted(corners.items())) if len(corners) > 1 else ()
+
+
 def with_effects(item: Json, slot: Slot, rate: Fraction, reading: Reading | None) -> Slot:
     """An item's slot with its effects, but for its speed. Any others are noted in `reading`."""
     for effect in item.get("effects") or ():
         resolve = metadata_of(effect, RESOLVE)
-        if False in (effect.get("enabled"), resolve.get("Enabled")) or "time_scalar" in effect:
+        retimes = "time_scalar" in effect or ramp_of(effect)
+        if False in (effect.get("enabled"), resolve.get("Enabled")) or retimes:
             continue
         if resolve:
             slot, others = _with_resolves(resolve, slot, float(1 / rate))

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from vbgm.cue.marker import Marker, colour_name
 from vbgm.inputs.timelines.content import Content, Reading, Slot, Span, marker_at, steady
+from vbgm.media.timelines.locations import is_file_name
 from vbgm.media.timelines.names import is_stem
 from vbgm.media.timelines.timeline import Clip, Corners, Framing, Size, Timeline
 from vbgm.media.timelines.xmeml import definitions, part_of, sequences_in
@@ -58,7 +59,7 @@ class _Reader:
         return whole
 
     def _slots(self, track: Element, rate: Fraction) -> Iterator[tuple[Element, Slot]]:
-        """Beside a transition a start or an end is -1, and the clip's frames run through that."""
+        """Beside a transition a start or an end is -1, and the transition gives it."""
         items, frame = [each for each in track if each.tag in _ITEMS], float(1 / rate)
         for index, item in enumerate(items):
             if item.tag == "transitionitem":
@@ -90,12 +91,15 @@ class _Reader:
     ) -> Content:
         first = slot.head[0] if slot.head and _number(item, "start") < 0 else slot.start_seconds
         last = slot.tail[1] if slot.tail and _number(item, "end") < 0 else slot.end_seconds
+        counted = _number(item, "out") - _number(item, "in")
+        # Premiere's in and out points take in the transitions, and Resolve's are the edit points.
+        if abs(counted - (slot.end_seconds - slot.start_seconds) * rate) < 0.5:
+            first, last = slot.start_seconds, slot.end_seconds
         effects = [
             each for f in item.iterfind("filter") if _enabled(f) for each in f.iterfind("effect")
         ]
         remap = next((each for each in effects if _text(each, "effectid") == "timeremap"), None)
         # Where a clip's rate is not its sequence's, its frames may be counted in either.
-        counted = _number(item, "out") - _number(item, "in")
         own_rate = rate if abs(counted - (last - first) * rate) < 1.5 else _rate(item, rate)
         own_first = float(_number(item, "in") / own_rate)
         ticks = _number(item, "pproTicksIn") / _PREMIERE_TICKS
@@ -132,9 +136,11 @@ class _Reader:
             return replace(inner, markers=[]).only(picture=kind == "video", sound=kind == "audio")
         location = "" if file is None else file.findtext("pathurl", "").strip()
         made = file is None or file.find("mediaSource") is not None
-        if not location and file is not None and not made and "." in file.findtext("name", ""):
-            location = file.findtext("name", "").strip()
+        file_name = "" if file is None or made else file.findtext("name", "").strip()
+        location = location or file_name * is_file_name(file_name)
         if kind == "audio":
+            if not (location or made):
+                self._reading.cannot_show("sound", name)
             # Resolve gives a stereo clip as its first channel alone.
             channel = round(_number(item, "sourcetrack/trackindex")) - 1
             alone = channel > 0 or (channel == 0 and item.get("premiereChannelType") == "mono")
@@ -143,13 +149,15 @@ class _Reader:
             )
         if location:
             return Content([Clip(name, (location,))])
-        if _text(item, "effect/effectid") in _MATTES or name.lower() in _MATTES:
-            fill = "effect/parameter[parameterid='fillcolor']/value/"
+        names = (_text(item, "effect/effectid"), _text(item, "effect/name"), name.lower())
+        if any(each in _MATTES for each in names):
+            fill = "effect/parameter/value/"
             red, green, blue = (
                 int(_number(item, fill + c)) % 256 for c in ("red", "green", "blue")
             )
             return Content([Clip(name, colour=(red, green, blue))])
-        self._reading.cannot_show("title or graphic", name)
+        # Resolve exports a compound clip as a file with no path, and leaves out what is in it.
+        self._reading.cannot_show("title or graphic" if made else "title or compound clip", name)
         return Content([Clip(name)])
 
     def _with_effect(

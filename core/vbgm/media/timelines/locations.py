@@ -8,6 +8,7 @@ from urllib.parse import unquote
 _URL = re.compile(r"(?i)file:(?://localhost|//(?=/|[a-z](?::|%3a)))?(.*)", re.S)
 _DRIVE = re.compile(r"(?i)/?([a-z]:/.*)", re.S)
 _SCHEME = re.compile(r"(?i)[a-z][a-z0-9+.-]+://")
+_FILE_NAME = re.compile(r".*[^\s.]\.[A-Za-z]\w{1,4}")
 
 
 def spellings(location: str) -> list[str]:
@@ -16,6 +17,11 @@ def spellings(location: str) -> list[str]:
     texts = (unquote(url[1], errors="surrogateescape"), url[1]) if url else (location,)
     slashed = (text.replace("\\", "/") for text in (*texts, unquote(texts[-1])))
     return list(dict.fromkeys(m[1] if (m := _DRIVE.fullmatch(each)) else each for each in slashed))
+
+
+def is_file_name(name: str) -> bool:
+    """Of a clip with no location, only the name tells a file that is offline from a title."""
+    return bool(_FILE_NAME.fullmatch(name))
 
 
 def is_relative(location: str) -> bool:
