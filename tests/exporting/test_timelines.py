@@ -401,3 +401,50 @@ def test_the_gaps_that_resolve_pads_tracks_with_do_not_keep_the_old_length(cues,
     assert read_timeline(path).frames == FRAMES
     new = otio.adapters.read_from_file(str(scored(cues, path, ["otio"])[".scored.otio"]))
     assert (new.duration().to_frames(), len(new.tracks)) == (FRAMES, 4)
+
+
+def with_nested_stem(path, voice=None):
+    """An earlier stem that outlasts the picture, in a compound clip. A voice may be beside it."""
+    files, frames = [path.with_name("old.vbgm-bass.wav"), *filter(None, [voice])], FRAMES + 75
+    if path.suffix == ".otio":
+        edit = otio.adapters.read_from_file(str(path))
+        inner = [otio.schema.Track("", [clip(f, 0, frames)], kind="Audio") for f in files]
+        edit.tracks.append(otio.schema.Track("", [otio.schema.Stack("Mix", inner)], kind="Audio"))
+        otio.adapters.write_to_file(edit, str(path))
+        return path
+    if path.suffix == ".xml":
+        item = f"<track><clipitem><start>0</start><end>{frames}</end>{{}}</clipitem></track>".format
+        inner = "".join(item(f"<file><pathurl>{f.as_uri()}</pathurl></file>") for f in files)
+        nested = f'<sequence id="mix"><media><audio>{inner}</audio></media></sequence>'
+        added = {"</audio>": item(nested)}
+    else:
+        item = f'<{{}} ref="{{}}" lane="-5" duration="{frames}/25s"/>'.format
+        assets = "".join(f'<asset id="{f.stem}" hasAudio="1" src="{f.as_uri()}"/>' for f in files)
+        inner = "".join(item("asset-clip", f.stem) for f in files)
+        nested = f'<media id="mix"><sequence><spine><gap>{inner}</gap></spine></sequence></media>'
+        added = {"</resources>": assets + nested, "<chapter-marker": item("ref-clip", "mix")}
+    for before, more in added.items():
+        path.write_bytes(path.read_bytes().replace(before.encode(), (more + before).encode()))
+    return path
+
+
+@pytest.mark.parametrize("suffix", [".otio", ".xml", ".fcpxml"])
+def test_a_compound_clip_of_nothing_but_stems_is_replaced(cues, media, tmp_path, suffix):
+    path = with_nested_stem(exported(media, tmp_path, suffix))
+    assert read_timeline(path).frames == FRAMES
+    new = scored(cues, path, [suffix[1:]])[f".scored{suffix}"]
+    assert b"old.vbgm-bass" not in new.read_bytes()
+    assert shown(new) == SHOWN
+
+
+@pytest.mark.parametrize("suffix", [".otio", ".xml", ".fcpxml"])
+def test_stems_that_are_nested_with_other_clips_stay_and_are_named(
+    media, tmp_path, small_model, capsys, suffix
+):
+    path = exported(media, tmp_path, suffix)
+    options = ["--model", str(small_model), "--formats", suffix[1:], "-o", str(tmp_path)]
+    assert main(["score", str(path), *options]) == 0
+    assert "earlier" not in "".join(capsys.readouterr())
+    assert main(["score", str(with_nested_stem(path, media / "voice.wav")), *options]) == 0
+    assert "earlier stems, such as old.vbgm-bass.wav" in "".join(capsys.readouterr())
+    assert b"old.vbgm-bass" in (tmp_path / f"edit.take2.scored{suffix}").read_bytes()

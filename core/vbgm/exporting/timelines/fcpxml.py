@@ -78,11 +78,11 @@ def _remove_music(root: Element, sequence: Element) -> bool:
     ]
     for parent, each in (*found, *markers):
         parent.remove(each)
-    unused = stems - {each.get("ref") for each in root.iter()}
-    for resources in root.iterfind("resources"):
-        resources[:] = [
-            each for each in resources if each.tag != "asset" or each.get("id") not in unused
-        ]
+    # The compound clips go first, since they use the assets.
+    for tag in ("media", "asset"):
+        unused = stems - {each.get("ref") for each in root.iter()}
+        for resources in root.iterfind("resources"):
+            resources[:] = [e for e in resources if e.tag != tag or e.get("id") not in unused]
     return bool(found)
 
 

@@ -8,19 +8,21 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from xml.etree.ElementTree import fromstring
 
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.exporting.timelines.fcpxml import scored_fcpxml
 from vbgm.exporting.timelines.mlt import scored_mlt
-from vbgm.exporting.timelines.music import music_for
+from vbgm.exporting.timelines.music import Music, music_for
 from vbgm.exporting.timelines.otio import scored_otio
 from vbgm.exporting.timelines.tracks import timeline_of_video
 from vbgm.exporting.timelines.xmeml import scored_xmeml
 from vbgm.job import Job
 from vbgm.media.file import MediaFile
 from vbgm.media.timelines.damage import explained
-from vbgm.media.timelines.locations import is_ordinary_file, is_relative, local_file
-from vbgm.media.timelines.names import DUCKING_SUFFIX, SUBTITLES_PATTERN
+from vbgm.media.timelines.locations import is_ordinary_file, is_relative, local_file, spellings
+from vbgm.media.timelines.names import DUCKING_SUFFIX, SUBTITLES_PATTERN, is_stem
+from vbgm.media.timelines.otio import objects_in, parse
 from vbgm.media.timelines.timeline import Timeline
 
 _WRITERS = {"otio": scored_otio, "xml": scored_xmeml, "fcpxml": scored_fcpxml, "mlt": scored_mlt}
@@ -62,6 +64,11 @@ class TimelineFiles:
             with explained(document.path) if document else nullcontext():
                 content = _WRITERS[format_name](timeline, document, music, moved)
             self.files[f".scored.{format_name}"].write_bytes(content)
+            if document and (left := _earlier_stems(content, format_name, music)):
+                lines.append(
+                    f"The .{format_name} still has earlier stems, such as {left[0]}. If they are in"
+                    " a nested sequence, mute or delete them there, or they play with the new music"
+                )
         if self._kdenlive:
             # Kdenlive opens a project only by its own ending, and finds subtitles by its name.
             copies = {_KDENLIVE_SUFFIX: self.files[".scored.mlt"], **self._subtitles}
@@ -100,6 +107,21 @@ class TimelineFiles:
                 return timeline
         assert isinstance(video, MediaFile)
         return timeline_of_video(video, read_cue(self.made[CUE_SUFFIX]), timeline)
+
+
+def _earlier_stems(content: bytes, format_name: str, music: Music) -> list[str]:
+    """The names of those that a written timeline has, other than this music's."""
+    if format_name == "otio":
+        locations = [str(each.get("target_url")) for each in objects_in(parse(content))]
+    else:
+        root = fromstring(content)
+        named = (*root.iter("pathurl"), *root.iterfind(".//property[@name='resource']"))
+        locations = [(each.text or "").strip() for each in named]
+        locations += [each.attrib["src"] for each in root.iterfind(".//*[@src]")]
+    own = {spellings(str(stem.path))[0] for stem in music.stems}
+    left = (spellings(each) for each in locations if is_stem(each))
+    names = (paths[0].rpartition("/")[2] for paths in left if own.isdisjoint(paths))
+    return ["".join(filter(str.isprintable, name))[-80:] for name in names]
 
 
 def _moved(timeline: Timeline, folder: Path, *, relink: bool) -> dict[str, Path]:

@@ -8,18 +8,19 @@ from pathlib import Path
 from vbgm.cue.marker import COLOURS
 from vbgm.exporting.timelines.music import Keyframes, Mark, Music, Stem, mark_of
 from vbgm.exporting.timelines.tracks import Piece, media_frames, media_start_seconds, tracks_of
-from vbgm.media.timelines.names import is_own_marker, is_stem
+from vbgm.media.timelines.names import is_own_marker
 from vbgm.media.timelines.otio import (
     RESOLVE,
     Json,
     has_stems,
+    is_music,
     is_padded,
     note_of,
     objects_in,
     parse,
+    reference_of,
     schema_of,
     timelines_in,
-    url_of,
 )
 from vbgm.media.timelines.timeline import Document, Timeline
 
@@ -72,11 +73,23 @@ def _without_stems(track: Json) -> bool:
     if track.get("source_range") and not track["source_range"]["start_time"]["value"]:
         track["source_range"] = None
     for place, child in enumerate(children):
-        if is_stem(url_of(child)):
-            children[place] = _item("Gap.1", "", child.get("source_range"))
+        if is_music(child):
+            children[place] = _item("Gap.1", "", child.get("source_range") or _whole(child))
     while children and schema_of(children[-1]) in ("Gap", "Transition"):
         children.pop()
     return bool(children or track.get("markers"))
+
+
+def _whole(item: Json) -> Json:
+    """The range of an item that states none, and so plays all that it has."""
+    if whole := reference_of(item).get("available_range"):
+        return dict(whole)
+    timed = (each for each in item.get("children") or () if schema_of(each) != "Transition")
+    lengths = [(each.get("source_range") or _whole(each))["duration"] for each in timed]
+    seconds = [each["value"] / each["rate"] for each in lengths if each["rate"]]
+    rate = Fraction(max((each["rate"] for each in lengths), default=0) or 1)
+    total = sum(seconds) if schema_of(item) == "Track" else max(seconds, default=0)
+    return _range(0, round(total * rate), rate)
 
 
 def _stem_track(stem: Stem, music: Music, first_frame: int, *, as_url: bool) -> Json:

@@ -11,9 +11,9 @@ from vbgm.cue.marker import COLOURS
 from vbgm.exporting.timelines.elements import add, add_texts, child_of, element, free_ids, xml_bytes
 from vbgm.exporting.timelines.music import RGB, Keyframes, Mark, Music, mark_of
 from vbgm.exporting.timelines.tracks import Piece, media_frames, tracks_of
-from vbgm.media.timelines.names import is_own_marker, is_stem
+from vbgm.media.timelines.names import is_own_marker
 from vbgm.media.timelines.timeline import Document, Source, Timeline
-from vbgm.media.timelines.xmeml import definitions, part_of, sequences_in
+from vbgm.media.timelines.xmeml import definitions, is_music, sequences_in
 from vbgm.support.files import parse_xml
 from vbgm.support.timecode import standard_rate, stated_frame, timecode_of
 
@@ -56,20 +56,18 @@ def _remove_stems(root: Element, audio: Element) -> bool:
     """Also remove the tracks that held nothing else. False if there were none."""
     defined, removed = definitions(root), False
     for track in audio.findall("track"):
-        files = {clip: part_of(clip, "file", defined) for clip in track.findall("clipitem")}
-        stems = [
-            c for c, f in files.items() if f is not None and is_stem(f.findtext("pathurl", ""))
-        ]
+        clips = track.findall("clipitem")
+        stems = [clip for clip in clips if is_music(clip, defined)]
         for clip in stems:
             track.remove(clip)
-        if stems and len(stems) == len(files):
+        if stems and len(stems) == len(clips):
             audio.remove(track)
         removed |= bool(stems)
-    # A file that is still used elsewhere may have been described in a clip that has gone.
+    # What is still used elsewhere may have been described in a clip that has gone.
     left = set(definitions(root))
-    for file in root.iter("file"):
-        if (key := ("file", file.get("id"))) in defined and key not in left:
-            file.extend(defined[key])
+    for part in (each for tag in ("sequence", "file") for each in root.iter(tag)):
+        if (key := (part.tag, part.get("id"))) in defined and key not in left:
+            part[:] = part[:] or defined[key][:]
             left.add(key)
     return removed
 

@@ -22,6 +22,7 @@ from vbgm.media.timelines.otio import (
     PREMIERE,
     Json,
     has_stems,
+    is_music,
     is_padded,
     metadata_of,
     note_of,
@@ -106,9 +107,9 @@ class _Reader:
             )
             head, tail = _transition(before, seconds), _transition(after, 0.0)
             slot = Slot(seconds, head=head, tail=tail, covered=_has_picture(following))
-            placed, stem = self._item(child, kind, slot, top=False), is_stem(url_of(child))
+            placed = self._item(child, kind, slot, top=False)
             seconds = placed.end_seconds
-            if stem and top:
+            if top and is_music(child):
                 self._reading.markers_on_music += placed.markers
             else:
                 whole.add(placed)

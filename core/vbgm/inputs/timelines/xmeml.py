@@ -8,9 +8,8 @@ from xml.etree.ElementTree import Element
 from vbgm.cue.marker import Marker, colour_name
 from vbgm.inputs.timelines.content import Content, Reading, Slot, Span, marker_at, steady
 from vbgm.media.timelines.locations import is_file_name
-from vbgm.media.timelines.names import is_stem
 from vbgm.media.timelines.timeline import Clip, Corners, Framing, Size, Timeline
-from vbgm.media.timelines.xmeml import definitions, part_of, sequences_in
+from vbgm.media.timelines.xmeml import definitions, is_music, part_of, sequences_in
 from vbgm.support.timecode import stated_frame, timecode_of
 
 _ITEMS = ("clipitem", "generatoritem", "transitionitem")
@@ -47,8 +46,7 @@ class _Reader:
         for kind in ("video", "audio"):
             for number, track in enumerate(sequence.iterfind(f"media/{kind}/track")):
                 for item, slot in self._slots(track, rate):
-                    file = part_of(item, "file", self._defined)
-                    stem = file is not None and is_stem(file.findtext("pathurl", ""))
+                    stem = is_music(item, self._defined)
                     if not (_enabled(track) and _enabled(item)):
                         whole.add(Content(end_seconds=0 if stem else slot.end_seconds))
                     elif not stem:

@@ -30,13 +30,17 @@ def locations_of(asset: Element) -> tuple[str, ...]:
 
 
 def stem_ids(root: Element) -> set[str | None]:
-    """Those of the assets that are vbgm's stems."""
-    return {each.get("id") for each in root.iter("asset") if any(map(is_stem, locations_of(each)))}
+    """Those of the assets that are vbgm's stems, and of the compound clips of nothing else."""
+    stems = {each.get("id") for each in root.iter("asset") if any(map(is_stem, locations_of(each)))}
+    compounds = root.iterfind("resources/media")
+    return stems | {each.get("id") for each in compounds if _plays_only(each, stems)}
 
 
 def is_music(element: Element, stems: set[str | None]) -> bool:
     """Whether it is a connected clip or storyline that plays nothing but stems."""
-    if not (stems and element.get("lane")):
-        return False
+    return bool(stems and element.get("lane")) and _plays_only(element, stems)
+
+
+def _plays_only(element: Element, stems: set[str | None]) -> bool:
     played = {each.get("ref") for each in element.iter() if each.tag in CLIPS} - {None}
     return bool(played) and played <= stems

@@ -43,10 +43,25 @@ def url_of(item: Json) -> str:
     return str(reference_of(item).get("target_url") or "")
 
 
+def is_music(item: Json) -> bool:
+    """Whether it is one of vbgm's stems, or a compound clip of nothing else."""
+    if not (children := item.get("children")):
+        return is_stem(url_of(item))
+    played = [*_clips_in(children)]
+    return bool(played) and all(is_stem(url_of(each)) for each in played)
+
+
+def _clips_in(children: list[Json]) -> Iterator[Json]:
+    for child in children:
+        if schema_of(child) == "Clip":
+            yield child
+        yield from _clips_in(child.get("children") or [])
+
+
 def has_stems(item: Json) -> bool:
     """Whether it is a track that holds any of vbgm's stems."""
     children = item.get("children") or ()
-    return schema_of(item) == "Track" and any(is_stem(url_of(child)) for child in children)
+    return schema_of(item) == "Track" and any(map(is_music, children))
 
 
 def is_padded(timeline: Json) -> bool:

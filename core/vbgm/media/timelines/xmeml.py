@@ -2,6 +2,8 @@
 
 from xml.etree.ElementTree import Element
 
+from vbgm.media.timelines.names import is_stem
+
 
 def sequences_in(root: Element) -> list[Element]:
     """Those that are not nested in another, unless all of them are."""
@@ -27,3 +29,15 @@ def part_of(
     """The description of a clip's ``file`` or ``sequence``."""
     part = clip.find(tag)
     return part if part is None or len(part) else defined.get((tag, part.get("id")), part)
+
+
+def is_music(clip: Element, defined: dict[tuple[str, str | None], Element]) -> bool:
+    """Whether it plays one of vbgm's stems, or a nested sequence of nothing else."""
+    nested, found = part_of(clip, "sequence", defined), False
+    for item in (clip,) if nested is None else nested.iterfind("media/*/track/*"):
+        if item.tag in ("clipitem", "generatoritem"):
+            file = part_of(item, "file", defined)
+            if file is None or not is_stem(file.findtext("pathurl", "")):
+                return False
+            found = True
+    return found
