@@ -18,6 +18,11 @@ FIRST_WORDS = ("hit", *HIT_KINDS, SCENE)
 _DIRECTION = re.compile(
     rf"(?is)({'|'.join(FIRST_WORDS)})(?![\w'\u2019]|-\w)\s*(:?)[\s,=\u2013-]*(.*)"
 )
+# "End of shot is soft" is a note, and as a direction it would silence all the music after it.
+_SENTENCE = re.compile(
+    r"(?is)(?!.*\bmusic\b)(end|stop|section)\s+"
+    r"(of|the|this|that|is|was|has|needs?|should|feels|looks|seems|drags|too)\b"
+)
 
 
 def directions_of(
@@ -57,7 +62,7 @@ def _directing(markers: Sequence[Marker], choice: str | None) -> list[Marker]:
 
 
 def _direction(marker: Marker, text: str) -> Marker | None:
-    if not (found := _DIRECTION.fullmatch(text)):
+    if not (found := _DIRECTION.fullmatch(text)) or _SENTENCE.match(text):
         return None
     word, colon, rest = found[1].lower(), found[2], found[3].strip()
     if word == SCENE and not rest:
