@@ -33,6 +33,7 @@ from timelines import (
     opened,
     shown,
     simple_otio,
+    span,
 )
 from vbgm import InputError
 from vbgm.cli.main import main
@@ -448,3 +449,14 @@ def test_stems_that_are_nested_with_other_clips_stay_and_are_named(
     assert main(["score", str(with_nested_stem(path, media / "voice.wav")), *options]) == 0
     assert "earlier stems, such as old.vbgm-bass.wav" in "".join(capsys.readouterr())
     assert b"old.vbgm-bass" in (tmp_path / f"edit.take2.scored{suffix}").read_bytes()
+
+
+def test_another_format_keeps_the_length_of_an_edit_that_ends_on_a_title(cues, media, tmp_path):
+    title = otio.schema.Clip(
+        "End", otio.schema.GeneratorReference("", "Rich"), span(0, FRAMES - 150)
+    )
+    path = simple_otio(tmp_path / "edit.otio", [clip(media / FILES["a"], 0, 150), title])
+    files = scored(cues, path, FORMATS)
+    back = vbgm.export(cues[PAL], video=files[".scored.mlt"], formats=["otio"], output=tmp_path)
+    for each in (*(files[f".scored.{name}"] for name in FORMATS), back[".scored.otio"]):
+        assert shown(each) == shown(path), each.name

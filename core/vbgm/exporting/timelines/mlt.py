@@ -11,7 +11,7 @@ from vbgm.exporting.timelines import kdenlive
 from vbgm.exporting.timelines.elements import add, element, free_ids, insert_before, xml_bytes
 from vbgm.exporting.timelines.mlt_elements import add_properties, set_property, volume_filters
 from vbgm.exporting.timelines.music import RGB, Mark, Music, mark_of
-from vbgm.exporting.timelines.tracks import Piece, tracks_of
+from vbgm.exporting.timelines.tracks import Piece, black_tail, tracks_of
 from vbgm.media.timelines.locations import is_relative
 from vbgm.media.timelines.mlt import PRODUCERS, Project, file_of, properties_of, tracks_of_tractor
 from vbgm.media.timelines.names import is_own_marker, is_stem
@@ -229,6 +229,7 @@ def _new_file(timeline: Timeline) -> Element:
     tractor = add_properties(element("tractor", id="timeline", **whole), {"shotcut": 1})
     add(tractor, "track", producer="background")
     pictures, sounds = tracks_of(timeline)
+    pictures = pictures or [[]]
     apart = [kept for pieces in sounds if (kept := [each for each in pieces if not each.linked])]
     transitions = []
     for number, pieces in enumerate([*pictures, *apart], 1):
@@ -244,6 +245,9 @@ def _new_file(timeline: Timeline) -> Element:
                 add(playlist, "blank", length=gap)
             playlist.append(_entry(root, piece, timeline, ids, seen=seen))
             frame = piece.frames.stop
+        if number == 1 and (tail := black_tail(timeline, *pictures, *sounds)):
+            playlist.extend([element("blank", length=tail.start - frame)] * (tail.start > frame))
+            playlist.append(_black_entry(root, len(tail), ids))
         root.append(playlist)
         add(tractor, "track", producer=playlist.get("id"), hide=None if seen else "video")
         transitions.append({"a_track": 0, "b_track": number} | _SUM)
@@ -255,6 +259,13 @@ def _new_file(timeline: Timeline) -> Element:
     root.append(tractor)
     _mark(Project(root), [mark_of(each, rate) for each in timeline.markers])
     return root
+
+
+def _black_entry(root: Element, frames: int, ids: Iterator[str]) -> Element:
+    whole = {"in": 0, "out": frames - 1}
+    producer = add(root, "producer", id=next(ids), **whole)
+    add_properties(producer, {"length": frames, "resource": "#ff000000", "mlt_service": "color"})
+    return element("entry", producer=producer.get("id"), **whole)
 
 
 def _entry(

@@ -7,7 +7,13 @@ from pathlib import Path
 
 from vbgm.cue.marker import COLOURS
 from vbgm.exporting.timelines.music import Keyframes, Mark, Music, Stem, mark_of
-from vbgm.exporting.timelines.tracks import Piece, media_frames, media_start_seconds, tracks_of
+from vbgm.exporting.timelines.tracks import (
+    Piece,
+    black_tail,
+    media_frames,
+    media_start_seconds,
+    tracks_of,
+)
 from vbgm.media.timelines.names import is_own_marker
 from vbgm.media.timelines.otio import (
     RESOLVE,
@@ -102,7 +108,9 @@ def _stem_track(stem: Stem, music: Music, first_frame: int, *, as_url: bool) -> 
 
 def _new_timeline(timeline: Timeline) -> Json:
     rate, tracks = timeline.frame_rate, []
-    for kind, listed in zip(("Video", "Audio"), tracks_of(timeline), strict=True):
+    pictures, sounds = tracks_of(timeline)
+    tail = black_tail(timeline, *pictures, *sounds)
+    for kind, listed in (("Video", pictures or [[]]), ("Audio", sounds)):
         for number, pieces in enumerate(listed, 1):
             children, frame = [], 0
             for piece in pieces:
@@ -110,6 +118,10 @@ def _new_timeline(timeline: Timeline) -> Json:
                     children.append(_item("Gap.1", "", _range(0, gap, rate)))
                 children.append(_piece(piece, rate, heard=kind == "Audio"))
                 frame = piece.frames.stop
+            if tail and not tracks:
+                gap = tail.start - frame
+                children += [_item("Gap.1", "", _range(0, gap, rate))] * bool(gap)
+                children.append(_black(_range(0, len(tail), rate)))
             tracks.append(_track(f"{kind} {number}", kind, children))
     markers = [_marker(mark_of(each, rate), rate) for each in timeline.markers]
     return {
@@ -133,6 +145,13 @@ def _piece(piece: Piece, rate: Fraction, *, heard: bool) -> Json:
         clip["effects"] += _volume(piece.gain)
         clip["metadata"] = _STEREO_CLIP if piece.source.channels > 1 else {}
     return clip
+
+
+def _black(used: Json) -> Json:
+    name = "Solid Color"
+    reference: Json = {"OTIO_SCHEMA": "GeneratorReference.1", "name": name, "parameters": {}}
+    reference |= {"metadata": {RESOLVE: {"Generator Type": name}}, "generator_kind": name}
+    return _clip(name, "", used, used) | {"media_references": {"DEFAULT_MEDIA": reference}}
 
 
 def _volume(keyframes: Keyframes) -> list[Json]:

@@ -87,6 +87,12 @@ def tracks_of(timeline: Timeline) -> tuple[list[Track], list[Track]]:
     return seen, heard
 
 
+def black_tail(timeline: Timeline, *tracks: Track) -> range:
+    """The frames after the last clip, as where a title was. Editors drop a gap there."""
+    last = max((track[-1].frames.stop for track in tracks if track), default=0)
+    return range(last, timeline.frames)
+
+
 def media_frames(source: Source, rate: Fraction) -> int:
     """How long a file is. A still lasts for as long as any timeline."""
     still = source.size and not source.frame_rate

@@ -10,7 +10,7 @@ from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.cue.marker import COLOURS
 from vbgm.exporting.timelines.elements import add, add_texts, child_of, element, free_ids, xml_bytes
 from vbgm.exporting.timelines.music import RGB, Keyframes, Mark, Music, mark_of
-from vbgm.exporting.timelines.tracks import Piece, media_frames, tracks_of
+from vbgm.exporting.timelines.tracks import Piece, black_tail, media_frames, tracks_of
 from vbgm.media.timelines.names import is_own_marker
 from vbgm.media.timelines.timeline import Document, Source, Timeline
 from vbgm.media.timelines.xmeml import definitions, is_music, sequences_in
@@ -95,15 +95,25 @@ def _new_file(timeline: Timeline) -> Element:
     _add_picture_traits(add(video, "format"), timeline.frame_size, rate)
     _add_sound_traits(add(add_texts(audio, numOutputChannels=2), "format"))
     writer, (pictures, sounds) = _Writer(root, rate, exploded=True), tracks_of(timeline)
-    for pieces in pictures:
+    for number, pieces in enumerate(pictures or [[]]):
         track = add(video, "track")
         for piece in pieces:
             writer.add_clip(track, piece, "video")
+        if not number and (tail := black_tail(timeline, *pictures, *sounds)):
+            _add_slug(track, tail, rate)
         add_texts(track, enabled=True, locked=False)
     for number, pieces in enumerate(sounds, 1):
         writer.add_sound_track(audio, pieces, f"Audio {number}")
     sequence.extend(_marker(mark_of(each, rate)) for each in timeline.markers)
     return root
+
+
+def _add_slug(track: Element, frames: range, rate: Fraction) -> None:
+    slug = add_texts(add(track, "generatoritem", id="slug-1"), name="Slug", enabled=True)
+    _add_rate(add_texts(slug, duration=len(frames)), rate)
+    add_texts(slug, start=frames.start, end=frames.stop, **{"in": 0, "out": len(frames)})
+    effect = add_texts(add(slug, "effect"), name="Slug", effectid="slug", effectcategory="Matte")
+    add_texts(effect, effecttype="generator", mediatype="video")
 
 
 class _Writer:
