@@ -80,3 +80,17 @@ def test_no_track_is_passed_over_in_silence(media, tmp_path, kind, unshown):
     content["tracks"]["children"][1]["kind"] = kind
     path.write_text(json.dumps(content))
     assert (shown(path)[0][0], opened(path).unshown) == ("a" if unshown else "b", unshown)
+
+
+@pytest.mark.parametrize("spoken", [0, 1])
+def test_a_microphone_is_heard_when_the_other_channel_is_turned_down(media, tmp_path, spoken):
+    def channel(number):
+        inside = f"""<file><pathurl>{(media / "voice.wav").as_uri()}</pathurl></file>
+        <sourcetrack><trackindex>{number + 1}</trackindex></sourcetrack><filter><effect>
+        <effectid>audiolevels</effectid><parameter><parameterid>level</parameterid>
+        <value>{1 if number == spoken else 1e-05}</value></parameter></effect></filter>"""
+        return item("voice", 0, 50, 0, 50, inside=inside)
+
+    path = resolve_xml(tmp_path, sounds="</track><track>".join(map(channel, (0, 1))))
+    (sound,) = read_timeline(path).sounds
+    assert (sound.channels, sound.levels) == ((spoken,), ())

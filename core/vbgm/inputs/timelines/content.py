@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import compress, pairwise
 from math import inf, isfinite
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ ROUNDING_SECONDS = 1e-6
 _GLANCE = 0.02
 _FOREVER_SECONDS = 1e9
 _BLENDED_OPACITY = 0.3
+# A channel that stays 20 dB under another of its clip is a microphone that the editor is not using.
+_HEARD_SHARE = 0.1
 _MAX_FRAME_RATE, _MAX_SIDE_PIXELS = 1000, 2**15
 
 
@@ -301,7 +303,19 @@ def _joined_channels(sounds: Sequence[Clip]) -> Iterator[Clip]:
         times = (round(at, 4) for at in (clip.start_seconds, clip.end_seconds, clip.offset_seconds))
         groups.setdefault((clip.media, *times, clip.speed, clip.stream), []).append(clip)
     for first, *others in groups.values():
-        if any(clip.channels for clip in others) or (others and first.channels):
-            channels = {each for clip in (first, *others) for each in clip.channels or [0]}
-            first = first._replace(channels=tuple(sorted(channels)))
-        yield first
+        yield _as_one([first, *others]) if others else first
+
+
+def _as_one(clips: list[Clip]) -> Clip:
+    """At each moment as loud as the loudest, and without the channels that are turned down."""
+    times = sorted({at for clip in clips for at, _ in clip.levels})
+    levels = np.array([clip.levels_at(np.array(times or [0.0])) for clip in clips])
+    heard = levels.max(axis=1) >= _HEARD_SHARE * levels.max()
+    channels = {each for clip in compress(clips, heard) for each in clip.channels or [0]}
+    loudest = levels.max(axis=0).tolist()
+    return clips[0]._replace(
+        channels=tuple(sorted(channels)) * any(clip.channels for clip in clips),
+        levels=tuple(zip(times, loudest, strict=False))
+        if len({*loudest}) > 1
+        else constant(loudest[0]),
+    )
