@@ -20,7 +20,7 @@ _DIRECTION = re.compile(
 )
 # "End of shot is soft" is a note, and as a direction it would silence all the music after it.
 _SENTENCE = re.compile(
-    r"(?is)(?!.*\bmusic\b)(end|stop|section)\s+"
+    r"(?is)(?!.*\bmusic\b)(end|stop|section|scene)\s+"
     r"(of|the|this|that|is|was|has|needs?|should|feels|looks|seems|drags|too)\b"
 )
 
