@@ -460,3 +460,17 @@ def test_another_format_keeps_the_length_of_an_edit_that_ends_on_a_title(cues, m
     back = vbgm.export(cues[PAL], video=files[".scored.mlt"], formats=["otio"], output=tmp_path)
     for each in (*(files[f".scored.{name}"] for name in FORMATS), back[".scored.otio"]):
         assert shown(each) == shown(path), each.name
+
+
+@pytest.mark.parametrize("suffix", [".mlt", ".kdenlive"])
+def test_a_projects_nested_stems_are_named(media, tmp_path, small_model, capsys, suffix):
+    path = exported(media, tmp_path, suffix)
+    options = ["--model", str(small_model), "--formats", "mlt", "-o", str(tmp_path)]
+    assert main(["score", str(path), *options]) == 0
+    assert main(["score", str(tmp_path / f"edit.scored{suffix}"), *options]) == 0
+    assert "earlier" not in "".join(capsys.readouterr())
+    stem = b'<producer id="old"><property name="resource">old.vbgm-bass.wav</property></producer>'
+    inner, entry = b'<playlist id="inner">', b'<entry producer="old" out="9"/>'
+    path.write_bytes(path.read_bytes().replace(inner, stem + inner + entry))
+    assert main(["score", str(path), *options]) == 0
+    assert "earlier stems, such as old.vbgm-bass.wav" in "".join(capsys.readouterr())

@@ -107,7 +107,7 @@ def _stem_track(stem: Stem, music: Music, first_frame: int, *, as_url: bool) -> 
 
 
 def _new_timeline(timeline: Timeline) -> Json:
-    rate, tracks = timeline.frame_rate, []
+    rate, tracks = timeline.frame_rate, list[Json]()
     pictures, sounds = tracks_of(timeline)
     tail = black_tail(timeline, *pictures, *sounds)
     for kind, listed in (("Video", pictures or [[]]), ("Audio", sounds)):
