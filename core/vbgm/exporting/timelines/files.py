@@ -27,7 +27,9 @@ from vbgm.media.timelines.timeline import Timeline
 
 _WRITERS = {"otio": scored_otio, "xml": scored_xmeml, "fcpxml": scored_fcpxml, "mlt": scored_mlt}
 _KDENLIVE_SUFFIX = ".scored.kdenlive"
-_CONVERTED = "the clips, their speeds and the markers, but no titles, effects or transitions"
+_CONVERTED = (
+    "the clips at full size, their speeds and the markers, but no titles, effects or transitions"
+)
 
 
 @dataclass(frozen=True)
