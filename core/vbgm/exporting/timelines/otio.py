@@ -7,18 +7,26 @@ from pathlib import Path
 
 from vbgm.cue.marker import COLOURS
 from vbgm.exporting.timelines.music import Keyframes, Mark, Music, Stem, mark_of
-from vbgm.exporting.timelines.tracks import Piece, media_frames, media_start_seconds, tracks_of
-from vbgm.media.timelines.names import is_own_marker, is_stem
+from vbgm.exporting.timelines.tracks import (
+    Piece,
+    black_tail,
+    media_frames,
+    media_start_seconds,
+    tracks_of,
+)
+from vbgm.media.timelines.names import is_own_marker
 from vbgm.media.timelines.otio import (
     RESOLVE,
     Json,
     has_stems,
+    is_music,
+    is_padded,
     note_of,
     objects_in,
     parse,
+    reference_of,
     schema_of,
     timelines_in,
-    url_of,
 )
 from vbgm.media.timelines.timeline import Document, Timeline
 
@@ -42,6 +50,10 @@ def scored_otio(
         if path := moved.get(reference["target_url"]):
             reference["target_url"] = _location(path, as_url=as_url)
     stack, trim = own["tracks"], own["tracks"].get("source_range")
+    for track in stack["children"] * is_padded(own):
+        children = track.get("children") or []
+        while children and schema_of(children[-1]) == "Gap" and not children[-1].get("markers"):
+            children.pop()
     kept = [track for track in stack["children"] if _without_stems(track)]
     first = (
         round(trim["start_time"]["value"] / trim["start_time"]["rate"] * music.rate) if trim else 0
@@ -67,11 +79,23 @@ def _without_stems(track: Json) -> bool:
     if track.get("source_range") and not track["source_range"]["start_time"]["value"]:
         track["source_range"] = None
     for place, child in enumerate(children):
-        if is_stem(url_of(child)):
-            children[place] = _item("Gap.1", "", child.get("source_range"))
+        if is_music(child):
+            children[place] = _item("Gap.1", "", child.get("source_range") or _whole(child))
     while children and schema_of(children[-1]) in ("Gap", "Transition"):
         children.pop()
     return bool(children or track.get("markers"))
+
+
+def _whole(item: Json) -> Json:
+    """The range of an item that states none, and so plays all that it has."""
+    if whole := reference_of(item).get("available_range"):
+        return dict(whole)
+    timed = (each for each in item.get("children") or () if schema_of(each) != "Transition")
+    lengths = [(each.get("source_range") or _whole(each))["duration"] for each in timed]
+    seconds = [each["value"] / each["rate"] for each in lengths if each["rate"]]
+    rate = Fraction(max((each["rate"] for each in lengths), default=0) or 1)
+    total = sum(seconds) if schema_of(item) == "Track" else max(seconds, default=0)
+    return _range(0, round(total * rate), rate)
 
 
 def _stem_track(stem: Stem, music: Music, first_frame: int, *, as_url: bool) -> Json:
@@ -83,8 +107,10 @@ def _stem_track(stem: Stem, music: Music, first_frame: int, *, as_url: bool) -> 
 
 
 def _new_timeline(timeline: Timeline) -> Json:
-    rate, tracks = timeline.frame_rate, []
-    for kind, listed in zip(("Video", "Audio"), tracks_of(timeline), strict=True):
+    rate, tracks = timeline.frame_rate, list[Json]()
+    pictures, sounds = tracks_of(timeline)
+    tail = black_tail(timeline, *pictures, *sounds)
+    for kind, listed in (("Video", pictures or [[]]), ("Audio", sounds)):
         for number, pieces in enumerate(listed, 1):
             children, frame = [], 0
             for piece in pieces:
@@ -92,6 +118,10 @@ def _new_timeline(timeline: Timeline) -> Json:
                     children.append(_item("Gap.1", "", _range(0, gap, rate)))
                 children.append(_piece(piece, rate, heard=kind == "Audio"))
                 frame = piece.frames.stop
+            if tail and not tracks:
+                gap = tail.start - frame
+                children += [_item("Gap.1", "", _range(0, gap, rate))] * bool(gap)
+                children.append(_black(_range(0, len(tail), rate)))
             tracks.append(_track(f"{kind} {number}", kind, children))
     markers = [_marker(mark_of(each, rate), rate) for each in timeline.markers]
     return {
@@ -115,6 +145,13 @@ def _piece(piece: Piece, rate: Fraction, *, heard: bool) -> Json:
         clip["effects"] += _volume(piece.gain)
         clip["metadata"] = _STEREO_CLIP if piece.source.channels > 1 else {}
     return clip
+
+
+def _black(used: Json) -> Json:
+    name = "Solid Color"
+    reference: Json = {"OTIO_SCHEMA": "GeneratorReference.1", "name": name, "parameters": {}}
+    reference |= {"metadata": {RESOLVE: {"Generator Type": name}}, "generator_kind": name}
+    return _clip(name, "", used, used) | {"media_references": {"DEFAULT_MEDIA": reference}}
 
 
 def _volume(keyframes: Keyframes) -> list[Json]:
