@@ -9,6 +9,7 @@ A2    (muted voice)
 import json
 import shutil
 import subprocess
+from contextlib import suppress
 from fractions import Fraction
 from urllib.parse import quote
 from xml.sax.saxutils import escape, quoteattr
@@ -77,8 +78,13 @@ def write_media(folder, rate=PAL):
 def melt(path, *consumer):
     if not shutil.which("melt"):
         pytest.skip("needs melt")
-    command = ["melt", "-quiet", path, "-consumer", *consumer, "real_time=-1"]
-    subprocess.run(command, check=True, capture_output=True, stdin=subprocess.DEVNULL)
+    command = ["melt", "-quiet", path, "-consumer", *consumer, "real_time=0"]
+    quiet = {"capture_output": True, "stdin": subprocess.DEVNULL}
+    # On a busy machine, melt 7.12's own threads lock up or crash it in about one run of fifty.
+    for _ in range(3):
+        with suppress(subprocess.SubprocessError):
+            return subprocess.run(command, check=True, timeout=30, **quiet)
+    return subprocess.run(command, check=True, timeout=300, **quiet)
 
 
 def span(first, frames, rate=PAL):

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vbgm.cue.brief import HIT_KINDS, Hit, Scene
+from vbgm.cue.clauses import terms_of
 from vbgm.cue.marker import Marker
+from vbgm.cue.parts import PART_NAMES
 from vbgm.cue.scenes import parse_scene, with_ends
 from vbgm.inputs.markers.marker import SCENE, counted, hits_and_scenes, of_colour
 from vbgm.media.timelines.damage import explained
 from vbgm.media.timelines.names import FORMAT_TITLES
 from vbgm.media.timelines.timeline import Timeline
 from vbgm.styles.style import genres
+from vbgm.styles.words import nearest_word
 from vbgm.support.errors import InputError
 
 FIRST_WORDS = ("hit", *HIT_KINDS, SCENE)
@@ -68,13 +71,19 @@ def _direction(marker: Marker, text: str) -> Marker | None:
     if word == SCENE and not rest:
         # The name may say only that it is a scene, and the note what kind.
         rest = marker.note if text == marker.name else ""
-    if word == SCENE and not (rest and (colon or _describes_music(rest))):
+    if word == SCENE and not (rest and _describes_music(rest, meant=bool(colon))):
         return None
     return replace(marker, name=rest, kind="accent" if word == "hit" else word)
 
 
-def _describes_music(words: str) -> bool:
-    """With no colon, "Scene 12" or "scene needs a grade" is a note like any other."""
+def _describes_music(words: str, *, meant: bool) -> bool:
+    """Markers such as "Scene 12" and "Scene: lunch with Priyanka" are notes like any other.
+
+    After a colon they may be `meant` as a direction, so a slip or a contradiction gets its error.
+    """
+    unknown = [term.words for term in terms_of(words, forgiving=False) if not term.senses]
+    if meant and (":" in words or all(w.lower() in PART_NAMES or nearest_word(w) for w in unknown)):
+        return True
     try:
         scene = parse_scene(words, 0.0)
     except InputError:
