@@ -1,6 +1,5 @@
 """An old take's notes and sounds, carried to their places in a new plan."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -96,16 +95,14 @@ def carry_sounds(cue: Cue, brief: Brief) -> dict[tuple[str, str], str]:
         return sounds
     for track in cue.score.tracks:
         if brief.sound_of(track.name) or not cue.brief.sound_of(track.name):
-            names = [track.sound, *(change.sound for change in track.sound_changes)]
             for bar, pulses in enumerate(sheet.tempo_map.played_pulses[:-1]):
-                change = bisect_right(track.sound_changes, pulses, key=lambda each: each.pulses)
-                scene = sheet.scene_of(bar)
+                sound, scene = track.sound_at(pulses), sheet.scene_of(bar)
                 was, now = (
                     sounds_allowed(scene.style, track.name, each.prompt)
                     for each in (cue.brief, brief)
                 )
-                if sheet.bars[bar].parts and (was == now or names[change] in now):
-                    sounds[track.name, scene.genre] = names[change]
+                if sheet.bars[bar].parts and (was == now or sound in now):
+                    sounds[track.name, scene.genre] = sound
     return sounds
 
 

@@ -107,7 +107,8 @@ def suitability(shares: Shares, energy: float, wishes: Wishes) -> Suitability:
     wished = np.array([_genre_weight(style, wishes) for style in styles])
     if not wishes.mood:
         # One genre has to play all the scenes, whatever their moods.
-        wished *= (together @ mood_weights(shares) / mood_weights(shares).sum()) ** _RANGE_WEIGHT
+        moods = mood_weights(shares)
+        wished *= (together @ moods / moods.sum()) ** _RANGE_WEIGHT
     chances = by_genre * by_mood * wished[:, None] * _mood_fit(energy, wishes)
     for scene in brief.scenes:
         if scene.mood and not scene.genre:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -32,6 +33,11 @@ def read_bytes(path: Path, limit_bytes: int) -> bytes:
     if len(data) > limit_bytes:
         raise LimitError(f"{path} is past the limit of {limit_bytes / 1e6:.0f} MB")
     return data
+
+
+def folded(name: str) -> str:
+    """A file's name, to compare. Macs spell an accent their own way, and the case may differ."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def read_text(path: Path, limit_bytes: int) -> str:

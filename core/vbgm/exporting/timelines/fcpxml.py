@@ -171,7 +171,7 @@ def _clip(
 ) -> Element:
     source, first = piece.source, media_start_seconds(piece.source)
     own_rate = standard_rate(source.frame_rate) if source.frame_rate else rate
-    still, length = source.size and not source.frame_rate, len(piece.frames) / rate
+    still, length = source.is_still, len(piece.frames) / rate
     whole = Fraction(0) if still else media_frames(source, own_rate) / own_rate
     start = first + piece.retimed_start(rate) / rate
     clip = element(

@@ -89,8 +89,7 @@ def _pruned(groups: list[dict[str, object]]) -> list[dict[str, object]]:
 def add_guides(project: Project, marks: Sequence[Mark]) -> None:
     """In place of those that vbgm added earlier. Each takes a category of its colour."""
     holder, prefix = project.sequence_settings
-    guides = json.loads(properties_of(holder).get(prefix + "guides") or "[]")
-    guides = [each for each in guides if not is_own_marker(each.get("comment"))]
+    guides = [each for each in project.guides() if not is_own_marker(each.get("comment"))]
     categories = {colour: number for number, colour in reversed(project.category_colours.items())}
     for mark in marks:
         category = categories.get(COLOURS.get(mark.colour, ""), min(project.category_colours))

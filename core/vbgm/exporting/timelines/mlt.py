@@ -13,7 +13,15 @@ from vbgm.exporting.timelines.mlt_elements import add_properties, set_property, 
 from vbgm.exporting.timelines.music import RGB, Mark, Music, mark_of
 from vbgm.exporting.timelines.tracks import Piece, black_tail, tracks_of
 from vbgm.media.timelines.locations import is_relative
-from vbgm.media.timelines.mlt import PRODUCERS, Project, file_of, properties_of, tracks_of_tractor
+from vbgm.media.timelines.mlt import (
+    PRODUCERS,
+    Project,
+    file_of,
+    joined_tracks,
+    producers_in,
+    properties_of,
+    tracks_of_tractor,
+)
 from vbgm.media.timelines.names import is_own_marker, is_stem
 from vbgm.media.timelines.timeline import Document, Timeline
 from vbgm.support.files import parse_xml
@@ -63,7 +71,7 @@ def _relink(root: Element, old: Path, new: Path, moved: Mapping[str, Path]) -> N
         root.set("root", str(old))
     elif stated and is_relative(stated):
         root.set("root", os.path.normpath(old / stated))
-    for producer in (each for tag in PRODUCERS for each in root.iter(tag)):
+    for producer in producers_in(root):
         warped = properties_of(producer).get("mlt_service") == "timewarp"
         for setting in (
             each for each in producer.iterfind("property") if each.get("name") in _PATHS
@@ -96,8 +104,7 @@ def _remove_stems(project: Project) -> bool:
     """Also remove the tracks that held nothing else. False if there were no stems."""
     root, tractor, removed = project.root, project.main, False
     parents = {child: parent for parent in root.iter() for child in parent}
-    producers = (each for tag in PRODUCERS for each in root.iter(tag))
-    stems = {each for each in producers if is_stem(file_of(properties_of(each)))}
+    stems = {each for each in producers_in(root) if is_stem(file_of(properties_of(each)))}
     for track in tracks_of_tractor(tractor):
         service = project.service_of(track)
         inner = [project.service_of(each) for each in tracks_of_tractor(service)]
@@ -150,8 +157,7 @@ def _renumber(project: Project, before: Sequence[Element]) -> None:
     places = {track: place for place, track in enumerate(tracks_of_tractor(tractor))}
     numbers = {old: places[track] for old, track in enumerate(before) if track in places}
     for transition in tractor.findall("transition"):
-        settings = properties_of(transition)
-        lower, upper = (int(settings.get(f"{side}_track") or side == "b") for side in "ab")
+        lower, upper = joined_tracks(properties_of(transition))
         if upper < len(before) and upper not in numbers:
             tractor.remove(transition)
             continue
@@ -279,7 +285,7 @@ def _entry(
     )
     producer = add(root, "producer", id=next(ids), **{"in": 0, "out": length - 1})
     settings: dict[str, object] = {"length": length, "eof": "pause", "resource": source.path}
-    settings["mlt_service"] = "qimage" if source.size and not source.frame_rate else "avformat"
+    settings["mlt_service"] = "qimage" if source.is_still else "avformat"
     if piece.speed not in (0, 1):
         settings |= {"resource": f"{piece.speed:g}:{source.path}", "mlt_service": "timewarp"}
         settings |= {"warp_speed": f"{piece.speed:g}", "warp_resource": source.path}

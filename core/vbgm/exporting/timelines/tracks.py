@@ -32,6 +32,11 @@ class Piece(NamedTuple):
     linked: bool = False
     """The same file has a picture and a sound here, which are in step."""
 
+    @property
+    def footage(self) -> tuple[Source, range, float, float]:
+        """What it plays, and when. A picture and a sound that agree in this are in step."""
+        return self.source, self.frames, self.source_seconds, self.speed
+
     def retimed_start(self, rate: Fraction) -> int:
         """The frame on which it starts, were all of its file played at its speed."""
         first = self.source_seconds * rate
@@ -76,11 +81,12 @@ def tracks_of(timeline: Timeline) -> tuple[list[Track], list[Track]]:
         [(clip.track, piece) for clip in clips if (piece := _piece(clip, timeline))]
         for clips in (timeline.pictures, timeline.sounds)
     )
-    both = {piece[1:5] for _, piece in pictures} & {piece[1:5] for _, piece in sounds}
-    gains = {piece[1:5]: piece.gain for _, piece in sounds}
+    both = {piece.footage for _, piece in pictures} & {piece.footage for _, piece in sounds}
+    gains = {piece.footage: piece.gain for _, piece in sounds}
     seen, heard = (
         _stacked(
-            (n, p._replace(linked=p[1:5] in both, gain=gains.get(p[1:5], ()))) for n, p in pieces
+            (n, p._replace(linked=p.footage in both, gain=gains.get(p.footage, ())))
+            for n, p in pieces
         )
         for pieces in (pictures, sounds)
     )
@@ -95,8 +101,7 @@ def black_tail(timeline: Timeline, *tracks: Track) -> range:
 
 def media_frames(source: Source, rate: Fraction) -> int:
     """How long a file is. A still lasts for as long as any timeline."""
-    still = source.size and not source.frame_rate
-    return max(round((12 * 3600 if still else source.seconds) * rate), 1)
+    return max(round((12 * 3600 if source.is_still else source.seconds) * rate), 1)
 
 
 def media_start_seconds(source: Source) -> Fraction:
@@ -116,7 +121,7 @@ def _piece(clip: Clip, timeline: Timeline) -> Piece | None:
     level = max((level for _, level in clip.levels), default=1.0)
     gain = () if level == 1 else ((0, round(20 * log10(level), 2) if level > 0 else _SILENT_DB),)
     first = max(round(clip.source_seconds(float(frames.start / rate)), 6), 0.0)
-    speed = clip.speed if source.frame_rate or not source.size else 1.0
+    speed = 1.0 if source.is_still else clip.speed
     return Piece(clip.name, source, frames, first, speed, gain)
 
 

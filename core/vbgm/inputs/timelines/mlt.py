@@ -12,7 +12,15 @@ from vbgm.inputs.timelines.content import Content, Reading, Slot, product, stead
 from vbgm.inputs.timelines.mlt_filters import filtered_slot
 from vbgm.inputs.timelines.mlt_markers import guides_of, timeline_markers
 from vbgm.media.timelines.locations import is_relative, local_file
-from vbgm.media.timelines.mlt import PRODUCERS, Project, file_of, properties_of, tracks_of_tractor
+from vbgm.media.timelines.mlt import (
+    PRODUCERS,
+    Project,
+    file_of,
+    joined_tracks,
+    producers_in,
+    properties_of,
+    tracks_of_tractor,
+)
 from vbgm.media.timelines.names import is_stem
 from vbgm.media.timelines.timeline import Clip, Corners, Timeline
 from vbgm.support.files import parse_xml, read_bytes
@@ -56,17 +64,16 @@ class _Reader:
         self._project, self._reading, self._locations = project, reading, locations
         self._folder, self._frame = folder, float(1 / project.frame_rate)
         self._root = project.root.get("root") or ("" if top else str(folder))
-        producers = (each for tag in PRODUCERS for each in project.root.iter(tag))
+        producers = producers_in(project.root)
         locations.update(each for one in producers for each in self._media(properties_of(one)))
 
     def played(self) -> Content:
         """What the file plays."""
         main = self._project.main
-        whole = self._part(main, self._service(main, seen=True))
+        content = self._service(main, seen=True)
+        whole = self._part(main, content)
         # An out point may be that of the black under the tracks.
-        return replace(
-            whole, end_seconds=min(whole.end_seconds, self._service(main, seen=True).end_seconds)
-        )
+        return replace(whole, end_seconds=min(whole.end_seconds, content.end_seconds))
 
     def _service(self, service: Element, *, seen: bool) -> Content:
         """All of it, with its filters. Only what is `seen` has its effects named."""
@@ -147,7 +154,7 @@ class _Reader:
     def _join(self, tracks: list[Content], transition: dict[str, str]) -> None:
         """Fade the upper track's clips in or out, for a transition between two tracks."""
         service = transition.get("mlt_service", "")
-        lower, upper = (int(transition.get(f"{side}_track") or side == "b") for side in "ab")
+        lower, upper = joined_tracks(transition)
         if service == "mix" or not 0 <= lower < upper < len(tracks):
             return
         dissolves = service in _DISSOLVES or "kdenlive:mixcut" in transition

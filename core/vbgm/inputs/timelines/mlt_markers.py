@@ -1,6 +1,5 @@
 """Kdenlive's guides and clip markers, which are JSON, and Shotcut's markers."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -29,9 +28,7 @@ def guides_of(
 
 def timeline_markers(project: Project) -> list[Marker]:
     """Those on the ruler of the sequence that plays."""
-    holder, prefix = project.sequence_settings
-    guides = json.loads(properties_of(holder).get(prefix + "guides") or "[]")
-    found = guides_of(guides, float(project.frame_rate), project.category_colours)
+    found = guides_of(project.guides(), float(project.frame_rate), project.category_colours)
     return found + _shotcut_markers(project, project.main)
 
 

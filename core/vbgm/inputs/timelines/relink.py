@@ -1,7 +1,6 @@
 """Finding a timeline's media: where it says that they are, or else beside it."""
 
 import os
-import unicodedata
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -13,6 +12,7 @@ from vbgm.media.timelines.locations import is_ordinary_file, local_file, spellin
 from vbgm.media.timelines.sources import source_at
 from vbgm.media.timelines.timeline import Clip, Locations, Source, Timeline
 from vbgm.support.errors import InputError
+from vbgm.support.files import folded
 from vbgm.support.timecode import stated_frame
 
 # The search beside a timeline stops after this many names, nearest first.
@@ -88,7 +88,7 @@ def _kept(clips: Iterator[Clip], sources: dict[Locations, Source], needs: str) -
 
 def _in_its_time(clip: Clip, source: Source) -> Clip:
     """A still has no time. Some timelines count a file's by its timecode, and do not say so."""
-    if source.size and not source.frame_rate:
+    if source.is_still:
         return clip._replace(offset_seconds=0.0, speed=0.0)
     first = clip.source_seconds((clip.start_seconds + clip.end_seconds) / 2)
     start = stated_frame(source.timecode, source.frame_rate) / (source.frame_rate or 1)
@@ -117,11 +117,11 @@ def _found_beside(folder: Path, locations: list[str], taken: Collection[Path]) -
     """
     by_name: dict[str, list[Path]] = {}
     for path in islice(_names_under(folder), MAX_SEARCHED_NAMES):
-        by_name.setdefault(_folded(path.name), []).append(path)
+        by_name.setdefault(folded(path.name), []).append(path)
     claims: dict[Path, list[tuple[int, tuple[str, ...], str]]] = {}
     for location in locations:
         for spelling in spellings(location):
-            parts = tuple(_folded(spelling).split("/")[::-1])
+            parts = tuple(folded(spelling).split("/")[::-1])
             ranked = sorted(
                 (-_shared_parts(parts, path), len(path.parts), path)
                 for path in by_name.get(parts[0], ())
@@ -150,10 +150,5 @@ def _names_under(folder: Path) -> Iterator[Path]:
 
 
 def _shared_parts(parts: tuple[str, ...], path: Path) -> int:
-    pairs = zip(parts, map(_folded, path.parts[::-1]), strict=False)
+    pairs = zip(parts, map(folded, path.parts[::-1]), strict=False)
     return next((count for count, (a, b) in enumerate(pairs) if a != b), len(parts))
-
-
-def _folded(name: str) -> str:
-    """Macs spell an accent in another way than other systems, and neither minds the case."""
-    return unicodedata.normalize("NFC", name).casefold()

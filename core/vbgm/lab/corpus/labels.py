@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vbgm.support.errors import InputError
-from vbgm.support.files import read_text
+from vbgm.support.files import folded, read_text
 from vbgm.support.tables import find_header, rows
 
 # Labels for all 180,000 files of the Lakh dataset come to about 15 MB.
@@ -43,12 +43,12 @@ def label_songs(path: Path, folder: Path, names: Sequence[str]) -> tuple[dict[st
     """
     alike = defaultdict(list)
     for name in names:
-        alike[_folded(name)].append(name)
+        alike[folded(name)].append(name)
     exact: dict[str, Label] = {}
     loose: dict[str, Label] = {}
-    unmatched, root = 0, _folded(f"{folder.absolute().as_posix()}/")
+    unmatched, root = 0, folded(f"{folder.absolute().as_posix()}/")
     for written, label in read_labels(path).items():
-        found = alike.get(_folded(written).removeprefix(root), [])
+        found = alike.get(folded(written).removeprefix(root), [])
         unmatched += not found
         if written in found:
             exact[written] = label
@@ -84,10 +84,6 @@ def _labels(text: str) -> dict[str, Label]:
         if labels.setdefault(name, label) != label:
             raise InputError(f"line {row.line} gives {name} a second, different label")
     return labels
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _word(cell: str) -> str | None:

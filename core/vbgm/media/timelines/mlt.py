@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 from math import floor
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from PIL import ImageColor
@@ -34,6 +36,16 @@ def tracks_of_tractor(tractor: Element) -> list[Element]:
     holders = (tractor, *tractor.iterfind("multitrack"))
     kinds = ("track", *PRODUCERS, "playlist", "tractor")
     return [each for holder in holders for each in holder if each.tag in kinds]
+
+
+def joined_tracks(transition: dict[str, str]) -> tuple[int, int]:
+    """The places of a transition's lower and upper track."""
+    return int(transition.get("a_track") or 0), int(transition.get("b_track") or 1)
+
+
+def producers_in(root: Element) -> Iterator[Element]:
+    """Every one in a file, at any depth."""
+    return (each for tag in PRODUCERS for each in root.iter(tag))
 
 
 def file_of(settings: dict[str, str]) -> str:
@@ -88,6 +100,14 @@ class Project:
         if self.bin is None or "kdenlive:uuid" in properties_of(self.main):
             return self.main, "kdenlive:sequenceproperties."
         return self.bin, "kdenlive:docproperties."
+
+    def guides(self) -> list[dict[str, Any]]:
+        """Kdenlive's, on the ruler of the sequence that plays."""
+        holder, prefix = self.sequence_settings
+        listed: list[dict[str, Any]] = json.loads(
+            properties_of(holder).get(prefix + "guides") or "[]"
+        )
+        return listed
 
     @cached_property
     def category_colours(self) -> dict[int, str]:

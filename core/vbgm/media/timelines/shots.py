@@ -4,7 +4,6 @@ Each frame belongs to the topmost clip that covers most of it. So a title, a log
 a picture starts no shot, and nor does an edit that the footage runs straight through.
 """
 
-import unicodedata
 from dataclasses import replace
 from itertools import pairwise
 
@@ -16,6 +15,7 @@ from vbgm.media.timelines.locations import spellings
 from vbgm.media.timelines.timeline import SHOWN_LEVEL, Clip, Timeline
 from vbgm.support.cache import digest
 from vbgm.support.errors import LimitError
+from vbgm.support.files import folded
 from vbgm.support.limits import MAX_SHOTS
 
 # A picture this much smaller than the frame covers half of it.
@@ -107,7 +107,7 @@ def _runs_on(before: Clip, after: Clip, seconds: float, rate: float) -> bool:
 def _shot(clip: Clip, start: float, end: float, earlier_source: str) -> Shot:
     """What has no file goes by its name, and a gap by the shot before it."""
     if clip.media:
-        path = unicodedata.normalize("NFC", spellings(clip.media[0])[0]).casefold()
+        path = folded(spellings(clip.media[0])[0])
         *_, folder, name = "", *path.split("/")
     else:
         folder, name = "", earlier_source if clip is _BLACK else f"{clip.name} {clip.colour}"

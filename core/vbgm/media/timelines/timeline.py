@@ -98,6 +98,11 @@ class Source:
     """False if much of it can be seen through, as a logo can."""
     undecoded_picture: bool = False
 
+    @property
+    def is_still(self) -> bool:
+        """It is one picture, with no time of its own."""
+        return bool(self.size and not self.frame_rate)
+
 
 @dataclass(frozen=True)
 class Document:
