@@ -13,9 +13,9 @@ import pytest
 import soundfile
 
 import vbgm
+from editor_exports import EDITORS, exported
 from footage import write_video
 from timelines import (
-    EDITORS,
     FILES,
     FILM,
     FRAMES,
@@ -27,7 +27,6 @@ from timelines import (
     PAL,
     SHOWN,
     clip,
-    exported,
     melt,
     numbered,
     opened,

@@ -6,7 +6,8 @@ import opentimelineio as otio
 import pytest
 
 import vbgm
-from timelines import EDITORS, FILES, NOTE, clip, exported, simple_otio
+from editor_exports import EDITORS, exported
+from timelines import FILES, NOTE, clip, simple_otio
 from vbgm import Hit, InputError
 from vbgm.cli.main import main
 from vbgm.cue.files import read_cue

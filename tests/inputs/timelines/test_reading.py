@@ -1,12 +1,8 @@
 """Each editor's timeline plays the frames and the sound that the editor would."""
 
 import json
-import os
-import re
 import shutil
-import socket
 import subprocess
-import unicodedata
 from fractions import Fraction
 
 import av
@@ -18,18 +14,19 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import vbgm
+from editor_exports import EDITORS, exported
 from footage import write_video
 from listening import read_sound
 from timelines import (
     CUT_FRAMES,
-    EDITORS,
     FILES,
     FILM,
     NAME,
     NTSC,
     SHOWN,
+    changed,
     clip,
-    exported,
+    frames_of,
     melt,
     numbered,
     opened,
@@ -38,28 +35,16 @@ from timelines import (
     simple_otio,
     span,
 )
-from vbgm import InputError, pipeline
+from vbgm import pipeline
 from vbgm.inputs.pictures import given_picture
 from vbgm.inputs.timelines.files import read_timeline
 from vbgm.media.file import MediaFile
 from vbgm.media.timelines.pictures import played_frames
 from vbgm.media.timelines.shots import edit_of
 from vbgm.media.timelines.sound import mixed_sound
-from vbgm.support.errors import LimitError
 from vbgm.support.timecode import frame_of, timecode_of
 
 SHARED_FOLDER = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-
-
-def frames_of(seconds, rate=25):
-    return [round(each * rate) for each in seconds]
-
-
-def changed(path, old, new):
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), encoding="utf-8")
-    return path
 
 
 @pytest.mark.parametrize("suffix", EDITORS)
@@ -268,157 +253,6 @@ def test_a_multicam_clip_shows_one_angle_and_plays_another(media, tmp_path):
     )
     assert shown(path)[-2:] == [("b", 25), ("b", 26)]
     assert opened(path).sounds[-1].source_seconds(9) == pytest.approx(1)
-
-
-@pytest.mark.parametrize("suffix", EDITORS)
-def test_missing_media_are_found_beside_the_timeline_or_named_together(media, tmp_path, suffix):
-    path = exported(tmp_path / "Other Mac" / "Day 1", tmp_path / "job", suffix)
-    with pytest.raises(InputError, match="--video") as caught:
-        opened(path)
-    assert all(name in str(caught.value) for name in (*FILES.values(), "voice.wav"))
-    (folder := tmp_path / "job" / "footage").mkdir()
-    for file in media.iterdir():
-        shutil.copy(file, folder / unicodedata.normalize("NFD", file.name).upper())
-    assert shown(path) == SHOWN
-
-
-def test_a_file_from_one_card_is_not_taken_for_that_of_another(media, tmp_path):
-    cards = [tmp_path / "gone" / card / "C0001.mp4" for card in ("A", "B")]
-    path = simple_otio(tmp_path / "a.otio", [clip(card, 0, 1) for card in cards])
-    for card, name in (("A", "a"), ("B", "b")):
-        with pytest.raises(InputError, match=f"{card}/C0001"):
-            opened(path)
-        (tmp_path / card).mkdir()
-        shutil.copy(media / FILES[name], tmp_path / card / "C0001.mp4")
-    assert shown(path) == [("a", 0), ("b", 0)]
-
-
-@pytest.mark.parametrize(
-    "url", ["file://localhost/D%3a/x/still.png", "E:\\x\\still.png", "../x/still.png"]
-)
-def test_a_path_from_another_system_is_looked_for_by_its_name(media, tmp_path, url):
-    path = simple_otio(tmp_path / "a.otio", [clip(tmp_path / "PLACE", 0, 1)])
-    shutil.copy(media / "still.png", tmp_path)
-    assert shown(changed(path, json.dumps(str(tmp_path / "PLACE")), json.dumps(url))) == [
-        ("still", 0)
-    ]
-
-
-def test_a_render_stands_in_for_missing_media(media, tmp_path, small_model):
-    path = exported(tmp_path / "gone", tmp_path, ".xml")
-    render = write_video(tmp_path / "render.mp4", [numbered("a", n) for n in range(225)], fps=25)
-    cue = vbgm.score(
-        path, video=render, model=small_model, output=tmp_path, formats=["xml", "otio", "video"]
-    )
-    assert frames_of(cue.rhythm.hard_cut_seconds) == CUT_FRAMES
-    assert [hit.seconds for hit in cue.brief.hits] == [3]
-    assert len(read_timeline(tmp_path / "edit.scored.xml").pictures) == 8
-    assert [each.name for each in read_timeline(tmp_path / "edit.scored.otio").pictures] == [
-        "render.mp4"
-    ]
-    assert pipeline.analyse(MediaFile.at(tmp_path / "edit.scored.mp4")).duration_seconds == 9
-    with pytest.raises(InputError, match=r"9.00 s, and .* lasts 8.00 s"):
-        vbgm.score(path, video=media / FILES["a"])
-
-
-def test_nothing_is_opened_but_local_media_files(media, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}/a.mp4"
-        (tmp_path / "list.m3u8").write_text(
-            f"#EXTM3U\n#EXT-X-TARGETDURATION:9\n#EXTINF:9,\n{url}\n#EXT-X-ENDLIST\n"
-        )
-        (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile still.png\n")
-        shutil.copy(media / "still.png", tmp_path)
-        if hasattr(os, "mkfifo"):
-            os.mkfifo(tmp_path / "pipe.mp4")
-        for location in (url, "list.m3u8", "list.mp4", "pipe.mp4", "concat:still.png", os.devnull):
-            path = simple_otio(tmp_path / "a.otio", [clip(tmp_path / "PLACE", 0, 1)])
-            with pytest.raises(InputError, match=r"missing|cannot be decoded"):
-                opened(changed(path, json.dumps(str(tmp_path / "PLACE")), json.dumps(location)))
-        listener.setblocking(False)
-        with pytest.raises(BlockingIOError):
-            listener.accept()
-
-
-def compounds(levels, uses, last):
-    """FCPXML in which each compound clip has the next one, several times over."""
-    use = '<ref-clip ref="m{}" offset="0s" duration="1s"/>'.format
-    sequence = "<sequence><spine>{}</spine></sequence>".format
-    media = "".join(
-        f'<media id="m{n}" name="Loop">{sequence(use(n + 1) * uses if n < levels else last)}'
-        "</media>"
-        for n in range(levels + 1)
-    )
-    return f"<fcpxml><resources>{media}</resources><project>{sequence(use(0))}</project></fcpxml>"
-
-
-TITLE = '<title offset="0s" duration="1s"/>'
-STACK = '{"OTIO_SCHEMA": "Stack.1", "children": ['
-ITSELF = """<rate><timebase>25</timebase></rate><name>Loop</name><media><video><track>
-<clipitem><end>9</end><sequence id="s"/></clipitem></track></video></media>"""
-REFUSED = {
-    "a compound clip in itself": (
-        compounds(2, 1, '<ref-clip ref="m0" duration="1s"/>'),
-        "contains itself",
-    ),
-    "a sequence in itself": (
-        f'<xmeml><sequence id="s">{ITSELF}</sequence></xmeml>',
-        "contains itself",
-    ),
-    "a playlist in itself": (
-        '<mlt><playlist id="p"><entry producer="p"/></playlist></mlt>',
-        "contains itself",
-    ),
-    "a project in itself": (
-        '<mlt><producer resource="a.mlt" mlt_service="xml"/></mlt>',
-        "contains itself",
-    ),
-    "deep compounds": (compounds(40, 1, TITLE), "nested over 32"),
-    "doubling compounds": (compounds(30, 2, TITLE), "over 100,000 clips"),
-    "a crowd": (compounds(1, 300, TITLE), "over 256 clips"),
-    "too many clips": ("<mlt>" + "<entry />" * 100_001, "over 100,000 clips"),
-    "too many tags": ("<a/>" * 4_000_001, "over 4,000,000 tags"),
-    "deep XML": ("<xmeml>" * 100_000, "nested over 256"),
-    "deep JSON": (STACK * 100_000, "nested too deeply"),
-    "days": (compounds(0, 1, TITLE).replace("1s", "999999s"), "4 hours"),
-    "entities": ('<!DOCTYPE mlt [<!ENTITY a "b">]><mlt/>', "entities"),
-    "another kind": ("<html/>", "not a timeline"),
-}
-
-
-@pytest.mark.parametrize("case", REFUSED)
-def test_what_is_huge_deep_or_inside_itself_is_refused(tmp_path, case):
-    text, cause = REFUSED[case]
-    (tmp_path / "a.mlt").write_text(text)
-    with pytest.raises(InputError, match=cause):
-        vbgm.score(tmp_path / "a.mlt")
-
-
-def test_a_file_past_the_limit_is_not_parsed(tmp_path):
-    with (tmp_path / "a.xml").open("wb") as file:
-        file.truncate(50_000_001)
-    with pytest.raises(LimitError, match="50 MB"):
-        vbgm.score(tmp_path / "a.xml")
-
-
-@settings(SHARED_FOLDER, max_examples=100)
-@given(
-    st.sampled_from([*EDITORS]),
-    st.integers(0, 99_999),
-    st.sampled_from(["", "-1", "0", "1e999", "nan", "x", "9" * 30, "1/0", "null", "0.5"]),
-)
-def test_a_damaged_timeline_is_read_or_gets_a_one_line_message(media, tmp_path, suffix, place, put):
-    path = exported(media, tmp_path, suffix)
-    text = path.read_text(encoding="utf-8")
-    numbers = [*re.finditer(r"(?<=[\">: ])-?[\d./]+(?=[s\"<,}])", text)]
-    number = numbers[place % len(numbers)]
-    path.write_text(text[: number.start()] + put + text[number.end() :], encoding="utf-8")
-    try:
-        timeline = opened(path)
-        outcome = str(next(played_frames(timeline)))
-    except InputError as error:
-        outcome = str(error)
-    assert len(outcome.splitlines()) == 1
 
 
 @pytest.mark.parametrize("name", ["talk.mp4", "talk.mkv", "talk.ts"])
