@@ -11,10 +11,10 @@ from .installation import installation
 from .jobs import Json
 
 AUTOMATIC = "AUTO"
-# Markers and the edit's own sound strips stand for these.
+# Markers, and the sound strips with their own volumes, stand for these.
 _FROM_THE_EDIT = (
     *("hit", "hits", "markers", "scene"),
-    *("start_timecode", "audio_track", "replace_audio"),
+    *("start_timecode", "audio_track", "replace_audio", "level"),
 )
 # Each model has its own property, so that its choice is kept while the other is in use.
 _NES_NAMES = {"genre": "game_genre", "instruments": "voices"}

@@ -20,6 +20,7 @@ from vbgm.audio.plan import (
 from vbgm.audio.production import echo_of, effect_channels, side_chained
 from vbgm.cue.doublings import doubled_lines
 from vbgm.cue.fit import broken_at
+from vbgm.cue.levels import part_gains
 from vbgm.cue.parts import KICK
 from vbgm.cue.score import Cue, Track
 from vbgm.music.notes import BRIGHTNESS, EXPRESSION, SUSTAIN, Note
@@ -40,6 +41,7 @@ def plan_of(cue: Cue) -> MixPlan:
     channels = tuple(channel for track in cue.score.tracks for channel in _channels(cue, track))
     onsets = sorted(note.onset_seconds for channel in channels for note in channel.notes)
     passages = tuple(_passages(cue, onsets))
+    faders = tuple(part_gains(brief.levels, [track.name for track in cue.score.tracks]).values())
     return MixPlan(
         _produced(cue, ridden(channels, sheet.tempo_map.played_seconds), passages),
         style_of(sheet.genre, chip=cue.score.for_chip).mix,
@@ -57,6 +59,7 @@ def plan_of(cue: Cue) -> MixPlan:
         speech=brief.minded_speech(cue.rhythm),
         under_speech_db=brief.under_speech_db,
         frame_rate=cue.rhythm.frame_rate,
+        faders=() if {*faders} <= {1} else faders,
     )
 
 

@@ -103,6 +103,8 @@ class MixPlan:
     under_speech_db: float = 14.0
     frame_rate: float = 0.0
     """The picture's, if there is one."""
+    faders: tuple[float, ...] = ()
+    """What the user's levels multiply each of `stems` by, after the loudness is set; or none."""
 
     @property
     def stems(self) -> list[str]:

@@ -74,6 +74,8 @@ class Rendering:
     """Finished sound, which can be read once."""
 
     level: Level
+    gains: Floats
+    """What the mix was multiplied by, at the start of each step of the music and at its end."""
     blocks: Iterator[Samples]
     """The whole file, in blocks of shape (buses, 2, samples). The buses sum to the mix."""
 
@@ -89,17 +91,23 @@ def rendering(
     progress: Progress = no_progress,
 ) -> Iterator[Rendering]:
     """Play and mix a plan, into one bus or one for each stem, by way of a file in `folder`."""
-    music = plan.music_samples
+    music, buses = plan.music_samples, len(plan.stems) if stems else 1
     voices = FontVoices(soundfont) if soundfont else OwnVoices()
-    cached = cached and not (stems or soundfont) and is_worth_keeping(plan)
+    cached = cached and not (stems or soundfont or plan.faders) and is_worth_keeping(plan)
     # These matrices are small: a second thread of BLAS only spins, on the core that plays notes.
     with threadpool_limits(1, "blas"), tempfile.TemporaryFile(dir=folder) as file:
-        tape = _Tape(file, len(plan.stems) if stems else 1, len(music), loop=plan.loop)
-        for start, block in mixed_blocks(plan, voices, stems=stems, cached=cached):
+        tape = _Tape(file, buses + bool(plan.faders), len(music), loop=plan.loop)
+        apart = stems or bool(plan.faders)
+        for start, block in mixed_blocks(plan, voices, stems=apart, cached=cached):
             progress("Rendering", 0.8 * min((start - music.start) / len(music), 1))
-            tape.add(start - music.start, block)
-        gains, level = step_gains(plan, _readings(tape, progress))
-        yield Rendering(level, _finished(plan, tape, gains, progress))
+            tape.add(start - music.start, _faded(block, plan, stems) if plan.faders else block)
+        readings = _readings(tape, slice(buses), progress)
+        if plan.faders:
+            gains, level = step_gains(plan, _readings(tape, slice(buses, None), progress), readings)
+        else:
+            gains, level = step_gains(plan, readings)
+        gains = with_closing_gain(plan, gains)
+        yield Rendering(level, gains, _finished(plan, tape, buses, gains, progress))
 
 
 def render(plan: MixPlan, soundfont: Path | None = None) -> Samples:
@@ -108,12 +116,32 @@ def render(plan: MixPlan, soundfont: Path | None = None) -> Samples:
         return np.hstack([block[0] for block in sound.blocks])
 
 
-def _readings(tape: _Tape, progress: Progress) -> Readings:
+def with_closing_gain(plan: MixPlan, gains: Floats) -> Floats:
+    """A loop's last step, which may be a short one, ends on the gain with which the loop starts."""
+    last_share = (len(plan.music_samples) - 1) % STEP_SAMPLES / STEP_SAMPLES + 1 / STEP_SAMPLES
+    return np.append(gains, gains[-1] + plan.loop * (gains[0] - gains[-1]) / last_share)
+
+
+def gains_of(gains: Floats, start: int, samples: int) -> Samples:
+    """A `Rendering`'s gain for each of some samples, which count from the start of the music."""
+    first, into = divmod(start, STEP_SAMPLES)
+    steps = gains[first : (start + samples - 1) // STEP_SAMPLES + 2]
+    return loudness.between_steps(steps)[into : into + samples]
+
+
+def _faded(block: Samples, plan: MixPlan, stems: bool) -> Samples:
+    """The buses of a block of stems with the faders, and last the whole mix without them."""
+    faded = block * np.array(plan.faders, np.float32)[:, None, None]
+    heard = faded if stems else faded.sum(axis=0, keepdims=True)
+    return np.concatenate([heard, block.sum(axis=0, keepdims=True)])
+
+
+def _readings(tape: _Tape, buses: slice, progress: Progress) -> Readings:
     def pieces() -> Iterator[Samples]:
         for start in range(0, tape.samples, _PIECE_SAMPLES):
             progress("Rendering", 0.8 + 0.1 * start / tape.samples)
             samples = min(_PIECE_SAMPLES, tape.samples - start)
-            yield tape.read(start - PEAK_MARGIN_SAMPLES, samples + 2 * PEAK_MARGIN_SAMPLES)
+            yield tape.read(start - PEAK_MARGIN_SAMPLES, samples + 2 * PEAK_MARGIN_SAMPLES)[buses]
 
     with ThreadPoolExecutor(THREADS) as meters:
         each = zip(*mapped_ahead(meters, _metered, pieces()), strict=True)
@@ -130,21 +158,19 @@ def _metered(buses: Samples) -> tuple[Floats, Floats, Floats]:
     return loudness.weighted_powers(mix[own]), loudness.step_powers(mix[own]), peaks
 
 
-def _finished(plan: MixPlan, tape: _Tape, gains: Floats, progress: Progress) -> Iterator[Samples]:
-    # A loop's last step, which may be a short one, ends on the gain with which the loop starts.
-    last_share = (tape.samples - 1) % STEP_SAMPLES / STEP_SAMPLES + 1 / STEP_SAMPLES
-    gains = np.append(gains, gains[-1] + plan.loop * (gains[0] - gains[-1]) / last_share)
+def _finished(
+    plan: MixPlan, tape: _Tape, buses: int, gains: Floats, progress: Progress
+) -> Iterator[Samples]:
     music = plan.music_samples
 
     def silence(samples: int) -> Iterator[Samples]:
         for start in range(0, samples, _PIECE_SAMPLES):
-            yield np.zeros((tape.buses, 2, min(_PIECE_SAMPLES, samples - start)), np.float32)
+            yield np.zeros((buses, 2, min(_PIECE_SAMPLES, samples - start)), np.float32)
 
     yield from silence(music.start)
     for start in range(0, tape.samples, _PIECE_SAMPLES):
         progress("Rendering", 0.9 + 0.1 * start / tape.samples)
-        block = tape.read(start, min(_PIECE_SAMPLES, tape.samples - start))
-        steps = gains[start // STEP_SAMPLES : (start + _PIECE_SAMPLES) // STEP_SAMPLES + 1]
-        block *= loudness.between_steps(steps)[: block.shape[2]]
+        block = tape.read(start, min(_PIECE_SAMPLES, tape.samples - start))[:buses]
+        block *= gains_of(gains, start, block.shape[2])
         yield block
     yield from silence(plan.file_samples - music.stop)

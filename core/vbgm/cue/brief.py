@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from vbgm.cue.analysis import Analysis, Speech
+from vbgm.cue.levels import PartLevel
 from vbgm.cue.marker import MARKER_CHOICES
 from vbgm.cue.prompt import NO_PROMPT, Prompt
 from vbgm.cue.taken_theme import TakenTheme
@@ -155,6 +156,7 @@ class Brief:
     sight: bool = _OPEN
     theme: TakenTheme | None = None
     markers: str | None = None
+    levels: tuple[PartLevel, ...] = ()
 
     def __post_init__(self) -> None:
         left_out = {name: value for name, value in DEFAULTS.items() if getattr(self, name) is _OPEN}

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from vbgm.cue.brief import Brief, PartSound, Scene
 from vbgm.cue.feelings import MOOD_KINDS, mood_of, read_mood
+from vbgm.cue.levels import VIDEO
 from vbgm.cue.parts import CHIP_ROLES, is_chip
 from vbgm.cue.scenes import SCENE_WORDS
 from vbgm.cue.sheet import ANY_GENRE
@@ -49,11 +50,14 @@ def with_known_names(brief: Brief, part_names: Sequence[str], learned: Sequence[
     for typed, name in brief.sounds:
         part = choose("part", typed, part_names)
         sounds.append(PartSound(part, choose(f"sound for {part}", name, sounds_for(part))))
+    faders = (*part_names, VIDEO)
+    levels = tuple(replace(each, part=choose("part", each.part, faders)) for each in brief.levels)
     if brief.tune and brief.metre not in (None, brief.tune.metre):
         raise InputError(
             f"the tune is in {brief.tune.metre}, so it cannot be played in {brief.metre}"
         )
-    return replace(_named(brief, part_names, known), scenes=tuple(scenes), sounds=tuple(sounds))
+    named = _named(brief, part_names, known)
+    return replace(named, scenes=tuple(scenes), sounds=tuple(sounds), levels=levels)
 
 
 def _named(directions: _Directions, part_names: Sequence[str], known: Sequence[str]) -> _Directions:

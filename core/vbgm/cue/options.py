@@ -52,7 +52,7 @@ class Option:
     @property
     def repeatable(self) -> bool:
         """It takes a list, or may be given several times."""
-        return self.kind in ("hit", "scene", "sound", "picture")
+        return self.kind in ("hit", "scene", "sound", "level", "picture")
 
     @property
     def default(self) -> object:
@@ -128,6 +128,8 @@ OPTIONS = (
            " take", "AUDIO", "like", redoes=(*_EVERY_BAR, "density")),
     Option("sound", "sound", "mix", "What plays a part; `vbgm sounds` lists them", "PART=NAME",
            "sounds"),
+    Option("level", "level", "mix", "The fader of a part, or of `video` for its own sound: dB,"
+           " `mute` or `solo`", "PART=DB", "levels"),
     Option("gain", "number", "mix", "In dB, relative to -16 LUFS", "DB", "gain_db",
            bounds=GAIN_LIMITS_DB, redoes=_SCENE),
     Option("duck", "flag", "mix", "Make room for speech", field="duck"),

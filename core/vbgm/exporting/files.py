@@ -13,6 +13,7 @@ from vbgm.audio.wav import PLAIN, WavFormat
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
 from vbgm.cue.files import CUE_SUFFIX, cue_to_json
+from vbgm.cue.levels import video_gain
 from vbgm.cue.score import Cue
 from vbgm.exporting.cue_sheet import write_cue_sheet
 from vbgm.exporting.layers import join_intro, layer_plans, layer_suffix, write_layers_json
@@ -87,7 +88,8 @@ def write_files(
 
             encode(wav, path(f".{kind}"), plan.music_samples if plan.loop else None, form)
         if video and "video" in formats:
-            sound = Soundtrack(video, wav, origin_seconds, plan.duration_seconds)
+            own_gain = video_gain(cue.brief.levels)
+            sound = Soundtrack(video, wav, origin_seconds, plan.duration_seconds, own_gain)
             _, changes = write_video(
                 sound, path(".scored"), progress, replace_audio=cue.brief.replace_audio
             )

@@ -1,16 +1,18 @@
 """A cue as a type 1 Standard MIDI File that starts at the picture's first frame."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
 from mido import Message, MetaMessage, MidiFile, MidiTrack
 
 from vbgm.cue.doublings import doubled_lines
+from vbgm.cue.levels import part_gains
 from vbgm.cue.parts import title_of
 from vbgm.cue.score import Cue, Score, Track, strip_controls
 from vbgm.cue.sheet import CueSheet
-from vbgm.music.notes import BRIGHTNESS, DOUBLING, DRUM_CHANNEL, EXPRESSION
+from vbgm.music.notes import BRIGHTNESS, DOUBLING, DRUM_CHANNEL, EXPRESSION, VOLUME
 from vbgm.music.tempo import PULSES_PER_BEAT
 from vbgm.styles.sounds import SOUNDS
 
@@ -23,11 +25,24 @@ def write_midi(cue: Cue, path: Path) -> None:
     length = round(sheet.tempo_map.pulses_at(cue.rhythm.duration_seconds))
     file = MidiFile(type=1, ticks_per_beat=PULSES_PER_BEAT, charset="utf-8")
     file.tracks.append(_track("vbgm", _conductor_events(sheet), length))
-    for track, channel in zip(cue.score.tracks, channels_of(cue.score).values(), strict=True):
-        file.tracks.append(_track(title_of(track.name), _part_events(track, channel), length))
+    channels = channels_of(cue.score)
+    gains = part_gains(cue.brief.levels, channels)
+    for track in cue.score.tracks:
+        events = _part_events(_at_level(track, gains[track.name]), channels[track.name])
+        file.tracks.append(_track(title_of(track.name), events, length))
     for channel, track in doubling_tracks(cue).items():
-        file.tracks.append(_track(track.name, _part_events(track, channel), length))
+        events = _part_events(_at_level(track, gains[track.name.rpartition(DOUBLING)[2]]), channel)
+        file.tracks.append(_track(track.name, events, length))
     file.save(path)
+
+
+def _at_level(track: Track, gain: float) -> Track:
+    """The user's fader moves the track's volume, which General MIDI squares. Its notes stay."""
+    controls = (
+        replace(c, value=min(round(c.value * gain**0.5), 127)) if c.number == VOLUME else c
+        for c in track.controls
+    )
+    return replace(track, controls=tuple(controls))
 
 
 def doubling_tracks(cue: Cue) -> dict[int, Track]:

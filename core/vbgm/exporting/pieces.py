@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from vbgm.composer.phrases import CADENCE, CLOSE, PHRASE_BARS
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import GAIN_LIMITS_DB, TEMPO_LIMITS_BPM, Brief, Hit
+from vbgm.cue.levels import PartLevel
 from vbgm.cue.score import Cue
 from vbgm.cue.taken_theme import TakenTheme
 from vbgm.music.metre import METRES, TICKS_PER_BEAT
@@ -57,7 +58,7 @@ def pieces_of(
     theme = replace(theme, tune=None)
     # The pieces round a loop run into it and out of it, so they have its exact tempo.
     bpm = cue.sheet.tempo_map.played[0].bpm if cue.brief.loop else theme.tempo_bpm
-    writer = _Writer(theme, bpm, cue.brief.gain_db, cue.brief.seed, model)
+    writer = _Writer(theme, bpm, cue.brief.gain_db, cue.brief.levels, cue.brief.seed, model)
     quick = max(writer.bar_seconds(1) / LONGEST_QUICK_BAR_SECONDS, 1)
     bumper_room = BUMPER_SECONDS + BUMPER_SLACK_SECONDS - RING_SECONDS[0]
     bumper_bars = max(int(bumper_room / writer.bar_seconds(1)), 1)
@@ -102,6 +103,7 @@ class _Writer:
     theme: TakenTheme
     bpm: float
     gain_db: float
+    levels: tuple[PartLevel, ...]
     seed: int | None
     model: str
 
@@ -123,4 +125,4 @@ class _Writer:
 
     def _brief(self, speed: float, **fields: Any) -> Brief:
         own = Brief(theme=self.theme, gain_db=self.gain_db, seed=self.seed or 0, model=self.model)
-        return own.with_given(tempo_bpm=self._bpm(speed), **fields)
+        return own.with_given(tempo_bpm=self._bpm(speed), levels=self.levels, **fields)

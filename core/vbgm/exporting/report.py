@@ -80,6 +80,7 @@ def summary(cue: Cue) -> str:
         headline(cue),
         f"Instruments: {', '.join(sheet.instruments)}",
         f"Sounds: {', '.join(f'{track.name}={track.sound}' for track in tracks)}",
+        *[f"Levels: {', '.join(map(str, brief.levels))}"] * bool(brief.levels),
         *choice_lines(cue),
     ]
     if brief.like:

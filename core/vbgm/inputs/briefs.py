@@ -8,10 +8,11 @@ from typing import Any
 
 from vbgm.cue.brief import Brief, Hit, PartSound, Scene
 from vbgm.cue.files import read_cue
+from vbgm.cue.levels import PartLevel
 from vbgm.cue.options import AUTOMATIC, OPTIONS, Option
 from vbgm.cue.scenes import SCENE_WORDS, parse_scene, with_added, with_ends
 from vbgm.inputs.markers.times import Clock
-from vbgm.inputs.option_values import Automatic, Values, split_range
+from vbgm.inputs.option_values import Automatic, Values, read_number, split_range
 from vbgm.media.file import MediaFile
 from vbgm.support.errors import InputError
 
@@ -106,6 +107,8 @@ def _read(option: Option, value: Any, brief: Brief, clock: Clock, changes: Chang
             changes.typed_scenes = tuple(_scenes(value, clock))
         case "sound":
             fields["sounds"] = _sounds(value, brief)
+        case "level":
+            fields["levels"] = _levels(value, brief)
         case "tune":
             from vbgm.inputs.tunes.tune import read_tune
 
@@ -175,3 +178,25 @@ def _sounds(items: Sequence[Any], brief: Brief) -> tuple[PartSound, ...]:
             )
         sounds[part] = name
     return tuple(PartSound(part, name) for part, name in sounds.items() if name not in AUTOMATIC)
+
+
+def _levels(items: Sequence[Any], brief: Brief) -> tuple[PartLevel, ...]:
+    """The pairs for one part together replace its level, as ``bass=-3,bass=solo`` does."""
+    kept = {} if Automatic in items else {level.part: level for level in brief.levels}
+    typed: dict[str, dict[str, Any]] = {}
+    texts = (item for item in items if item is not Automatic)
+    # A comma before a digit is a decimal one.
+    for pair in (pair for text in texts for pair in re.split(r",(?!\d)", text)):
+        part, _, word = (word.strip().lower() for word in pair.partition("="))
+        fields = typed.setdefault(part, {})
+        try:
+            if word in ("mute", "solo"):
+                fields[word] = True
+            elif word not in AUTOMATIC:
+                fields["gain_db"] = read_number(word)
+        except ValueError:
+            raise InputError(
+                f"--level takes PART=DB, PART=mute or PART=solo, as in drums=-3, not {pair[:40]!r}"
+            ) from None
+    kept |= {part: PartLevel(part, **fields) for part, fields in typed.items()}
+    return tuple(level for level in kept.values() if level != PartLevel(level.part))

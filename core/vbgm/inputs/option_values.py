@@ -19,7 +19,7 @@ Values = Mapping[str, Any]
 
 _RANGE = re.compile(r"\s*([^-\u2013]+?)\s*(?:[-\u2013]\s*(.+?)\s*)?")
 # Python may name an option that can be repeated in the plural.
-_PLURALS = {"scenes": "scene", "sounds": "sound", "audio_tracks": "audio_track"}
+_PLURALS = {"scenes": "scene", "sounds": "sound", "levels": "level", "audio_tracks": "audio_track"}
 _PARSERS = {"key": Key.parse, "chords": Chart.parse, "prompt": Prompt.parse}
 _MAX_BAR = 99_999
 # What an item of a list may be, other than text.
@@ -70,14 +70,14 @@ def _read(option: Option, value: Any) -> Any:
         return [Path(each) for each in ([value] if isinstance(value, str | PathLike) else value)]
     if option.repeatable:
         many = isinstance(value, Iterable) and not isinstance(value, str)
-        items = map("=".join, value.items()) if isinstance(value, Mapping) else value
+        items = [f"{k}={v}" for k, v in value.items()] if isinstance(value, Mapping) else value
         return [
             Automatic if isinstance(item, str) and item.strip().lower() in AUTOMATIC else item
             for item in _checked(option, items if many else [value])
         ]
     match option.kind:
         case "number":
-            return _number(value)
+            return read_number(value)
         case "integer":
             return int(str(value))
         case "flag":
@@ -85,7 +85,7 @@ def _read(option: Option, value: Any) -> Any:
         case "tempo":
             ends = split_range(value) if isinstance(value, str) else value
             ends = ends if isinstance(ends, Iterable) else [ends]
-            return tuple(_number(end) for end in ends if end is not None)
+            return tuple(read_number(end) for end in ends if end is not None)
         case "names":
             return _listed(value)
         case "numbers":
@@ -112,7 +112,8 @@ def _checked(option: Option, items: Iterable[Any]) -> list[Any]:
     return listed
 
 
-def _number(value: Any) -> float:
+def read_number(value: Any) -> float:
+    """As people type one, with a unit, a decimal comma or a true minus sign."""
     if isinstance(value, str):
         value = re.sub(r"(?i)\s*(db|bpm)$", "", value).replace(",", ".").replace("\u2212", "-")
     return float(value)

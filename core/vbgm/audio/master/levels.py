@@ -52,13 +52,18 @@ class Level:
         )
 
 
-def step_gains(plan: MixPlan, readings: Readings) -> tuple[Floats, Level]:
+def step_gains(
+    plan: MixPlan, readings: Readings, faded: Readings | None = None
+) -> tuple[Floats, Level]:
     """The gain at the start of each step of `plan.music_samples`, and the level that results.
 
     The compressor's threshold is fixed and scene gains come after the loudness is set, so a change
     to some bars reaches the others only through the one gain that meets the target.
+
+    `faded` is the mix with the plan's faders. They move no other part, so it is only kept under the
+    ceiling: all else is set by the `readings` of the mix without them.
     """
-    over_db = 20 * np.log10(readings.peaks + 1e-9) - CEILING_DB
+    over_db = _over_db(readings)
 
     def limited(gains_db: Floats) -> Floats:
         return gains_db + limiter_db(over_db + gains_db, loop=plan.loop)
@@ -86,10 +91,18 @@ def step_gains(plan: MixPlan, readings: Readings) -> tuple[Floats, Level]:
     heard = _heard_powers(readings)
     powers = heard * 10 ** (gains_db / 10)
     fader = _on_frames(ducking(speech, powers, plan.under_speech_db, loop=plan.loop), plan)
-    gains_db += fader_db(fader, plan.start_seconds + np.arange(len(powers)) / STEPS_PER_SECOND)
     gains_db += scenes_db.clip(max=0) + cut_db
+    if faded:
+        # This comes before the ducking, since a timeline's stems are written without that.
+        gains_db += limiter_db(_over_db(faded) + gains_db, loop=plan.loop)
+        readings, heard = faded, _heard_powers(faded)
+    gains_db += fader_db(fader, plan.start_seconds + np.arange(len(powers)) / STEPS_PER_SECOND)
     under = _under_speech(speech, heard * 10 ** (gains_db / 10))
     return 10 ** (gains_db / 20), Level(_lufs(readings, gains_db), under, fader)
+
+
+def _over_db(readings: Readings) -> Floats:
+    return np.asarray(20 * np.log10(readings.peaks + 1e-9) - CEILING_DB)
 
 
 def _on_frames(fader: Fader, plan: MixPlan) -> Fader:

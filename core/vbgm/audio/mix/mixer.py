@@ -34,19 +34,34 @@ def band_blocks(
     cached: bool,
 ) -> Iterator[Samples]:
     """Each block, in shape (buses, 2, samples). Only a mix of our own voices may be `cached`."""
-    playing = [(channel, own) for channel, own in zip(plan.channels, notes, strict=True) if own]
+    playing = _playing(plan, notes)
     if cached:
         assert isinstance(voices, OwnVoices)
         sounds = _remembered(playing, voices, blocks)
     else:
-        feeds = [(c, voices.play(c, own, blocks), moves_of(c, blocks)) for c, own in playing]
-        sounds = _played(feeds, plan.stems if stems else [], blocks)
+        sounds = _played(_feeds(playing, voices, blocks), plan.stems if stems else [], blocks)
     tail = np.zeros((1, 2, 0), np.float32)
     for block in blocks:
         whole = np.require(next(sounds), requirements=["W", "E"])
         whole[..., : tail.shape[2]] += tail
         tail = whole[..., len(block) :]
         yield whole[..., : len(block)]
+
+
+def ringing_block(
+    plan: MixPlan, voices: Voices, notes: Sequence[Sequence[PlayedNote]], block: range
+) -> Samples:
+    """One block alone, on a bus for each stem, and after it the tails that it leaves."""
+    (sound,) = _played(_feeds(_playing(plan, notes), voices, [block]), plan.stems, [block])
+    return sound
+
+
+def _playing(plan: MixPlan, notes: Sequence[Sequence[PlayedNote]]) -> list[_Notes]:
+    return [(channel, own) for channel, own in zip(plan.channels, notes, strict=True) if own]
+
+
+def _feeds(playing: Sequence[_Notes], voices: Voices, blocks: Sequence[range]) -> list[_Feed]:
+    return [(c, voices.play(c, own, blocks), moves_of(c, blocks)) for c, own in playing]
 
 
 def _remembered(

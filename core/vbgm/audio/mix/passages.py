@@ -1,7 +1,9 @@
 """A plan's passages, each played and then faded, a block at a time."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +19,35 @@ from vbgm.media.sound import Samples
 FADE_DB, FADE_POWER = -72.0, 3
 
 
+@dataclass(frozen=True)
+class LaidOut:
+    """A passage in samples, with its notes."""
+
+    samples: range
+    fade_sample: int
+    notes: Sequence[Sequence[PlayedNote]]
+    """For each of the plan's channels."""
+
+    @cached_property
+    def blocks(self) -> list[range]:
+        """The last is made up to a whole frame of the equaliser."""
+        start, end = self.samples.start, self.samples.stop
+        stop = end + (start - end) % FRAME_SAMPLES
+        return [range(at, min(at + BLOCK_SAMPLES, stop)) for at in self.samples[::BLOCK_SAMPLES]]
+
+
+def laid_out(plan: MixPlan) -> Iterator[LaidOut]:
+    """The plan's passages, in order."""
+    nexts = [*(each.start_seconds - EARLY_SECONDS for each in plan.passages[1:]), plan.end_seconds]
+    for passage, following in zip(plan.passages, nexts, strict=False):
+        notes = [
+            _notes_in(channel, passage.start_seconds, min(passage.end_seconds, following))
+            for channel in plan.channels
+        ]
+        samples = range(sample_at(passage.start_seconds), sample_at(passage.end_seconds))
+        yield LaidOut(samples, sample_at(passage.fade_seconds), notes)
+
+
 def mixed_blocks(
     plan: MixPlan, voices: Voices, *, stems: bool, cached: bool
 ) -> Iterator[tuple[int, Samples]]:
@@ -24,30 +55,25 @@ def mixed_blocks(
 
     Each passage starts from nothing, so no tail of the one before comes back after a silence.
     """
-    nexts = [*(each.start_seconds - EARLY_SECONDS for each in plan.passages[1:]), plan.end_seconds]
-    for passage, following in zip(plan.passages, nexts, strict=False):
-        start, fade, end = map(
-            sample_at, (passage.start_seconds, passage.fade_seconds, passage.end_seconds)
-        )
-        notes = [
-            _notes_in(channel, passage.start_seconds, min(passage.end_seconds, following))
-            for channel in plan.channels
-        ]
-        stop = end + (start - end) % FRAME_SAMPLES
-        blocks = [
-            range(at, min(at + BLOCK_SAMPLES, stop)) for at in range(start, end, BLOCK_SAMPLES)
-        ]
+    for passage in laid_out(plan):
+        notes, blocks = passage.notes, passage.blocks
         if plan.for_chip:
             sounds = chip_blocks(plan, notes, blocks, stems=stems)
         else:
             sounds = band_blocks(plan, voices, notes, blocks, stems=stems, cached=cached)
         for block, whole in zip(blocks, sounds, strict=True):
-            buses = whole[..., : end - block.start]
-            faded = np.arange(max(fade, block.start), block.start + buses.shape[2])
-            if len(faded):
-                share = ((faded + 1 - fade) / (end - fade)).astype(np.float32)
-                buses[..., -len(faded) :] *= 10 ** (FADE_DB / 20 * share**FADE_POWER)
+            buses = whole[..., : passage.samples.stop - block.start]
+            fade_out(buses, block.start, passage)
             yield block.start, buses
+
+
+def fade_out(sound: Samples, start: int, passage: LaidOut) -> None:
+    """Apply a passage's fade, in place, to a piece of it that begins at a sample of the file."""
+    fade, end = passage.fade_sample, passage.samples.stop
+    faded = np.arange(max(fade, start), start + sound.shape[2])
+    if len(faded):
+        share = ((faded + 1 - fade) / (end - fade)).astype(np.float32)
+        sound[..., -len(faded) :] *= 10 ** (FADE_DB / 20 * share**FADE_POWER)
 
 
 def _notes_in(channel: Channel, start_seconds: float, end_seconds: float) -> list[PlayedNote]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from xml.etree.ElementTree import fromstring
 
 from vbgm.cue.files import CUE_SUFFIX, read_cue
+from vbgm.cue.levels import video_gain
 from vbgm.exporting.timelines.fcpxml import scored_fcpxml
 from vbgm.exporting.timelines.mlt import scored_mlt
 from vbgm.exporting.timelines.music import Music, music_for
@@ -71,6 +72,11 @@ class TimelineFiles:
                     f"The .{format_name} still has earlier stems, such as {left[0]}. If they are in"
                     " a nested sequence, mute or delete them there, or they play with the new music"
                 )
+        brief = self.job.brief or (self.job.cue and self.job.cue.brief)
+        if self.job.timeline and brief and video_gain(brief.levels) != 1:
+            lines.append(
+                "Your timeline's own tracks are left as they are; set their level in your editor"
+            )
         if self._kdenlive:
             # Kdenlive opens a project only by its own ending, and finds subtitles by its name.
             copies = {_KDENLIVE_SUFFIX: self.files[".scored.mlt"], **self._subtitles}

@@ -7,6 +7,7 @@ from fractions import Fraction
 from math import log10
 from typing import NamedTuple
 
+from vbgm.cue.levels import video_gain
 from vbgm.cue.score import Cue
 from vbgm.exporting.timelines.music import Keyframes
 from vbgm.media.file import MediaFile
@@ -62,6 +63,7 @@ def timeline_of_video(video: MediaFile, cue: Cue, rendered: Timeline | None) -> 
     stated = rendered.timecode if rendered else cue.brief.start_timecode or source.timecode
     frames, media = max(round(cue.rhythm.duration_seconds * rate), 1), (str(source.path),)
     clip = Clip(video.path.name, media, start_seconds=0, end_seconds=float(frames / rate))
+    heard = clip._replace(levels=((0.0, video_gain(cue.brief.levels)),))
     return Timeline(
         rendered.name if rendered else video.path.stem,
         rate,
@@ -69,7 +71,7 @@ def timeline_of_video(video: MediaFile, cue: Cue, rendered: Timeline | None) -> 
         timecode_of(stated_frame(stated, rate), rate, drop=";" in (stated or "")),
         source.size,
         pictures=(clip,),
-        sounds=(clip,) * bool(source.channels and not cue.brief.replace_audio),
+        sounds=(heard,) * bool(source.channels and not cue.brief.replace_audio),
         markers=rendered.markers if rendered else (),
         sources={media: replace(source, seconds=clip.end_seconds)},
     )

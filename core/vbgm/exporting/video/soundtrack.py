@@ -45,6 +45,8 @@ class Soundtrack:
     music: Path
     origin_seconds: float
     duration_seconds: float
+    own_gain: float = 1.0
+    """What the video's own sound is multiplied by."""
 
     def add_to(
         self,
@@ -73,18 +75,19 @@ class Soundtrack:
         roles = own[0].disposition & ~Disposition.default if own else Disposition(0)
         stream.disposition = roles | Disposition.default if main else roles
         # The None at the end makes the encoder give up what it holds.
-        blocks = _limited(self._summed(group, layout))
+        blocks = _limited(self.summed(group, layout))
         frames = chain(sound_frames(blocks, stream.layout.name), [None])
         return chain.from_iterable(mapped_ahead(encoder, stream.encode, frames, _BLOCKS_AHEAD))
 
-    def _summed(self, group: Programme, layout: AudioLayout) -> Iterator[Samples]:
+    def summed(self, group: Programme, layout: AudioLayout) -> Iterator[Samples]:
+        """A programme's tracks on these speakers, with the music if it is scored."""
         read = partial(read_track, self.video, origin_seconds=self.origin_seconds, rate=SAMPLE_RATE)
         samples = max(sample_at(self.duration_seconds), 1)
         sounds = [
             read(track.number, samples=samples, block=_BLOCK_SAMPLES, to_its_end=True)
             for track in group.tracks
         ]
-        gains = [routes(track.channels, layout) for track in group.tracks]
+        gains = [routes(track.channels, layout) * self.own_gain for track in group.tracks]
         if group.scored:
             sounds.append(read_blocks(self.music, _BLOCK_SAMPLES))
             gains.append(routes(("FL", "FR"), layout))

@@ -21,9 +21,9 @@ _SOURCES = {
 
 # The options of the first dialog, in order. The others are in the second.
 _FIRST = ("prompt", "model", "genre", "mood", "instruments", "intensity", "seed")
-# The project's markers and items give some; the others act on a file's timecode or sound.
+# The project's markers, items and faders give some; the others act on a file's timecode or sound.
 _NOT_IN_DIALOGS = {
-    *("hit", "hits", "markers", "scene", "tune", "like"),
+    *("hit", "hits", "markers", "scene", "tune", "like", "level"),
     *("start_timecode", "replace_audio", "audio_track"),
 }
 _TITLES = {"control": "Sync control", "duck": "Duck for speech", "sound": "Sounds"}

@@ -1,4 +1,4 @@
-"""A revision that only locks, unlocks or takes in edits, and so plans nothing again."""
+"""A revision that only locks, unlocks, sets levels or takes in edits, so plans nothing again."""
 
 from dataclasses import replace
 
@@ -11,13 +11,14 @@ from vbgm.revision.losses import loss_lines
 
 
 def with_only_locks_changed(cue: Cue, brief: Brief) -> tuple[Cue, list[str]] | None:
-    """The cue with the brief's locks, and its summary's lines; None if there is more to do."""
+    """The cue with the brief's locks and levels, and its summary's lines; None if there is more."""
     relocked = replace(cue, brief=replace(brief, seed=cue.brief.seed))
     locked, first = locked_parts(relocked), cue.sheet.tempo_map.lead_in_bars + 1
     freed = [h for h in cue.sheet.hits if h.problem == LOCKED and h.bar - first not in locked]
     # The user's hit that a lock has kept out is played once the lock is gone. A cut is not.
     to_play = any(not hit.detected for hit in freed)
-    if to_play or replace(relocked.brief, locks=cue.brief.locks) != cue.brief:
+    others = replace(relocked.brief, locks=cue.brief.locks, levels=cue.brief.levels)
+    if to_play or others != cue.brief:
         return None
     hits = tuple(replace(hit, problem="") if hit in freed else hit for hit in cue.sheet.hits)
     kept = replace(
