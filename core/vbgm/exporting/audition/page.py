@@ -162,5 +162,5 @@ def _html(kind: str, data: str) -> str:
         style=read("page.css", f"{kind}.css"),
         panel=read(f"{kind}.html"),
         data=data,
-        script=read("player.js", "media.js", "controls.js", *scripts),
+        script=read("dom.js", "player.js", "media.js", "controls.js", *scripts),
     )

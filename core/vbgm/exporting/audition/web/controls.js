@@ -2,25 +2,13 @@
 
 const SKIP_SECONDS = 5;
 
-const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-
-// Text only ever goes in as a property or a text node, so no name can become markup.
-function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-
-function clockText(seconds) {
-  const hundredths = Math.floor(seconds * 100 + 1e-6);
-  const rest = ((hundredths % 6000) / 100).toFixed(2).padStart(5, "0");
-  return `${Math.floor(hundredths / 6000)}:${rest}`;
-}
 
 // `draw` is given the time whenever it changes. `moreKeys` maps each further key to its action.
 function startPlayer(takes, draw = () => {}, moreKeys = {}) {
-  const [picture, position, ownSound] = ["picture", "position", "own-sound"].map(byId);
+  const picture = byId("picture", HTMLVideoElement);
+  const position = byId("position", HTMLInputElement);
+  const ownSound = byId("own-sound", HTMLInputElement);
   const sound = (source) => load(document.body.appendChild(make("audio", { preload: "auto" })), source);
   const sounds = takes.map(({ audio, mutedAudio, offPicture }) => {
     const own = sound(audio);

@@ -3,6 +3,8 @@
 // A page that is opened from disk may not read its media into Web Audio, so each is an element with
 // a clock of its own. The audible take keeps time and is never bent. The others follow it, by
 // running a little fast or slow.
+//
+// The studio loads this file too, so it depends only on dom.js.
 
 const STEER_MILLISECONDS = 40;
 // A follower is steered once it is out by about a third of a frame at 24 a second.
@@ -19,37 +21,69 @@ const UNHEARD_VOLUME = 1e-6;
 // On an iPhone or iPad only the user can set the volume, so the other takes have to be muted.
 const IGNORES_VOLUME = navigator.maxTouchPoints > 0 && navigator.vendor.startsWith("Apple");
 
-const clamp = (value, lowest, highest) => Math.min(Math.max(value, lowest), highest);
+/**
+ * All that the player uses of a sound. A media element has it, and so can an object that plays
+ * through Web Audio.
+ *
+ * @typedef {object} Playable
+ * @property {number} currentTime In seconds. Setting it seeks, and the time may be past the end.
+ * @property {number} duration In seconds, or NaN until it is known.
+ * @property {boolean} paused It changes within `play` and `pause`, and turns true at the end.
+ * @property {boolean} ended Whether it has played to its end.
+ * @property {boolean} seeking Always false for a sound that seeks at once.
+ * @property {number} readyState 0 until something has loaded. Only then is a seek waited for.
+ * @property {string} src While it is empty, the player waits.
+ * @property {object | null} error A sound that has one is left out.
+ * @property {number} volume From 0 to 1.
+ * @property {boolean} muted
+ * @property {number} playbackRate Always 1 for the audible sound.
+ * @property {boolean} preservesPitch Only ever set to false.
+ * @property {() => Promise<void>} play If it fails with a NotAllowedError, the player pauses.
+ * @property {() => void} pause
+ * @property {EventTarget["addEventListener"]} addEventListener A player that is waiting looks again
+ *   on "loadstart", "seeked", "canplay" and "error". On a "pause" that it did not ask for, it pauses.
+ */
 
+/**
+ * @typedef {object} PlayerTake
+ * @property {Playable} sound What plays with the video's own sound.
+ * @property {Playable} mutedSound What plays without it, which may be the same.
+ * @property {boolean} [offPicture] Whether the take was made for another picture.
+ */
+
+/** Sends "choose" when the take changes, and "change" when it starts, stops or seeks. */
 class Player extends EventTarget {
   playing = false;
   chosen = 0;
+  /** @type {{ start: number, end: number } | null} */
   loop = null;
   // Whether the user has left the video's own sound on.
   ownSound = true;
   #parked = 0;
   #running = false;
-  // When each element was last steered, in milliseconds.
+  /** @type {Map<Playable, number>} When each element was last steered, in milliseconds. */
   #steered = new Map();
+  #pictureListeners = new AbortController();
 
-  // Each take has the `sound` to play with the video's own, and the `mutedSound` to play without it.
+  /**
+   * @param {HTMLVideoElement | null} video
+   * @param {PlayerTake[]} takes
+   * @param {number} seconds How long it plays.
+   */
   constructor(video, takes, seconds) {
     super();
-    Object.assign(this, { video, takes, seconds });
+    this.video = video;
+    this.takes = takes;
+    this.seconds = seconds;
     this.sounds = [...new Set(takes.flatMap((take) => [take.sound, take.mutedSound]))];
-    this.media = video ? [video, ...this.sounds] : this.sounds;
-    for (const element of this.media) {
-      // Chromium's time stretcher slips by tens of milliseconds each time that it starts or stops.
-      element.preservesPitch = false;
-      for (const event of ["loadstart", "seeked", "canplay", "error"]) {
-        element.addEventListener(event, () => this.#startWhenReady());
-      }
-      // Headphones that are pulled out, and media keys, pause only what is audible.
-      element.addEventListener("pause", () => {
-        if (this.#running && element.paused && !element.ended && !element.muted) this.pause();
-      });
-    }
+    if (video) this.#adopt(video, this.#pictureListeners.signal);
+    for (const sound of this.sounds) this.#adopt(sound);
     setInterval(() => this.#steer(), STEER_MILLISECONDS);
+  }
+
+  /** @returns {Playable[]} */
+  get media() {
+    return this.video ? [this.video, ...this.sounds] : this.sounds;
   }
 
   get time() {
@@ -63,13 +97,31 @@ class Player extends EventTarget {
       sound.muted = IGNORES_VOLUME && sound !== this.#heard;
     }
     this.#heard.playbackRate = 1;
-    if (this.video) this.video.muted = !this.ownSound || Boolean(this.takes[index].offPicture);
+    this.#mutePicture();
     this.#tell("choose");
   }
 
   setOwnSound(on) {
     this.ownSound = on;
     this.choose(this.chosen);
+  }
+
+  /**
+   * Change the picture and the length, keeping the place and whether it plays.
+   *
+   * @param {HTMLVideoElement | null} video It may be the same element, with a new source.
+   * @param {number} seconds
+   */
+  setPicture(video, seconds) {
+    const place = this.time;
+    this.#pictureListeners.abort();
+    this.#pictureListeners = new AbortController();
+    this.video?.pause();
+    this.video = video;
+    this.seconds = seconds;
+    if (video) this.#adopt(video, this.#pictureListeners.signal);
+    this.#mutePicture();
+    this.seek(place);
   }
 
   play() {
@@ -99,7 +151,31 @@ class Player extends EventTarget {
       element.playbackRate = 1;
       element.currentTime = this.#parked + INSIDE_FRAME_SECONDS;
     }
+    // A sound that seeks at once sends no event to go on from.
+    this.#startWhenReady();
     this.#tell("change");
+  }
+
+  /**
+   * @param {Playable} element
+   * @param {AbortSignal} [signal] Ends the listening.
+   */
+  #adopt(element, signal) {
+    // Chromium's time stretcher slips by tens of milliseconds each time that it starts or stops.
+    element.preservesPitch = false;
+    for (const event of ["loadstart", "seeked", "canplay", "error"]) {
+      element.addEventListener(event, () => this.#startWhenReady(), { signal });
+    }
+    // Headphones that are pulled out, and media keys, pause only what is audible.
+    const onPause = () => {
+      if (this.#running && element.paused && !element.ended && !element.muted) this.pause();
+    };
+    element.addEventListener("pause", onPause, { signal });
+  }
+
+  #mutePicture() {
+    const { offPicture } = this.takes[this.chosen];
+    if (this.video) this.video.muted = !this.ownSound || Boolean(offPicture);
   }
 
   // Those that can still play at a time: a take may be shorter than the rest, or its file missing.
