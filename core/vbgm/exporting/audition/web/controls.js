@@ -2,14 +2,32 @@
 
 const SKIP_SECONDS = 5;
 
+/**
+ * What page.py writes for both kinds of page. Each kind adds to it, in its own `PageData`.
+ *
+ * @typedef {object} CommonData
+ * @property {number} seconds
+ * @property {number} frameRate
+ * @property {{ source: string, hasSound: boolean, muted: boolean } | null} video
+ */
+
+/** @typedef {{ audio: string, mutedAudio?: string, offPicture?: boolean }} TakeAudio */
+
+/** @type {PageData} */
 const data = JSON.parse(byId("data").textContent);
 
-// `draw` is given the time whenever it changes. `moreKeys` maps each further key to its action.
+/**
+ * @param {TakeAudio[]} takes
+ * @param {(seconds: number) => void} [draw] It is given the time whenever that changes.
+ * @param {Record<string, () => void>} [moreKeys] Each further key's action.
+ */
 function startPlayer(takes, draw = () => {}, moreKeys = {}) {
   const picture = byId("picture", HTMLVideoElement);
   const position = byId("position", HTMLInputElement);
   const ownSound = byId("own-sound", HTMLInputElement);
-  const sound = (source) => load(document.body.appendChild(make("audio", { preload: "auto" })), source);
+  /** @param {string} source */
+  const sound = (source) =>
+    load(document.body.appendChild(make("audio", { preload: "auto" })), source);
   const sounds = takes.map(({ audio, mutedAudio, offPicture }) => {
     const own = sound(audio);
     return { sound: own, mutedSound: mutedAudio ? sound(mutedAudio) : own, offPicture };
@@ -18,18 +36,18 @@ function startPlayer(takes, draw = () => {}, moreKeys = {}) {
 
   picture.hidden = !data.video;
   picture.onclick = byId("play").onclick = () => player.toggle();
-  position.max = data.seconds;
+  position.max = String(data.seconds);
   position.oninput = () => player.seek(position.valueAsNumber);
 
   // It is on or off, like an export, so that whatever is heard can be put on the picture.
-  ownSound.parentElement.hidden = !data.video?.hasSound;
+  byId("own-sound-label").hidden = !data.video?.hasSound;
   ownSound.checked = player.ownSound = !data.video?.muted;
   ownSound.onchange = () => player.setOwnSound(ownSound.checked);
 
-  let frame;
+  let frame = 0;
   const show = () => {
     const now = player.time;
-    position.value = now;
+    position.value = String(now);
     position.ariaValueText = byId("clock").textContent = clockText(now);
     draw(now);
     cancelAnimationFrame(frame);
@@ -41,10 +59,12 @@ function startPlayer(takes, draw = () => {}, moreKeys = {}) {
     show();
   });
 
+  /** @param {number} frames */
   const step = (frames) => {
     player.pause();
     player.seek((Math.floor(player.time * data.frameRate + 1e-3) + frames) / data.frameRate);
   };
+  /** @type {Record<string, () => void>} */
   const keys = {
     " ": () => player.toggle(),
     ArrowUp: () => player.choose((player.chosen + takes.length - 1) % takes.length),
@@ -67,13 +87,18 @@ function startPlayer(takes, draw = () => {}, moreKeys = {}) {
     action();
   });
   // After a click, Space should play, and not press the same control again.
-  document.addEventListener("click", (event) => {
-    if (event.detail && !event.target.matches("select")) setTimeout(() => document.activeElement.blur());
+  document.addEventListener("click", ({ detail, target }) => {
+    if (!detail || target instanceof HTMLSelectElement) return;
+    setTimeout(
+      () => document.activeElement instanceof HTMLElement && document.activeElement.blur(),
+    );
   });
   return player;
 }
 
+/** @param {KeyboardEvent} event */
 function belongsToControl({ target, key }) {
+  if (!(target instanceof Element)) return false;
   if (key === " ") return target.matches("button, select, summary, [type=radio], [type=checkbox]");
   return /^(Arrow|Home)/.test(key) && target.matches("select, [type=radio]");
 }

@@ -9,8 +9,8 @@
 const STEER_MILLISECONDS = 40;
 // A follower is steered once it is out by about a third of a frame at 24 a second.
 const STEER_FROM_SECONDS = 0.015;
-// A new speed is held for this long, and closes the gap in that time. Safari stutters at each change
-// of speed, and Firefox is slow to follow one, so quicker steering overshoots.
+// A new speed is held for this long, and closes the gap in that time. Safari stutters at each
+// change of speed, and Firefox is slow to follow one, so quicker steering overshoots.
 const CATCH_UP_SECONDS = 1;
 // Further out than this, it jumps.
 const JUMP_SECONDS = 0.3;
@@ -41,7 +41,7 @@ const IGNORES_VOLUME = navigator.maxTouchPoints > 0 && navigator.vendor.startsWi
  * @property {() => Promise<void>} play If it fails with a NotAllowedError, the player pauses.
  * @property {() => void} pause
  * @property {EventTarget["addEventListener"]} addEventListener A player that is waiting looks again
- *   on "loadstart", "seeked", "canplay" and "error". On a "pause" that it did not ask for, it pauses.
+ *   on "loadstart", "seeked", "canplay" and "error". A "pause" from elsewhere pauses the player.
  */
 
 /**
@@ -90,6 +90,7 @@ class Player extends EventTarget {
     return this.#running ? (this.#leader()?.currentTime ?? this.seconds) : this.#parked;
   }
 
+  /** @param {number} index */
   choose(index) {
     this.chosen = index;
     for (const sound of this.sounds) {
@@ -101,6 +102,7 @@ class Player extends EventTarget {
     this.#tell("choose");
   }
 
+  /** @param {boolean} on */
   setOwnSound(on) {
     this.ownSound = on;
     this.choose(this.chosen);
@@ -142,6 +144,7 @@ class Player extends EventTarget {
     else this.play();
   }
 
+  /** @param {number} seconds */
   seek(seconds) {
     this.#parked = clamp(seconds, 0, this.seconds);
     this.#running = false;
@@ -178,7 +181,11 @@ class Player extends EventTarget {
     if (this.video) this.video.muted = !this.ownSound || Boolean(offPicture);
   }
 
-  // Those that can still play at a time: a take may be shorter than the rest, or its file missing.
+  /**
+   * Those that can still play at a time: a take may be shorter than the rest, or its file missing.
+   *
+   * @param {number} seconds
+   */
   #live(seconds) {
     return this.media.filter((element) => !element.error && !(seconds >= element.duration));
   }
@@ -195,7 +202,9 @@ class Player extends EventTarget {
     const live = this.#live(this.#parked + INSIDE_FRAME_SECONDS);
     // A file that is being fetched is waited for. An element that has its file but no data is not,
     // because a phone loads nothing until it is told to play.
-    const busy = live.some((element) => !element.src || (element.seeking && element.readyState > 0));
+    const busy = live.some(
+      (element) => !element.src || (element.seeking && element.readyState > 0),
+    );
     if (!this.playing || this.#running || busy) return;
     this.#running = true;
     for (const element of live) {
@@ -210,17 +219,22 @@ class Player extends EventTarget {
     const leader = this.#leader();
     const now = this.time;
     if (this.loop && now >= this.loop.end) return this.seek(this.loop.start);
-    if (now >= this.seconds) return this.pause();
+    if (!leader || now >= this.seconds) return this.pause();
     leader.playbackRate = 1;
     for (const element of this.#live(now)) {
       if (element !== leader && !element.seeking) this.#follow(element, now);
     }
   }
 
+  /**
+   * @param {Playable} element
+   * @param {number} now
+   */
   #follow(element, now) {
     const ahead = element.currentTime - now;
     const far = Math.abs(ahead) > JUMP_SECONDS;
-    const held = performance.now() - this.#steered.get(element) < 1000 * CATCH_UP_SECONDS;
+    const steered = this.#steered.get(element) ?? -Infinity;
+    const held = performance.now() - steered < 1000 * CATCH_UP_SECONDS;
     const rate = far || Math.abs(ahead) < STEER_FROM_SECONDS ? 1 : 1 - ahead / CATCH_UP_SECONDS;
     if (far) {
       element.currentTime = now;
@@ -232,6 +246,7 @@ class Player extends EventTarget {
     }
   }
 
+  /** @param {"choose" | "change"} event */
   #tell(event) {
     this.dispatchEvent(new Event(event));
   }

@@ -1,5 +1,30 @@
 // The page that names its takes: a lane for each, and the chosen one's summary and commands.
 
+/**
+ * A take, as content.py describes it. A mere sound file has none of the optional fields.
+ *
+ * @typedef {object} TakeFacts
+ * @property {string} name
+ * @property {string} headline
+ * @property {string} summary
+ * @property {number[]} outline
+ * @property {number} [seconds]
+ * @property {Record<string, Command[]>} [commands] By the name of the shell.
+ * @property {number} [firstBar]
+ * @property {number[]} [barEdges]
+ * @property {Scene[]} [scenes]
+ * @property {Hit[]} [hits]
+ * @property {string} [stamp]
+ * @property {boolean} [writtenOver] The page sets it, once the stamp has gone.
+ */
+
+/**
+ * @typedef {TakeAudio & TakeFacts} Take
+ * @typedef {{ start: number, end: number, name: string, detail: string, silent: boolean }} Scene
+ * @typedef {{ seconds: number, name: string, cut: boolean, problem: string }} Hit
+ * @typedef {CommonData & { title: string, takes: Take[] }} PageData
+ */
+
 // A press that moves less than this is a click, and not the start of a loop.
 const DRAG_PIXELS = 6;
 // Closer than this, a hit is the one that the playhead is on, and a bar is only touched by a loop.
@@ -7,13 +32,16 @@ const NEAR_SECONDS = 0.05;
 const RULER_STEPS_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
 const RULER_LABEL_PIXELS = 70;
 
+/** @param {number} seconds */
 const percent = (seconds) => `${(100 * seconds) / data.seconds}%`;
 const chosenTake = () => data.takes[player.chosen];
 const sceneNames = [...new Set(data.takes.flatMap((take) => take.scenes ?? []).map((s) => s.name))];
 
+/** @param {number[]} outline */
 function waveform(outline) {
-  const tag = (name) => document.createElementNS("http://www.w3.org/2000/svg", name);
-  const [svg, shape] = [tag("svg"), tag("path")];
+  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  const shape = document.createElementNS("http://www.w3.org/2000/svg", "path");
+  /** @param {number} sign */
   const side = (sign) => outline.map((level, x) => `${x + 0.5},${sign * Math.max(level, 1)}`);
   svg.setAttribute("viewBox", `0 -105 ${outline.length} 210`);
   svg.setAttribute("preserveAspectRatio", "none");
@@ -22,15 +50,17 @@ function waveform(outline) {
   return svg;
 }
 
+/** @param {Scene} scene */
 function sceneBlock({ start, end, name, detail, silent }) {
   const block = make("div", { className: "scene", title: `${name}, ${detail}` }, name);
   block.classList.toggle("silent", silent);
   Object.assign(block.style, { left: percent(start), width: percent(end - start) });
   // The golden angle keeps any number of hues apart.
-  block.style.setProperty("--hue", 215 + 137.5 * sceneNames.indexOf(name));
+  block.style.setProperty("--hue", String(215 + 137.5 * sceneNames.indexOf(name)));
   return block;
 }
 
+/** @param {Hit} hit */
 function hitMark({ seconds, name, cut, problem }) {
   const title = `${clockText(Math.max(seconds, 0))} ${name}${problem && `, not met: ${problem}`}`;
   const mark = make("i", { className: "mark", title }, cut ? "" : make("span", {}, name));
@@ -41,11 +71,15 @@ function hitMark({ seconds, name, cut, problem }) {
   return mark;
 }
 
+/**
+ * @param {Take} take
+ * @param {number} index
+ */
 function takeRow(take, index) {
   const button = make(
     "button",
     { type: "button", title: take.name, onclick: () => player.choose(index) },
-    make("kbd", {}, index + 1),
+    make("kbd", {}, String(index + 1)),
     make("b", {}, take.name),
     make("small", {}, take.headline),
   );
@@ -57,13 +91,20 @@ function takeRow(take, index) {
   return make("div", { className: "take" }, button, lane);
 }
 
+/**
+ * @param {HTMLElement} lane
+ * @param {number} index
+ */
 function listenForDrags(lane, index) {
+  /** @param {PointerEvent} event */
   const timeAt = ({ clientX }) => {
     const box = lane.getBoundingClientRect();
     return clamp((clientX - box.left) / box.width, 0, 1) * data.seconds;
   };
+  /** @type {PointerEvent | null} */
   let press = null;
-  const dragged = (event) => Math.abs(event.clientX - press.clientX) > DRAG_PIXELS;
+  /** @param {PointerEvent} event */
+  const dragged = (event) => press && Math.abs(event.clientX - press.clientX) > DRAG_PIXELS;
   lane.onpointerdown = (event) => {
     press = event.button ? null : event;
     lane.setPointerCapture(event.pointerId);
@@ -79,7 +120,8 @@ function listenForDrags(lane, index) {
     press = null;
     // A tap on another take only switches to it, so that the same passage is compared.
     if (tapped && index !== player.chosen) return player.choose(index);
-    if (tapped && (seconds < player.loop?.start || seconds > player.loop?.end)) setLoop();
+    const { loop } = player;
+    if (tapped && loop && (seconds < loop.start || seconds > loop.end)) setLoop();
     player.choose(index);
     player.seek(seconds);
   };
@@ -97,8 +139,14 @@ function setLoop(from = 0, to = 0) {
   showCommands();
 }
 
-// The first and last bars that a span touches, numbered as the summary numbers them.
-function barsIn({ barEdges = [], firstBar }, start, end) {
+/**
+ * The first and last bars that a span touches, numbered as the summary numbers them.
+ *
+ * @param {Take} take
+ * @param {number} start
+ * @param {number} end
+ */
+function barsIn({ barEdges = [], firstBar = 1 }, start, end) {
   const first = barEdges.findIndex((_, bar) => barEdges[bar + 1] > start);
   const last = barEdges.slice(0, -1).findLastIndex((edge) => edge <= end);
   return first >= 0 && last >= first ? [firstBar + first, firstBar + last] : null;
@@ -106,16 +154,19 @@ function barsIn({ barEdges = [], firstBar }, start, end) {
 
 function showTake() {
   const scroller = byId("scroller");
-  for (const field of ["name", "headline", "summary"]) byId(field).textContent = chosenTake()[field];
-  byId("written-over").hidden = !chosenTake().writtenOver;
-  const { offPicture, seconds } = chosenTake();
-  const note = offPicture && `This take lasts ${+seconds.toFixed(2)} s, so it is for another picture.`;
+  const { name, headline, summary, writtenOver, offPicture, seconds = 0 } = chosenTake();
+  byId("name").textContent = name;
+  byId("headline").textContent = headline;
+  byId("summary").textContent = summary;
+  byId("written-over").hidden = !writtenOver;
+  const note =
+    offPicture && `This take lasts ${+seconds.toFixed(2)} s, so it is for another picture.`;
   byId("screen").dataset.note = note || "";
   [...byId("lanes").children].forEach((row, index) => {
     row.classList.toggle("written-over", Boolean(data.takes[index].writtenOver));
     const chosen = index === player.chosen;
     row.classList.toggle("chosen", chosen);
-    row.firstChild.ariaPressed = chosen;
+    row.children[0].ariaPressed = String(chosen);
     if (chosen && scroller.scrollHeight > scroller.clientHeight) {
       row.scrollIntoView({ block: "nearest" });
     }
@@ -134,6 +185,7 @@ function checkStamps() {
   }
 }
 
+/** @param {number} seconds */
 function showTime(seconds) {
   const [bar] = barsIn(chosenTake(), seconds, seconds) ?? [];
   const scene = chosenTake().scenes?.find(({ start, end }) => start <= seconds && seconds < end);
@@ -155,10 +207,17 @@ function showRuler() {
 
 const hitTimes = () => (chosenTake().hits ?? []).map((hit) => hit.seconds).sort((a, b) => a - b);
 const loopKeys = {
-  i: () => setLoop(player.time, player.loop?.end > player.time ? player.loop.end : data.seconds),
-  o: () => setLoop(player.loop?.start < player.time ? player.loop.start : 0, player.time),
+  i: () => {
+    const { loop, time } = player;
+    setLoop(time, loop && loop.end > time ? loop.end : data.seconds);
+  },
+  o: () => {
+    const { loop, time } = player;
+    setLoop(loop && loop.start < time ? loop.start : 0, time);
+  },
   x: () => setLoop(),
 };
+/** @type {Player} */
 const player = startPlayer(data.takes, showTime, {
   ...loopKeys,
   // While it plays, the hit that has only just gone by is passed over.
@@ -171,9 +230,12 @@ const player = startPlayer(data.takes, showTime, {
 byId("loop-in").onclick = loopKeys.i;
 byId("loop-out").onclick = loopKeys.o;
 byId("loop-clear").onclick = loopKeys.x;
-for (const [keys, purpose] of [["[]", "Previous or next hit"], ["IOX", "Loop in, out, clear"]]) {
+for (const [keys, purpose] of [
+  ["[]", "Previous or next hit"],
+  ["IOX", "Loop in, out, clear"],
+]) {
   const caps = [...keys].flatMap((key) => [make("kbd", {}, key), " "]);
-  byId("keys").lastElementChild.append(make("dt", {}, ...caps), make("dd", {}, purpose));
+  byId("keys").lastElementChild?.append(make("dt", {}, ...caps), make("dd", {}, purpose));
 }
 document.title = byId("title").textContent = `Audition: ${data.title}`;
 byId("lanes").append(...data.takes.map(takeRow));
