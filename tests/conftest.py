@@ -7,6 +7,7 @@ from unittest import mock
 import pytest
 from hypothesis import settings
 
+from browsers import running_chromium, running_firefox
 from chiptunes import write_games
 from footage import edit, write_video
 from processes import running_server
@@ -82,6 +83,18 @@ def cue(rhythm):
 def server(tmp_path_factory):
     with running_server(tmp_path_factory.mktemp("server")) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with running_chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def firefox():
+    with running_firefox() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="session")

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from selenium import webdriver
 
-from exporting.audition.browser import Page
+from browsers import without_errors
+from exporting.audition.browser import AuditionPage
 from footage import edit, write_video
 from vbgm.cli.main import main
 
@@ -46,24 +46,13 @@ def audition():
     return lambda *arguments: main(["audition", *map(str, arguments)])
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    if not (driver := shutil.which("chromedriver")):
-        pytest.skip("needs real Chromium: source .ci/chromium.sh")
-    options = webdriver.ChromeOptions()
-    offline = "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    for flag in ("headless", "no-sandbox", "disable-gpu", offline):
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        yield browser
+@pytest.fixture
+def page(chromium):
+    with without_errors(chromium):
+        yield AuditionPage(chromium)
 
 
 @pytest.fixture
-def page(chromium):
-    yield Page(chromium)
-    errors = [
-        each["message"] for each in chromium.get_log("browser") if each["source"] != "network"
-    ]
-    chromium.get("about:blank")
-    assert not errors, "\n".join(errors)
+def firefox_page(firefox):
+    with without_errors(firefox):
+        yield AuditionPage(firefox)

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from selenium.webdriver import Keys
 
-from exporting.audition.browser import PHONE
+from browsers import PHONE
 from processes import wait_until
 from vbgm.cli.main import main
 

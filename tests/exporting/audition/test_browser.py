@@ -10,7 +10,8 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
-from exporting.audition.browser import AUDIBLE, FRAME, PHONE, served
+from browsers import PHONE, served
+from exporting.audition.browser import AUDIBLE, FRAME
 from footage import edit, write_video
 from listening import level_db, read_sound
 from processes import wait_until
@@ -49,6 +50,30 @@ def test_switching_takes_keeps_the_place_and_the_sync(page, audition, cues, vide
     assert page("!picture.paused")
     page.press(Keys.RIGHT, Keys.RIGHT)
     page.until("play.textContent == 'Play' && picture.currentTime > 9.9")
+
+
+def test_in_firefox_the_picture_stays_within_a_frame_of_the_sound(
+    firefox_page, audition, cues, video
+):
+    page = firefox_page
+    audition(*cues[:2])
+    page.open(video.with_name("audition.html"))
+    # Firefox tells the time in steps of about a frame, so this is the mean of a second's readings.
+    page(f"""window.gaps = [], setInterval(() => {{
+        const [sound] = {AUDIBLE};
+        if (sound.paused || picture.paused || picture.seeking) gaps = [];
+        else gaps = [...gaps, Math.abs(picture.currentTime - sound.currentTime)].slice(-60);
+    }}, 17)""")
+    in_step = f"gaps.length == 60 && gaps.reduce((sum, gap) => sum + gap) / 60 < {FRAME}"
+    # It loops, so that a busy machine has as long as it needs.
+    page("setLoop(0, 9.5)")
+    page.press(Keys.SPACE)
+    wait_until(lambda: page(in_step))
+    page.press("2")
+    page("gaps = [], picture.currentTime += 0.2")
+    wait_until(lambda: page(in_step))
+    assert page.heard()[0].endswith("take2.wav")
+    assert page("picture.getVideoPlaybackQuality().totalVideoFrames > 0")
 
 
 def test_the_keys_reach_hits_frames_the_sound_and_a_loop(page, audition, cues, video):

@@ -63,3 +63,16 @@ def test_a_new_picture_keeps_a_paused_place_as_far_as_its_length_allows(bare):
     bare("player.setPicture(second, 3)")
     assert bare("player.time") == 3
     assert bare("!player.playing && player.media.every((each) => each.paused)")
+
+
+def test_a_picture_that_is_slow_to_seek_still_catches_up(bare):
+    bare("""window.slow = new (class extends Clock {
+        get currentTime() { return super.currentTime; }
+        set currentTime(seconds) {
+            this.seeking = true;
+            setTimeout(() => { super.currentTime = seconds; this.seeking = false; }, 500);
+        }
+    })(), player.setPicture(slow, 60), player.play()""")
+    bare.until("sound.currentTime > 1")
+    bare("slow.currentTime = 20")
+    bare.until("!slow.seeking && Math.abs(slow.currentTime - sound.currentTime) < 0.25")

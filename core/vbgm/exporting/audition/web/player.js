@@ -6,7 +6,10 @@
 //
 // The studio loads this file too, so it depends only on dom.js.
 
-const STEER_MILLISECONDS = 40;
+// Firefox moves each element's time on in steps of 40 ms, so one reading of a gap can be out by
+// that much. The player reads at another pace, and steers by the mean of several readings.
+const STEER_MILLISECONDS = 25;
+const GAP_READINGS = 8;
 // A follower is steered once it is out by about a third of a frame at 24 a second.
 const STEER_FROM_SECONDS = 0.015;
 // A new speed is held for this long, and closes the gap in that time. Safari stutters at each
@@ -14,6 +17,8 @@ const STEER_FROM_SECONDS = 0.015;
 const CATCH_UP_SECONDS = 1;
 // Further out than this, it jumps.
 const JUMP_SECONDS = 0.3;
+// The most that a jump aims ahead. On a busy machine, Firefox took half a second over a seek.
+const LONGEST_LEAD_SECONDS = 2;
 // Browsers round times, and a time just short of a cut would show the frame before it.
 const INSIDE_FRAME_SECONDS = 0.001;
 // At -120 dB. Chromium takes a muted element off the sound card, and its return costs 20 to 70 ms.
@@ -51,6 +56,67 @@ const IGNORES_VOLUME = navigator.maxTouchPoints > 0 && navigator.vendor.startsWi
  * @property {boolean} [offPicture] Whether the take was made for another picture.
  */
 
+/** Keeps one element in step with the time that it is given. */
+class Follower {
+  #element;
+  /** @type {{ at: number, ahead: number }[]} The latest readings, in seconds. */
+  #gaps = [];
+  #steeredAt = -Infinity;
+  /** @type {number | null} How far ahead the last jump aimed, until a jump lands close enough. */
+  #leadSeconds = null;
+
+  /** @param {Playable} element */
+  constructor(element) {
+    this.#element = element;
+  }
+
+  /** @param {number} now */
+  follow(now) {
+    const element = this.#element;
+    if (element.seeking) {
+      this.#gaps = [];
+      return;
+    }
+    const ahead = element.currentTime - now;
+    if (Math.abs(ahead) > JUMP_SECONDS) return this.#jump(now, ahead);
+    this.#leadSeconds = null;
+    this.#gaps = [...this.#gaps, { at: now, ahead }].slice(-GAP_READINGS);
+    if (this.#gaps.length < GAP_READINGS) return;
+    // Each reading is brought up to date by what the element has gained since.
+    const gain = element.playbackRate - 1;
+    const total = this.#gaps.reduce((sum, gap) => sum + gap.ahead + gain * (now - gap.at), 0);
+    const mean = total / GAP_READINGS;
+    this.#setRate(Math.abs(mean) < STEER_FROM_SECONDS ? 1 : 1 - mean / CATCH_UP_SECONDS);
+  }
+
+  /**
+   * A slow seek lands too late, and would be tried again for ever, so the next allows for that.
+   *
+   * @param {number} now
+   * @param {number} ahead
+   */
+  #jump(now, ahead) {
+    const element = this.#element;
+    this.#leadSeconds =
+      this.#leadSeconds === null ? 0 : clamp(this.#leadSeconds - ahead, 0, LONGEST_LEAD_SECONDS);
+    const aim = now + this.#leadSeconds;
+    // An element that is told to play at its end starts again.
+    element.currentTime = aim < element.duration ? aim : now;
+    if (element.paused) element.play().catch(() => {});
+    this.#gaps = [];
+    this.#setRate(1);
+  }
+
+  /** @param {number} rate */
+  #setRate(rate) {
+    const held = performance.now() - this.#steeredAt < 1000 * CATCH_UP_SECONDS;
+    if (held || rate === this.#element.playbackRate) return;
+    this.#element.playbackRate = rate;
+    this.#steeredAt = performance.now();
+    this.#gaps = [];
+  }
+}
+
 /** Sends "choose" when the take changes, and "change" when it starts, stops or seeks. */
 class Player extends EventTarget {
   playing = false;
@@ -61,8 +127,8 @@ class Player extends EventTarget {
   ownSound = true;
   #parked = 0;
   #running = false;
-  /** @type {Map<Playable, number>} When each element was last steered, in milliseconds. */
-  #steered = new Map();
+  /** @type {Map<Playable, Follower>} */
+  #followers = new Map();
   #pictureListeners = new AbortController();
 
   /**
@@ -148,7 +214,7 @@ class Player extends EventTarget {
   seek(seconds) {
     this.#parked = clamp(seconds, 0, this.seconds);
     this.#running = false;
-    this.#steered.clear();
+    this.#followers.clear();
     for (const element of this.media) {
       element.pause();
       element.playbackRate = 1;
@@ -221,28 +287,11 @@ class Player extends EventTarget {
     if (this.loop && now >= this.loop.end) return this.seek(this.loop.start);
     if (!leader || now >= this.seconds) return this.pause();
     leader.playbackRate = 1;
-    for (const element of this.#live(now)) {
-      if (element !== leader && !element.seeking) this.#follow(element, now);
-    }
-  }
-
-  /**
-   * @param {Playable} element
-   * @param {number} now
-   */
-  #follow(element, now) {
-    const ahead = element.currentTime - now;
-    const far = Math.abs(ahead) > JUMP_SECONDS;
-    const steered = this.#steered.get(element) ?? -Infinity;
-    const held = performance.now() - steered < 1000 * CATCH_UP_SECONDS;
-    const rate = far || Math.abs(ahead) < STEER_FROM_SECONDS ? 1 : 1 - ahead / CATCH_UP_SECONDS;
-    if (far) {
-      element.currentTime = now;
-      if (element.paused) element.play().catch(() => {});
-    }
-    if (rate !== element.playbackRate && !held) {
-      element.playbackRate = rate;
-      this.#steered.set(element, performance.now());
+    this.#followers.delete(leader);
+    for (const element of this.#live(now).filter((each) => each !== leader)) {
+      const follower = this.#followers.get(element) ?? new Follower(element);
+      this.#followers.set(element, follower);
+      follower.follow(now);
     }
   }
 
