@@ -14,7 +14,7 @@ from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.score import Cue
 from vbgm.inputs import requests
 from vbgm.inputs.option_values import Values, read_values
-from vbgm.support.progress import no_progress
+from vbgm.support.progress import no_progress, progress_bar
 
 _Path = str | PathLike[str]
 
@@ -31,7 +31,8 @@ def score(picture: _Path | None = None, /, **options: Any) -> Cue:
     picture = options.pop("video", None) if picture is None else picture
     values, path = read_values(options, "score"), None if picture is None else Path(picture)
     request = requests.score_request(path, values)
-    requests.fetch_sight(request.job, values)
+    with progress_bar() as progress:
+        requests.fetch_sight(request.job, values, progress)
     return _first_cue(request, values, path, of_cue=False)
 
 

@@ -71,10 +71,11 @@ def _packed(block: Samples, width: int) -> memoryview:
     return cv2.cvtColor(whole.view(np.uint8).reshape(1, -1, 4), cv2.COLOR_BGRA2BGR).data
 
 
-def read_blocks(path: Path, samples: int) -> Iterator[Samples]:
-    """Read back a file that `wav_writer` wrote."""
+def read_blocks(path: Path, samples: int, start: int = 0) -> Iterator[Samples]:
+    """Read back a file that `wav_writer` wrote, from a sample."""
     with wave.open(str(path)) as file:
         width = file.getsampwidth()
+        file.setpos(min(start, file.getnframes()))
         while content := file.readframes(samples):
             if width == 2:
                 whole, scale = np.frombuffer(content, np.int16), FULL_SCALE

@@ -41,7 +41,8 @@ def run(options: Namespace) -> None:
             model = install(options.source, progress)
         print(f"Sight is installed: {model}")
     elif not options.server:
-        fetch_if_possible()
+        with progress_bar() as progress:
+            fetch_if_possible(progress)
 
 
 def _install_host(options: Namespace) -> None:

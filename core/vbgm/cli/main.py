@@ -15,6 +15,7 @@ from vbgm.cli import (
     revise,
     score,
     sounds,
+    studio,
     train,
 )
 from vbgm.cli.terminal import Parser, run_command
@@ -28,6 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"vbgm {version('vbgm')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (
+        studio,
         score,
         revise,
         export,

@@ -33,8 +33,8 @@ def run(options: Namespace) -> int:
         try:
             request = score_request(path, values)
             destination = destination_for(path, values | {"force": force}, cue=False)
-            fetch_sight(request.job, values)
             with progress_bar() as progress:
+                fetch_sight(request.job, values, progress)
                 show_takes(request.deliver(engine, destination, progress))
         except InputError as error:
             if str(error) not in told:

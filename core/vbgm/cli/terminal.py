@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from vbgm.job import Take
-from vbgm.support.errors import InputError, is_disk_full
+from vbgm.support.errors import InputError, describe_error
 from vbgm.support.progress import clear_bar
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
@@ -31,12 +31,7 @@ class Parser(argparse.ArgumentParser):
 
 def complain(error: Exception) -> None:
     """Print an error as one line."""
-    text = str(error)
-    if is_disk_full(error):
-        text = "the disk is full; make room, and try again"
-    elif isinstance(error, OSError) and error.strerror:
-        text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    print("vbgm:", *text.splitlines(), file=sys.stderr)
+    print("vbgm:", describe_error(error), file=sys.stderr)
 
 
 class _Interrupt(KeyboardInterrupt):

@@ -183,9 +183,14 @@ def _other_files(folder: Path, name: str, targets: Collection[str]) -> dict[str,
     }
 
 
+def numbered(name: str) -> tuple[str, int]:
+    """The name that a take shares with the others, and its number."""
+    found = re.fullmatch(r"(.+)\.take(\d+)", name)
+    return (found[1], int(found[2])) if found else (name, 1)
+
+
 def _names(name: str) -> Iterator[str]:
-    numbered = re.fullmatch(r"(.+)\.take(\d+)", name)
-    base, number = (numbered[1], int(numbered[2])) if numbered else (name, 1)
+    base, number = numbered(name)
     yield name
     for later in count(number + 1):
         yield f"{base}.take{later}"

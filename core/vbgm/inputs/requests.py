@@ -1,6 +1,6 @@
 """What ``score``, ``revise`` and ``export`` ask for, in any interface."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from vbgm.media.timelines.names import TIMELINE_FORMATS, is_timeline
 from vbgm.media.timelines.timeline import Timeline
 from vbgm.revision.bar_spans import played_bars, relocked, with_scene_on
 from vbgm.support.errors import InputError, choose
-from vbgm.support.progress import Progress
+from vbgm.support.progress import Progress, no_progress
 
 # A length in bars is in seconds only once the tempo is known.
 _LENGTH_TO_COME = Analysis(1.0)
@@ -36,7 +36,7 @@ class Request:
 
     def deliver(
         self, engine: Engine, destination: Destination, progress: Progress
-    ) -> Iterator[Take]:
+    ) -> Generator[Take, None, None]:
         """Do the job, and put each take in its place."""
         for take in deliver(engine, self.job, destination, progress):
             yield replace(take, summary="\n".join([*self.remarks, take.summary]))
@@ -53,13 +53,13 @@ def engine_for(server: str | None) -> Engine:
     return pipeline
 
 
-def fetch_sight(job: Job, values: Values) -> None:
+def fetch_sight(job: Job, values: Values, progress: Progress = no_progress) -> None:
     """Fetch sight's model, if this process is about to score a video with it for the first time."""
     needed = job.brief and job.brief.needs_sight and isinstance(job.picture, MediaFile | Timeline)
     if needed and "server" not in values:
         from vbgm.vision.sight.installation import fetch_if_possible
 
-        fetch_if_possible()
+        fetch_if_possible(progress)
 
 
 def score_request(picture: Picture | Path | None, values: Values) -> Request:

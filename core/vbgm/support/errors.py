@@ -17,6 +17,16 @@ def is_disk_full(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
+def describe_error(error: BaseException) -> str:
+    """Bad input, or a failure of the system, as one line for the user."""
+    text = str(error)
+    if is_disk_full(error):
+        text = "the disk is full; make room, and try again"
+    elif isinstance(error, OSError) and error.strerror:
+        text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(text.splitlines())
+
+
 def check_range(name: str, value: float | None, lowest: float, highest: float) -> None:
     """Refuse a value outside a range, NaN included. None passes."""
     if value is not None and not lowest <= value <= highest:

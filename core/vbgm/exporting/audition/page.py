@@ -159,7 +159,7 @@ def _html(kind: str, data: str) -> str:
 
     scripts = ("sheets.js" if kind == "blind" else "commands.js", f"{kind}.js")
     return Template(read("page.html")).substitute(
-        style=read("page.css", f"{kind}.css"),
+        style=read("theme.css", "page.css", f"{kind}.css"),
         panel=read(f"{kind}.html"),
         data=data,
         script=read("dom.js", "player.js", "media.js", "controls.js", *scripts),

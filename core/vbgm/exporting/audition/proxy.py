@@ -1,31 +1,31 @@
 """The picture in a form that browsers play."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
+from av.audio.layout import AudioLayout
 from av.container import OutputContainer
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from av.video.stream import VideoStream
 
 from vbgm.exporting.video.reencode import BT709
-from vbgm.exporting.video.soundtrack import Soundtrack
+from vbgm.exporting.video.soundtrack import add_sound_stream, own_sound, sound_frames
 from vbgm.media.file import MediaFile
 from vbgm.media.frames import FrameReader, first_frame_seconds
+from vbgm.media.sound import Samples
 from vbgm.media.source import open_media, picture_stream
-from vbgm.media.tracks import chosen_tracks, programmes
+from vbgm.media.timelines.pictures import played_frames
+from vbgm.media.timelines.timeline import Timeline
 from vbgm.support.progress import Progress
 from vbgm.vision.pictures import over_black
 
-# The page never shows the picture larger than this.
-LONGEST_SIDE_PIXELS = 1280
 # What Chrome, Firefox and Safari all play: for each extension, FFmpeg's name for its container,
 # the picture's codecs, and the sound's.
 _PLAYABLE = {
@@ -36,27 +36,49 @@ _PLAYABLE = {
 _MAX_ORIGIN_SECONDS = 0.005
 _TIME_BASE = Fraction(1, 90_000)
 # Frequent key frames and no reordering make scrubbing quick.
-_X264_OPTIONS = {"preset": "veryfast", "crf": "23", "g": "24", "bf": "0"}
+_X264_OPTIONS = {"crf": "23", "g": "24", "bf": "0"}
+
+
+class _Quality(NamedTuple):
+    longest_side_pixels: int
+    preset: str
+
+
+# The audition page never shows the picture larger than the first.
+_FOR_CLIENTS, _QUICK = _Quality(1280, "veryfast"), _Quality(960, "ultrafast")
+
+
+class _Shown(NamedTuple):
+    frame: VideoFrame
+    start_seconds: float
+    end_seconds: float
+    shape: tuple[float, float]
+    """Its width and height in square pixels, before it is turned upright."""
+    frame_rate: float
+
+
+def browsers_show(video: MediaFile) -> bool:
+    """Whether the file's picture plays as it is, in step with vbgm's times."""
+    kind, pictures, _ = _PLAYABLE.get(video.path.suffix.lower(), ("", set(), set()))
+    with open_media(video) as container:
+        picture = picture_stream(container, video.name).codec_context
+        fits = (
+            kind in container.format.name.split(",")
+            and len(container.streams.video) == 1
+            and picture.codec.canonical_name in pictures
+            and picture.pix_fmt in ("yuv420p", "yuvj420p")
+        )
+    return fits and abs(first_frame_seconds(video)) < _MAX_ORIGIN_SECONDS
 
 
 def browsers_play(video: MediaFile) -> bool:
-    """Whether the file plays as it is, in step with vbgm's times and with all of its sound."""
-    kind, pictures, sounds = _PLAYABLE.get(video.path.suffix.lower(), ("", set(), set()))
+    """Whether it does so with all of its sound."""
+    if not browsers_show(video):
+        return False
+    sounds = _PLAYABLE[video.path.suffix.lower()][2]
     with open_media(video) as container:
-        picture, audio = (
-            picture_stream(container, video.name).codec_context,
-            container.streams.audio,
-        )
-        fits = (
-            kind in container.format.name.split(",")
-            and picture.codec.canonical_name in pictures
-            and picture.pix_fmt in ("yuv420p", "yuvj420p")
-            and len(audio) <= 1
-            and all(
-                s.codec_context and s.codec_context.codec.canonical_name in sounds for s in audio
-            )
-        )
-    return fits and abs(first_frame_seconds(video)) < _MAX_ORIGIN_SECONDS
+        audio = [each.codec_context for each in container.streams.audio]
+        return len(audio) <= 1 and all(own and own.codec.canonical_name in sounds for own in audio)
 
 
 def write_proxy(video: MediaFile, path: Path, seconds: float, progress: Progress) -> None:
@@ -64,54 +86,85 @@ def write_proxy(video: MediaFile, path: Path, seconds: float, progress: Progress
 
     Its sound is the main track of a scored video, before the music is added.
     """
-    with (
-        open_media(video) as source,
-        av.open(f"file:{path}", "w", options={"movflags": "+faststart"}) as output,
-        ThreadPoolExecutor(1) as encoder,
-    ):
+    _write(_frames_of(video), own_sound(video, seconds), _FOR_CLIENTS, path, seconds, progress)
+
+
+def write_quick_proxy(
+    picture: MediaFile | Timeline, path: Path, seconds: float, progress: Progress
+) -> None:
+    """As `write_proxy`, with no sound, for somebody who is waiting to see it."""
+    frames = _frames_of(picture) if isinstance(picture, MediaFile) else _played(picture)
+    _write(frames, None, _QUICK, path, seconds, progress)
+
+
+def _frames_of(video: MediaFile) -> Generator[_Shown, None, None]:
+    with open_media(video) as source:
         reader = FrameReader(source, video.name)
-        frames = iter(reader)
-        first = next(frames)
         aspect = float(reader.stream.sample_aspect_ratio or 1)
-        size, turns = _fitted(first[1], aspect), round(first[1].rotation / 90) % 4
-        picture = _add_picture(output, first[1], size[::-1] if turns % 2 else size, reader)
-        origin, sound = reader.origin_seconds, iter(list["av.Packet[Any]"]())
-        if groups := programmes(video, chosen_tracks(source, video), origin, seconds):
-            unscored = Soundtrack(video, Path(os.devnull), origin, seconds)
-            main = replace(groups[0], scored=False)
-            sound = unscored.add_to(output, source, main, encoder, main=True)
+        for seconds, frame in reader:
+            shape = frame.width * aspect, frame.height
+            yield _Shown(frame, seconds, reader.duration_seconds, shape, reader.header.frame_rate)
+
+
+def _played(timeline: Timeline) -> Generator[_Shown, None, None]:
+    rate = float(timeline.frame_rate)
+    for number, frame in enumerate(played_frames(timeline)):
+        yield _Shown(frame, number / rate, (number + 1) / rate, timeline.frame_size, rate)
+
+
+def _write(
+    frames: Generator[_Shown, None, None],
+    blocks: Iterator[Samples] | None,
+    quality: _Quality,
+    path: Path,
+    seconds: float,
+    progress: Progress,
+) -> None:
+    with (
+        closing(frames),
+        av.open(f"file:{path}", "w", options={"movflags": "+faststart"}) as output,
+    ):
+        first = next(frames)
+        size = _fitted(first.shape, quality.longest_side_pixels)
+        turns = round(first.frame.rotation / 90) % 4
+        picture = _add_picture(output, first, size[::-1] if turns % 2 else size, quality)
+        sound = iter(list["av.Packet[Any]"]())
+        if blocks:
+            track = add_sound_stream(output, AudioLayout("stereo"), uncompressed=False)
+            samples = chain(sound_frames(blocks, "stereo"), [None])
+            sound = chain.from_iterable(map(track.encode, samples))
         written_seconds, scaler = 0.0, VideoReformatter()
-        for time, frame in chain([first], frames):
+        for frame, time, until, *_ in chain([first], frames):
             progress("Copying video", min(time / seconds, 1))
             while written_seconds <= time and (packet := next(sound, None)) is not None:
                 written_seconds = (packet.pts or 0) * float(packet.time_base)
                 output.mux(packet)
             small = _reduced(frame, size, turns, scaler)
             small.pts, small.time_base = round(time / _TIME_BASE), _TIME_BASE
-            small.duration = round((reader.duration_seconds - time) / _TIME_BASE)
+            small.duration = round((until - time) / _TIME_BASE)
             small.pict_type = av.video.frame.PictureType.NONE
             output.mux(picture.encode(small))
         for packet in chain(sound, picture.encode(None)):
             output.mux(packet)
 
 
-def _fitted(frame: VideoFrame, pixel_aspect: float) -> tuple[int, int]:
-    width, height = frame.width * pixel_aspect, frame.height
-    scale = min(LONGEST_SIDE_PIXELS / max(width, height), 1)
+def _fitted(shape: tuple[float, float], longest_side_pixels: int) -> tuple[int, int]:
+    width, height = shape
+    scale = min(longest_side_pixels / max(width, height), 1)
     return max(2 * round(width * scale / 2), 2), max(2 * round(height * scale / 2), 2)
 
 
 def _add_picture(
-    output: OutputContainer, first: VideoFrame, size: tuple[int, int], reader: FrameReader
+    output: OutputContainer, first: _Shown, size: tuple[int, int], quality: _Quality
 ) -> VideoStream:
-    rate = Fraction(reader.header.frame_rate).limit_denominator(1001)
-    stream = output.add_stream("libx264", rate, _X264_OPTIONS)
+    rate = Fraction(first.frame_rate).limit_denominator(1001)
+    stream = output.add_stream("libx264", rate, _X264_OPTIONS | {"preset": quality.preset})
     assert isinstance(stream, VideoStream)
     encoder = stream.codec_context
     encoder.width, encoder.height = size
     encoder.pix_fmt, encoder.time_base, encoder.colorspace = "yuv420p", _TIME_BASE, BT709
     # With these tags a browser maps HDR to the screen by itself.
-    encoder.color_primaries, encoder.color_trc = first.color_primaries, first.color_trc
+    encoder.color_primaries, encoder.color_trc = first.frame.color_primaries, first.frame.color_trc
     return stream
 
 

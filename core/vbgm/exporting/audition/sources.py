@@ -1,6 +1,5 @@
 """What goes on a page: the takes that the user names, their audio, and their picture."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.score import Cue
 from vbgm.exporting.audition.sound import sound_seconds
+from vbgm.exporting.destination import numbered
 from vbgm.media.file import MediaFile
 from vbgm.media.folders import VIDEO_SUFFIXES
 from vbgm.media.frames import picture_seconds
@@ -130,8 +130,7 @@ def _long_name(path: Path, shared_parts: int) -> str:
 
 
 def _take_of(path: Path) -> tuple[str, int]:
-    numbered = re.fullmatch(r"(.+)\.take(\d+)", take_name(path))
-    return (numbered[1], int(numbered[2])) if numbered else (take_name(path), 1)
+    return numbered(take_name(path))
 
 
 def _entry(path: Path, name: str) -> PageTake:

@@ -1,8 +1,9 @@
 """The scored video's audio tracks: its own sound, with the music added."""
 
+import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import chain, zip_longest
@@ -25,8 +26,10 @@ from vbgm.audio.wav import read_blocks
 from vbgm.exporting.video.extras import tags_of
 from vbgm.exporting.video.speakers import field_layout, routes, speaker_layout
 from vbgm.media.file import MediaFile
+from vbgm.media.frames import first_frame_seconds
 from vbgm.media.sound import Samples, is_readable, read_track
-from vbgm.media.tracks import Programme
+from vbgm.media.source import open_media
+from vbgm.media.tracks import Programme, chosen_tracks, programmes
 from vbgm.support.threads import mapped_ahead
 
 _BITS_PER_SECOND, _SURROUND_BITS_PER_CHANNEL = 256_000, 96_000
@@ -66,7 +69,7 @@ class Soundtrack:
         layout = (field_layout(group) if as_field else None) or speaker_layout(group)
         own = [source.streams.audio[track.number - 1] for track in group.tracks]
         uncompressed = any(each.codec_context.name.startswith("pcm_") for each in own)
-        stream = _add_stream(output, layout, uncompressed=uncompressed)
+        stream = add_sound_stream(output, layout, uncompressed=uncompressed)
         for each in reversed(own):
             stream.metadata.update(tags_of(each))
         if _is_one_mix(group):
@@ -97,6 +100,17 @@ class Soundtrack:
             for part in parts:
                 total[:, : part.shape[1]] += part
             yield total
+
+
+def own_sound(video: MediaFile, duration_seconds: float) -> Iterator[Samples] | None:
+    """The main track of a scored video before the music is added, in stereo, if there is one."""
+    origin = first_frame_seconds(video)
+    with open_media(video) as source:
+        groups = programmes(video, chosen_tracks(source, video), origin, duration_seconds)
+    if not groups:
+        return None
+    unscored = Soundtrack(video, Path(os.devnull), origin, duration_seconds)
+    return _limited(unscored.summed(replace(groups[0], scored=False), AudioLayout("stereo")))
 
 
 def describe_sound(
@@ -137,7 +151,9 @@ def _is_one_mix(group: Programme) -> bool:
     return len(group.tracks) > 1 and len(names) == len({*names} - {"MONO"}) > 2
 
 
-def _add_stream(output: OutputContainer, layout: AudioLayout, *, uncompressed: bool) -> AudioStream:
+def add_sound_stream(
+    output: OutputContainer, layout: AudioLayout, *, uncompressed: bool
+) -> AudioStream:
     """A stream in the codec that suits the container and the layout."""
     container, ambisonic = output.format.name, layout.name.startswith("ambisonic")
     # AAC holds the first order as four speakers. As 5.1, it would cut one channel down to an LFE.

@@ -19,12 +19,12 @@ SUBTITLES_PATTERN = r"(\{[\w-]{36}\})?(-\d{1,4})?\.(ass|srt)"
 """What follows the name of a Kdenlive project in those of its subtitles' files."""
 DUCKING_SUFFIX = ".ducking.json"
 MARKER_ENDING = " (vbgm)"
-_SUFFIXES = (*(f".{name}" for name in TIMELINE_FORMATS), ".fcpxmld", ".kdenlive")
+TIMELINE_SUFFIXES = (*(f".{name}" for name in TIMELINE_FORMATS), ".fcpxmld", ".kdenlive")
 
 
 def is_timeline(path: Path) -> bool:
     """Whether a file is named as a timeline is, and not as a video."""
-    return path.suffix.lower() in _SUFFIXES
+    return path.suffix.lower() in TIMELINE_SUFFIXES
 
 
 def stem_suffix(part: str) -> str:

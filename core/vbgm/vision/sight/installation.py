@@ -14,7 +14,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from vbgm.support.errors import InputError
-from vbgm.support.progress import Progress, no_progress, progress_bar
+from vbgm.support.progress import Progress, clear_bar, no_progress
 from vbgm.support.scratch import scratch_folder
 
 # The number goes up when the pinned weights or the graph change.
@@ -92,7 +92,7 @@ def install(
         raise InputError(f"sight's model could not be had from {origin}: {cause}") from error
 
 
-def fetch_if_possible() -> None:
+def fetch_if_possible(progress: Progress = no_progress) -> None:
     """Install the model if that can be done without a wait. If not, say why, and go on."""
     silence = model_folder() / "hub-did-not-answer"
     with suppress(OSError):
@@ -101,9 +101,9 @@ def fetch_if_possible() -> None:
     if is_installed() or hub_is_off():
         return
     try:
-        with progress_bar() as progress:
-            install(progress=progress, patience_seconds=HURRIED_SECONDS)
+        install(progress=progress, patience_seconds=HURRIED_SECONDS)
     except InputError as error:
+        clear_bar()
         print(f"Going on without sight: {error}", file=sys.stderr)
         if isinstance(error.__cause__, TimeoutError):
             with suppress(OSError):

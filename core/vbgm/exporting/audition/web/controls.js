@@ -59,11 +59,6 @@ function startPlayer(takes, draw = () => {}, moreKeys = {}) {
     show();
   });
 
-  /** @param {number} frames */
-  const step = (frames) => {
-    player.pause();
-    player.seek((Math.floor(player.time * data.frameRate + 1e-3) + frames) / data.frameRate);
-  };
   /** @type {Record<string, () => void>} */
   const keys = {
     " ": () => player.toggle(),
@@ -72,8 +67,8 @@ function startPlayer(takes, draw = () => {}, moreKeys = {}) {
     ArrowLeft: () => player.seek(player.time - SKIP_SECONDS),
     ArrowRight: () => player.seek(player.time + SKIP_SECONDS),
     Home: () => player.seek(0),
-    ",": () => step(-1),
-    ".": () => step(1),
+    ",": () => player.step(-1, data.frameRate),
+    ".": () => player.step(1, data.frameRate),
     m: () => data.video?.hasSound && ownSound.click(),
     ...Object.fromEntries(takes.slice(0, 9).map((_, n) => [n + 1, () => player.choose(n)])),
     ...moreKeys,

@@ -210,6 +210,17 @@ class Player extends EventTarget {
     else this.play();
   }
 
+  /**
+   * Pause, and go on or back by whole frames.
+   *
+   * @param {number} frames
+   * @param {number} frameRate
+   */
+  step(frames, frameRate) {
+    this.pause();
+    this.seek((Math.floor(this.time * frameRate + 1e-3) + frames) / frameRate);
+  }
+
   /** @param {number} seconds */
   seek(seconds) {
     this.#parked = clamp(seconds, 0, this.seconds);

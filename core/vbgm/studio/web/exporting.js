@@ -1,0 +1,109 @@
+// The export dialog.
+
+/** @import { Project } from "./types.js" */
+import { session, setup } from "./session.js";
+import { onSubmit, setText, showList } from "./widgets.js";
+
+/** @type {Record<string, Record<string, string>>} By group, what each format is to an editor. */
+const FORMATS = {
+  "To watch and hear": {
+    video: "Video with the music",
+    wav: "Music, as WAV",
+    stems: "Stems: a WAV for each part",
+    flac: "Music, as FLAC",
+    ogg: "Music, as Ogg",
+  },
+  "A timeline with the stems": {
+    otio: "Resolve (OTIO)",
+    xml: "Premiere (XML)",
+    fcpxml: "Final Cut (FCPXML)",
+    mlt: "Kdenlive or Shotcut (MLT)",
+  },
+  "To go on with": {
+    mid: "MIDI",
+    musicxml: "Score (MusicXML)",
+    package: "Sting, bumper, bed and outro",
+    layers: "Layers for a game",
+    cuesheet: "Cue sheet",
+    png: "Picture of the take",
+  },
+};
+const TIMELINES = Object.keys(FORMATS["A timeline with the stems"]);
+
+const dialog = byId("export-dialog", HTMLDialogElement);
+const boxes = new Map(
+  setup.formats.map((value) => [value, make("input", { type: "checkbox", value })]),
+);
+for (const [group, titles] of Object.entries(FORMATS)) {
+  const labels = Object.entries(titles).map(([name, title]) =>
+    make("label", { className: "check" }, boxes.get(name) ?? "", title, make("small")),
+  );
+  byId("formats").append(make("fieldset", {}, make("legend", {}, group), ...labels));
+}
+// The project whose usual formats the boxes were last set to.
+let setFor = "";
+
+/** Each file of the picture, by whether it is a timeline. */
+function pictureKinds() {
+  const paths =
+    session.take && !session.mediaOf(session.take).trouble ? session.entry?.picture : [];
+  return (paths ?? []).map((path) =>
+    setup.timelineSuffixes.find((suffix) => path.toLowerCase().endsWith(suffix)),
+  );
+}
+
+/** @param {string} format */
+function lacking(format) {
+  const kinds = pictureKinds();
+  if (format === "layers" && !session.take?.given.loop) return "needs the option Loop";
+  if (format === "video" && !kinds.includes(undefined)) return "needs a video file";
+  return TIMELINES.includes(format) && !kinds.length ? "needs a picture" : "";
+}
+
+export function showExport() {
+  const { take, project } = session;
+  if (!take || !project) return;
+  const own = pictureKinds().find(Boolean)?.slice(1).replace("kdenlive", "mlt").replace(/d$/, "");
+  for (const [format, box] of boxes) {
+    if (setFor !== project.id) box.checked = ["video", "wav", own].includes(format);
+    box.disabled = Boolean(lacking(format));
+    box.checked &&= !box.disabled;
+    setText(/** @type {HTMLElement} */ (box.nextElementSibling), lacking(format));
+  }
+  setFor = project.id;
+  const levels = Object.entries(take.levels);
+  /** @param {"solo" | "mute"} kind */
+  const those = (kind) => levels.flatMap(([part, level]) => (level[kind] ? [part] : [])).join(", ");
+  const notes = [
+    those("solo") && `Solo: ${those("solo")}.`,
+    those("mute") && `Muted: ${those("mute")}.`,
+  ];
+  setText(byId("export-note"), notes.join(" "));
+  setText(byId("export-title"), `Export take ${take.number}`);
+  // Work is shown over the picture, which the dialog covers.
+  dialog.append(byId("messages"));
+  dialog.showModal();
+}
+
+/** @param {Project["exports"][number]} each */
+function exportRow({ folder, path, files }) {
+  const base = `/api/projects/${session.project?.id}/exports/${encodeURIComponent(folder)}`;
+  const links = files.map((name) =>
+    make("a", { href: `${base}/${encodeURIComponent(name)}`, download: name }, name),
+  );
+  const where = make("p", { className: "quiet small" }, `Saved in ${path}`);
+  const element = make("section", {}, make("h3", {}, folder), where, make("p", {}, ...links));
+  return { element, update() {} };
+}
+
+session.on(["state"], () => {
+  const exports = session.project?.exports ?? [];
+  showList(byId("exports"), exports, ({ path, files }) => path + files, exportRow);
+});
+onSubmit(byId("export-form"), () => {
+  const formats = [...boxes].flatMap(([format, box]) => (box.checked ? [format] : []));
+  const options = { formats, bit_depth: byId("bit-depth", HTMLSelectElement).value };
+  session.start("export", { title: `Export take ${session.take?.number}`, options });
+});
+dialog.onclose = () => byId("screen").append(byId("messages"));
+byId("show-export").onclick = showExport;

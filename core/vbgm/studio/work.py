@@ -1,0 +1,173 @@
+"""The studio's jobs: the commands' own requests, with their takes entered in a project."""
+
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from vbgm import pipeline
+from vbgm.cue.brief import Brief
+from vbgm.cue.files import CUE_SUFFIX
+from vbgm.exporting.destination import Destination
+from vbgm.exporting.report import headline, summary
+from vbgm.inputs import requests
+from vbgm.studio.changes import Json, values_of
+from vbgm.studio.history import Entry, History, PictureFiles
+from vbgm.studio.pictures import picture_among
+from vbgm.studio.project import Project, cue_at, number_of
+from vbgm.studio.tasks import Tasks, in_plain_words
+from vbgm.studio.uploads import Uploads
+from vbgm.support.errors import InputError
+from vbgm.support.progress import Progress
+
+APPROACHES = 3
+EXPORTS, SOURCES = "exports", "sources"
+_MAX_TITLE_LETTERS = 200
+
+
+@dataclass(frozen=True)
+class Work:
+    """One request of the page's. `asked` is as `vbgm.studio.changes.values_of` takes it."""
+
+    project: Project
+    asked: Json
+    uploads: Uploads
+    tasks: Tasks
+    made: Callable[[], object]
+    """Called when there is a new take to hear, though more may follow."""
+
+    @property
+    def title(self) -> str:
+        """What the history calls it."""
+        return str(self.asked.get("title") or "Change")[:_MAX_TITLE_LETTERS]
+
+    def score(self, progress: Progress) -> None:
+        """Compose a project's first takes, one for each approach."""
+        paths = self.project.paths_of(self.project.history.picture)
+        picture = self.project.picture_files(paths)
+        values = self._values("score", Brief()) | {"takes": APPROACHES}
+        request = requests.score_request(
+            paths[0] if paths else None, values | ({"video": paths[1:]} if paths[1:] else {})
+        )
+        requests.fetch_sight(request.job, values, progress)
+        for index, (path, lines) in enumerate(
+            self._delivered(request, self.tasks.polite(progress))
+        ):
+            self._enter(path, lines, None, picture, leading=not index, offered=True)
+
+    def change(self, progress: Progress) -> None:
+        """Revise the ``take``, for a new ``picture`` if there is one.
+
+        With ``approaches``, the revision is offered beside two other approaches to the same brief.
+        """
+        parent = self.project.history.entry(self.asked["take"])
+        cue, picture = self.project.cue(parent.number), parent.picture
+        values, offered = self._values("revise", cue.brief), bool(self.asked.get("approaches"))
+        if drop := self.asked.get("picture"):
+            values["video"] = keep_picture(self.project, self.uploads, drop)
+        elif self.asked.get("refit"):
+            values["video"] = self.project.paths_of(picture)
+        if "video" in values or "duration" in values:
+            picture = self.project.picture_files(values.get("video", ()))
+        if "audio_track" in values and not self.project.trouble_with(picture):
+            # The speech is found again, in the tracks that are now heard.
+            values.setdefault("video", self.project.paths_of(picture))
+        request = requests.revise_request(cue, values)
+        if "video" in values:
+            requests.fetch_sight(request.job, values, progress)
+            ((path, lines),) = self._delivered(request, progress)
+        else:
+            with self.tasks.urgently():
+                ((path, lines),) = self._delivered(request, progress)
+        first = self._enter(path, lines, parent.number, picture, leading=True, offered=offered)
+        if offered:
+            self._other_approaches(first, progress)
+
+    def export(self, progress: Progress) -> None:
+        """Write the ``take`` in a new folder."""
+        entry = self.project.history.entry(self.asked["take"])
+        cue = self.project.cue(entry.number)
+        values = self._values("export", cue.brief)
+        if entry.picture.paths and not self.project.trouble_with(entry.picture):
+            values["video"] = self.project.paths_of(entry.picture)
+        request = requests.export_request(cue, values)
+        folder = self.project.new_folder(EXPORTS, f"take {entry.number}")
+        try:
+            destination = Destination(folder, self.project.name)
+            (take,) = request.deliver(pipeline, destination, self.tasks.polite(progress))
+            (folder / f"{self.project.name}.txt").write_text(
+                take.summary + "\n", "utf-8", "replace"
+            )
+        finally:
+            with suppress(OSError):
+                folder.rmdir()
+
+    def _other_approaches(self, first: Entry, progress: Progress) -> None:
+        cue = self.project.cue(first.number)
+        own = cue.brief.approach or 1
+        start = own - (own - 1) % APPROACHES
+        for approach in (each for each in range(start, start + APPROACHES) if each != own):
+            request = requests.revise_request(cue, {"approach": approach})
+            ((path, lines),) = self._delivered(request, self.tasks.polite(progress))
+            self._enter(path, lines, first.parent, first.picture, leading=False, offered=True)
+
+    def _values(self, command: str, brief: Brief) -> dict[str, Any]:
+        return values_of(self.asked, command, brief, self.uploads)
+
+    def _delivered(
+        self, request: requests.Request, progress: Progress
+    ) -> Iterator[tuple[Path, Sequence[str]]]:
+        """Each take's cue file, and its summary. Its sound is played only as it is listened to."""
+        request = replace(request, job=replace(request.job, formats=()))
+        with closing(request.deliver(pipeline, self.project.destination(), progress)) as takes:
+            for take in takes:
+                yield take.files[CUE_SUFFIX], take.summary.splitlines()
+
+    def _enter(
+        self,
+        path: Path,
+        lines: Sequence[str],
+        parent: int | None,
+        picture: PictureFiles,
+        *,
+        leading: bool,
+        offered: bool,
+    ) -> Entry:
+        """The `leading` take of a request is the one that is heard."""
+        cue, number, folder = cue_at(path), number_of(path), self.project.folder.parent
+        usual = set(summary(cue).splitlines())
+        changes = tuple(in_plain_words(line, folder) for line in lines if line not in usual)
+        entry = Entry(number, self.title, headline(cue), changes, parent, picture)
+
+        def change(history: History) -> History:
+            beside = (*(() if leading else history.approaches), number)
+            return replace(
+                history,
+                current=number if leading else history.current,
+                approaches=beside if offered else history.approaches,
+            )
+
+        self.project.add(path, entry, change)
+        self.tasks.changed()
+        self.made()
+        return entry
+
+
+def keep_picture(project: Project, uploads: Uploads, drop: str) -> list[Path]:
+    """Move a drop into a project, and return its picture. One with no picture is thrown away."""
+    paths, waiting = dropped_picture(uploads, drop), uploads.folder_of(drop)
+    folder = project.new_folder(SOURCES, paths[0].stem[:50].strip(". ") or "picture")
+    for path in waiting.iterdir():
+        shutil.move(path, folder)
+    return [folder / path.relative_to(waiting) for path in paths]
+
+
+def dropped_picture(uploads: Uploads, drop: str) -> list[Path]:
+    """The picture in a drop. If there is none, the copies are of no use, and are removed."""
+    try:
+        return picture_among(uploads.files_of(drop))
+    except InputError:
+        uploads.discard(drop)
+        raise
