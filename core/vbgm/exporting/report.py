@@ -44,6 +44,14 @@ def character(cue: Cue) -> str:
 
 def headline(cue: Cue) -> str:
     """The cue's character in one line."""
+    count, (keys, pace) = len(cue.sheet.bars), keys_and_pace(cue)
+    bars = f"{count} bar{'s' * (count > 1)}{', looping' * cue.brief.loop}"
+    take = f"approach {cue.brief.approach}, " * bool(cue.brief.approach) + f"seed {cue.brief.seed}"
+    return f"{character(cue)} in {keys}, {pace}, {bars}, {take}"
+
+
+def keys_and_pace(cue: Cue) -> tuple[str, str]:
+    """Such as ``D minor``, and ``96-102 BPM, swung``."""
     sheet = cue.sheet
     played = [
         bar
@@ -54,9 +62,7 @@ def headline(cue: Cue) -> str:
     feel = f", {played[0].grouping}" * (played[0].grouping != COMMON_TIME)
     feel += ", swung" if all(swung) else ", partly swung" * any(swung)
     keys = _listed((str(scene.key) for scene in _sounding_scenes(sheet)), "many keys")
-    bars = f"{len(sheet.bars)} bar{'s' * (len(sheet.bars) > 1)}{', looping' * cue.brief.loop}"
-    take = f"approach {cue.brief.approach}, " * bool(cue.brief.approach) + f"seed {cue.brief.seed}"
-    return f"{character(cue)} in {keys}, {_tempos(played)} BPM{feel}, {bars}, {take}"
+    return keys, f"{_tempos(played)} BPM{feel}"
 
 
 def _sounding_scenes(sheet: CueSheet) -> list[ScenePlan]:

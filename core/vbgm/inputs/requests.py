@@ -1,6 +1,6 @@
 """What ``score``, ``revise`` and ``export`` ask for, in any interface."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -36,7 +36,7 @@ class Request:
 
     def deliver(
         self, engine: Engine, destination: Destination, progress: Progress
-    ) -> Generator[Take, None, None]:
+    ) -> Iterator[Take]:
         """Do the job, and put each take in its place."""
         for take in deliver(engine, self.job, destination, progress):
             yield replace(take, summary="\n".join([*self.remarks, take.summary]))

@@ -12,6 +12,7 @@ from vbgm.revision.bar_spans import bar_numbers, locked_parts
 _SAME_HIT_SECONDS = 0.042
 # The summary names this many things, and counts the rest.
 MAX_NAMED = 12
+DROPPED = "Dropped: "
 
 
 def dropped_directions(old: Brief, had: Brief, new: Brief) -> list[str]:
@@ -54,7 +55,7 @@ def loss_lines(old: Cue, new: Cue, dropped: list[str]) -> Iterator[str]:
     """Lines that name the `dropped` directions, the parts that fell silent and any idle lock."""
     if dropped:
         more = len(dropped) - MAX_NAMED
-        yield f"Dropped: {'; '.join(dropped[:MAX_NAMED])}" + f"; and {more} more" * (more > 0)
+        yield f"{DROPPED}{'; '.join(dropped[:MAX_NAMED])}" + f"; and {more} more" * (more > 0)
     playing = {track.name for track in new.score.tracks if track.notes}
     if left := [t.name for t in old.score.tracks if t.notes and t.name not in playing]:
         yield f"No longer playing: {', '.join(left)}"

@@ -33,7 +33,9 @@ class Entry:
     """As in the name of its cue file."""
     title: str
     """What the user did."""
-    headline: str
+    character: str
+    """Its mood and its genre."""
+    facts: str
     changes: tuple[str, ...] = ()
     """What that changed, and anything else that the command would have said."""
     parent: int | None = None

@@ -7,7 +7,8 @@ it is known a take plays at an estimate.
 
 import threading
 from collections import OrderedDict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -33,18 +34,25 @@ Key = tuple[str, int]
 
 
 @dataclass
+class _Band:
+    """Instruments, which keep the tones that they have played. Revisions share their take's."""
+
+    voices: OwnVoices = field(default_factory=OwnVoices)
+    playing: threading.Lock = field(default_factory=threading.Lock)
+
+
+@dataclass
 class Sound:
     """A take that is being listened to."""
 
     cue: Cue
     plan: MixPlan
-    stems_id: int
-    """The same for takes that differ only in their faders or locks."""
+    band: _Band
     excerpts: Excerpts
     estimate: Estimate
     gains: Floats | None = None
     """An export's, or until those are `exact`, those of a take with the same stems."""
-    version: str = ""
+    version: int = 0
     """It changes when the chunks do."""
     exact: bool = False
     heard: bool = False
@@ -57,7 +65,7 @@ class Listening:
     def __init__(self, tasks: Tasks, scratch: Path) -> None:
         self._tasks, self._scratch = tasks, scratch
         self._sounds: OrderedDict[Key, Sound] = OrderedDict()
-        self._playing, self._voices = threading.Lock(), OwnVoices()
+        self._opening, self._versions = threading.Lock(), count(1)
         self._wanted, self._foremost = threading.Condition(), ("", 0)
         self._meter = threading.Thread(target=self._measure_all)
         self._meter.start()
@@ -69,7 +77,7 @@ class Listening:
 
     def sound(self, key: Key, cue: Cue, parent: int | None) -> Sound:
         """A take's sound. A revision starts at the level of the take that it came from."""
-        with self._playing:
+        with self._opening:
             sound = self._sounds.get(key)
             if sound is None or (sound.cue is not cue and sound.cue != cue):
                 sound = self._new(cue, self._sounds.get((key[0], parent or 0)))
@@ -88,7 +96,7 @@ class Listening:
 
     def chunk(self, sound: Sound, wanted: range) -> Samples:
         """Shape (stems, 2, samples), without the faders."""
-        with self._tasks.urgently(), self._playing:
+        with sound.band.playing:
             stems, music = sound.excerpts.read(wanted), sound.plan.music_samples
             if own := overlap(wanted, music):
                 heard = stems[..., own.start - wanted.start : own.stop - wanted.start]
@@ -97,9 +105,11 @@ class Listening:
                     heard *= sound.estimate.gains_of(heard.sum(axis=0), start)
                 else:
                     heard *= gains_of(gains, start, len(own))
-        with self._wanted:
-            sound.heard = True
-            self._wanted.notify()
+        if not sound.heard:
+            with self._wanted:
+                sound.heard = True
+                self._wanted.notify()
+            self._tasks.changed()
         return stems
 
     def close(self) -> None:
@@ -110,16 +120,18 @@ class Listening:
 
     def _new(self, cue: Cue, parent: Sound | None) -> Sound:
         plan = plan_of(cue)
-        stems_id = hash(replace(plan, faders=()))
-        twins = [each for each in self._sounds.values() if each.stems_id == stems_id]
+        # Takes that differ only in their faders or their locks have the same stems.
+        twins = [s for s in self._sounds.values() if replace(s.plan, faders=plan.faders) == plan]
         if twin := max(twins, key=lambda each: each.plan.faders == plan.faders, default=None):
             exact = twin.exact and twin.plan.faders == plan.faders
             return replace(twin, cue=cue, plan=plan, exact=exact)
-        estimate = Estimate(plan)
+        estimate, band = Estimate(plan), _Band()
+        if parent and parent.cue.sheet.genre == cue.sheet.genre:
+            band = parent.band
         if parent and parent.cue.sheet.whole == cue.sheet.whole:
             estimate.follow(parent.estimate, parent.gains)
-        excerpts = Excerpts(plan, self._voices)
-        return Sound(cue, plan, stems_id, excerpts, estimate, version=f"{stems_id:x}")
+        excerpts = Excerpts(plan, band.voices)
+        return Sound(cue, plan, band, excerpts, estimate, version=next(self._versions))
 
     def _next(self) -> Sound | None:
         """The playing take's, or else the latest. None is measured before it has been heard."""
@@ -158,6 +170,5 @@ class Listening:
             # Faders seldom change the gain, and then the page has no need of new chunks.
             same = sound.gains is not None and np.allclose(whole.gains, sound.gains, 1e-4, 0)
             if not same:
-                sound.gains = whole.gains
-                sound.version = f"{sound.stems_id:x}.{hash(whole.gains.tobytes()):x}"
+                sound.gains, sound.version = whole.gains, next(self._versions)
             sound.exact = True

@@ -13,7 +13,7 @@ from pathlib import Path
 from vbgm.cue.files import CUE_SUFFIX, read_cue
 from vbgm.cue.score import Cue
 from vbgm.exporting.destination import Destination, numbered
-from vbgm.exporting.report import headline
+from vbgm.exporting.report import character, keys_and_pace
 from vbgm.studio.history import (
     FILE_NAME,
     DamagedHistoryError,
@@ -127,8 +127,8 @@ class Project:
         picture = entries[-1].picture if entries else history.picture
         for number in sorted(self._files.keys() - {each.number for each in entries}):
             with suppress(InputError):
-                line = headline(cue_at(self._files[number]))
-                entries += (Entry(number, "Found in the folder", line, picture=picture),)
+                words = described(cue_at(self._files[number]))
+                entries += (Entry(number, "Found in the folder", *words, picture=picture),)
         numbers = [each.number for each in entries]
         return replace(
             history,
@@ -174,6 +174,12 @@ class Projects:
 def number_of(path: Path) -> int:
     """The number of the take that a cue file holds."""
     return numbered(path.name.removesuffix(CUE_SUFFIX))[1]
+
+
+def described(cue: Cue) -> tuple[str, str]:
+    """The character and the facts of a take's entry."""
+    kind = re.sub("^changing (.*)", r"\1, in changing moods", character(cue))
+    return kind.capitalize(), " · ".join(reversed(keys_and_pace(cue)))
 
 
 def cue_at(path: Path) -> Cue:

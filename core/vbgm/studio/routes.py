@@ -132,7 +132,8 @@ async def _mark(request: Request) -> Response:
 
 
 def _chunk(request: Request) -> Response:
-    content = _studio(request).chunk(*_project_and_take(request), request.path_params["chunk"])
+    index, spare = request.path_params["chunk"], "spare" in request.query_params
+    content = _studio(request).chunk(*_project_and_take(request), index, spare=spare)
     return Response(content, media_type="application/octet-stream")
 
 

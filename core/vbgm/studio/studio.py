@@ -3,8 +3,9 @@
 import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +13,13 @@ import numpy as np
 from vbgm.cue.files import CUE_SUFFIX
 from vbgm.exporting.audition.sources import find_video, read_entries
 from vbgm.exporting.destination import Destination, numbered, staging
-from vbgm.exporting.report import headline
 from vbgm.job import UNTITLED
 from vbgm.studio.history import Entry, History
 from vbgm.studio.listening import CHUNK_SAMPLES, Listening, Sound
+from vbgm.studio.next_take import NextTake
 from vbgm.studio.pictures import picture_among
 from vbgm.studio.previews import Previews, read_sound
-from vbgm.studio.project import SUFFIX, Project, Projects
+from vbgm.studio.project import SUFFIX, Project, Projects, described
 from vbgm.studio.tasks import Tasks
 from vbgm.studio.uploads import Uploads
 from vbgm.studio.views import Json, project_view, take_view
@@ -37,6 +38,7 @@ def open_studio(folder: Path) -> Iterator["Studio"]:
         finally:
             studio.tasks.close()
             studio.listening.close()
+            studio.next_take.close()
 
 
 class Studio:
@@ -45,6 +47,7 @@ class Studio:
     def __init__(self, folder: Path, scratch: Path) -> None:
         self.projects, self.uploads, self.tasks = Projects(folder), Uploads(scratch), Tasks(folder)
         self.listening, self.previews = Listening(self.tasks, scratch), Previews(self.tasks)
+        self.next_take = NextTake(self.tasks, scratch)
         self.opening = next(iter(self.projects.all()), None)
         """The project that a page shows unless its address names another."""
 
@@ -82,13 +85,9 @@ class Studio:
         made = Future[bool]()
         # A page that is closed stops waiting, which must not cancel the answer.
         made.set_running_or_notify_cancel()
-        work = Work(project, asked, self.uploads, self.tasks, lambda: _answer(made, True))
-        self.tasks.start(
-            project.id,
-            work.title,
-            lambda progress: job(work, progress),
-            lambda: _answer(made, False),
-        )
+        answer = partial(_answer, made)
+        work = Work(project, asked, self.uploads, self.tasks, self.next_take, lambda: answer(True))
+        self.tasks.start(project.id, work.title, partial(job, work), lambda: answer(False))
         return made
 
     def select(self, project: Project, take: int) -> None:
@@ -119,6 +118,10 @@ class Studio:
                 self.previews.video(project, project.history.picture)
             self.listening.put_first((own, project.history.current or 0))
             sounds = self.listening.sounds_of(own)
+            # With other work going on, there is no core to spare for this.
+            sound = sounds.get(project.history.current or 0)
+            if sound and sound.heard and not self.tasks.running:
+                self.next_take.prepare(sound.cue)
             state["media"] = {
                 entry.number: self._media(project, entry, sounds[entry.number])
                 for entry in project.history.entries
@@ -133,9 +136,14 @@ class Studio:
             media = self._media(project, entry, sound)
             return take_view(sound.cue) | {"number": number, "media": media}
 
-    def chunk(self, project: Project, number: int, index: int) -> bytes:
-        """32-bit floats: each part's left and right channel in turn, and last the video's own."""
-        with self.tasks.urgently():
+    def chunk(self, project: Project, number: int, index: int, *, spare: bool = False) -> bytes:
+        """32-bit floats: each part's left and right channel in turn, and last the video's own.
+
+        Nobody is waiting to hear a `spare` one.
+        """
+        if spare:
+            self.tasks.give_way()
+        with nullcontext() if spare else self.tasks.urgently():
             sound = self._sound(project, number)
             wanted = range(index * CHUNK_SAMPLES, (index + 1) * CHUNK_SAMPLES)
             if wanted.start >= sound.plan.file_samples:
@@ -153,6 +161,7 @@ class Studio:
         own = self.previews.sound(project, entry.picture, sound.cue)
         return {
             "version": f"{sound.version}/{own.id if own.path else ''}",
+            "estimated": sound.gains is None,
             "exact": sound.exact,
             "problem": sound.problem,
             "picture": video.id if video.path else "",
@@ -179,7 +188,8 @@ class Studio:
         video = find_video([take], None)
         project = self._create([video.file.path.resolve()] if video else [], numbered(take.name)[0])
         copy = shutil.copyfile(path, project.folder / f"{project.name}{CUE_SUFFIX}")
-        entry = Entry(1, f"Opened {path.name}", headline(take.cue), picture=project.history.picture)
+        picture = project.history.picture
+        entry = Entry(1, f"Opened {path.name}", *described(take.cue), picture=picture)
         project.add(copy, entry, lambda history: replace(history, current=1))
         return project
 

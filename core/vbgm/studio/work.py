@@ -1,8 +1,8 @@
 """The studio's jobs: the commands' own requests, with their takes entered in a project."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,18 @@ from typing import Any
 from vbgm import pipeline
 from vbgm.cue.brief import Brief
 from vbgm.cue.files import CUE_SUFFIX
+from vbgm.cue.score import Cue
 from vbgm.exporting.destination import Destination
-from vbgm.exporting.report import headline, summary
+from vbgm.exporting.report import summary
 from vbgm.inputs import requests
+from vbgm.job import Take
+from vbgm.revision.changes import NOTHING_CHANGED
+from vbgm.revision.losses import DROPPED
 from vbgm.studio.changes import Json, values_of
 from vbgm.studio.history import Entry, History, PictureFiles
+from vbgm.studio.next_take import NextTake
 from vbgm.studio.pictures import picture_among
-from vbgm.studio.project import Project, cue_at, number_of
+from vbgm.studio.project import Project, cue_at, described, number_of
 from vbgm.studio.tasks import Tasks, in_plain_words
 from vbgm.studio.uploads import Uploads
 from vbgm.support.errors import InputError
@@ -35,6 +40,7 @@ class Work:
     asked: Json
     uploads: Uploads
     tasks: Tasks
+    next_take: NextTake
     made: Callable[[], object]
     """Called when there is a new take to hear, though more may follow."""
 
@@ -52,10 +58,8 @@ class Work:
             paths[0] if paths else None, values | ({"video": paths[1:]} if paths[1:] else {})
         )
         requests.fetch_sight(request.job, values, progress)
-        for index, (path, lines) in enumerate(
-            self._delivered(request, self.tasks.polite(progress))
-        ):
-            self._enter(path, lines, None, picture, leading=not index, offered=True)
+        for index, take in enumerate(self._delivered(request, self.tasks.polite(progress))):
+            self._enter(take, None, picture, offered=True, leading=not index)
 
     def change(self, progress: Progress) -> None:
         """Revise the ``take``, for a new ``picture`` if there is one.
@@ -74,14 +78,9 @@ class Work:
         if "audio_track" in values and not self.project.trouble_with(picture):
             # The speech is found again, in the tracks that are now heard.
             values.setdefault("video", self.project.paths_of(picture))
-        request = requests.revise_request(cue, values)
-        if "video" in values:
-            requests.fetch_sight(request.job, values, progress)
-            ((path, lines),) = self._delivered(request, progress)
-        else:
-            with self.tasks.urgently():
-                ((path, lines),) = self._delivered(request, progress)
-        first = self._enter(path, lines, parent.number, picture, leading=True, offered=offered)
+        first = self._enter(
+            self._revised(cue, values, progress), parent.number, picture, offered=offered
+        )
         if offered:
             self._other_approaches(first, progress)
 
@@ -104,42 +103,54 @@ class Work:
             with suppress(OSError):
                 folder.rmdir()
 
+    def _revised(self, cue: Cue, values: dict[str, Any], progress: Progress) -> Take:
+        if not values and (ready := self.next_take.deliver(cue, self.project.destination())):
+            return ready
+        request = requests.revise_request(cue, values)
+        requests.fetch_sight(request.job, values, progress)
+        # Watching a new cut takes too long to hold everything else up.
+        with nullcontext() if "video" in values else self.tasks.urgently():
+            (take,) = self._delivered(request, progress)
+        return take
+
     def _other_approaches(self, first: Entry, progress: Progress) -> None:
         cue = self.project.cue(first.number)
         own = cue.brief.approach or 1
         start = own - (own - 1) % APPROACHES
         for approach in (each for each in range(start, start + APPROACHES) if each != own):
             request = requests.revise_request(cue, {"approach": approach})
-            ((path, lines),) = self._delivered(request, self.tasks.polite(progress))
-            self._enter(path, lines, first.parent, first.picture, leading=False, offered=True)
+            (take,) = self._delivered(request, self.tasks.polite(progress))
+            self._enter(take, first.parent, first.picture, offered=True, leading=False)
 
     def _values(self, command: str, brief: Brief) -> dict[str, Any]:
         return values_of(self.asked, command, brief, self.uploads)
 
-    def _delivered(
-        self, request: requests.Request, progress: Progress
-    ) -> Iterator[tuple[Path, Sequence[str]]]:
-        """Each take's cue file, and its summary. Its sound is played only as it is listened to."""
+    def _delivered(self, request: requests.Request, progress: Progress) -> Iterator[Take]:
+        """Only cue files are written. A take's sound is played as it is listened to."""
         request = replace(request, job=replace(request.job, formats=()))
-        with closing(request.deliver(pipeline, self.project.destination(), progress)) as takes:
-            for take in takes:
-                yield take.files[CUE_SUFFIX], take.summary.splitlines()
+        return request.deliver(pipeline, self.project.destination(), progress)
 
     def _enter(
         self,
-        path: Path,
-        lines: Sequence[str],
+        take: Take,
         parent: int | None,
         picture: PictureFiles,
         *,
-        leading: bool,
         offered: bool,
+        leading: bool = True,
     ) -> Entry:
         """The `leading` take of a request is the one that is heard."""
-        cue, number, folder = cue_at(path), number_of(path), self.project.folder.parent
-        usual = set(summary(cue).splitlines())
-        changes = tuple(in_plain_words(line, folder) for line in lines if line not in usual)
-        entry = Entry(number, self.title, headline(cue), changes, parent, picture)
+        path = take.files[CUE_SUFFIX]
+        cue, number = cue_at(path), number_of(path)
+        usual = {*summary(cue).splitlines(), NOTHING_CHANGED}
+        # A hit or a scene that the user has just moved away is no loss to be told of.
+        own_doing = (DROPPED,) if self.asked.get("hit") or self.asked.get("scene") else ()
+        changes = tuple(
+            in_plain_words(line, self.project.folder.parent)
+            for line in take.summary.splitlines()
+            if line not in usual and not line.startswith(own_doing)
+        )
+        entry = Entry(number, self.title, *described(cue), changes, parent, picture)
 
         def change(history: History) -> History:
             beside = (*(() if leading else history.approaches), number)

@@ -14,6 +14,7 @@ export const CHUNK_SECONDS = setup.chunkSamples / setup.sampleRate;
  * @property {string} path The take's address.
  * @property {string} version
  * @property {number} seconds
+ * @property {boolean} [spare] Nobody is waiting to hear it.
  */
 
 /** @type {Map<string, AudioBuffer[] | null>} One that is on its way is null. */
@@ -32,7 +33,7 @@ export function chunkOf(source, index, onArrival) {
   chunks.delete(key);
   chunks.set(key, known ?? null);
   if (known === undefined) {
-    fetchLanes(`${source.path}/sound/${index}`).then(
+    fetchLanes(`${source.path}/sound/${index}${source.spare ? "?spare" : ""}`).then(
       (lanes) => {
         chunks.set(key, lanes);
         for (const old of [...chunks.keys()].slice(0, -KEPT_CHUNKS)) chunks.delete(old);

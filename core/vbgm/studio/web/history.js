@@ -1,12 +1,8 @@
 // Every take, with undo, stars and A/B.
 
 /** @import { Entry } from "./types.js" */
-import { describe } from "./ideas.js";
 import { session } from "./session.js";
 import { setText, showList } from "./widgets.js";
-
-// The history says what the user did, so the command's line for a change to no note adds nothing.
-const UNCHANGED = "Nothing was composed again";
 
 const onlyStarred = byId("only-starred", HTMLInputElement);
 /** @type {Map<number, number>} For a take that was undone to, the one that it was undone from. */
@@ -57,10 +53,9 @@ export function stepThrough(steps) {
 
 /** @param {Entry} entry */
 function whatChanged(entry) {
-  const parent = session.entryOf(entry.parent);
-  const same = parent && describe(parent)[0] === describe(entry)[0];
-  const lines = entry.changes.filter((line) => line !== UNCHANGED);
-  const all = same ? lines : [describe(entry).join(" · "), ...lines];
+  const { character, facts, changes } = entry;
+  const same = session.entryOf(entry.parent)?.character === character;
+  const all = same ? changes : [`${character} · ${facts}`, ...changes];
   return all.join("\n") || "The same notes";
 }
 

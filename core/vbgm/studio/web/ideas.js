@@ -1,11 +1,10 @@
 // The prompt, and the approaches that are offered side by side.
 
-/** @import { Entry } from "./types.js" */
 import { choosePicture, startProject } from "./drops.js";
 import { firstRequest } from "./options.js";
 import { player } from "./playback.js";
 import { session, setup } from "./session.js";
-import { capitalised, onSubmit, setText, showList } from "./widgets.js";
+import { onSubmit, setText, showList } from "./widgets.js";
 
 const prompt = byId("prompt", HTMLTextAreaElement);
 // What the box was last given. If it holds anything else, that is the user's, and is left alone.
@@ -17,16 +16,6 @@ export function chooseApproach(place) {
   if (!number) return;
   session.choose(number);
   player.play();
-}
-
-/**
- * A take's mood and genre, and the rest that is worth saying of it.
- *
- * @param {Entry} entry
- */
-export function describe({ headline }) {
-  const [, kind, rest] = /^(.*?) in (.*?)(, approach \d+)?, seed \d+$/.exec(headline) ?? [];
-  return [capitalised(kind ?? headline), rest?.replaceAll(", ", " · ") ?? ""];
 }
 
 /** The approach that the current take is, or was made from. */
@@ -47,12 +36,12 @@ function card(place) {
   element.onclick = () => chooseApproach(place);
   const update = () => {
     const entry = session.entryOf(session.project?.approaches[place]);
-    const [first, second] = entry ? describe(entry) : [`Approach ${place + 1}`, "To come"];
     element.disabled = !entry;
     element.hidden = !entry && !session.state?.tasks.length;
     element.ariaPressed = String(Boolean(entry) && entry?.number === currentApproach());
-    setText(kind, first);
-    setText(facts, second);
+    setText(kind, entry?.character ?? `Approach ${place + 1}`);
+    setText(facts, entry?.facts ?? "To come");
+    element.title = entry ? `${entry.character}: ${entry.facts}` : "";
   };
   return { element, update };
 }

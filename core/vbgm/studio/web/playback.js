@@ -34,7 +34,9 @@ async function standBy() {
   const numbers = new Set([session.other, ...(session.project?.approaches ?? [])]);
   const others = [...numbers].filter((each) => each !== null && each !== session.take?.number);
   const loaded = await Promise.allSettled(others.map((each) => session.load(Number(each))));
-  band.standby = loaded.flatMap((each) => ("value" in each ? [sourceOf(each.value)] : []));
+  band.standby = loaded.flatMap((each) =>
+    "value" in each ? [{ ...sourceOf(each.value), spare: true }] : [],
+  );
 }
 
 function showPicture() {
@@ -59,7 +61,7 @@ function showPicture() {
 function showStatus() {
   const media = session.take && session.mediaOf(session.take);
   const loading = player.playing && band.heard !== band.src;
-  const measuring = media && !media.exact && (media.problem || "Setting the loudness…");
+  const measuring = media?.problem || (media?.estimated && "Setting loudness…");
   byId("sound-status").textContent = loading ? "Loading…" : measuring || "";
   byId("big-play").hidden = player.playing || video.hidden || player.time > 0.1;
 }

@@ -36,7 +36,8 @@ export interface Setup {
 export interface Entry {
   number: number;
   title: string;
-  headline: string;
+  character: string;
+  facts: string;
   changes: string[];
   parent: number | null;
   picture: string[];
@@ -57,7 +58,9 @@ export interface Project {
 export interface Media {
   /** Chunks of the same version are the same, whichever take they were fetched for. */
   version: string;
-  /** Its loudness has been measured, so it sounds as its export will. */
+  /** Its loudness has yet to be measured. */
+  estimated: boolean;
+  /** So have the peaks that its faders add, so it sounds as its export will. */
   exact: boolean;
   problem: string;
   /** The id of its video; empty while there is none. */

@@ -13,6 +13,9 @@ import { view } from "./view.js";
 const NEAR_PIXELS = 7;
 const SHORTEST_SCENE_SECONDS = 0.5;
 const USUAL_SCENE_SECONDS = 10;
+// The fields that tell one scene or hit from another.
+const TIMES = ["start", "end", "seconds"];
+const WORDS = ["words", "kind", "name"];
 
 const [startBox, endBox, wordsBox, timeBox, nameBox] = [
   "scene-start",
@@ -29,7 +32,7 @@ const hitOf = new WeakMap();
 
 const take = () => /** @type {Take} */ (session.take);
 /** @param {Scene | Hit | null | undefined} mark */
-const keyOf = (mark) => JSON.stringify(mark, ["start", "end", "words", "seconds", "kind", "name"]);
+const keyOf = (mark, fields = [...TIMES, ...WORDS]) => JSON.stringify(mark, fields);
 /** @param {Scene} scene One with no end of its own lasts to the end of any picture. */
 const endOf = (scene) => Math.min(scene.end, take().seconds);
 
@@ -56,7 +59,8 @@ function snapped(seconds, event) {
 async function commit(edit, remove = false) {
   if (remove ? !edit.was : keyOf(edit.was) === keyOf(edit.now))
     return remove && selection.set(null);
-  const verb = remove ? "Remove" : edit.was ? "Change" : "Add";
+  const moved = edit.was && keyOf(edit.was, WORDS) === keyOf(edit.now, WORDS);
+  const verb = remove ? "Remove" : moved ? "Move" : edit.was ? "Change" : "Add";
   const what =
     edit.kind === "scene"
       ? `scene “${edit.now.words}”, ${clockText(edit.now.start)} to ${clockText(endOf(edit.now))}`
