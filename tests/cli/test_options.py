@@ -27,11 +27,14 @@ def test_every_field_of_the_brief_has_an_option():
 
 def test_the_manuals_table_is_the_table_of_options():
     rows = re.findall(
-        r"^\| `(--[\w-]+)[^|]*\| (.*) \|$",
+        r"^\| `(--[^`]+)` \| ([^|]*) \| (.*) \|$",
         MANUAL.read_text().split("## Options")[1].split("\n## ")[0],
         re.M,
     )
-    assert dict(rows) == {option.flag: describe(option) for option in OPTIONS}
+    assert sorted(rows) == sorted(
+        (f"{option.flag} {option.metavar}".strip(), ", ".join(option.commands), describe(option))
+        for option in OPTIONS
+    )
 
 
 def test_the_server_describes_the_briefs_options_and_the_styles(server):
