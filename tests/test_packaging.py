@@ -29,6 +29,7 @@ def test_the_wheel_holds_all_that_users_need_and_scores_from_another_folder(clip
         sizes = {info.filename: info.file_size for info in archive.infolist()}
         archive.extractall(tmp_path / "site")
     assert "vbgm/proto/v1/service.proto" in sizes
+    assert "vbgm/studio/web/timeline/drawing.js" in sizes
     assert any(name.endswith(".lua") for name in sizes)
     assert not [name for name in sizes if name.endswith((".pyc", ".safetensors"))]
     assert sum(size for name, size in sizes.items() if "models/band/" in name) < 15e6

@@ -17,6 +17,7 @@ LONGEST_FIRST = (
     "tests/plugins/blender",
     "tests/lab/training",
     "tests/revision",
+    "tests/studio",
     "tests/exporting/audition",
     "tests/plugins",
     "tests/spotting",

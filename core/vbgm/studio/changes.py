@@ -26,13 +26,15 @@ def values_of(asked: Json, command: str, brief: Brief, uploads: Uploads) -> dict
 
     Each of those two is ``{"was": ..., "now": ...}``. Either may be null, to add or to remove one.
     """
-    given = {
-        name: _value(name, value, uploads) for name, value in dict(asked.get("options", {})).items()
-    }
-    if edit := asked.get("hit"):
-        given["hit"] = ["auto", *_with_hit(brief, edit.get("was"), edit.get("now"))]
-    if edit := asked.get("scene"):
-        given["scene"] = ["auto", *_with_scene(brief, edit.get("was"), edit.get("now"))]
+    try:
+        options = asked.get("options", {})
+        given = {name: _value(name, value, uploads) for name, value in options.items()}
+        if edit := asked.get("hit"):
+            given["hit"] = ["auto", *_with_hit(brief, edit["was"], edit["now"])]
+        if edit := asked.get("scene"):
+            given["scene"] = ["auto", *_with_scene(brief, edit["was"], edit["now"])]
+    except (AttributeError, KeyError, TypeError) as error:
+        raise InputError("the request is not one that the page makes") from error
     return read_values(given, command)
 
 
@@ -42,7 +44,7 @@ def _value(name: str, value: Any, uploads: Uploads) -> Any:
         if not isinstance(value, Mapping):
             raise InputError(f"{option.title} takes a file that is dropped on the page")
         return uploads.files_of(value["drop"])[0]
-    return choose("model", value, (*shipped_models(), "auto")) if name == "model" else value
+    return choose("model", str(value), (*shipped_models(), "auto")) if name == "model" else value
 
 
 def _with_hit(brief: Brief, was: Json | None, now: Json | None) -> list[Hit]:

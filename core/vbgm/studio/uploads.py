@@ -35,7 +35,7 @@ class Uploads:
 
     def folder_of(self, drop: str) -> Path:
         """Where a drop's files are. The page makes up its name."""
-        if not re.fullmatch(r"[0-9a-f]{8,32}", drop):
+        if not re.fullmatch(r"[0-9a-f]{8,32}", str(drop)):
             raise InputError("that is not a file that was dropped on the page")
         return self._folder / drop
 

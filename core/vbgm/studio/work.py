@@ -66,7 +66,7 @@ class Work:
 
         With ``approaches``, the revision is offered beside two other approaches to the same brief.
         """
-        parent = self.project.history.entry(self.asked["take"])
+        parent = self._entry()
         cue, picture = self.project.cue(parent.number), parent.picture
         values, offered = self._values("revise", cue.brief), bool(self.asked.get("approaches"))
         if drop := self.asked.get("picture"):
@@ -86,7 +86,7 @@ class Work:
 
     def export(self, progress: Progress) -> None:
         """Write the ``take`` in a new folder."""
-        entry = self.project.history.entry(self.asked["take"])
+        entry = self._entry()
         cue = self.project.cue(entry.number)
         values = self._values("export", cue.brief)
         if entry.picture.paths and not self.project.trouble_with(entry.picture):
@@ -121,6 +121,9 @@ class Work:
             request = requests.revise_request(cue, {"approach": approach})
             (take,) = self._delivered(request, self.tasks.polite(progress))
             self._enter(take, first.parent, first.picture, offered=True, leading=False)
+
+    def _entry(self) -> Entry:
+        return self.project.history.entry(self.asked.get("take", 0))
 
     def _values(self, command: str, brief: Brief) -> dict[str, Any]:
         return values_of(self.asked, command, brief, self.uploads)
