@@ -1,12 +1,11 @@
-"""Time each feature through each interface, beside another release.
+"""Time each feature through each interface, beside a bare decode of the clip.
 
-    python -m benchmarks.features MIDI_FOLDER PICTURE... [--other PYTHON]
+    python -m benchmarks.features MIDI_FOLDER CLIP...
 
-A PICTURE is a clip, or a number of seconds for music with none. PYTHON has the other release
-installed. Each cell is wall seconds, then in brackets its ratio to the other release, where that
-has the feature. Every row but the first finds the video as a second command would, so an analysis
-that is kept counts. Only the second row, which revises the first's cue, finds any mixed sound kept.
-`benchmarks.blender` times that host. Run it on an idle machine.
+A clip should last 20 s or more. Each cell is wall seconds, then in brackets its ratio to a bare
+threaded decode of that clip in the same run. Every row but the first finds the video as a second
+command would, so an analysis that is kept counts. Only the second row, which revises the first's
+cue, finds any mixed sound kept. `benchmarks.blender` times that host. Run it on an idle machine.
 """
 
 import json
@@ -16,15 +15,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from vbgm.job import UNTITLED
-
 from .serving import local_server
+from .speed import frames_of, timed
 
 _SCORE = "score {clip} --seed 1 --genre rock"
 FEATURES = {
@@ -48,92 +46,88 @@ import contextlib, io, json, sys
 from vbgm.cli.main import main
 for line in sys.stdin:
     with contextlib.redirect_stdout(io.StringIO()):
-        try:
-            status = main(json.loads(line))
-        except SystemExit as stopped:
-            status = stopped.code
+        status = main(json.loads(line))
     print(status, flush=True)
 """
 
-Interface = Callable[[list[str]], bool]
-"""Runs a command, and says whether it worked."""
+Interface = Callable[[list[str]], None]
+"""Runs a command, and raises an error if it fails."""
 
 
 @contextmanager
-def interfaces(python: str, folder: Path) -> Iterator[dict[str, Interface]]:
-    """The ways to call one release, warmed up where they can be."""
-    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
+def interfaces(folder: Path) -> Iterator[dict[str, Interface]]:
+    """The ways to call vbgm, warmed up where they can be."""
+    pipe = subprocess.PIPE
     with (
-        local_server(folder, python=python) as (_, address),
+        local_server(folder) as (_, address),
         subprocess.Popen(
-            [python, "-c", _WARM], stdin=pipe, stdout=pipe, stderr=quiet, text=True, cwd=folder
+            [sys.executable, "-c", _WARM], stdin=pipe, stdout=pipe, text=True, cwd=folder
         ) as process,
     ):
 
-        def cold(words: list[str]) -> bool:
-            command = [python, "-m", "vbgm", *words]
-            return not subprocess.call(command, stdout=quiet, stderr=quiet, cwd=folder)
+        def cold(words: list[str]) -> None:
+            command = [sys.executable, "-m", "vbgm", *words]
+            subprocess.run(command, stdout=subprocess.DEVNULL, cwd=folder, check=True)
 
-        def warm(words: list[str]) -> bool:
+        def warm(words: list[str]) -> None:
             assert process.stdin
             assert process.stdout
             print(json.dumps(words), file=process.stdin, flush=True)
-            return bool(process.stdout.readline() == "0\n")
+            if process.stdout.readline() != "0\n":
+                raise RuntimeError(f"vbgm {shlex.join(words)} failed")
 
-        def served(words: list[str]) -> bool:
-            return warm([*words, "--server", address])
+        def served(words: list[str]) -> None:
+            warm([*words, "--server", address])
 
         for run in (warm, served):
             run(["score", "--duration", "4", "-o", "warming"])
         yield {"Command line": cold, "Python": warm, "Server": served}
 
 
-def measure(python: str, picture: str, library: Path) -> dict[tuple[str, str], float]:
+def measure(clip: Path, library: Path) -> dict[tuple[str, str], float]:
     """Seconds, by feature and interface."""
     seconds = {}
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["XDG_CACHE_HOME"] = os.environ["VBGM_CACHE"] = f"{scratch}/cache"
-        with interfaces(python, Path(scratch)) as ways:
+        cache = Path(scratch, "cache")
+        os.environ["VBGM_CACHE"] = str(cache)
+        with interfaces(Path(scratch)) as ways:
             for way, run in ways.items():
-                shutil.rmtree(f"{scratch}/cache", ignore_errors=True)
-                clip, name = (
-                    (f"--duration={picture}", UNTITLED)
-                    if picture.isdigit()
-                    else (Path(picture).absolute(), Path(picture).stem)
-                )
-                files = {"clip": clip, "cue": f"{way}/0/{name}.cue.json", "library": library}
+                shutil.rmtree(cache, ignore_errors=True)
+                files = {"clip": clip, "cue": f"{way}/0/{clip.stem}.cue.json", "library": library}
                 for number, (feature, command) in enumerate(FEATURES.items()):
                     words = [word.format(**files) for word in shlex.split(command)]
-                    words += ["-o", f"{way}/{number}"] * (words[0] != "match")
-                    for block in Path(scratch, "cache").glob("*.npy") if number > 1 else ():
+                    if words[0] != "match":
+                        words += ["-o", f"{way}/{number}"]
+                    elif way == "Server":
+                        # The server does not search libraries.
+                        continue
+                    for block in cache.glob("*.npy") if number > 1 else ():
                         block.unlink()
-                    start = time.perf_counter()
-                    if run(words):
-                        seconds[feature, way] = time.perf_counter() - start
+                    seconds[feature, way] = timed(partial(run, words))
     return seconds
 
 
+def print_table(clip: Path, library: Path) -> None:
+    """One row for each feature, and one column for each interface."""
+    decode = timed(lambda: sum(1 for _ in frames_of(clip)), 3)
+    seconds = measure(clip, library)
+    ways = list(dict.fromkeys(way for _, way in seconds))
+    print(f"\n{clip.name}: a bare decode takes {decode:.2f} s\n")
+    print(f"| | {' | '.join(ways)} |\n{'|---' * (len(ways) + 1)}|")
+    for feature in FEATURES:
+        times = (seconds.get((feature, way)) for way in ways)
+        cells = (f"{each:.1f} ({each / decode:.2f})" if each else "-" for each in times)
+        print(f"| {feature} | {' | '.join(cells)} |", flush=True)
+
+
 def main() -> None:
-    """Print a table for each picture."""
+    """Print a table for each clip."""
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("library", type=lambda name: Path(name).absolute())
-    parser.add_argument("pictures", nargs="+")
-    parser.add_argument("--other", metavar="PYTHON")
+    parser.add_argument("library", type=Path)
+    parser.add_argument("clips", nargs="+", type=Path)
     options = parser.parse_args()
-    for picture in options.pictures:
-        ours = measure(sys.executable, picture, options.library)
-        other = measure(options.other, picture, options.library) if options.other else {}
-        ways = list(dict.fromkeys(way for _, way in ours))
-        print(f"\n| {Path(picture).name} | {' | '.join(ways)} |\n{'|---' * (len(ways) + 1)}|")
-        for feature in FEATURES:
-            cells = (_cell(ours.get((feature, way)), other.get((feature, way))) for way in ways)
-            print(f"| {feature} | {' | '.join(cells)} |", flush=True)
-
-
-def _cell(ours: float | None, other: float | None) -> str:
-    if ours is None:
-        return "-"
-    return f"{ours:.1f}" + (f" ({ours / other:.2f})" if other else "")
+    for clip in options.clips:
+        print_table(clip.absolute(), options.library.absolute())
 
 
 if __name__ == "__main__":
