@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from vbgm.support.errors import check_range
+
 
 @dataclass
 class Server:
@@ -53,8 +55,15 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def own_process(fourth, number, progress):
-    """Work to share. Each piece gives its number and process; the fourth first calls `fourth`."""
-    if number == 3:
-        fourth()
+def own_process(second, number, progress):
+    """Work to share. Each piece gives its number and process; the second first calls `second`."""
+    progress("Piece", number)
+    if number == 1:
+        second()
     return number, os.getpid()
+
+
+def failing_from(first, number, progress):
+    """Work to share. Each piece before `first` gives its number."""
+    check_range("it", number, 0, first - 1)
+    return number
