@@ -43,6 +43,7 @@ from vbgm.support.arrays import reuse_freed_memory
 from vbgm.support.errors import InputError
 from vbgm.support.limits import MAX_DURATION_DRIFT_SECONDS
 from vbgm.support.progress import Progress, no_progress
+from vbgm.support.threads import one_blas_thread
 from vbgm.vision.cache import remembered_footage, remembered_sightings
 from vbgm.vision.footage import Footage
 
@@ -53,6 +54,7 @@ _MIN_SHARED_SECONDS, _AUDIO_EFFORT = 100.0, 3
 _WHOLE_THEME_BARS = 21
 
 
+@one_blas_thread()
 def watch(picture: Picture, progress: Progress = no_progress, *, sight: bool = False) -> Footage:
     """The vision stage, for any form of picture. With `sight` it also finds what that shows."""
     if isinstance(picture, Analysis):
@@ -88,6 +90,7 @@ def resolve_brief(brief: Brief, cue: Cue | None = None) -> tuple[Brief, Model]:
     return replace(named, seed=seed), model
 
 
+@one_blas_thread()
 def plan_cue(
     analysis: Analysis, brief: Brief, model: Model, *, seed: int, progress: Progress = no_progress
 ) -> CueSheet:
@@ -132,6 +135,7 @@ def _shipped_model(theme: TakenTheme) -> str:
     return "nes" if theme.for_chip else "band"
 
 
+@one_blas_thread()
 def revise(
     cue: Cue,
     brief: Brief,

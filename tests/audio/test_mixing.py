@@ -16,7 +16,7 @@ from vbgm.audio import filters
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.files import write_audio
 from vbgm.audio.mix import passages
-from vbgm.audio.mix.room import reverberation
+from vbgm.audio.mix.room import reverberation, room_spectra
 from vbgm.audio.mix.voices import variants_of
 from vbgm.audio.plan import PlayedNote, pedalled
 from vbgm.audio.render import render, rendering
@@ -94,7 +94,8 @@ def test_an_equaliser_has_its_curve_across_the_edges_of_frames():
 
 def test_a_room_waits_then_decays_as_its_file_says_and_sooner_in_the_treble():
     click = np.zeros(1, np.float32) + 1
-    response = reverberation(click, Room(decay_seconds=2.0, delay_seconds=0.02, bright_hz=5000))
+    room = room_spectra(Room(decay_seconds=2.0, delay_seconds=0.02, bright_hz=5000))
+    response = reverberation(click, room)
 
     def decay_seconds(low_hz):
         octave = signal.butter(4, (low_hz, 2 * low_hz), "band", fs=RATE, output="sos")

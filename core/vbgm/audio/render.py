@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from vbgm.audio import loudness
 from vbgm.audio.filters import FRAME_SAMPLES
@@ -23,7 +22,7 @@ from vbgm.audio.plan import MixPlan
 from vbgm.media.sound import Samples
 from vbgm.support.arrays import Floats
 from vbgm.support.progress import Progress, no_progress
-from vbgm.support.threads import THREADS, mapped_ahead
+from vbgm.support.threads import THREADS, mapped_ahead, one_blas_thread
 
 # The mix is metered and written in pieces that fit the processor's cache.
 _PIECE_SAMPLES = 2 * FRAME_SAMPLES
@@ -94,8 +93,7 @@ def rendering(
     music, buses = plan.music_samples, len(plan.stems) if stems else 1
     voices = FontVoices(soundfont) if soundfont else OwnVoices()
     cached = cached and not (stems or soundfont or plan.faders) and is_worth_keeping(plan)
-    # These matrices are small: a second thread of BLAS only spins, on the core that plays notes.
-    with threadpool_limits(1, "blas"), tempfile.TemporaryFile(dir=folder) as file:
+    with one_blas_thread(), tempfile.TemporaryFile(dir=folder) as file:
         tape = _Tape(file, buses + bool(plan.faders), len(music), loop=plan.loop)
         apart = stems or bool(plan.faders)
         for start, block in mixed_blocks(plan, voices, stems=apart, cached=cached):

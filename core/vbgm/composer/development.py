@@ -13,7 +13,6 @@ from itertools import groupby
 from statistics import median
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from vbgm.composer.bar_notes import BarNote, BarParts, from_grid, staccato, to_grid
 from vbgm.composer.figures.band import Band
@@ -45,6 +44,7 @@ from vbgm.models.sampling import Sampling
 from vbgm.models.tokens.vocabulary import GridNote
 from vbgm.music.metre import METRES
 from vbgm.support.progress import Progress
+from vbgm.support.threads import one_blas_thread
 
 # How often the tune leads on with a pickup, where another part could reply.
 PICKUP_SHARE = 0.5
@@ -67,8 +67,7 @@ def develop(
     progress: Progress,
 ) -> list[list[GridNote]]:
     """The notes of each bar of the sheet, in the home key, around those in `kept`."""
-    # The theme model's matrices are small, so a second thread of BLAS would mostly spin.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         bars = _Developer(sheet, model, kept, brief, sampling, rng, progress).bars(progress)
     lead = model.vocabulary.part_names[model.vocabulary.lead]
     return without_known_runs(

@@ -5,7 +5,10 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
+from contextlib import contextmanager
 from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -14,6 +17,13 @@ Result = TypeVar("Result")
 USABLE_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 # More than this would mostly wait for the lock, between the libraries' calls.
 THREADS = min(USABLE_CORES, 4)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Our matrices are small, so more threads would only spin, on cores that have other work."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 def mapped_ahead(

@@ -1,16 +1,17 @@
 """The desk: each channel through its strip and its room, a block at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import compress
 
+import cv2
 import numpy as np
 
-from vbgm.audio.filters import equalised_sums, equaliser_spectrum
+from vbgm.audio.filters import Spectra, equalised_sums, equaliser_spectrum
 from vbgm.audio.mix.automation import Moves, moved, moves_of
 from vbgm.audio.mix.cache import BlockMemory
-from vbgm.audio.mix.room import RESPONSE_SAMPLES, reverberation
+from vbgm.audio.mix.room import RESPONSE_SAMPLES, reverberation, room_spectra
 from vbgm.audio.mix.voices import OwnVoices, Voices, strokes_by_block
 from vbgm.audio.plan import Channel, MixPlan, PlayedNote
 from vbgm.media.sound import Samples
@@ -107,14 +108,21 @@ def _played(
             for share in moved(sound, steps)
         ]
 
-    with ThreadPoolExecutor(1) as player:
+    # Sharing out transforms this short doubles their cost, on the core that plays the notes.
+    cv2.setNumThreads(1)
+    with ThreadPoolExecutor(1) as player, ThreadPoolExecutor(1) as builder:
+        # There is nothing to mix until the first block is played, so the rooms are built meanwhile.
+        wanted = {channel.mix.room for channel, _, _ in feeds}
+        rooms = {room: builder.submit(room_spectra, room) for room in wanted}
         dry = mapped_ahead(player, play, blocks, 1)
         for block in blocks:
             # No name holds a block's dry sound, so its memory is free for the next one's.
-            yield _mixed(next(dry), stems, len(block))
+            yield _mixed(next(dry), rooms, stems, len(block))
 
 
-def _mixed(dry: _Dry, stems: Sequence[str], samples: int) -> Samples:
+def _mixed(
+    dry: _Dry, rooms: Mapping[Room, Future[Spectra]], stems: Sequence[str], samples: int
+) -> Samples:
     """A block with the tails that it leaves, on a bus for each of `stems`, or else on one."""
     groups: dict[tuple[int, Room], _Dry] = defaultdict(list)
     for each in dry:
@@ -130,7 +138,7 @@ def _mixed(dry: _Dry, stems: Sequence[str], samples: int) -> Samples:
             tones += [tone] * len(sound)
             routes.append(_routing(strip, stereo=len(sound) == 2))
         outs = equalised_sums(rows, np.vstack(tones), np.hstack(routes))
-        buses[bus] += reverberation(outs[2], room)[:, : buses.shape[2]]
+        buses[bus] += reverberation(outs[2], rooms[room].result())[:, : buses.shape[2]]
         buses[bus, :, : outs.shape[1]] += outs[:2]
     return buses
 

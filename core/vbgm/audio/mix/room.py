@@ -28,14 +28,15 @@ _BASS_DECAY = 1.15
 _LOW_CUT_HZ = 170.0
 
 
-def reverberation(sent: Samples, room: Room) -> Samples:
-    """The room's stereo answer to a block of mono sound, about as loud as that sound."""
-    wet = sound_of(product(spectra_of(sent[None], _FFT_SAMPLES), _spectra(room)))
+def reverberation(sent: Samples, room: Spectra) -> Samples:
+    """A room's stereo answer to a block of mono sound, about as loud as that sound."""
+    wet = sound_of(product(spectra_of(sent[None], _FFT_SAMPLES), room))
     return wet[:, : len(sent) + RESPONSE_SAMPLES]
 
 
 @lru_cache(maxsize=4)
-def _spectra(room: Room) -> Spectra:
+def room_spectra(room: Room) -> Spectra:
+    """Of its response to a click, at the left and at the right."""
     left, right = _EARLY_SHARE**0.5 * _reflections(room) + (1 - _EARLY_SHARE) ** 0.5 * _tail(room)
     middle, side = (left + right) / 2, (left - right) / 2 * room.width
     # Analogue filters, whose phase keeps the room from answering before it is spoken to.
