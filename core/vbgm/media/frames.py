@@ -14,6 +14,7 @@ from vbgm.media.file import MediaFile
 from vbgm.media.source import open_media, picture_stream, read_header
 from vbgm.support.errors import InputError
 from vbgm.support.limits import check_duration, check_frame_size
+from vbgm.support.threads import USABLE_CORES
 
 # AVI has no presentation times: frames come out in order, but their timestamps swapped with those
 # of up to this many neighbours.
@@ -23,6 +24,10 @@ MIN_FRAME_SECONDS = 0.002
 # From this height, a pixel as watched spans three of H.264's smallest blocks. With no smoothing at
 # all, low-rate encodes of that size gave the same cuts, and a visual beat or two more or fewer.
 UNSMOOTHED_LINES = 1080
+# A decoder has a frame in hand for each thread, and each waits for those that it is decoded from.
+# With FFmpeg's one spare thread, a tenth of the cores' time is idle while the reader is busy.
+# FFmpeg advises against more than 16.
+_BUSY_READERS_THREADS = min(USABLE_CORES + 4, 16)
 
 
 def skip_smoothing(stream: VideoStream) -> None:
@@ -33,6 +38,11 @@ def skip_smoothing(stream: VideoStream) -> None:
     decoder = stream.codec_context
     large = min(stream.width, stream.height) >= UNSMOOTHED_LINES
     decoder.options["skip_loop_filter"] = "all" if large and decoder.name == "h264" else "noref"
+
+
+def decode_ahead(stream: VideoStream) -> None:
+    """Have the decoder go on working while its reader spends time on each frame."""
+    stream.codec_context.thread_count = _BUSY_READERS_THREADS
 
 
 class FrameReader:

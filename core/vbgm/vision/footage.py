@@ -11,7 +11,7 @@ from av.video.frame import VideoFrame
 
 from vbgm.cue.analysis import Analysis
 from vbgm.media.file import HostEdit, HostFrames, MediaFile
-from vbgm.media.frames import FrameReader, skip_smoothing
+from vbgm.media.frames import FrameReader, decode_ahead, skip_smoothing
 from vbgm.media.source import open_media
 from vbgm.media.timelines.timeline import Timeline
 from vbgm.media.tracks import AudioTrack, chosen_tracks
@@ -50,6 +50,7 @@ def watch_video(file: MediaFile, progress: Progress) -> Footage:
         if promised and container.format.name not in ("mpegts", "mpeg"):
             check_duration(promised)
         skip_smoothing(reader.stream)
+        decode_ahead(reader.stream)
         watcher = Watcher(float(reader.stream.sample_aspect_ratio or 1))
         for seconds, frame in reader:
             if file.edit and round(seconds, 6) >= file.edit.duration_seconds:

@@ -1,6 +1,7 @@
 """The subjects that stills show: those whose sentences have vectors nearest to the stills' own."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from vbgm.cue.analysis import Sighting
 from vbgm.models.sessions import open_session
 from vbgm.support.arrays import Floats
 from vbgm.support.progress import Progress
+from vbgm.support.threads import THREADS, mapped_ahead
 from vbgm.vision.pictures import Image
 
 VECTORS_FILE = Path(__file__).with_name("subjects.npz")
@@ -31,10 +33,17 @@ def recognise(
 ) -> tuple[Sighting, ...]:
     """A sighting for each of the samples that `choose_samples` gives."""
     session, seen = open_session(model), []
-    for number, (_, image) in enumerate(samples):
-        progress("Looking", number / len(samples))
+
+    def vector_of(image: Image) -> Floats:
         pixels = image.transpose(2, 0, 1)[None] / np.float32(127.5) - 1
-        seen.append(session.run(None, {"pixels": pixels})[0].ravel())
+        return np.ravel(session.run(None, {"pixels": pixels})[0])
+
+    # Each still has one thread to itself, so its vector is the same on any number of cores.
+    with ThreadPoolExecutor(THREADS) as pool:
+        progress("Looking", 0.0)
+        for vector in mapped_ahead(pool, vector_of, (image for _, image in samples)):
+            seen.append(vector)
+            progress("Looking", len(seen) / len(samples))
     return sightings_of([seconds for seconds, _ in samples], np.array(seen))
 
 
