@@ -29,23 +29,25 @@ class Header:
 
 
 @contextmanager
-def open_media(file: MediaFile) -> Iterator[InputContainer]:
+def open_media(file: MediaFile, *, tags_only: bool = False) -> Iterator[InputContainer]:
     """Open for reading.
 
     FFmpeg gets an open file and no protocols, so a name is never taken for a URL and a playlist
-    cannot make it open anything else.
+    cannot make it open anything else. To describe the picture it decodes a frame, which `tags_only`
+    spares it.
     """
     try:
         handle = file.path.open("rb")
     except OSError as error:
         raise InputError(f"cannot read {file.name}: {error.strerror}") from error
+    options = {"max_pixels": str(4 * MAX_FRAME_PIXELS)}
     with handle:
         try:
             container = av.open(
                 handle,
                 "r",
                 container_options={"protocol_whitelist": "none"},
-                options={"max_pixels": str(4 * MAX_FRAME_PIXELS)},
+                options=options | {"skip_frame": "all"} if tags_only else options,
                 metadata_errors="replace",
             )
         except (av.FFmpegError, OSError) as error:

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
 import av
@@ -47,10 +47,12 @@ def write_video(
         picture = picture_stream(source, video.name)
         codec = picture.codec_context.codec.canonical_name
         ways = (choose_wrapping(video, source, picture), encoding_for(video, source, picture))
-        for wrapping in filter(None, ways):
+        for tried, wrapping in enumerate(filter(None, ways)):
             path = stem.with_name(f"{stem.name}.{wrapping.extension}")
             try:
-                _mux(wrapping, sound, groups, path, progress)
+                # An attempt that failed has used up some of the packets.
+                with open_media(video) if tried else nullcontext(source) as unread:
+                    _mux(unread, wrapping, sound, groups, path, progress)
                 return path, [*notes, *_changes(source, picture, path, wrapping)]
             except (av.FFmpegError, ValueError) as error:
                 if isinstance(error, InputError | OSError):
@@ -64,6 +66,7 @@ def write_video(
 
 
 def _mux(
+    source: InputContainer,
     wrapping: Wrapping,
     sound: Soundtrack,
     groups: Sequence[Programme],
@@ -72,7 +75,6 @@ def _mux(
 ) -> None:
     video, origin, duration = sound.video, sound.origin_seconds, sound.duration_seconds
     with ExitStack() as stack:
-        source = stack.enter_context(open_media(video))
         picture = picture_stream(source, video.name)
         spheres = _spherical_tracks(video, source, picture, wrapping)
         fields = [layout.nb_channels if layout else 0 for layout in map(field_layout, groups)]
@@ -116,7 +118,7 @@ def _spherical_tracks(
 def _changes(
     source: InputContainer, picture: Stream, scored: Path, wrapping: Wrapping
 ) -> list[str]:
-    with open_media(MediaFile(scored, "the scored video")) as result:
+    with open_media(MediaFile(scored, "the scored video"), tags_only=True) as result:
         others = extra_streams(source, picture.index)
         streams = [stream for stream in others if stream.index not in wrapping.extras]
         return [*filter(None, [wrapping.note]), *left_out(streams, lost_tags(source, result))]
