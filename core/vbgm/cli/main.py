@@ -1,5 +1,7 @@
 """``vbgm``."""
 
+import atexit
+import gc
 from collections.abc import Sequence
 from importlib.metadata import version
 
@@ -48,4 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
+    # As it exits, Python would search all the libraries' objects for cycles, several times over.
+    # That takes a sixth of a second, and frees only what the system is about to.
+    atexit.register(gc.freeze)
     return run_command(lambda: int(options.run(options) or 0))
