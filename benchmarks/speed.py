@@ -36,6 +36,7 @@ from vbgm.models.tokens.columns import CHUNK_TOKENS
 from vbgm.models.tokens.stream import encode
 from vbgm.models.tokens.vocabulary import Conditions
 from vbgm.pipeline import plan_cue
+from vbgm.vision.sight.installation import is_installed
 from vbgm.vision.watcher import Watcher
 
 from .serving import local_server
@@ -43,6 +44,8 @@ from .serving import local_server
 FRAME_RATE, SECONDS = 30, 30
 # Takes differ widely in their number of notes, so a figure is the median of this many.
 SEEDS = 5
+# One for each of those seeds. The orchestra takes longest to play, and jazz is among the quickest.
+GENRES = ("pop", "rock", "cinematic", "jazz", "dance")
 LONG = "score --duration 180 --genre rock"
 WEIGHTS = Path(__file__).parent.parent / "weights/band.safetensors"
 
@@ -141,23 +144,33 @@ def analysis(video: Path) -> None:
 
 
 def score(video: Path) -> None:
-    """The whole command against a bare decode: cold, and again with other options."""
+    """The whole command against a bare decode: cold, told the music or not, and then again."""
     ratios = []
-    for seed in range(SEEDS):
+    for seed, genre in enumerate(GENRES):
         decode = timed(lambda: sum(1 for _ in frames_of(video)))
+        told, _ = cold(f"score --seed {seed} --genre {genre} --mood happy", video)
         with tempfile.TemporaryDirectory() as folder:
             runs = (f"score --seed {seed} {options}" for options in ("", "--mood happy"))
-            ratios.append([command(run, video, folder=Path(folder))[0] / decode for run in runs])
-    first, again = np.median(ratios, axis=0)
-    print(f"vbgm score: {first:.2f} times a bare decode ({decode:.1f} s), and again {again:.2f}")
+            others = [command(run, video, folder=Path(folder))[0] for run in runs]
+        ratios.append(np.divide([told, *others], decode))
+    rows = (
+        f"with genre and mood ({', '.join(GENRES)})",
+        f"with no options, {'with' if is_installed() else 'but WITHOUT'} sight",
+        "again, with other options",
+    )
+    print(f"vbgm score, as times a bare decode ({decode:.1f} s):")
+    for row, each in zip(rows, np.transpose(ratios), strict=True):
+        print(f"  {row}: {np.median(each):.2f}, the median of {each.round(2)}")
 
 
 def takes(video: Path) -> None:
-    """Eight takes at once, against the mean of the same eight one at a time."""
-    for words, paths in (("score --genre rock", [video]), (f"{LONG} --formats mid", [])):
-        one = np.mean([cold(f"{words} --seed {seed}", *paths)[0] for seed in range(8)])
-        eight, _ = cold(f"{words} --seed 0 --takes 8", *paths)
-        print(f"{words}, 8 takes: {eight / one:.1f} times one ({one:.1f} s)")
+    """Eight takes at once, against the mean of eight seeds one at a time."""
+    pictures = (("the clip", "score --genre rock", [video]), ("3 minutes", LONG, []))
+    for what, start, paths in pictures:
+        for how, words in (("default outputs", start), ("MIDI", f"{start} --formats mid")):
+            one = np.mean([cold(f"{words} --seed {seed}", *paths)[0] for seed in range(8)])
+            eight, _ = cold(f"{words} --seed 0 --takes 8", *paths)
+            print(f"8 takes of {what}, {how}: {eight / one:.2f} times one ({one:.1f} s)")
 
 
 def redo(video: Path) -> None:
@@ -239,6 +252,8 @@ def main() -> None:
     parser.add_argument("stages", nargs="*", default=list(stages), help=", ".join(stages))
     parser.add_argument("--other", metavar="PYTHON", help="one that has another release installed")
     options = parser.parse_args()
+    # An installed vbgm has its bytecode. Without that, every command would compile it again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as scratch:
         subject = Path(scratch, "clip.mp4")
         with av.open(str(options.clip)) as probe:
