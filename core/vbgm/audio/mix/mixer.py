@@ -16,7 +16,7 @@ from vbgm.audio.mix.voices import OwnVoices, Voices, strokes_by_block
 from vbgm.audio.plan import Channel, MixPlan, PlayedNote
 from vbgm.media.sound import Samples
 from vbgm.styles.style import ChannelStrip, Equaliser, Room
-from vbgm.support.threads import mapped_ahead
+from vbgm.support.threads import mapped_ahead, one_blas_thread
 
 _Notes = tuple[Channel, Sequence[PlayedNote]]
 _Feed = tuple[Channel, Iterator[Samples | None], Iterator[Moves]]
@@ -49,6 +49,7 @@ def band_blocks(
         yield whole[..., : len(block)]
 
 
+@one_blas_thread()
 def ringing_block(
     plan: MixPlan, voices: Voices, notes: Sequence[Sequence[PlayedNote]], block: range
 ) -> Samples:
