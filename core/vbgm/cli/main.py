@@ -17,6 +17,7 @@ from vbgm.cli import (
     revise,
     score,
     sounds,
+    studio,
     train,
 )
 from vbgm.cli.terminal import Parser, run_command
@@ -30,6 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"vbgm {version('vbgm')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (
+        studio,
         score,
         revise,
         export,

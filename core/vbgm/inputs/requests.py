@@ -21,7 +21,7 @@ from vbgm.media.timelines.names import TIMELINE_FORMATS, is_timeline
 from vbgm.media.timelines.timeline import Timeline
 from vbgm.revision.bar_spans import played_bars, relocked, with_scene_on
 from vbgm.support.errors import InputError, choose
-from vbgm.support.progress import Progress
+from vbgm.support.progress import Progress, no_progress
 
 # A length in bars is in seconds only once the tempo is known.
 _LENGTH_TO_COME = Analysis(1.0)
@@ -53,13 +53,13 @@ def engine_for(server: str | None) -> Engine:
     return pipeline
 
 
-def fetch_sight(job: Job, values: Values) -> None:
+def fetch_sight(job: Job, values: Values, progress: Progress = no_progress) -> None:
     """Fetch sight's model, if this process is about to score a video with it for the first time."""
     needed = job.brief and job.brief.needs_sight and isinstance(job.picture, MediaFile | Timeline)
     if needed and "server" not in values:
         from vbgm.vision.sight.installation import fetch_if_possible
 
-        fetch_if_possible()
+        fetch_if_possible(progress)
 
 
 def score_request(picture: Picture | Path | None, values: Values) -> Request:

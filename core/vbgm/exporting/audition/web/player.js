@@ -3,15 +3,22 @@
 // A page that is opened from disk may not read its media into Web Audio, so each is an element with
 // a clock of its own. The audible take keeps time and is never bent. The others follow it, by
 // running a little fast or slow.
+//
+// The studio loads this file too, so it depends only on dom.js.
 
-const STEER_MILLISECONDS = 40;
+// Firefox moves each element's time on in steps of 40 ms, so one reading of a gap can be out by
+// that much. The player reads at another pace, and steers by the mean of several readings.
+const STEER_MILLISECONDS = 25;
+const GAP_READINGS = 8;
 // A follower is steered once it is out by about a third of a frame at 24 a second.
 const STEER_FROM_SECONDS = 0.015;
-// A new speed is held for this long, and closes the gap in that time. Safari stutters at each change
-// of speed, and Firefox is slow to follow one, so quicker steering overshoots.
+// A new speed is held for this long, and closes the gap in that time. Safari stutters at each
+// change of speed, and Firefox is slow to follow one, so quicker steering overshoots.
 const CATCH_UP_SECONDS = 1;
 // Further out than this, it jumps.
 const JUMP_SECONDS = 0.3;
+// The most that a jump aims ahead. On a busy machine, Firefox took half a second over a seek.
+const LONGEST_LEAD_SECONDS = 2;
 // Browsers round times, and a time just short of a cut would show the frame before it.
 const INSIDE_FRAME_SECONDS = 0.001;
 // At -120 dB. Chromium takes a muted element off the sound card, and its return costs 20 to 70 ms.
@@ -19,43 +26,137 @@ const UNHEARD_VOLUME = 1e-6;
 // On an iPhone or iPad only the user can set the volume, so the other takes have to be muted.
 const IGNORES_VOLUME = navigator.maxTouchPoints > 0 && navigator.vendor.startsWith("Apple");
 
-const clamp = (value, lowest, highest) => Math.min(Math.max(value, lowest), highest);
+/**
+ * All that the player uses of a sound. A media element has it, and so can an object that plays
+ * through Web Audio.
+ *
+ * @typedef {object} Playable
+ * @property {number} currentTime In seconds. Setting it seeks, and the time may be past the end.
+ * @property {number} duration In seconds, or NaN until it is known.
+ * @property {boolean} paused It changes within `play` and `pause`, and turns true at the end.
+ * @property {boolean} ended Whether it has played to its end.
+ * @property {boolean} seeking Always false for a sound that seeks at once.
+ * @property {number} readyState 0 until something has loaded. Only then is a seek waited for.
+ * @property {string} src While it is empty, the player waits.
+ * @property {object | null} error A sound that has one is left out.
+ * @property {number} volume From 0 to 1.
+ * @property {boolean} muted
+ * @property {number} playbackRate Always 1 for the audible sound.
+ * @property {boolean} preservesPitch Only ever set to false.
+ * @property {() => Promise<void>} play If it fails with a NotAllowedError, the player pauses.
+ * @property {() => void} pause
+ * @property {EventTarget["addEventListener"]} addEventListener A player that is waiting looks again
+ *   on "loadstart", "seeked", "canplay" and "error". A "pause" from elsewhere pauses the player.
+ */
 
+/**
+ * @typedef {object} PlayerTake
+ * @property {Playable} sound What plays with the video's own sound.
+ * @property {Playable} mutedSound What plays without it, which may be the same.
+ * @property {boolean} [offPicture] Whether the take was made for another picture.
+ */
+
+/** Keeps one element in step with the time that it is given. */
+class Follower {
+  #element;
+  /** @type {{ at: number, ahead: number }[]} The latest readings, in seconds. */
+  #gaps = [];
+  #steeredAt = -Infinity;
+  /** @type {number | null} How far ahead the last jump aimed, until a jump lands close enough. */
+  #leadSeconds = null;
+
+  /** @param {Playable} element */
+  constructor(element) {
+    this.#element = element;
+  }
+
+  /** @param {number} now */
+  follow(now) {
+    const element = this.#element;
+    if (element.seeking) {
+      this.#gaps = [];
+      return;
+    }
+    const ahead = element.currentTime - now;
+    if (Math.abs(ahead) > JUMP_SECONDS) return this.#jump(now, ahead);
+    this.#leadSeconds = null;
+    this.#gaps = [...this.#gaps, { at: now, ahead }].slice(-GAP_READINGS);
+    if (this.#gaps.length < GAP_READINGS) return;
+    // Each reading is brought up to date by what the element has gained since.
+    const gain = element.playbackRate - 1;
+    const total = this.#gaps.reduce((sum, gap) => sum + gap.ahead + gain * (now - gap.at), 0);
+    const mean = total / GAP_READINGS;
+    this.#setRate(Math.abs(mean) < STEER_FROM_SECONDS ? 1 : 1 - mean / CATCH_UP_SECONDS);
+  }
+
+  /**
+   * A slow seek lands too late, and would be tried again for ever, so the next allows for that.
+   *
+   * @param {number} now
+   * @param {number} ahead
+   */
+  #jump(now, ahead) {
+    const element = this.#element;
+    this.#leadSeconds =
+      this.#leadSeconds === null ? 0 : clamp(this.#leadSeconds - ahead, 0, LONGEST_LEAD_SECONDS);
+    const aim = now + this.#leadSeconds;
+    // An element that is told to play at its end starts again.
+    element.currentTime = aim < element.duration ? aim : now;
+    if (element.paused) element.play().catch(() => {});
+    this.#gaps = [];
+    this.#setRate(1);
+  }
+
+  /** @param {number} rate */
+  #setRate(rate) {
+    const held = performance.now() - this.#steeredAt < 1000 * CATCH_UP_SECONDS;
+    if (held || rate === this.#element.playbackRate) return;
+    this.#element.playbackRate = rate;
+    this.#steeredAt = performance.now();
+    this.#gaps = [];
+  }
+}
+
+/** Sends "choose" when the take changes, and "change" when it starts, stops or seeks. */
 class Player extends EventTarget {
   playing = false;
   chosen = 0;
+  /** @type {{ start: number, end: number } | null} */
   loop = null;
   // Whether the user has left the video's own sound on.
   ownSound = true;
   #parked = 0;
   #running = false;
-  // When each element was last steered, in milliseconds.
-  #steered = new Map();
+  /** @type {Map<Playable, Follower>} */
+  #followers = new Map();
+  #pictureListeners = new AbortController();
 
-  // Each take has the `sound` to play with the video's own, and the `mutedSound` to play without it.
+  /**
+   * @param {HTMLVideoElement | null} video
+   * @param {PlayerTake[]} takes
+   * @param {number} seconds How long it plays.
+   */
   constructor(video, takes, seconds) {
     super();
-    Object.assign(this, { video, takes, seconds });
+    this.video = video;
+    this.takes = takes;
+    this.seconds = seconds;
     this.sounds = [...new Set(takes.flatMap((take) => [take.sound, take.mutedSound]))];
-    this.media = video ? [video, ...this.sounds] : this.sounds;
-    for (const element of this.media) {
-      // Chromium's time stretcher slips by tens of milliseconds each time that it starts or stops.
-      element.preservesPitch = false;
-      for (const event of ["loadstart", "seeked", "canplay", "error"]) {
-        element.addEventListener(event, () => this.#startWhenReady());
-      }
-      // Headphones that are pulled out, and media keys, pause only what is audible.
-      element.addEventListener("pause", () => {
-        if (this.#running && element.paused && !element.ended && !element.muted) this.pause();
-      });
-    }
+    if (video) this.#adopt(video, this.#pictureListeners.signal);
+    for (const sound of this.sounds) this.#adopt(sound);
     setInterval(() => this.#steer(), STEER_MILLISECONDS);
+  }
+
+  /** @returns {Playable[]} */
+  get media() {
+    return this.video ? [this.video, ...this.sounds] : this.sounds;
   }
 
   get time() {
     return this.#running ? (this.#leader()?.currentTime ?? this.seconds) : this.#parked;
   }
 
+  /** @param {number} index */
   choose(index) {
     this.chosen = index;
     for (const sound of this.sounds) {
@@ -63,13 +164,32 @@ class Player extends EventTarget {
       sound.muted = IGNORES_VOLUME && sound !== this.#heard;
     }
     this.#heard.playbackRate = 1;
-    if (this.video) this.video.muted = !this.ownSound || Boolean(this.takes[index].offPicture);
+    this.#mutePicture();
     this.#tell("choose");
   }
 
+  /** @param {boolean} on */
   setOwnSound(on) {
     this.ownSound = on;
     this.choose(this.chosen);
+  }
+
+  /**
+   * Change the picture and the length, keeping the place and whether it plays.
+   *
+   * @param {HTMLVideoElement | null} video It may be the same element, with a new source.
+   * @param {number} seconds
+   */
+  setPicture(video, seconds) {
+    const place = this.time;
+    this.#pictureListeners.abort();
+    this.#pictureListeners = new AbortController();
+    this.video?.pause();
+    this.video = video;
+    this.seconds = seconds;
+    if (video) this.#adopt(video, this.#pictureListeners.signal);
+    this.#mutePicture();
+    this.seek(place);
   }
 
   play() {
@@ -90,19 +210,59 @@ class Player extends EventTarget {
     else this.play();
   }
 
+  /**
+   * Pause, and go on or back by whole frames.
+   *
+   * @param {number} frames
+   * @param {number} frameRate
+   */
+  step(frames, frameRate) {
+    this.pause();
+    this.seek((Math.floor(this.time * frameRate + 1e-3) + frames) / frameRate);
+  }
+
+  /** @param {number} seconds */
   seek(seconds) {
     this.#parked = clamp(seconds, 0, this.seconds);
     this.#running = false;
-    this.#steered.clear();
+    this.#followers.clear();
     for (const element of this.media) {
       element.pause();
       element.playbackRate = 1;
       element.currentTime = this.#parked + INSIDE_FRAME_SECONDS;
     }
+    // A sound that seeks at once sends no event to go on from.
+    this.#startWhenReady();
     this.#tell("change");
   }
 
-  // Those that can still play at a time: a take may be shorter than the rest, or its file missing.
+  /**
+   * @param {Playable} element
+   * @param {AbortSignal} [signal] Ends the listening.
+   */
+  #adopt(element, signal) {
+    // Chromium's time stretcher slips by tens of milliseconds each time that it starts or stops.
+    element.preservesPitch = false;
+    for (const event of ["loadstart", "seeked", "canplay", "error"]) {
+      element.addEventListener(event, () => this.#startWhenReady(), { signal });
+    }
+    // Headphones that are pulled out, and media keys, pause only what is audible.
+    const onPause = () => {
+      if (this.#running && element.paused && !element.ended && !element.muted) this.pause();
+    };
+    element.addEventListener("pause", onPause, { signal });
+  }
+
+  #mutePicture() {
+    const { offPicture } = this.takes[this.chosen];
+    if (this.video) this.video.muted = !this.ownSound || Boolean(offPicture);
+  }
+
+  /**
+   * Those that can still play at a time: a take may be shorter than the rest, or its file missing.
+   *
+   * @param {number} seconds
+   */
   #live(seconds) {
     return this.media.filter((element) => !element.error && !(seconds >= element.duration));
   }
@@ -119,7 +279,9 @@ class Player extends EventTarget {
     const live = this.#live(this.#parked + INSIDE_FRAME_SECONDS);
     // A file that is being fetched is waited for. An element that has its file but no data is not,
     // because a phone loads nothing until it is told to play.
-    const busy = live.some((element) => !element.src || (element.seeking && element.readyState > 0));
+    const busy = live.some(
+      (element) => !element.src || (element.seeking && element.readyState > 0),
+    );
     if (!this.playing || this.#running || busy) return;
     this.#running = true;
     for (const element of live) {
@@ -134,28 +296,17 @@ class Player extends EventTarget {
     const leader = this.#leader();
     const now = this.time;
     if (this.loop && now >= this.loop.end) return this.seek(this.loop.start);
-    if (now >= this.seconds) return this.pause();
+    if (!leader || now >= this.seconds) return this.pause();
     leader.playbackRate = 1;
-    for (const element of this.#live(now)) {
-      if (element !== leader && !element.seeking) this.#follow(element, now);
+    this.#followers.delete(leader);
+    for (const element of this.#live(now).filter((each) => each !== leader)) {
+      const follower = this.#followers.get(element) ?? new Follower(element);
+      this.#followers.set(element, follower);
+      follower.follow(now);
     }
   }
 
-  #follow(element, now) {
-    const ahead = element.currentTime - now;
-    const far = Math.abs(ahead) > JUMP_SECONDS;
-    const held = performance.now() - this.#steered.get(element) < 1000 * CATCH_UP_SECONDS;
-    const rate = far || Math.abs(ahead) < STEER_FROM_SECONDS ? 1 : 1 - ahead / CATCH_UP_SECONDS;
-    if (far) {
-      element.currentTime = now;
-      if (element.paused) element.play().catch(() => {});
-    }
-    if (rate !== element.playbackRate && !held) {
-      element.playbackRate = rate;
-      this.#steered.set(element, performance.now());
-    }
-  }
-
+  /** @param {"choose" | "change"} event */
   #tell(event) {
     this.dispatchEvent(new Event(event));
   }

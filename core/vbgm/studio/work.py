@@ -1,0 +1,184 @@
+"""The studio's jobs: the commands' own requests, with their takes entered in a project."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from vbgm import pipeline
+from vbgm.cue.brief import Brief
+from vbgm.cue.files import CUE_SUFFIX
+from vbgm.cue.score import Cue
+from vbgm.exporting.destination import Destination
+from vbgm.exporting.report import summary
+from vbgm.inputs import requests
+from vbgm.job import Take
+from vbgm.revision.changes import NOTHING_CHANGED
+from vbgm.revision.losses import DROPPED
+from vbgm.studio.changes import Json, values_of
+from vbgm.studio.history import Entry, History, PictureFiles
+from vbgm.studio.next_take import NextTake
+from vbgm.studio.pictures import picture_among
+from vbgm.studio.project import Project, cue_at, described, number_of
+from vbgm.studio.tasks import Tasks, in_plain_words
+from vbgm.studio.uploads import Uploads
+from vbgm.support.errors import InputError
+from vbgm.support.progress import Progress
+
+APPROACHES = 3
+EXPORTS, SOURCES = "exports", "sources"
+_MAX_TITLE_LETTERS = 200
+
+
+@dataclass(frozen=True)
+class Work:
+    """One request of the page's. `asked` is as `vbgm.studio.changes.values_of` takes it."""
+
+    project: Project
+    asked: Json
+    uploads: Uploads
+    tasks: Tasks
+    next_take: NextTake
+    made: Callable[[], object]
+    """Called when there is a new take to hear, though more may follow."""
+
+    @property
+    def title(self) -> str:
+        """What the history calls it."""
+        return str(self.asked.get("title") or "Change")[:_MAX_TITLE_LETTERS]
+
+    def score(self, progress: Progress) -> None:
+        """Compose a project's first takes, one for each approach."""
+        paths = self.project.paths_of(self.project.history.picture)
+        picture = self.project.picture_files(paths)
+        values = self._values("score", Brief()) | {"takes": APPROACHES}
+        request = requests.score_request(
+            paths[0] if paths else None, values | ({"video": paths[1:]} if paths[1:] else {})
+        )
+        requests.fetch_sight(request.job, values, progress)
+        for index, take in enumerate(self._delivered(request, self.tasks.polite(progress))):
+            self._enter(take, None, picture, offered=True, leading=not index)
+
+    def change(self, progress: Progress) -> None:
+        """Revise the ``take``, for a new ``picture`` if there is one.
+
+        With ``approaches``, the revision is offered beside two other approaches to the same brief.
+        """
+        parent = self.project.history.entry(self.asked["take"])
+        cue, picture = self.project.cue(parent.number), parent.picture
+        values, offered = self._values("revise", cue.brief), bool(self.asked.get("approaches"))
+        if drop := self.asked.get("picture"):
+            values["video"] = keep_picture(self.project, self.uploads, drop)
+        elif self.asked.get("refit"):
+            values["video"] = self.project.paths_of(picture)
+        if "video" in values or "duration" in values:
+            picture = self.project.picture_files(values.get("video", ()))
+        if "audio_track" in values and not self.project.trouble_with(picture):
+            # The speech is found again, in the tracks that are now heard.
+            values.setdefault("video", self.project.paths_of(picture))
+        first = self._enter(
+            self._revised(cue, values, progress), parent.number, picture, offered=offered
+        )
+        if offered:
+            self._other_approaches(first, progress)
+
+    def export(self, progress: Progress) -> None:
+        """Write the ``take`` in a new folder."""
+        entry = self.project.history.entry(self.asked["take"])
+        cue = self.project.cue(entry.number)
+        values = self._values("export", cue.brief)
+        if entry.picture.paths and not self.project.trouble_with(entry.picture):
+            values["video"] = self.project.paths_of(entry.picture)
+        request = requests.export_request(cue, values)
+        folder = self.project.new_folder(EXPORTS, f"take {entry.number}")
+        try:
+            destination = Destination(folder, self.project.name)
+            (take,) = request.deliver(pipeline, destination, self.tasks.polite(progress))
+            (folder / f"{self.project.name}.txt").write_text(
+                take.summary + "\n", "utf-8", "replace"
+            )
+        finally:
+            with suppress(OSError):
+                folder.rmdir()
+
+    def _revised(self, cue: Cue, values: dict[str, Any], progress: Progress) -> Take:
+        if not values and (ready := self.next_take.deliver(cue, self.project.destination())):
+            return ready
+        request = requests.revise_request(cue, values)
+        requests.fetch_sight(request.job, values, progress)
+        # Watching a new cut takes too long to hold everything else up.
+        with nullcontext() if "video" in values else self.tasks.urgently():
+            (take,) = self._delivered(request, progress)
+        return take
+
+    def _other_approaches(self, first: Entry, progress: Progress) -> None:
+        cue = self.project.cue(first.number)
+        own = cue.brief.approach or 1
+        start = own - (own - 1) % APPROACHES
+        for approach in (each for each in range(start, start + APPROACHES) if each != own):
+            request = requests.revise_request(cue, {"approach": approach})
+            (take,) = self._delivered(request, self.tasks.polite(progress))
+            self._enter(take, first.parent, first.picture, offered=True, leading=False)
+
+    def _values(self, command: str, brief: Brief) -> dict[str, Any]:
+        return values_of(self.asked, command, brief, self.uploads)
+
+    def _delivered(self, request: requests.Request, progress: Progress) -> Iterator[Take]:
+        """Only cue files are written. A take's sound is played as it is listened to."""
+        request = replace(request, job=replace(request.job, formats=()))
+        return request.deliver(pipeline, self.project.destination(), progress)
+
+    def _enter(
+        self,
+        take: Take,
+        parent: int | None,
+        picture: PictureFiles,
+        *,
+        offered: bool,
+        leading: bool = True,
+    ) -> Entry:
+        """The `leading` take of a request is the one that is heard."""
+        path = take.files[CUE_SUFFIX]
+        cue, number = cue_at(path), number_of(path)
+        usual = {*summary(cue).splitlines(), NOTHING_CHANGED}
+        # A hit or a scene that the user has just moved away is no loss to be told of.
+        own_doing = (DROPPED,) if self.asked.get("hit") or self.asked.get("scene") else ()
+        changes = tuple(
+            in_plain_words(line, self.project.folder.parent)
+            for line in take.summary.splitlines()
+            if line not in usual and not line.startswith(own_doing)
+        )
+        entry = Entry(number, self.title, *described(cue), changes, parent, picture)
+
+        def change(history: History) -> History:
+            beside = (*(() if leading else history.approaches), number)
+            return replace(
+                history,
+                current=number if leading else history.current,
+                approaches=beside if offered else history.approaches,
+            )
+
+        self.project.add(path, entry, change)
+        self.tasks.changed()
+        self.made()
+        return entry
+
+
+def keep_picture(project: Project, uploads: Uploads, drop: str) -> list[Path]:
+    """Move a drop into a project, and return its picture. One with no picture is thrown away."""
+    paths, waiting = dropped_picture(uploads, drop), uploads.folder_of(drop)
+    folder = project.new_folder(SOURCES, paths[0].stem[:50].strip(". ") or "picture")
+    for path in waiting.iterdir():
+        shutil.move(path, folder)
+    return [folder / path.relative_to(waiting) for path in paths]
+
+
+def dropped_picture(uploads: Uploads, drop: str) -> list[Path]:
+    """The picture in a drop. If there is none, the copies are of no use, and are removed."""
+    try:
+        return picture_among(uploads.files_of(drop))
+    except InputError:
+        uploads.discard(drop)
+        raise
