@@ -165,8 +165,8 @@ def score(video: Path) -> None:
 
 def takes(video: Path) -> None:
     """Eight takes at once, against the mean of eight seeds one at a time."""
-    pictures = (("the clip", "score --genre rock", [video]), ("3 minutes", LONG, []))
-    for what, start, paths in pictures:
+    subjects = {"the clip": ("score --genre rock", [video]), "3 minutes": (LONG, [])}
+    for what, (start, paths) in subjects.items():
         for how, words in (("default outputs", start), ("MIDI", f"{start} --formats mid")):
             one = np.mean([cold(f"{words} --seed {seed}", *paths)[0] for seed in range(8)])
             eight, _ = cold(f"{words} --seed 0 --takes 8", *paths)
