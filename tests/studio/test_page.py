@@ -27,9 +27,11 @@ class StudioPage(Page):
         self.browser.get("about:blank")
         super().open(address, width)
         self.name_modules()
+        # A tab remembers whether an earlier test left the timeline open.
+        self("unfold(false)")
 
     def name_modules(self):
-        names = "['session', 'playback', 'timeline/view']"
+        names = "['session', 'playback', 'timeline/view', 'timeline/timeline']"
         imported = f"Promise.all({names}.map((name) => import(`/web/${{name}}.js`)))"
         self(f"{imported}.then((all) => void Object.assign(window, ...all))")
         self.until("session.state")

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import signal
 from pathlib import Path
 
 import pytest
@@ -42,8 +41,8 @@ def test_all_is_there_after_the_studio_is_killed(left):
         assert studio.state["project"] == project
         assert studio.take()["levels"]["bass"]["gain_db"] == -3
         assert len(list(folder.glob(".vbgm-*"))) == 1
-        studio.process.send_signal(signal.SIGINT)
-        assert studio.process.wait() == 0
+        studio.process.terminate()
+        assert studio.process.wait(60) == 0
     assert [path.name for path in folder.iterdir()] == ["clip.studio"]
 
 

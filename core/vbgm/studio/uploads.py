@@ -1,5 +1,6 @@
 """Files that the user drops on the page. They wait in a hidden folder until a job takes them."""
 
+import os
 import re
 import shutil
 from collections.abc import AsyncIterable
@@ -10,6 +11,9 @@ from anyio import to_thread
 from vbgm.support.errors import InputError, LimitError
 from vbgm.support.files import whole_file
 from vbgm.support.limits import check_upload
+
+# A timeline finds its media by name, so only what this system forbids is replaced.
+_NOT_IN_NAMES = r'[\x00-\x1f\\:*?"<>|]' if os.name == "nt" else r"\x00"
 
 
 class Uploads:
@@ -52,8 +56,8 @@ class Uploads:
 
 
 def _safe_parts(name: str) -> list[str]:
-    """No part may lead out of the folder, on any system."""
-    parts = [re.sub(r'[\x00-\x1f\\:*?"<>|]', "_", part) for part in name.split("/")]
+    """No part may lead out of the folder."""
+    parts = [re.sub(_NOT_IN_NAMES, "_", part) for part in name.split("/")]
     if any(not part.strip(". ") or PureWindowsPath(part).is_reserved() for part in parts):
         raise InputError(f"{name[:60]!r} cannot be the name of a file")
     return parts

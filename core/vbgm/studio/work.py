@@ -25,6 +25,7 @@ from vbgm.studio.project import Project, cue_at, described, number_of
 from vbgm.studio.tasks import Tasks, in_plain_words
 from vbgm.studio.uploads import Uploads
 from vbgm.support.errors import InputError
+from vbgm.support.limits import MAX_TAKES
 from vbgm.support.progress import Progress
 
 APPROACHES = 3
@@ -116,11 +117,18 @@ class Work:
     def _other_approaches(self, first: Entry, progress: Progress) -> None:
         cue = self.project.cue(first.number)
         own = cue.brief.approach or 1
-        start = own - (own - 1) % APPROACHES
-        for approach in (each for each in range(start, start + APPROACHES) if each != own):
+        start, offered = own - (own - 1) % APPROACHES, [cue.score]
+        # A revision keeps its genre where it can, so it may already be one of the later approaches.
+        for approach in range(start, min(start + APPROACHES, MAX_TAKES) + 1):
+            if approach == own or len(offered) == APPROACHES:
+                continue
             request = requests.revise_request(cue, {"approach": approach})
             (take,) = self._delivered(request, self.tasks.polite(progress))
-            self._enter(take, first.parent, first.picture, offered=True, leading=False)
+            if (score := cue_at(take.files[CUE_SUFFIX]).score) in offered:
+                take.files[CUE_SUFFIX].unlink()
+            else:
+                offered.append(score)
+                self._enter(take, first.parent, first.picture, offered=True, leading=False)
 
     def _entry(self) -> Entry:
         return self.project.history.entry(self.asked.get("take", 0))
