@@ -2,8 +2,8 @@
 
     python -m benchmarks.studio CLIP
 
-The clip should last three minutes. Each round scores it with another genre and a seed that is drawn
-afresh, and times ``vbgm score`` on the same brief. It needs chromedriver. Run it on an idle machine.
+The clip should last three minutes. Each round scores it with another genre and a new seed, and
+times ``vbgm score`` on the same brief. It needs chromedriver. Run it on an idle machine.
 """
 
 import os

@@ -164,6 +164,10 @@ def test_a_whole_job_from_the_drop_to_the_export(page, film, tmp_path):
         assert read_cue(folder / "film.cue.json") == final
         assert not soundfile.read(folder / "film.stem-drums.wav")[0].any()
 
+        page.press("n", Keys.ESCAPE)
+        assert not page.all("dialog[open]")
+        assert page.cue() == final
+
         takes = page("session.project")
         page.browser.refresh()
         page.name_modules()

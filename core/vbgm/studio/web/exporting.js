@@ -100,10 +100,15 @@ session.on(["state"], () => {
   const exports = session.project?.exports ?? [];
   showList(byId("exports"), exports, ({ path, files }) => path + files, exportRow);
 });
-onSubmit(byId("export-form"), () => {
+onSubmit(byId("export-form"), async () => {
+  const button = byId("export", HTMLButtonElement);
+  if (button.ariaDisabled === "true") return;
   const formats = [...boxes].flatMap(([format, box]) => (box.checked ? [format] : []));
   const options = { formats, bit_depth: byId("bit-depth", HTMLSelectElement).value };
-  session.start("export", { title: `Export take ${session.take?.number}`, options });
+  // A second click would write every file again. `disabled` would take the keyboard's place away.
+  button.ariaDisabled = "true";
+  await session.start("export", { title: `Export take ${session.take?.number}`, options });
+  button.ariaDisabled = "false";
 });
 dialog.onclose = () => byId("screen").append(byId("messages"));
 byId("show-export").onclick = showExport;

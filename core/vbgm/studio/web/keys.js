@@ -46,7 +46,7 @@ const KEYS = [
   ["Undo", { "Ctrl+Z": undo }],
   ["Redo", { "Ctrl+Shift+Z": redo, "Ctrl+Y": redo }],
   ["Show or hide the timeline", { T: () => unfold() }],
-  ["Zoom out, in, or to fit", { "-": () => zoom(0.5), "+": () => zoom(2), 0: () => zoom(0) }],
+  ["Fit it all, zoom out or in", { 0: () => zoom(0), "-": () => zoom(0.5), "+": () => zoom(2) }],
   ["Select bars from the playhead", { B: onTimeline(selectBars) }],
   [
     "Select fewer or more bars",
@@ -89,7 +89,7 @@ function nameOf({ key, metaKey, ctrlKey, altKey, shiftKey }) {
  * @param {string} name
  */
 function belongsTo(target, name) {
-  if (target.closest("dialog")) return true;
+  if (document.querySelector("dialog[open]")) return true;
   if (name === "Esc") return false;
   if (target.matches("textarea, select, input:not([type=range], [type=checkbox])")) return true;
   if (name === "Space") return target.matches("button, summary, [type=checkbox]");
@@ -105,13 +105,14 @@ addEventListener("keydown", (event) => {
   // A key that is held down goes on moving, but does not go on making takes.
   if (!event.repeat || /[←→↑↓,.+[\]-]$/.test(name)) action();
 });
-// After a click, Space should play, and not press the same control again.
-addEventListener("click", (event) => {
-  const control = /** @type {HTMLElement} */ (event.target).closest(
-    "button, summary, [type=range]",
-  );
-  if (event.detail && control instanceof HTMLElement) control.blur();
-});
+// After a click, Space should play, and not press the same control again. This comes before the
+// control's own action, since a dialog gives the focus back to whatever had it.
+/** @param {MouseEvent} event */
+function leaveControl({ target, detail }) {
+  const control = /** @type {HTMLElement} */ (target).closest("button, summary, [type=range]");
+  if (detail && control instanceof HTMLElement) control.blur();
+}
+addEventListener("click", leaveControl, { capture: true });
 
 for (const [purpose, keys] of KEYS) {
   const caps = Object.keys(keys).flatMap((key) => [make("kbd", {}, key), " "]);
