@@ -166,7 +166,7 @@ class Studio:
             "problem": sound.problem,
             "picture": video.id if video.path else "",
             "preparing": not video.finished,
-            "hasSound": bool(own.path),
+            "hasSound": bool(own.path) or not own.finished,
             "trouble": project.trouble_with(entry.picture),
         }
 

@@ -268,3 +268,14 @@ def test_on_windows_the_user_chooses_the_shell_where_the_two_differ(
     assert page.text("code").startswith('vbgm export "/')
     Select(page.all("#shell")[0]).select_by_visible_text("PowerShell")
     assert page.text("code").startswith("vbgm export '/")
+
+
+def test_the_videos_own_sound_is_at_each_takes_level(page, audition, cues, video):
+    for level in ("-20", "6", "mute"):
+        assert main(["revise", str(cues[0]), "--level", f"video={level}", "--formats", "mid"]) == 0
+    assert audition(*sorted(video.parent.glob("*.take[456].cue.json"))) == 0
+    page.open(video.with_name("audition.html"))
+    music = "Math.max(...player.sounds.map((sound) => sound.volume))"
+    for key, balance in zip("123", (0.1, 2, 0), strict=True):
+        page.press(key)
+        assert page(f"picture.volume / {music}") == pytest.approx(balance, rel=0.01)

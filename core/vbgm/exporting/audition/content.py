@@ -1,5 +1,6 @@
 """What the page says of a take. The scripts in ``web/`` read these fields."""
 
+from vbgm.cue.levels import video_gain
 from vbgm.cue.score import Cue
 from vbgm.exporting.audition.commands import Json, commands_by_shell
 from vbgm.exporting.audition.sources import PageTake, Video
@@ -16,6 +17,7 @@ def described(entry: PageTake, video: Video | None) -> Json:
         "summary": summary(entry.cue).partition("\n")[2],
         "seconds": entry.seconds,
         "offPicture": bool(video and not video.fits(entry)),
+        "ownGain": video_gain(entry.cue.brief.levels),
         "commands": commands_by_shell(entry, video if video and video.fits(entry) else None),
         **_timeline(entry.cue),
     }

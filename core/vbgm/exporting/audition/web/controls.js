@@ -11,7 +11,7 @@ const SKIP_SECONDS = 5;
  * @property {{ source: string, hasSound: boolean, muted: boolean } | null} video
  */
 
-/** @typedef {{ audio: string, mutedAudio?: string, offPicture?: boolean }} TakeAudio */
+/** @typedef {{ audio: string, mutedAudio?: string, offPicture?: boolean, ownGain?: number }} TakeAudio */
 
 /** @type {PageData} */
 const data = JSON.parse(byId("data").textContent);
@@ -28,9 +28,9 @@ function startPlayer(takes, draw = () => {}, moreKeys = {}) {
   /** @param {string} source */
   const sound = (source) =>
     load(document.body.appendChild(make("audio", { preload: "auto" })), source);
-  const sounds = takes.map(({ audio, mutedAudio, offPicture }) => {
+  const sounds = takes.map(({ audio, mutedAudio, offPicture, ownGain }) => {
     const own = sound(audio);
-    return { sound: own, mutedSound: mutedAudio ? sound(mutedAudio) : own, offPicture };
+    return { sound: own, mutedSound: mutedAudio ? sound(mutedAudio) : own, offPicture, ownGain };
   });
   const player = new Player(data.video && load(picture, data.video.source), sounds, data.seconds);
 

@@ -54,6 +54,7 @@ const IGNORES_VOLUME = navigator.maxTouchPoints > 0 && navigator.vendor.startsWi
  * @property {Playable} sound What plays with the video's own sound.
  * @property {Playable} mutedSound What plays without it, which may be the same.
  * @property {boolean} [offPicture] Whether the take was made for another picture.
+ * @property {number} [ownGain] The take's fader for the video's own sound.
  */
 
 /** Keeps one element in step with the time that it is given. */
@@ -159,8 +160,11 @@ class Player extends EventTarget {
   /** @param {number} index */
   choose(index) {
     this.chosen = index;
+    // No volume can pass 1, so a video that is turned up turns the music down instead.
+    const { ownGain = 1 } = this.takes[index];
+    const volume = this.ownSound ? 1 / Math.max(ownGain, 1) : 1;
     for (const sound of this.sounds) {
-      sound.volume = sound === this.#heard ? 1 : UNHEARD_VOLUME;
+      sound.volume = sound === this.#heard ? volume : UNHEARD_VOLUME;
       sound.muted = IGNORES_VOLUME && sound !== this.#heard;
     }
     this.#heard.playbackRate = 1;
@@ -254,8 +258,10 @@ class Player extends EventTarget {
   }
 
   #mutePicture() {
-    const { offPicture } = this.takes[this.chosen];
-    if (this.video) this.video.muted = !this.ownSound || Boolean(offPicture);
+    if (!this.video) return;
+    const { offPicture, ownGain = 1 } = this.takes[this.chosen];
+    this.video.muted = !this.ownSound || Boolean(offPicture) || !ownGain;
+    this.video.volume = Math.min(ownGain, 1);
   }
 
   /**
