@@ -66,6 +66,7 @@ def _videos(paths: list[Path]) -> list[Path]:
 
 def _pair(options: Namespace) -> int:
     """Cut long-plays into 15 s clips, and find the piece that plays in each."""
+    need_extra("evaluate", "joblib")
     from joblib import parallel_config
 
     from vbgm.lab.pairing.dataset import pair_videos

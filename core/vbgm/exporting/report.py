@@ -132,7 +132,7 @@ def _unplayed_ending_line(cue: Cue) -> str:
 
 def _tune_line(tune: Tune, sheet: CueSheet) -> str:
     if stated := _statements(tune, sheet):
-        return f"Your tune is stated {stated} time{'s' * (stated > 1)}"
+        return f"Your tune is stated {f'{stated} times' if stated > 1 else 'once'}"
     roles = {role_of(part) for scene in sheet.scenes for part in casting(scene.instruments)}
     if "lead" not in roles:
         return "None of these instruments can play your tune"

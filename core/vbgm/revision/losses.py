@@ -1,5 +1,6 @@
 """What the old take had and a revision has dropped, in the user's words."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from vbgm.cue.brief import Brief, Hit, Scene
@@ -21,7 +22,15 @@ def dropped_directions(old: Brief, had: Brief, new: Brief) -> list[str]:
     `had` is the `old` one on the new picture, so it lacks what has gone with its shots.
     """
 
+    def marked(brief: Brief) -> Counter[tuple[str, str]]:
+        return Counter((hit.kind, hit.name) for hit in brief.hits if hit.from_timeline)
+
+    unmarked = marked(had) - marked(new)
+
     def has_hit(hit: Hit) -> bool:
+        # A timeline's marker is where the editor has left it, which need not be with its shot.
+        if hit.from_timeline and (hit.kind, hit.name) not in unmarked:
+            return True
         return any(
             each.kind == hit.kind and abs(each.seconds - hit.seconds) < _SAME_HIT_SECONDS
             for each in new.hits

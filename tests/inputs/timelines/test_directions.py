@@ -80,7 +80,7 @@ def test_a_colour_chooses_among_the_markers_of_a_list(tmp_path):
 
 
 def test_the_next_version_is_followed_by_its_clips_and_brings_its_own_markers(
-    media, tmp_path, small_model
+    media, tmp_path, small_model, capsys
 ):
     # The three shots look the same, so only the timeline can tell which went where.
     for name in "xyz":
@@ -98,6 +98,7 @@ def test_the_next_version_is_followed_by_its_clips_and_brings_its_own_markers(
         tmp_path / "b.otio", second, markers=[(30, "gull", "RED"), (90, "note", "BLUE")]
     )
     assert main(["revise", str(tmp_path / "a.cue.json"), "--video", str(new)]) == 0
+    assert "Dropped: the car hit at 0:09.880" in capsys.readouterr().out.splitlines()
     revised = read_cue(tmp_path / "a.take2.cue.json")
     assert sorted((hit.seconds, hit.name) for hit in revised.brief.hits) == [
         (1.2, "gull"),

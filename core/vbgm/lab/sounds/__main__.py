@@ -18,6 +18,9 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(SOURCES):
         parser.error(f"there is no table named {min(unknown)}")
+    # FluidSynth plays silence for a font that it cannot find, which would be fitted and saved.
+    if not arguments.soundfont.is_file():
+        parser.error(f"there is no SoundFont at {arguments.soundfont}")
     for name in arguments.names or SOURCES:
         tables = fit(SOURCES[name], arguments.soundfont)
         # Half floats are fine enough for all but the tuning.
