@@ -220,3 +220,42 @@ def test_a_cancelled_job_says_so_and_leaves_nothing(studio, folder):
     assert len(studio.state["project"]["takes"]) == 3
     shutil.rmtree(state["project"]["folder"])
     assert "not in the studio" in studio.ask("GET", f"state?project={studio.project}")["error"]
+
+
+def test_a_timelines_markers_can_be_chosen_and_its_export_says_what_it_left(
+    studio, media, tmp_path
+):
+    shots, voice = [clip(media / FILES["a"], 0, 150)], [[clip(media / "voice.wav", 0, 50)]]
+    timeline = simple_otio(
+        tmp_path / "cut.otio", shots, markers=[(50, "gull", "RED")], sounds=voice
+    )
+    studio.create(timeline, media / FILES["a"], media / "voice.wav", **BAND)
+    assert not studio.take()["hits"]
+    assert not studio.change(markers="red", level="video=mute")
+    assert [hit["name"] for hit in studio.take()["hits"]] == ["gull"]
+    exported(studio, "otio")
+    (remark,) = studio.state["project"]["exports"][0]["remarks"]
+    assert "own tracks are left as they are" in remark
+
+
+def test_the_row_of_approaches_is_all_from_one_request(studio):
+    studio.project = studio.ask("POST", "projects", {"options": {"duration": 180}})["project"]
+    wait_until(lambda: studio.current)
+    asked = {"title": "Sad", "take": 1, "options": {"prompt": "sad"}, "approaches": True}
+    studio.ask("POST", f"projects/{studio.project}/jobs/change", asked)
+    project = studio.idle()["project"]
+    assert [t["title"] for t in project["takes"] if t["number"] in project["approaches"]] == [
+        "Sad"
+    ] * 3
+
+
+def test_a_sound_that_failed_is_not_called_absent_and_can_be_tried_again(studio, film):
+    folder = Path(studio.create(film, **BAND)["project"]["folder"])
+    # A file in the way of the folder makes the preview fail.
+    (folder / "previews").touch()
+    media = studio.take()["media"] and studio.idle()["media"]["1"]
+    assert (media["hasSound"], media["soundFailed"]) == (True, True)
+    (folder / "previews").unlink()
+    studio.ask("POST", "pictures", {})
+    assert studio.heard()[-1].any()
+    assert not studio.take()["media"]["soundFailed"]

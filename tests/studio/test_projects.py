@@ -115,3 +115,34 @@ def test_a_cue_of_an_earlier_run_opens_with_its_video(clip, tmp_path):
     with running_studio(tmp_path, "clip.cue.json") as studio:
         assert studio.take()["given"]["seed"] == str(cue.brief.seed)
         assert studio.idle()["media"]["1"]["picture"]
+
+
+def test_a_project_from_elsewhere_is_not_taken_for_one_of_the_same_name(copy, tmp_path):
+    backup = shutil.copytree(copy, tmp_path / "backup" / copy.name)
+    with running_studio(tmp_path, backup) as studio:
+        assert not studio.change(key="D")
+    assert [len(history_in(each).entries) for each in (copy, backup)] == [4, 5]
+
+
+def test_a_duplicate_of_a_cue_file_takes_no_takes_place(copy, tmp_path):
+    duplicate = shutil.copy(copy / "clip.take3.cue.json", copy / "clip.take3 copy.cue.json")
+    assert Projects(tmp_path).at(copy).cue_path(1).name == "clip.cue.json"
+    with running_studio(tmp_path, duplicate) as studio:
+        assert studio.state["project"]["name"] == "clip.take3 copy"
+
+
+def test_a_commands_revision_joins_the_history_of_a_studio_that_is_running(copy, tmp_path):
+    with running_studio(tmp_path) as studio:
+        vbgm.revise(copy / "clip.take4.cue.json", key="D", output=copy, formats="mid")
+        assert not studio.change(key="E")
+        assert [take["number"] for take in studio.state["project"]["takes"]] == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_video_that_is_found_again_goes_back_to_all_of_its_takes(clip, tmp_path):
+    video = Path(shutil.copy(clip, tmp_path))
+    with running_studio(tmp_path, video) as studio:
+        studio.idle()
+        moved = video.rename(tmp_path / "moved.mp4")
+        assert studio.take(2)["media"]["trouble"] == "missing"
+        assert not studio.job("change", picture=studio.drop(moved))
+        assert [studio.take(number)["media"]["trouble"] for number in (1, 2, 3, 4)] == [""] * 4

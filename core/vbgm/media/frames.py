@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import av
 from av.container import InputContainer
+from av.sidedata.sidedata import Type as SideDataType
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
@@ -43,6 +44,14 @@ def skip_smoothing(stream: VideoStream) -> None:
 def decode_ahead(stream: VideoStream) -> None:
     """Have the decoder go on working while its reader spends time on each frame."""
     stream.codec_context.thread_count = _BUSY_READERS_THREADS
+
+
+def is_mirrored(frame: VideoFrame) -> bool:
+    """Whether the frame is to be turned upside down, as in a mirror, before its `rotation`."""
+    if (stored := frame.side_data.get(SideDataType.DISPLAYMATRIX)) is None:
+        return False
+    a, b, _, c, d, *_ = memoryview(stored).cast("i")
+    return a * d < b * c
 
 
 class FrameReader:

@@ -65,6 +65,12 @@ class History:
         entries = {each.number: each for each in (*self.entries, entry)}
         return replace(self, entries=tuple(entries.values()))
 
+    def relinked(self, old: PictureFiles, new: PictureFiles) -> "History":
+        """With a picture that has been moved."""
+        entries = (replace(e, picture=new) if e.picture == old else e for e in self.entries)
+        picture = new if self.picture == old else self.picture
+        return replace(self, entries=tuple(entries), picture=picture)
+
 
 def read_history(path: Path) -> History:
     """A folder with no such file has an empty history."""

@@ -41,6 +41,8 @@ class Preview:
     id: str = ""
     path: Path | None = None
     finished: bool = True
+    failed: bool = False
+    """Or it was cancelled."""
 
 
 class Previews:
@@ -63,7 +65,7 @@ class Previews:
     def retry(self) -> None:
         """Forget those that were cancelled or have failed, so that they are started again."""
         with self._lock:
-            self.known = {name: p for name, p in self.known.items() if p.path or not p.finished}
+            self.known = {name: p for name, p in self.known.items() if not p.failed}
         self._tasks.changed()
 
     def _preview(
@@ -74,15 +76,18 @@ class Previews:
         name = cache.digest(repr((picture, settings)))
         preview = Preview(project.id + name, finished=False)
 
+        made = threading.Event()
+
         def make(progress: Progress) -> None:
             opened = given_picture(project.paths_of(picture)).picture
             assert isinstance(opened, MediaFile | Timeline)
             preview.path = maker(
                 opened, project.folder / FOLDER / name, self._tasks.polite(progress)
             )
+            made.set()
 
         def finish() -> None:
-            preview.finished = True
+            preview.failed, preview.finished = not made.is_set(), True
             self._tasks.changed()
 
         with self._lock:

@@ -3,6 +3,7 @@
 import glob
 import re
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -38,7 +39,7 @@ class Project:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.name = folder, folder.name.removesuffix(SUFFIX)
-        self.id = cache.digest(folder.name)
+        self.id = cache.digest(repr(folder))
         self._lock = threading.RLock()
         self._history, self._files = History(), dict[int, Path]()
         self._stamp: str | None = None
@@ -66,7 +67,9 @@ class Project:
     def cue_path(self, number: int) -> Path:
         """A take's file."""
         with self._lock:
-            return self._files[self.history.entry(number).number]
+            # Reading the history brings the files up to date.
+            entry = self.history.entry(number)
+            return self._files[entry.number]
 
     def cue(self, number: int) -> Cue:
         """A take's music."""
@@ -83,6 +86,8 @@ class Project:
     def add(self, path: Path, entry: Entry, change: Callable[[History], History]) -> None:
         """Enter a take whose cue file is in the folder, together with another change."""
         with self._lock:
+            # A command may have put a take in the folder too.
+            self._stamp = None
             self.update(lambda history: change(history.with_entry(entry)))
             self._files[entry.number] = path
 
@@ -113,6 +118,19 @@ class Project:
         (self.folder / parent).mkdir(exist_ok=True)
         return _new_folder(self.folder / parent, name)
 
+    def holds(self, path: Path) -> bool:
+        """Whether a cue file is one of the takes."""
+        return path in self._take_files().values()
+
+    def _take_files(self) -> dict[int, Path]:
+        """Takes share one name. A file with another, such as "film copy", is none of them."""
+        by_name: dict[str, dict[int, Path]] = defaultdict(dict)
+        for path in self.folder.glob(f"*{glob.escape(CUE_SUFFIX)}"):
+            name, number = numbered(path.name.removesuffix(CUE_SUFFIX))
+            by_name[name][number] = path
+        ranked = sorted(by_name, key=lambda name: (-len(by_name[name]), name != self.name, name))
+        return by_name[ranked[0]] if ranked else {}
+
     def _read(self) -> History:
         """The cue files are what counts: one that a killed studio or a command left is taken in."""
         path = self.folder / FILE_NAME
@@ -121,8 +139,7 @@ class Project:
         except DamagedHistoryError:
             path.replace(path.with_suffix(".damaged"))
             history = History()
-        cues = sorted(self.folder.glob(f"*{glob.escape(CUE_SUFFIX)}"))
-        self._files = {number_of(cue): cue for cue in cues}
+        self._files = self._take_files()
         entries = tuple(each for each in history.entries if each.number in self._files)
         picture = entries[-1].picture if entries else history.picture
         for number in sorted(self._files.keys() - {each.number for each in entries}):

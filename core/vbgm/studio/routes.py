@@ -114,7 +114,8 @@ async def _job(request: Request) -> Response:
     name, project = choose("job", request.path_params["job"], _JOBS), _project(request)
     assert project
     made = _studio(request).start(project, _JOBS[name], await _asked(request))
-    return await _with_state(request, made=name != "change" or await asyncio.wrap_future(made))
+    waits = name == "change"
+    return await _with_state(request, made=await asyncio.wrap_future(made) if waits else 0)
 
 
 def _take(request: Request) -> Response:

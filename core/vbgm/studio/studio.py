@@ -1,5 +1,6 @@
 """What the page can ask of the studio, whatever carries the question."""
 
+import secrets
 import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -19,7 +20,7 @@ from vbgm.studio.listening import CHUNK_SAMPLES, Listening, Sound
 from vbgm.studio.next_take import NextTake
 from vbgm.studio.pictures import picture_among
 from vbgm.studio.previews import Previews, read_sound
-from vbgm.studio.project import SUFFIX, Project, Projects, described
+from vbgm.studio.project import SUFFIX, Project, Projects, described, number_of
 from vbgm.studio.tasks import Tasks
 from vbgm.studio.uploads import Uploads
 from vbgm.studio.views import Json, project_view, take_view
@@ -48,15 +49,16 @@ class Studio:
         self.projects, self.uploads, self.tasks = Projects(folder), Uploads(scratch), Tasks(folder)
         self.listening, self.previews = Listening(self.tasks, scratch), Previews(self.tasks)
         self.next_take = NextTake(self.tasks, scratch)
+        self._run = secrets.token_hex(8)
         self.opening = next(iter(self.projects.all()), None)
         """The project that a page shows unless its address names another."""
 
     def open_file(self, path: Path) -> None:
         """Go on with the project of a video or a timeline, or start one. A cue becomes a take."""
         path = path.resolve()
-        if path.parent.suffix == SUFFIX and path.name.endswith(CUE_SUFFIX):
+        if path.parent.suffix == SUFFIX and self.projects.at(path.parent).holds(path):
             self.opening = self.projects.at(path.parent)
-            self.select(self.opening, numbered(path.name.removesuffix(CUE_SUFFIX))[1])
+            self.select(self.opening, number_of(path))
         elif path.suffix == SUFFIX and path.is_dir():
             self.opening = self.projects.at(path)
         elif path.name.endswith(CUE_SUFFIX):
@@ -80,14 +82,14 @@ class Studio:
 
     def start(
         self, project: Project, job: Callable[[Work, Progress], None], asked: Json
-    ) -> Future[bool]:
-        """Start a job. The answer comes with its first take, or is false if there is none."""
-        made = Future[bool]()
+    ) -> Future[int]:
+        """Start a job. The answer is the number of its first take, or 0 if it makes none."""
+        made = Future[int]()
         # A page that is closed stops waiting, which must not cancel the answer.
         made.set_running_or_notify_cancel()
         answer = partial(_answer, made)
-        work = Work(project, asked, self.uploads, self.tasks, self.next_take, lambda: answer(True))
-        self.tasks.start(project.id, work.title, partial(job, work), lambda: answer(False))
+        work = Work(project, asked, self.uploads, self.tasks, self.next_take, answer)
+        self.tasks.start(project.id, work.title, partial(job, work), lambda: answer(0))
         return made
 
     def select(self, project: Project, take: int) -> None:
@@ -104,6 +106,7 @@ class Studio:
         """All that can change. `version` is read first, so that no change goes untold."""
         version, own = self.tasks.version, project.id if project else ""
         state = {
+            "run": self._run,
             "version": version,
             "folder": str(self.projects.folder),
             "opening": self.opening and self.opening.id,
@@ -166,7 +169,8 @@ class Studio:
             "problem": sound.problem,
             "picture": video.id if video.path else "",
             "preparing": not video.finished,
-            "hasSound": bool(own.path) or not own.finished,
+            "hasSound": bool(own.path) or own.failed or not own.finished,
+            "soundFailed": own.failed,
             "trouble": project.trouble_with(entry.picture),
         }
 
@@ -194,6 +198,6 @@ class Studio:
         return project
 
 
-def _answer(future: Future[bool], answer: bool) -> None:
+def _answer(future: Future[int], answer: int) -> None:
     if not future.done():
         future.set_result(answer)

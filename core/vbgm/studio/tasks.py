@@ -1,7 +1,6 @@
 """Work that takes a while: its progress, its cancelling, and what the user is told if it fails."""
 
 import logging
-import re
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from vbgm.studio.wording import in_plain_words
 from vbgm.support.errors import InputError, describe_error
 from vbgm.support.progress import Progress
 
@@ -148,16 +148,3 @@ class Tasks:
     def _tell(self, task: Task, text: str, *, failed: bool) -> None:
         notices = [*self.notices.values(), Notice(task.id, task.project, task.title, text, failed)]
         self.notices = {notice.id: notice for notice in notices[-_KEPT_NOTICES:]}
-
-
-def in_plain_words(text: str, folder: Path) -> str:
-    """A line that was written for a terminal, for the page of a studio in this folder."""
-    copies = r"[\\/](\.vbgm-\w+[\\/]\w+|[^\\/]+[\\/]sources[\\/][^\\/]+)[\\/]"
-    text = re.sub(re.escape(str(folder)) + copies, "", text)
-    text = text.replace("put them in the timeline's folder", "drop them with the timeline")
-    text = re.sub(r" with (vbgm revise )?--video", ", by dropping it on the page", text)
-    return re.sub(
-        r"(vbgm revise )?(?<!\S)--(\w[\w-]*)",
-        lambda found: f"the option {found[2].replace('-', ' ').capitalize()}",
-        text,
-    )

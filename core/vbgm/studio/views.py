@@ -22,8 +22,8 @@ from vbgm.media.timelines.names import TIMELINE_SUFFIXES
 from vbgm.studio.changes import FILE_KINDS, OFFERED
 from vbgm.studio.listening import CHUNK_SAMPLES
 from vbgm.studio.project import Project
-from vbgm.studio.tasks import in_plain_words
-from vbgm.studio.work import APPROACHES, EXPORTS
+from vbgm.studio.wording import TITLES, in_plain_words
+from vbgm.studio.work import APPROACHES, EXPORTS, REMARKS
 from vbgm.support.limits import MAX_TAKES, MAX_UPLOAD_BYTES
 
 Json = dict[str, Any]
@@ -34,7 +34,7 @@ def setup_view() -> Json:
     options = [
         row
         | {
-            "title": option.title,
+            "title": TITLES[option.name],
             "commands": option.commands,
             "metavar": option.metavar,
             "file": option.kind in FILE_KINDS,
@@ -65,6 +65,7 @@ def project_view(project: Project) -> Json:
     takes = [asdict(entry) | {"picture": list(entry.picture.paths)} for entry in history.entries]
     exports = [
         {"folder": folder.name, "path": str(folder), "files": [path.name for path in files]}
+        | {"remarks": [line for path in files if path.name == REMARKS for line in _lines(path)]}
         for folder, files in exported_files(project).items()
     ]
     return {
@@ -138,6 +139,10 @@ def take_view(cue: Cue) -> Json:
             "approach": str(brief.approach or 1),
         },
     }
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text("utf-8", "replace").splitlines()
 
 
 def _chords(cue: Cue, bar: int) -> str:

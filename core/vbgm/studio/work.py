@@ -14,7 +14,8 @@ from vbgm.cue.score import Cue
 from vbgm.exporting.destination import Destination
 from vbgm.exporting.report import summary
 from vbgm.inputs import requests
-from vbgm.job import Take
+from vbgm.job import Take, known_formats
+from vbgm.media.timelines.names import TIMELINE_FORMATS
 from vbgm.revision.changes import NOTHING_CHANGED
 from vbgm.revision.losses import DROPPED
 from vbgm.studio.changes import Json, values_of
@@ -22,15 +23,21 @@ from vbgm.studio.history import Entry, History, PictureFiles
 from vbgm.studio.next_take import NextTake
 from vbgm.studio.pictures import picture_among
 from vbgm.studio.project import Project, cue_at, described, number_of
-from vbgm.studio.tasks import Tasks, in_plain_words
+from vbgm.studio.tasks import Tasks
 from vbgm.studio.uploads import Uploads
+from vbgm.studio.wording import in_plain_words
 from vbgm.support.errors import InputError
 from vbgm.support.limits import MAX_TAKES
 from vbgm.support.progress import Progress
 
 APPROACHES = 3
 EXPORTS, SOURCES = "exports", "sources"
+REMARKS = "Please note.txt"
+"""What the user should know of an export, if there is anything."""
 _MAX_TITLE_LETTERS = 200
+# Every export states its loudness, which is nothing to warn of.
+_USUAL_LEVEL = "Music at "
+_FORMATS_WITH_PICTURE = frozenset({"video", "png", *TIMELINE_FORMATS})
 
 
 @dataclass(frozen=True)
@@ -42,8 +49,8 @@ class Work:
     uploads: Uploads
     tasks: Tasks
     next_take: NextTake
-    made: Callable[[], object]
-    """Called when there is a new take to hear, though more may follow."""
+    made: Callable[[int], object]
+    """Called with the number of a new take to hear, though more may follow."""
 
     @property
     def title(self) -> str:
@@ -59,8 +66,10 @@ class Work:
             paths[0] if paths else None, values | ({"video": paths[1:]} if paths[1:] else {})
         )
         requests.fetch_sight(request.job, values, progress)
-        for index, take in enumerate(self._delivered(request, self.tasks.polite(progress))):
-            self._enter(take, None, picture, offered=True, leading=not index)
+        takes = self._delivered(request, self.tasks.polite(progress))
+        first = self._enter(next(takes), None, picture, offered=True)
+        for take in takes:
+            self._enter(take, None, picture, beside=first)
 
     def change(self, progress: Progress) -> None:
         """Revise the ``take``, for a new ``picture`` if there is one.
@@ -76,12 +85,14 @@ class Work:
             values["video"] = self.project.paths_of(picture)
         if "video" in values or "duration" in values:
             picture = self.project.picture_files(values.get("video", ()))
-        if "audio_track" in values and not self.project.trouble_with(picture):
-            # The speech is found again, in the tracks that are now heard.
+        if values.keys() & {"audio_track", "markers"} and self._has(picture):
+            # These choose among what the picture holds, so it is read again.
             values.setdefault("video", self.project.paths_of(picture))
         first = self._enter(
             self._revised(cue, values, progress), parent.number, picture, offered=offered
         )
+        if self.project.trouble_with(parent.picture) == "missing":
+            self._relink(parent, first)
         if offered:
             self._other_approaches(first, progress)
 
@@ -90,16 +101,16 @@ class Work:
         entry = self._entry()
         cue = self.project.cue(entry.number)
         values = self._values("export", cue.brief)
-        if entry.picture.paths and not self.project.trouble_with(entry.picture):
+        formats = known_formats(values.get("formats", ()))
+        if self._has(entry.picture) and not _FORMATS_WITH_PICTURE.isdisjoint(formats):
             values["video"] = self.project.paths_of(entry.picture)
         request = requests.export_request(cue, values)
         folder = self.project.new_folder(EXPORTS, f"take {entry.number}")
         try:
             destination = Destination(folder, self.project.name)
             (take,) = request.deliver(pipeline, destination, self.tasks.polite(progress))
-            (folder / f"{self.project.name}.txt").write_text(
-                take.summary + "\n", "utf-8", "replace"
-            )
+            if remarks := [n for n in self._news(take, cue) if not n.startswith(_USUAL_LEVEL)]:
+                (folder / REMARKS).write_text("\n".join([*remarks, ""]), "utf-8", "replace")
         finally:
             with suppress(OSError):
                 folder.rmdir()
@@ -120,7 +131,9 @@ class Work:
         start, offered = own - (own - 1) % APPROACHES, [cue.score]
         # A revision keeps its genre where it can, so it may already be one of the later approaches.
         for approach in range(start, min(start + APPROACHES, MAX_TAKES) + 1):
-            if approach == own or len(offered) == APPROACHES:
+            if len(offered) == APPROACHES or first.number not in self.project.history.approaches:
+                break
+            if approach == own:
                 continue
             request = requests.revise_request(cue, {"approach": approach})
             (take,) = self._delivered(request, self.tasks.polite(progress))
@@ -128,7 +141,29 @@ class Work:
                 take.files[CUE_SUFFIX].unlink()
             else:
                 offered.append(score)
-                self._enter(take, first.parent, first.picture, offered=True, leading=False)
+                self._enter(take, first.parent, first.picture, beside=first)
+
+    def _relink(self, lost: Entry, found: Entry) -> None:
+        """If a missing picture has been found again, every take that had it gets it back."""
+        old, new = (self.project.cue(each.number).rhythm for each in (lost, found))
+        same = (old.duration_seconds, old.cuts) == (new.duration_seconds, new.cuts)
+        if same and found.picture.paths:
+            self.project.update(lambda history: history.relinked(lost.picture, found.picture))
+            self.tasks.changed()
+
+    def _has(self, picture: PictureFiles) -> bool:
+        return bool(picture.paths) and not self.project.trouble_with(picture)
+
+    def _news(self, take: Take, cue: Cue) -> tuple[str, ...]:
+        """What a command would have said, beyond describing the cue."""
+        usual = {*summary(cue).splitlines(), NOTHING_CHANGED}
+        # A hit or a scene that the user has just moved away is no loss to be told of.
+        own_doing = (DROPPED,) if self.asked.get("hit") or self.asked.get("scene") else ()
+        return tuple(
+            in_plain_words(line, self.project.folder.parent)
+            for line in take.summary.splitlines()
+            if line not in usual and not line.startswith(own_doing)
+        )
 
     def _entry(self) -> Entry:
         return self.project.history.entry(self.asked.get("take", 0))
@@ -147,33 +182,24 @@ class Work:
         parent: int | None,
         picture: PictureFiles,
         *,
-        offered: bool,
-        leading: bool = True,
+        offered: bool = False,
+        beside: Entry | None = None,
     ) -> Entry:
-        """The `leading` take of a request is the one that is heard."""
+        """An `offered` take starts a new row of approaches. One `beside` that is not yet heard."""
         path = take.files[CUE_SUFFIX]
         cue, number = cue_at(path), number_of(path)
-        usual = {*summary(cue).splitlines(), NOTHING_CHANGED}
-        # A hit or a scene that the user has just moved away is no loss to be told of.
-        own_doing = (DROPPED,) if self.asked.get("hit") or self.asked.get("scene") else ()
-        changes = tuple(
-            in_plain_words(line, self.project.folder.parent)
-            for line in take.summary.splitlines()
-            if line not in usual and not line.startswith(own_doing)
-        )
-        entry = Entry(number, self.title, *described(cue), changes, parent, picture)
+        entry = Entry(number, self.title, *described(cue), self._news(take, cue), parent, picture)
 
         def change(history: History) -> History:
-            beside = (*(() if leading else history.approaches), number)
-            return replace(
-                history,
-                current=number if leading else history.current,
-                approaches=beside if offered else history.approaches,
-            )
+            row = history.approaches
+            if not beside:
+                return replace(history, current=number, approaches=(number,) if offered else row)
+            # A later request may have started a row of its own.
+            return replace(history, approaches=(*row, number) if beside.number in row else row)
 
         self.project.add(path, entry, change)
         self.tasks.changed()
-        self.made()
+        self.made(number)
         return entry
 
 

@@ -2,8 +2,10 @@ import json
 import os
 import re
 import shutil
+import subprocess
 from dataclasses import replace
 from fractions import Fraction
+from operator import methodcaller
 
 import av
 import numpy as np
@@ -17,6 +19,8 @@ from vbgm.cli.main import main
 from vbgm.cue.files import cue_to_json, read_cue
 from vbgm.exporting.audition.commands import cmd_word, powershell_word
 from vbgm.exporting.audition.proxy import browsers_play, write_proxy
+from vbgm.exporting.video.containers import Wrapping
+from vbgm.exporting.video.reencode import encoded_picture
 from vbgm.media.file import MediaFile
 from vbgm.support.progress import no_progress
 
@@ -107,6 +111,30 @@ def test_takes_of_one_name_are_told_apart_by_their_folders(audition, cues, video
     audition(cues[0], other / cues[0].name)
     names = [take["name"] for take in content(video.with_name("audition.html"))["takes"]]
     assert names == [f"project/{video.stem}", f"monday/{video.stem}"]
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+def test_a_mirrored_video_is_copied_and_encoded_as_ffmpeg_shows_it(tmp_path, degrees):
+    if not shutil.which("ffmpeg"):
+        pytest.skip("needs ffmpeg")
+
+    def bright_corner(path):
+        options = ["-frames:v", "1", "-vf", "scale=2:2", "-pix_fmt", "gray", "-f", "rawvideo", "-"]
+        return np.argmax(
+            [*subprocess.check_output(["ffmpeg", "-v", "error", "-i", path, *options])]
+        )
+
+    frame = np.zeros((48, 64, 3), np.uint8)
+    frame[:24, :32] = 255
+    mirror = methodcaller("set_display_rotation", degrees, hflip=True)
+    source = write_video(
+        tmp_path / "a.mov", [frame] * 24, codec="qtrle", pixels="rgb24", prepare=mirror
+    )
+    write_proxy(video := MediaFile.at(source), copy := tmp_path / "copy.mp4", 1, no_progress)
+    with av.open(source) as read, av.open(encoded := tmp_path / "encoded.mp4", "w") as output:
+        _, packets = encoded_picture(video, read, output, Wrapping("mp4", encoder="libx264"))
+        output.mux(list(packets))
+    assert bright_corner(copy) == bright_corner(encoded) == bright_corner(source)
 
 
 def test_the_copy_keeps_times_sound_and_shape_and_is_upright(tmp_path):

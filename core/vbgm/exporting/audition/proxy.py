@@ -18,7 +18,7 @@ from av.video.stream import VideoStream
 from vbgm.exporting.video.reencode import BT709
 from vbgm.exporting.video.soundtrack import add_sound_stream, own_sound, sound_frames
 from vbgm.media.file import MediaFile
-from vbgm.media.frames import FrameReader, first_frame_seconds
+from vbgm.media.frames import FrameReader, first_frame_seconds, is_mirrored
 from vbgm.media.sound import Samples
 from vbgm.media.source import open_media, picture_stream
 from vbgm.media.timelines.pictures import played_frames
@@ -126,7 +126,7 @@ def _write(
     ):
         first = next(frames)
         size = _fitted(first.shape, quality.longest_side_pixels)
-        turns = round(first.frame.rotation / 90) % 4
+        turns, mirrored = round(first.frame.rotation / 90) % 4, is_mirrored(first.frame)
         picture = _add_picture(output, first, size[::-1] if turns % 2 else size, quality)
         sound = iter(list["av.Packet[Any]"]())
         if blocks:
@@ -139,7 +139,7 @@ def _write(
             while written_seconds <= time and (packet := next(sound, None)) is not None:
                 written_seconds = (packet.pts or 0) * float(packet.time_base)
                 output.mux(packet)
-            small = _reduced(frame, size, turns, scaler)
+            small = _reduced(frame, size, turns, scaler, mirrored=mirrored)
             small.pts, small.time_base = round(time / _TIME_BASE), _TIME_BASE
             small.duration = round((until - time) / _TIME_BASE)
             small.pict_type = av.video.frame.PictureType.NONE
@@ -169,11 +169,17 @@ def _add_picture(
 
 
 def _reduced(
-    frame: VideoFrame, size: tuple[int, int], turns: int, scaler: VideoReformatter
+    frame: VideoFrame,
+    size: tuple[int, int],
+    turns: int,
+    scaler: VideoReformatter,
+    *,
+    mirrored: bool,
 ) -> VideoFrame:
     frame = over_black(frame)
-    if turns:
-        upright = np.rot90(frame.to_ndarray(width=size[0], height=size[1], format="rgb24"), turns)
+    if turns or mirrored:
+        pixels = frame.to_ndarray(width=size[0], height=size[1], format="rgb24")
+        upright = np.rot90(pixels[::-1] if mirrored else pixels, turns)
         frame = VideoFrame.from_ndarray(np.ascontiguousarray(upright, np.uint8), "rgb24")
         size = (frame.width, frame.height)
     return scaler.reformat(

@@ -73,7 +73,7 @@ class TimelineFiles:
                     " a nested sequence, mute or delete them there, or they play with the new music"
                 )
         brief = self.job.brief or (self.job.cue and self.job.cue.brief)
-        if self.job.timeline and brief and video_gain(brief.levels) != 1:
+        if self.job.timeline and brief and (brief.replace_audio or video_gain(brief.levels) != 1):
             lines.append(
                 "Your timeline's own tracks are left as they are; set their level in your editor"
             )

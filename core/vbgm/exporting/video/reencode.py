@@ -14,7 +14,7 @@ from av.video.stream import VideoStream
 
 from vbgm.exporting.video.containers import Wrapping, with_extras
 from vbgm.media.file import MediaFile
-from vbgm.media.frames import FrameReader
+from vbgm.media.frames import FrameReader, is_mirrored
 from vbgm.media.source import open_media
 
 # x264's loss cannot be seen at a CRF of 18, and 14 leaves room for a later encode.
@@ -65,7 +65,10 @@ def encoded_picture(
     context.color_primaries, context.color_trc = first.color_primaries, first.color_trc
     # Reordered frames would take their lengths from the decoding order, and a GIF's are uneven.
     context.color_range, context.max_b_frames = ColorRange.MPEG, 0
-    if first.rotation:
+    if is_mirrored(first):
+        # This flips after it turns, and so has to turn the other way.
+        stream.set_display_rotation(-first.rotation, vflip=True)
+    elif first.rotation:
         stream.set_display_rotation(first.rotation)
 
     def converted(frame: VideoFrame) -> VideoFrame:

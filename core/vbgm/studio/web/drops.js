@@ -40,7 +40,9 @@ function copy(files) {
  * @param {Dropped} dropped
  */
 async function optionFor({ name, file }) {
-  const isScore = /\.xml$/i.test(name) && /<score-/.test(await file.slice(0, 4096).text());
+  const head = await file.slice(0, 4096).text();
+  if (/\.ogg$/i.test(name) && head.includes("theora")) return undefined;
+  const isScore = /\.xml$/i.test(name) && head.includes("<score-");
   return isScore ? "tune" : OPTION_FOR_NAME.find(([, pattern]) => pattern.test(name))?.[0];
 }
 

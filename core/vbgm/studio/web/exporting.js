@@ -1,6 +1,7 @@
 // The export dialog.
 
 /** @import { Project } from "./types.js" */
+import { gainsOf, levelOf } from "./levels.js";
 import { session, setup } from "./session.js";
 import { onSubmit, setText, showList } from "./widgets.js";
 
@@ -61,6 +62,14 @@ function lacking(format) {
 }
 
 export function showExport() {
+  if (!session.take) return;
+  showTake();
+  // Work is shown over the picture, which the dialog covers.
+  dialog.append(byId("messages"));
+  dialog.showModal();
+}
+
+function showTake() {
   const { take, project } = session;
   if (!take || !project) return;
   const own = pictureKinds().find(Boolean)?.slice(1).replace("kdenlive", "mlt").replace(/d$/, "");
@@ -71,28 +80,37 @@ export function showExport() {
     setText(/** @type {HTMLElement} */ (box.nextElementSibling), lacking(format));
   }
   setFor = project.id;
-  const levels = Object.entries(take.levels);
+  const levels = Object.keys(take.levels);
   /** @param {"solo" | "mute"} kind */
-  const those = (kind) => levels.flatMap(([part, level]) => (level[kind] ? [part] : [])).join(", ");
+  const those = (kind) => levels.filter((part) => levelOf(take, part)[kind]).join(", ");
   const notes = [
     those("solo") && `Solo: ${those("solo")}.`,
     those("mute") && `Muted: ${those("mute")}.`,
+    own && gainsOf(take).at(-1) !== 1 && "Your timeline’s own tracks keep their own levels.",
   ];
-  setText(byId("export-note"), notes.join(" "));
+  setText(byId("export-note"), notes.filter(Boolean).join(" "));
   setText(byId("export-title"), `Export take ${take.number}`);
-  // Work is shown over the picture, which the dialog covers.
-  dialog.append(byId("messages"));
-  dialog.showModal();
+  showButton();
+}
+
+const ticked = () => [...boxes].flatMap(([format, box]) => (box.checked ? [format] : []));
+
+/** A second click would write every file again. `disabled` would take the keyboard's place away. */
+function showButton() {
+  const tasks = [...(session.state?.tasks ?? []), ...session.waiting];
+  const busy = tasks.some(({ title }) => title.startsWith("Export"));
+  byId("export").ariaDisabled = String(busy || !ticked().length);
 }
 
 /** @param {Project["exports"][number]} each */
-function exportRow({ folder, path, files }) {
+function exportRow({ folder, path, files, remarks }) {
   const base = `/api/projects/${session.project?.id}/exports/${encodeURIComponent(folder)}`;
   const links = files.map((name) =>
     make("a", { href: `${base}/${encodeURIComponent(name)}`, download: name }, name),
   );
   const where = make("p", { className: "quiet small" }, `Saved in ${path}`);
   const element = make("section", {}, make("h3", {}, folder), where, make("p", {}, ...links));
+  element.append(...remarks.map((line) => make("p", { className: "warning small" }, line)));
   return { element, update() {} };
 }
 
@@ -100,15 +118,15 @@ session.on(["state"], () => {
   const exports = session.project?.exports ?? [];
   showList(byId("exports"), exports, ({ path, files }) => path + files, exportRow);
 });
-onSubmit(byId("export-form"), async () => {
-  const button = byId("export", HTMLButtonElement);
-  if (button.ariaDisabled === "true") return;
-  const formats = [...boxes].flatMap(([format, box]) => (box.checked ? [format] : []));
-  const options = { formats, bit_depth: byId("bit-depth", HTMLSelectElement).value };
-  // A second click would write every file again. `disabled` would take the keyboard's place away.
-  button.ariaDisabled = "true";
-  await session.start("export", { title: `Export take ${session.take?.number}`, options });
-  button.ariaDisabled = "false";
+session.on(["state", "take", "waiting"], () => dialog.open && showTake());
+byId("formats").onchange = showButton;
+onSubmit(byId("export-form"), () => {
+  if (byId("export").ariaDisabled === "true") return;
+  const options = { formats: ticked(), bit_depth: byId("bit-depth", HTMLSelectElement).value };
+  session.inTurn("Export", (take) =>
+    session.start("export", { title: `Export take ${take}`, options }, take),
+  );
+  byId("export").ariaDisabled = "true";
 });
 dialog.onclose = () => byId("screen").append(byId("messages"));
 byId("show-export").onclick = showExport;

@@ -19,15 +19,21 @@ function redoTarget() {
 }
 
 export function undo() {
-  const target = undoTarget();
-  if (!target || !session.take) return;
-  undoneFrom.set(target.number, session.take.number);
-  session.choose(target.number);
+  session.inTurn("Undo", (take) => {
+    const target = session.entryOf(session.entryOf(take)?.parent);
+    if (target) undoneFrom.set(target.number, take);
+    return goTo(target);
+  });
 }
 
 export function redo() {
-  const target = redoTarget();
-  if (target) session.choose(target.number);
+  session.inTurn("Redo", () => goTo(redoTarget()));
+}
+
+/** @param {Entry | undefined} entry */
+function goTo(entry) {
+  if (entry) session.choose(entry.number);
+  return entry?.number ?? 0;
 }
 
 export function compare() {

@@ -78,9 +78,7 @@ function showPrompt() {
   // A prompt that was typed before the picture was dropped waits here for the first take.
   if ([shownPrompt, given].includes(prompt.value.trim())) prompt.value = shownPrompt = given;
   const lines = session.take?.report.split("\n") ?? [];
-  const reading = lines.filter((line) =>
-    /^(Prompt read as|Not understood in the prompt|Seen):/.test(line),
-  );
+  const reading = lines.filter((line) => /^(Prompt read as|Not understood in|Seen:)/.test(line));
   setText(byId("reading"), reading.join("\n"));
   setText(byId("report"), session.take?.report ?? "");
 }

@@ -60,10 +60,15 @@ function dismiss(id) {
 }
 
 /** @param {Task} task */
-function taskRow({ id, title }) {
+function taskRow(task) {
+  const { id, title } = task;
   const stage = make("span", { className: "quiet" });
   const bar = make("progress", { max: 1, ariaLabel: title });
-  const cancel = make("button", { type: "button", className: "flat", onclick: () => dismiss(id) });
+  const cancel = make("button", { type: "button", className: "flat" });
+  cancel.onclick = () => {
+    session.waiting.delete(task);
+    dismiss(id);
+  };
   Object.assign(cancel, { textContent: "Cancel", ariaLabel: `Cancel: ${title}` });
   const words = make("p", {}, make("b", {}, title), " ", stage);
   return {
@@ -98,16 +103,21 @@ function noticeRow({ id, title, text, failed }) {
 }
 
 function show() {
-  const tasks = [...ownTasks.keys(), ...((!session.offline && session.state?.tasks) || [])];
+  const running = (!session.offline && session.state?.tasks) || [];
+  const tasks = [...ownTasks.keys(), ...running, ...session.waiting];
   const notices = [...(session.state?.notices ?? []), ...ownNotices];
-  showList(byId("tasks"), tasks, ({ id }) => id, taskRow);
+  showList(byId("tasks"), tasks, (task) => task.id || task, taskRow);
   showList(byId("notices"), notices, ({ id }) => id, noticeRow);
   byId("offline").hidden = !session.offline;
   setText(byId("offline"), session.offline);
   document.body.classList.toggle("busy", tasks.length > 0);
 }
 
-session.on(["state", "offline"], show);
+session.on(["state", "offline", "waiting"], show);
+// The server does not have these yet, so the browser asks before it leaves the page.
+addEventListener("beforeunload", (event) => {
+  if (ownTasks.size || session.waiting.size) event.preventDefault();
+});
 session.addEventListener("failure", (event) => {
   const { title, text } = /** @type {CustomEvent} */ (event).detail;
   tell(title, text, true);

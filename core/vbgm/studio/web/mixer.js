@@ -11,6 +11,17 @@ const LOWEST_DB = -36;
 // A fader that is moved by the keys is kept once it has been still for this long.
 const SETTLE_MILLISECONDS = 400;
 
+/** @type {{ name: string, title: string, timer: number } | null} The move that is not yet kept. */
+let settling = null;
+
+function keepNow() {
+  if (!settling) return;
+  const { name, title, timer } = settling;
+  clearTimeout(timer);
+  settling = null;
+  moveLevel(name, {}, title);
+}
+
 /** @param {number} db */
 const decibels = (db) => `${db > 0 ? "+" : ""}${db} dB`.replace("-", "−");
 
@@ -22,16 +33,16 @@ const decibels = (db) => `${db > 0 ? "+" : ""}${db} dB`.replace("-", "−");
 function strip(name, title, part) {
   const fader = make("input", { type: "range", step: "0.5", ariaLabel: `${title} level` });
   const reading = make("output", { ariaHidden: "true" });
-  let settling = 0;
   fader.max = String(setup.levelLimits[1]);
   fader.title = "Double-click for 0 dB";
   fader.oninput = () => moveLevel(name, { gain_db: fader.valueAsNumber });
   /** @param {number} gain_db */
   const keep = (gain_db) => {
-    clearTimeout(settling);
+    if (settling?.name !== name) keepNow();
+    clearTimeout(settling?.timer);
     moveLevel(name, { gain_db });
-    const kept = () => moveLevel(name, { gain_db }, `${title} at ${decibels(gain_db)}`);
-    settling = setTimeout(kept, SETTLE_MILLISECONDS);
+    const timer = setTimeout(keepNow, SETTLE_MILLISECONDS);
+    settling = { name, title: `${title} at ${decibels(gain_db)}`, timer };
   };
   fader.onchange = () => keep(fader.valueAsNumber);
   fader.ondblclick = () => keep(0);
@@ -58,7 +69,10 @@ function strip(name, title, part) {
   };
 
   const label = make("b", {}, title);
-  const controls = part ? [sound, mute, solo] : [mute];
+  const retry = make("button", { type: "button", className: "retry", hidden: true }, "↻");
+  retry.title = retry.ariaLabel = "Try again to prepare the video’s sound";
+  retry.onclick = () => session.ask("Prepare its sound", "pictures");
+  const controls = part ? [sound, mute, solo] : [mute, retry];
   const element = make("div", { className: "row strip" }, label, ...controls, fader, reading);
   element.dataset.part = name;
   element.style.setProperty("--part", colourOf(name));
@@ -79,7 +93,9 @@ function strip(name, title, part) {
     sound.dataset.take = String(take.number);
     if (part) return;
     fader.disabled = mute.disabled = !take.ownSound || !session.mediaOf(take).hasSound;
-    label.textContent = fader.disabled ? "No sound of its own" : "Its own sound";
+    retry.hidden = !session.mediaOf(take).soundFailed;
+    const state = retry.hidden ? "Its own sound" : "Its sound is not ready";
+    label.textContent = fader.disabled ? "No sound of its own" : state;
   };
   return { element, update };
 }
@@ -102,4 +118,5 @@ function show() {
 }
 
 session.on(["state", "take"], show);
+session.on(["flush"], keepNow);
 levels.addEventListener("change", show);

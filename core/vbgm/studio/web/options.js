@@ -10,25 +10,9 @@ import { capitalised, setText, showList } from "./widgets.js";
 const ELSEWHERE = "prompt hit scene sound level bars parts lock unlock formats bit_depth".split(
   " ",
 );
-// Out of a command line, these need more than their names.
-/** @type {Record<string, string | undefined>} */
-const TITLES = {
-  control: "Follow the picture",
-  sight: "See the subject",
-  duration: "Length, no picture",
-  hits: "Markers file",
-  markers: "Which markers",
-  like: "Temp track",
-  gain: "Music level",
-  duck: "Duck for speech",
-  notes: "Your edited MIDI",
-};
 
 /** @type {Map<string, { value: Value, text: string }>} What the first takes will be asked for. */
 const waiting = new Map();
-
-/** @param {Option} option */
-const titleOf = (option) => TITLES[option.name] ?? option.title;
 
 /** @returns {Asked} */
 export function firstRequest() {
@@ -44,16 +28,18 @@ export function firstRequest() {
  */
 export async function setOption(name, value, text = String(value)) {
   const option = /** @type {Option} */ (setup.options.find((each) => each.name === name));
-  const title = `${titleOf(option)}: ${text}`;
-  if (session.take) {
-    if (value !== "auto" || option.in_brief)
-      await session.change({ title, options: { [name]: value } });
-  } else if (value === "auto") {
+  const title = `${option.title}: ${text}`;
+  // While the first takes are being made it is too late for them, so the change waits for one.
+  const isChange = session.take || session.state?.tasks.length;
+  if (!session.take && value === "auto") {
     waiting.delete(name);
-  } else {
+  } else if (!session.take) {
     waiting.set(name, { value, text });
     if (name === "model") for (const each of ["genre", "instruments"]) waiting.delete(each);
-    if (option.file) tell(title, "It will be used for the picture that you drop next", false);
+    if (option.file && !isChange) tell(title, "It will be used for your first takes", false);
+  }
+  if (isChange && (value !== "auto" || option.in_brief)) {
+    await session.change({ title, options: { [name]: value } });
   }
   show(true);
 }
@@ -106,7 +92,7 @@ function controlFor(option) {
   if (kind === "names") return partsControl(option);
   if (kind === "number") {
     const [min, max, step] = [...bounds, bounds[1] > 1 ? 1 : 0.05].map(String);
-    const slider = make("input", { type: "range", min, max, step, ariaLabel: titleOf(option) });
+    const slider = make("input", { type: "range", min, max, step, ariaLabel: option.title });
     const reading = make("output", { ariaHidden: "true" });
     const unit = option.metavar === "DB" ? " dB" : "";
     slider.oninput = () => (reading.value = slider.value + unit);
@@ -127,7 +113,7 @@ function controlFor(option) {
 
 /** @param {Option} option */
 function partsControl(option) {
-  const control = make("span", { className: "chips", role: "group", ariaLabel: titleOf(option) });
+  const control = make("span", { className: "chips", role: "group", ariaLabel: option.title });
   control.onchange = () => {
     const names = [...control.querySelectorAll("input")].filter((box) => box.checked);
     const value = names.map((box) => box.value).join(", ");
@@ -150,8 +136,8 @@ function partsControl(option) {
 /** @param {Option} option */
 function rowFor(option) {
   const { control, update } = controlFor(option);
-  const label = make("label", { htmlFor: (control.id = `option-${option.name}`) }, titleOf(option));
-  const ariaLabel = `Leave to vbgm: ${titleOf(option)}`;
+  const label = make("label", { htmlFor: (control.id = `option-${option.name}`) }, option.title);
+  const ariaLabel = `Leave to vbgm: ${option.title}`;
   const reset = make("button", { type: "button", className: "flat icon", ariaLabel }, "↺");
   reset.title = ariaLabel;
   reset.onclick = () => setOption(option.name, "auto");

@@ -89,6 +89,10 @@ player.addEventListener("change", () => {
   showStatus();
   showTime();
 });
+video.onerror = () => {
+  if (session.offline || video.error?.code === MediaError.MEDIA_ERR_NETWORK) return;
+  session.fail("Show the picture", new Error("This browser cannot play it. Try another browser"));
+};
 video.onclick = byId("big-play").onclick = byId("play").onclick = () => player.toggle();
 position.oninput = () => player.seek(position.valueAsNumber);
 // Safari starts its sound only within a click or a key press.

@@ -1,6 +1,6 @@
 // What the page knows of the open project, and the one way in which it changes it.
 
-/** @import { Asked, Entry, Media, Setup, State, Take } from "./types.js" */
+/** @import { Asked, Entry, Media, Setup, State, Take, Task } from "./types.js" */
 import { Refusal, get, send } from "./api.js";
 
 const RETRY_MILLISECONDS = 1000;
@@ -13,7 +13,8 @@ export const setup = await get("setup");
 
 /**
  * Sends "state" when the server has news, "take" when another take is shown, "offline" when the
- * server goes or returns, and "failure" with a `detail` when a request fails.
+ * server goes or returns, "waiting" when that list changes, and "failure" with a `detail` when a request fails. It sends "flush" to ask
+ * for any change that is being held back, before the user goes on to something else.
  */
 class Session extends EventTarget {
   /** @type {State | null} */
@@ -24,6 +25,8 @@ class Session extends EventTarget {
   other = null;
   /** Why the server cannot be reached, or nothing. */
   offline = "";
+  /** @type {Set<Task>} Steps that wait for an earlier one. To cancel one, delete it. */
+  waiting = new Set();
   #project = "";
   /** @type {number | null} */
   #wanted = null;
@@ -34,7 +37,10 @@ class Session extends EventTarget {
   /** @type {Promise<unknown>} */
   #loading = Promise.resolve();
   /** @type {Promise<unknown>} */
-  #changes = Promise.resolve();
+  #steps = Promise.resolve();
+  #unfinishedSteps = 0;
+  /** @type {Promise<number | null> | null} The take that the unfinished steps will lead to. */
+  #outcome = null;
   /** @type {Promise<unknown>} */
   #choices = Promise.resolve();
   #polling = new AbortController();
@@ -64,7 +70,7 @@ class Session extends EventTarget {
   /**
    * Call a function after each of some events.
    *
-   * @param {("state" | "take" | "offline")[]} events
+   * @param {("state" | "take" | "offline" | "waiting" | "flush")[]} events
    * @param {() => void} listener
    */
   on(events, listener) {
@@ -74,7 +80,7 @@ class Session extends EventTarget {
   /** @param {string} project Its id, or nothing for the first screen. */
   open(project) {
     this.#project = project;
-    this.state = this.take = this.other = this.#wanted = null;
+    this.state = this.take = this.other = this.#wanted = this.#outcome = null;
     this.#takes.clear();
     this.#tell("take");
     this.watch();
@@ -123,6 +129,10 @@ class Session extends EventTarget {
   /** @param {number} take */
   choose(take) {
     const path = this.pathOf(take);
+    this.#tell("flush");
+    this.#outcome = null;
+    // One that could not be loaded is tried again.
+    if (take !== this.take?.number) this.#wanted = null;
     this.#show(take);
     this.#choosing++;
     // They go one at a time, so that the server's last is the user's last.
@@ -132,30 +142,68 @@ class Session extends EventTarget {
   }
 
   /**
-   * Revise the take that is current once every earlier change is made, so quick ones add up.
+   * Revise the take that every earlier change leads to, so that quick ones add up.
    *
    * @param {Asked} asked
    * @returns {Promise<boolean>} Whether it made a take, which is then the one that is shown.
    */
-  change(asked) {
-    const project = this.#project;
-    const made = this.#changes.then(async () => {
-      await Promise.all([this.#loading, this.#choices]);
-      return project === this.#project && this.start("change", asked);
+  async change(asked) {
+    let made = 0;
+    await this.inTurn(
+      asked.title,
+      async (take) => (made = await this.start("change", asked, take)),
+    );
+    return Boolean(made);
+  }
+
+  /**
+   * Do something to a take, once every earlier step is done.
+   *
+   * @param {string} title
+   * @param {(take: number) => Promise<number> | number} step It returns the take that it leads to,
+   *   or 0 for the same one.
+   */
+  inTurn(title, step) {
+    this.#tell("flush");
+    const [project, before] = [this.#project, this.#outcome ?? this.#wanted];
+    const task = { id: 0, title, stage: "Waiting", fraction: 0 };
+    const waits = this.#unfinishedSteps++ > 0 || !before;
+    if (waits) this.waiting.add(task);
+    this.#tell("waiting");
+    const outcome = this.#steps.then(async () => {
+      await this.#firstTake();
+      const take = (await before) ?? this.#wanted;
+      const wanted = !waits || this.waiting.delete(task);
+      this.#tell("waiting");
+      return (take && wanted && project === this.#project && (await step(take))) || take;
     });
-    this.#changes = made;
-    return made;
+    this.#outcome = outcome;
+    this.#steps = outcome.finally(() => {
+      this.#unfinishedSteps--;
+      if (this.#outcome === outcome) this.#outcome = null;
+    });
+    return outcome;
   }
 
   /**
    * @param {"score" | "change" | "export"} job
    * @param {Asked} asked
+   * @param {number} [take]
+   * @returns {Promise<number>} The take that a change has made, or 0.
    */
-  async start(job, asked) {
+  async start(job, asked, take) {
     const path = `projects/${this.#project}/jobs/${job}`;
-    const answer = await this.ask(asked.title, path, { ...asked, take: this.take?.number });
+    const answer = await this.ask(asked.title, path, { ...asked, take });
     await this.#loading;
-    return Boolean(answer?.made);
+    return answer?.made ?? 0;
+  }
+
+  /** Wait until there is a take to work on, and the server knows which, or none is coming. */
+  async #firstTake() {
+    while (!this.#wanted && this.state?.tasks.length) {
+      await new Promise((resolve) => this.addEventListener("state", resolve, { once: true }));
+    }
+    await Promise.all([this.#loading, this.#choices]);
   }
 
   /**
@@ -188,7 +236,9 @@ class Session extends EventTarget {
 
   /** @param {State} state */
   #accept(state) {
-    const stale = !this.offline && state.version < (this.state?.version ?? 0);
+    // A studio that has started again counts its versions afresh, so all that is kept is wrong.
+    if (this.state && state.run !== this.state.run) return location.reload();
+    const stale = state.version < (this.state?.version ?? 0);
     if (stale || (state.project?.id ?? "") !== this.#project) return;
     this.state = state;
     const current = state.project?.current;

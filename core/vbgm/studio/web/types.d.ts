@@ -51,7 +51,7 @@ export interface Project {
   takes: Entry[];
   current: number | null;
   approaches: number[];
-  exports: { folder: string; path: string; files: string[] }[];
+  exports: { folder: string; path: string; files: string[]; remarks: string[] }[];
 }
 
 /** How to play a take. */
@@ -67,6 +67,8 @@ export interface Media {
   picture: string;
   preparing: boolean;
   hasSound: boolean;
+  /** Its own sound was cancelled or could not be read, so that lane is silent. */
+  soundFailed: boolean;
   trouble: "" | "missing" | "changed";
 }
 
@@ -85,6 +87,8 @@ export interface Notice {
 }
 
 export interface State {
+  /** It is new each time that the studio starts. */
+  run: string;
   version: number;
   folder: string;
   opening: string | null;

@@ -25,10 +25,13 @@ const [startBox, endBox, wordsBox, timeBox, nameBox] = [
   "hit-name",
 ].map((id) => byId(id, HTMLInputElement));
 const kindBox = byId("hit-kind", HTMLSelectElement);
-/** @type {WeakMap<EventTarget, Scene>} */
+/** @type {WeakMap<EventTarget, Scene | null>} */
 const sceneOf = new WeakMap();
-/** @type {WeakMap<EventTarget, Hit>} */
+/** @type {WeakMap<EventTarget, Hit | null>} */
 const hitOf = new WeakMap();
+
+/** @type {WeakSet<Scene | Hit>} Those that are on their way into a take, and can be moved again. */
+const sent = new WeakSet();
 
 const take = () => /** @type {Take} */ (session.take);
 /** @param {Scene | Hit | null | undefined} mark */
@@ -69,7 +72,10 @@ async function commit(edit, remove = false) {
     title: `${verb} ${what}`,
     [edit.kind]: { was: edit.was, now: remove ? null : edit.now },
   };
+  sent.add(edit.now);
+  showMarks();
   const made = await session.change(asked);
+  sent.delete(edit.now);
   if (selection.now !== edit) return;
   if (!made) return edit.kind === "hit" && selection.set(null);
   if (remove) return selection.set(null);
@@ -203,14 +209,14 @@ export function showMarks() {
       (s) => s.end > view.start && s.start < view.end,
     ),
     ({ key }) => key,
-    ({ was }) => {
+    () => {
       const element = make("button", { type: "button", className: "scene" });
-      if (was) sceneOf.set(element, was);
       element.onclick = (event) =>
-        event.detail || (selectScene(was ?? undefined), wordsBox.focus());
+        event.detail || (selectScene(sceneOf.get(element) ?? undefined), wordsBox.focus());
       return {
         element,
-        update({ now, chosen }) {
+        update({ was, now, chosen }) {
+          sceneOf.set(element, sent.has(now) ? now : was);
           const [left, right] = [
             Math.max(view.x(now.start), -9),
             Math.min(view.x(endOf(now)), view.width + 9),
@@ -232,13 +238,14 @@ export function showMarks() {
       (h) => h.seconds >= view.start && h.seconds <= view.end,
     ),
     ({ key }) => key,
-    ({ was }) => {
+    () => {
       const element = make("button", { type: "button", className: "hit" });
-      if (was) hitOf.set(element, was);
-      element.onclick = (event) => event.detail || (selectHit(was ?? undefined), timeBox.focus());
+      element.onclick = (event) =>
+        event.detail || (selectHit(hitOf.get(element) ?? undefined), timeBox.focus());
       return {
         element,
-        update({ now, chosen }) {
+        update({ was, now, chosen }) {
+          hitOf.set(element, sent.has(now) ? now : was);
           const problem = now.problem ? `, not met: ${now.problem}` : "";
           element.style.left = `${view.x(now.seconds)}px`;
           element.dataset.label = now.name || (now.kind === "accent" ? "" : now.kind);
