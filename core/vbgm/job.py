@@ -72,6 +72,8 @@ class Take:
 
     files: dict[str, Path]
     summary: str
+    cue: Cue | None = None
+    """What its cue file holds, if that is its only file and it was composed on this machine."""
 
 
 class Engine(Protocol):

@@ -232,7 +232,8 @@ def _take(job: Job, footage: Footage | None, folder: Path, number: int, progress
         form=wav_format(footage.analysis if footage else cue.rhythm, cue.brief, job.bit_depth),
     )
     warnings = footage.warnings if footage else ()
-    return Take(files, "\n".join([summary(cue), *changes, *notes, *warnings]))
+    lines = [summary(cue), *changes, *notes, *warnings]
+    return Take(files, "\n".join(lines), None if job.formats else cue)
 
 
 def _for_chip(job: Job) -> bool:

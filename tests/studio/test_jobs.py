@@ -259,3 +259,12 @@ def test_a_sound_that_failed_is_not_called_absent_and_can_be_tried_again(studio,
     studio.ask("POST", "pictures", {})
     assert studio.heard()[-1].any()
     assert not studio.take()["media"]["soundFailed"]
+
+
+def test_new_takes_can_be_asked_for_while_the_next_is_still_being_composed(studio):
+    studio.project = studio.ask("POST", "projects", {"options": {"duration": 120}})["project"]
+    studio.idle()
+    for _ in range(3):
+        studio.lanes(studio.current, 0)
+        assert not studio.change()
+    assert len({cue_of(studio, number).score for number in (1, 4, 5, 6)}) == 4

@@ -99,7 +99,7 @@ def deliver(
                 coming = TimelineFiles(job, timelines, take.files)
                 files, finish = coming.files, coming.write
             targets, warnings = _placed(files, destination, names, inputs, exported, finish)
-            yield Take(targets, "\n".join([take.summary, *warnings]))
+            yield replace(take, files=targets, summary="\n".join([take.summary, *warnings]))
 
 
 @contextmanager

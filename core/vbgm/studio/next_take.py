@@ -12,6 +12,7 @@ from vbgm.exporting.destination import Destination, place
 from vbgm.inputs.requests import revise_request
 from vbgm.job import Take
 from vbgm.studio.tasks import CancelledError, Tasks
+from vbgm.support.progress import Progress
 from vbgm.support.scratch import scratch_folder
 
 # A longer cue would keep a core busy for many seconds after every change, mostly for nothing.
@@ -23,6 +24,8 @@ class _Draft:
     cue: Cue
     folders: ExitStack = field(default_factory=ExitStack)
     take: Future[Take] = field(default_factory=Future)
+    progress: Progress | None = None
+    """That of the task which has asked for it. From then on it gives way to nothing."""
 
 
 class NextTake:
@@ -45,13 +48,14 @@ class NextTake:
             if self._draft:
                 self._draft.take = self._thread.submit(self._compose, self._draft)
 
-    def deliver(self, cue: Cue, destination: Destination) -> Take | None:
-        """Put it in its place, if it is ready."""
+    def deliver(self, cue: Cue, destination: Destination, progress: Progress) -> Take | None:
+        """Finish it and put it in its place, if it is this cue's."""
         with self._lock:
             draft = self._draft
-            if not (draft and draft.cue is cue and draft.take.done()) or draft.take.exception():
+            if not (draft and draft.cue is cue):
                 return None
-            self._draft = None
+            self._draft, draft.progress = None, progress
+        self._tasks.wake()
         with draft.folders:
             take = draft.take.result()
             return replace(take, files=place(take.files, destination, ()))
@@ -66,8 +70,12 @@ class NextTake:
 
     def _compose(self, draft: _Draft) -> Take:
         def while_wanted(stage: str, fraction: float) -> None:
-            self._tasks.give_way()
-            if self._draft is not draft:
+            self._tasks.give_way(until=lambda: self._draft is not draft)
+            with self._lock:
+                progress, dropped = draft.progress, self._draft is not draft
+            if progress:
+                progress(stage, fraction)
+            elif dropped:
                 raise CancelledError
 
         while_wanted("Starting", 0)

@@ -199,14 +199,17 @@ def described(cue: Cue) -> tuple[str, str]:
     return kind.capitalize(), " · ".join(reversed(keys_and_pace(cue)))
 
 
-def cue_at(path: Path) -> Cue:
-    """A cue file, read only once while it is in use."""
-    return _cue_at(path, cache.stamp(path))
+def cue_at(path: Path, known: Cue | None = None) -> Cue:
+    """A cue file, read only once while it is in use, and not at all if its content is `known`."""
+    kept = _kept_for(path, cache.stamp(path))
+    if not kept:
+        kept.append(known or read_cue(path))
+    return kept[0]
 
 
 @lru_cache(_KEPT_CUES)
-def _cue_at(path: Path, stamp: str) -> Cue:
-    return read_cue(path)
+def _kept_for(path: Path, stamp: str) -> list[Cue]:
+    return []
 
 
 def _new_folder(parent: Path, name: str, suffix: str = "") -> Path:

@@ -97,10 +97,15 @@ class Tasks:
                 self._urgent -= 1
                 self._turn.notify_all()
 
-    def give_way(self) -> None:
-        """Wait until nothing is urgent."""
+    def give_way(self, until: Callable[[], bool] = lambda: False) -> None:
+        """Wait until nothing is urgent, or `until` is true after a call to `wake`."""
         with self._turn:
-            self._turn.wait_for(lambda: not self._urgent)
+            self._turn.wait_for(lambda: not self._urgent or until())
+
+    def wake(self) -> None:
+        """Have the work that is giving way look again at whether it should."""
+        with self._turn:
+            self._turn.notify_all()
 
     def polite(self, progress: Progress) -> Progress:
         """Progress that also gives way."""

@@ -116,8 +116,10 @@ class Work:
                 folder.rmdir()
 
     def _revised(self, cue: Cue, values: dict[str, Any], progress: Progress) -> Take:
-        if not values and (ready := self.next_take.deliver(cue, self.project.destination())):
-            return ready
+        if not values:
+            with self.tasks.urgently():
+                if ready := self.next_take.deliver(cue, self.project.destination(), progress):
+                    return ready
         request = requests.revise_request(cue, values)
         requests.fetch_sight(request.job, values, progress)
         # Watching a new cut takes too long to hold everything else up.
@@ -137,7 +139,7 @@ class Work:
                 continue
             request = requests.revise_request(cue, {"approach": approach})
             (take,) = self._delivered(request, self.tasks.polite(progress))
-            if (score := cue_at(take.files[CUE_SUFFIX]).score) in offered:
+            if (score := cue_at(take.files[CUE_SUFFIX], take.cue).score) in offered:
                 take.files[CUE_SUFFIX].unlink()
             else:
                 offered.append(score)
@@ -187,7 +189,7 @@ class Work:
     ) -> Entry:
         """An `offered` take starts a new row of approaches. One `beside` that is not yet heard."""
         path = take.files[CUE_SUFFIX]
-        cue, number = cue_at(path), number_of(path)
+        cue, number = cue_at(path, take.cue), number_of(path)
         entry = Entry(number, self.title, *described(cue), self._news(take, cue), parent, picture)
 
         def change(history: History) -> History:
