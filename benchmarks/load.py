@@ -75,7 +75,7 @@ def _resident_megabytes(pid: int) -> int:
 
 def main(clip: Path, scratch: Path) -> None:
     """Run the load, then fetch a ten-minute cue."""
-    local = Job(Brief(seed=0), MediaFile.at(clip), formats=("mid",), takes=SEEDS)
+    local = Job(Brief(seed=0, approach=1), MediaFile.at(clip), formats=("mid",), takes=SEEDS)
     expected = [take.files[".mid"].read_bytes() for take in pipeline.run(local, scratch)]
     with (
         local_server(scratch, "--queue", "5") as (pid, address),

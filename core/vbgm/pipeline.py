@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from vbgm.audio.mix.voices import OwnVoices
 from vbgm.audio.soundfonts import find_soundfont
 from vbgm.composer.arranger.arrange import arrange
 from vbgm.composer.compose import compose
@@ -200,7 +201,7 @@ def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Ta
     footage = None if job.picture is None else watch(job.picture, progress, sight=sight)
     if footage and isinstance(job.picture, HostFrames):
         job = replace(job, picture=footage.analysis)
-    count, work = job.takes if job.brief else 1, partial(_take, job, footage, folder)
+    count, work = job.takes if job.brief else 1, partial(_take, job, footage, folder, OwnVoices())
     analysis = footage.analysis if footage else job.cue.rhythm if job.cue else None
     assert analysis is not None
     effort = (count - 1) * analysis.duration_seconds
@@ -213,7 +214,14 @@ def run(job: Job, folder: Path, progress: Progress = no_progress) -> Iterator[Ta
         yield from (work(number, progress) for number in range(count))
 
 
-def _take(job: Job, footage: Footage | None, folder: Path, number: int, progress: Progress) -> Take:
+def _take(
+    job: Job,
+    footage: Footage | None,
+    folder: Path,
+    voices: OwnVoices,
+    number: int,
+    progress: Progress,
+) -> Take:
     cue, changes = _cue(job, footage.analysis if footage else None, number, progress)
     (folder / str(number)).mkdir()
     files, notes = write_files(
@@ -227,6 +235,7 @@ def _take(job: Job, footage: Footage | None, folder: Path, number: int, progress
         progress=progress,
         pieces=score_pieces(cue, job.formats),
         title=job.title,
+        voices=voices,
         # Most of a batch of takes are never revised.
         cached=job.cached and not number,
         form=wav_format(footage.analysis if footage else cue.rhythm, cue.brief, job.bit_depth),

@@ -64,6 +64,14 @@ def test_force_never_writes_over_the_input(tmp_path):
     assert (tmp_path / "still.png").read_bytes() == before
 
 
+def test_a_later_take_sounds_the_same_as_when_it_is_exported_alone(tmp_path):
+    words = "score --duration 6 --genre rock --key E --seed 1 --takes 2 --formats wav -o"
+    assert main([*words.split(), str(tmp_path)]) == 0
+    cue, alone = tmp_path / "music.take2.cue.json", tmp_path / "alone"
+    assert main(["export", str(cue), "--formats", "wav", "-o", str(alone)]) == 0
+    assert next(alone.glob("*.wav")).read_bytes() == (tmp_path / "music.take2.wav").read_bytes()
+
+
 def test_takes_have_consecutive_seeds(tmp_path):
     vbgm("score", "--duration", 4, "--takes", 3, "--seed", 7, "--formats", "mid", "-o", tmp_path)
     assert [read_cue(path).brief.seed for path in sorted(tmp_path.glob("*.json"))] == [7, 8, 9]

@@ -10,6 +10,7 @@ import numpy as np
 from vbgm.audio.loudness import SAMPLE_RATE
 from vbgm.audio.master.ducking import fader_db
 from vbgm.audio.master.levels import Level
+from vbgm.audio.mix.voices import OwnVoices
 from vbgm.audio.plan import MixPlan
 from vbgm.audio.render import rendering
 from vbgm.audio.wav import PLAIN, WavFormat, wav_writer
@@ -23,6 +24,7 @@ def write_audio(
     soundfont: Path | None,
     progress: Progress,
     *,
+    own: OwnVoices | None = None,
     cached: bool = False,
     form: WavFormat = PLAIN,
     unducked: Sequence[Path] = (),
@@ -39,6 +41,7 @@ def write_audio(
                 plan,
                 stems=bool(stems or unducked),
                 soundfont=soundfont,
+                own=own,
                 folder=mix.parent,
                 cached=cached,
                 progress=progress,

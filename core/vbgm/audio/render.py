@@ -85,13 +85,17 @@ def rendering(
     *,
     stems: bool = False,
     soundfont: Path | None = None,
+    own: OwnVoices | None = None,
     folder: Path | None = None,
     cached: bool = False,
     progress: Progress = no_progress,
 ) -> Iterator[Rendering]:
-    """Play and mix a plan, into one bus or one for each stem, by way of a file in `folder`."""
+    """Play and mix a plan, into one bus or one for each stem, by way of a file in `folder`.
+
+    Renders that follow one another can share their `own` voices, and so the tones already played.
+    """
     music, buses = plan.music_samples, len(plan.stems) if stems else 1
-    voices = FontVoices(soundfont) if soundfont else OwnVoices()
+    voices = FontVoices(soundfont) if soundfont else own or OwnVoices()
     cached = cached and not (stems or soundfont or plan.faders) and is_worth_keeping(plan)
     with one_blas_thread(), tempfile.TemporaryFile(dir=folder) as file:
         tape = _Tape(file, buses + bool(plan.faders), len(music), loop=plan.loop)

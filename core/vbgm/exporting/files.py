@@ -3,12 +3,14 @@
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from math import ceil
 from pathlib import Path
 
 from vbgm.audio.cue_plan import plan_of
 from vbgm.audio.files import write_audio
 from vbgm.audio.loudness import SAMPLE_RATE
+from vbgm.audio.mix.voices import OwnVoices
 from vbgm.audio.wav import PLAIN, WavFormat
 from vbgm.cue.analysis import Analysis
 from vbgm.cue.brief import Brief
@@ -50,6 +52,7 @@ def write_files(
     origin_seconds: float = 0.0,
     pieces: Mapping[str, Cue],
     title: str,
+    voices: OwnVoices | None = None,
     cached: bool = False,
     form: WavFormat = PLAIN,
 ) -> tuple[dict[str, Path], list[str]]:
@@ -62,6 +65,7 @@ def write_files(
         return folder / f"{_STEM}{suffix}"
 
     notes: list[str] = []
+    play = partial(write_audio, soundfont=soundfont, progress=progress, own=voices)
     path(CUE_SUFFIX).write_bytes(cue_to_json(cue))
     if "mid" in formats:
         write_midi(cue, path(".mid"))
@@ -76,9 +80,7 @@ def write_files(
         stems = [path(f".stem-{name}.wav") for name in plan.stems if "stems" in formats]
         timed = not {*TIMELINE_FORMATS}.isdisjoint(formats)
         free = [path(stem_suffix(name)) for name in plan.stems if timed]
-        level = write_audio(
-            plan, wav, stems, soundfont, progress, cached=cached, form=form, unducked=free
-        )
+        level = play(plan, wav, stems, cached=cached, form=form, unducked=free)
         notes.append(str(level))
         if timed:
             path(DUCKING_SUFFIX).write_text(json.dumps(level.ducking))
@@ -100,10 +102,10 @@ def write_files(
     for name, piece in pieces.items():
         # An intro is written as a loop, for its turn to the first chord, and is played once.
         plan = replace(plan_of(piece), loop=piece.brief.loop and name != "intro")
-        write_audio(plan, path(piece_suffix(name)), (), soundfont, progress, form=untimed)
+        play(plan, path(piece_suffix(name)), (), form=untimed)
     if "layers" in formats:
         for name, plan in layer_plans(cue):
-            write_audio(plan, path(layer_suffix(name)), (), soundfont, progress, form=untimed)
+            play(plan, path(layer_suffix(name)), (), form=untimed)
         write_layers_json(cue, plan.music_samples, path(".layers.json"))
         calm = path(layer_suffix("calm"))
         join_intro(path(piece_suffix("intro")), calm, plan.music_samples, untimed)

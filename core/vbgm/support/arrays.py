@@ -7,8 +7,9 @@ Floats = NDArray[np.float64]
 
 
 def reuse_freed_memory() -> None:
-    """Spare arrays of up to 16 MB their page faults, which take a third of a tempo search's time.
+    """Spare arrays of up to 32 MB their page faults, which take a third of a tempo search's time.
 
-    glibc gives back to the system any freed block that is larger than all it has freed before.
+    glibc gives back to the system any freed block that is larger than all it has freed before. It
+    follows that rule up to 32 MiB.
     """
-    np.empty(2**24, np.uint8)
+    np.empty(32_000_000, np.uint8)

@@ -15,6 +15,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from typing import Any, TypeVar
 
+from vbgm.support.arrays import reuse_freed_memory
 from vbgm.support.progress import Progress
 from vbgm.support.threads import USABLE_CORES
 
@@ -150,6 +151,7 @@ def _help() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     parent = os.getppid()
+    reuse_freed_memory()
     work = pickle.load(sys.stdin.buffer)
 
     def while_wanted(stage: str, fraction: float) -> None:

@@ -48,7 +48,7 @@ _Chunk = tuple[NDArray[np.int16], float]
 
 
 class NotePlayer:
-    """Plays one instrument for one render. What it returns never depends on what it has cached."""
+    """Plays one instrument. What it returns never depends on what it has cached."""
 
     def __init__(self, name: str, instrument: Instrument) -> None:
         self._instrument, self._seed = instrument, zlib.crc32(name.encode())

@@ -41,6 +41,10 @@ class OwnVoices:
     def __init__(self) -> None:
         self._note_player = lru_cache(_KEPT_PLAYERS)(note_player)
 
+    def __reduce__(self) -> tuple[type["OwnVoices"], tuple[()]]:
+        """Another process starts with none of the tones that have been played here."""
+        return OwnVoices, ()
+
     def play(
         self, channel: Channel, notes: Sequence[PlayedNote], blocks: Sequence[range]
     ) -> Iterator[Samples | None]:
