@@ -10,12 +10,10 @@ from pathlib import Path
 
 
 @contextmanager
-def local_server(
-    temporary: Path, *arguments: str, python: str = sys.executable
-) -> Iterator[tuple[int, str]]:
+def local_server(temporary: Path, *arguments: str) -> Iterator[tuple[int, str]]:
     """The process id and address of a new server on loopback, with its files in `temporary`."""
     with subprocess.Popen(
-        [python, "-m", "vbgm.cli.serve", "--port", "0", *arguments],
+        [sys.executable, "-m", "vbgm.cli.serve", "--port", "0", *arguments],
         stderr=subprocess.PIPE,
         text=True,
         env=os.environ | {"TMPDIR": str(temporary)},
