@@ -11,10 +11,10 @@ from .installation import installation
 from .jobs import Json
 
 AUTOMATIC = "AUTO"
-# Markers, and the sound strips with their own volumes, stand for these.
+# Markers and the edit's own sound strips stand for these.
 _FROM_THE_EDIT = (
     *("hit", "hits", "markers", "scene"),
-    *("start_timecode", "audio_track", "replace_audio", "level"),
+    *("start_timecode", "audio_track", "replace_audio"),
 )
 # Each model has its own property, so that its choice is kept while the other is in use.
 _NES_NAMES = {"genre": "game_genre", "instruments": "voices"}
@@ -43,6 +43,7 @@ _LABELS = {
     "game_genre": "Game",
     "like": "Temp Track",
     "approach": "Approach (0: Auto)",
+    "level": "Levels",
     "duck": "Room for Speech",
     "parts": "Only These Parts",
 }
@@ -168,6 +169,8 @@ def _value(settings: Any, option: Json) -> Any:
         )
         return ["auto", *(f"{part}={sound}" for part, sound in chosen if sound != AUTOMATIC)]
     value = getattr(settings, property_of(name, model_of(settings)))
+    if kind == "level":
+        return ["auto", *filter(None, [value.strip()])]
     if needs_switch(option) and not getattr(settings, f"use_{name}"):
         return AUTOMATIC
     if kind in ("theme", "tune") and value.strip():

@@ -18,7 +18,7 @@ from .versions import edited_scene
 _LETTER_PIXELS = 7
 # Every other option is in the section for its group, which starts closed.
 _FIRST_VIEW = ("prompt", "model", "genre", "mood", "intensity", "control", "seed", "loop")
-_HINTS = {"prompt": "hopeful, no drums, about 90 bpm"}
+_HINTS = {"prompt": "hopeful, no drums, about 90 bpm", "level": "drums=-6, lead=mute"}
 # The notice reads every strip, so it may take no more than this share of the window's time.
 _NOTICE_SHARE = 0.05
 

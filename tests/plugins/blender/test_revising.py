@@ -153,9 +153,10 @@ def test_after_the_first_take_nothing_is_read_or_rendered(takes):
     assert not any(step["read"] or step["second Blender"] for step in later)
 
 
-def test_apply_options_changes_a_sound_and_no_note(takes):
+def test_apply_options_changes_a_sound_and_a_level_and_no_note(takes):
     old, new = cue_at(takes, "first chosen"), cue_at(takes, "new sound")
     assert {track.name: track.sound for track in new.score.tracks}["bass"] == "upright-bass"
+    assert [str(level) for level in new.brief.levels] == ["bass -6 dB", "video muted"]
     assert bars_of(new) == bars_of(old)
 
 

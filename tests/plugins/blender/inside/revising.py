@@ -114,7 +114,7 @@ def several_takes(media):
     log("unlocked", bpy.ops.vbgm.unlock_range)
     settings.take_index = 0
     log("first chosen")
-    settings.sound_bass = "upright-bass"
+    settings.sound_bass, settings.level = "upright-bass", "bass=-6, video=mute"
     log("new sound", bpy.ops.vbgm.apply_options)
 
     # The list still works in a project that has been moved.
