@@ -200,8 +200,8 @@ def test_it_plays_the_exports_samples_with_the_picture_within_a_frame(request, n
                 return False
             fit = np.fft.irfft(np.fft.rfft(export) * np.fft.rfft(heard, len(export)).conj())
             at = int(fit.argmax())
-            same = np.abs(export[at : at + len(heard)] - heard).max() < 1e-3
-            return same and at // 96_000 != (at + len(heard)) // 96_000
+            same = np.abs(np.roll(export, -at)[: len(heard)] - heard).max() < 1e-3
+            return same and at // 96_000 < (at + len(heard)) % len(export) // 96_000
 
         wait_until(is_the_export_across_a_join)
         # Firefox tells the time in steps of about a frame, so this is a second's mean.
