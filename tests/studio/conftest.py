@@ -1,5 +1,7 @@
 import pytest
 
+from browsers import without_errors
+from studio.browser import StudioPage
 from studios import running_studio, write_film
 
 
@@ -17,3 +19,9 @@ def folder(tmp_path_factory):
 def studio(folder):
     with running_studio(folder) as client:
         yield client
+
+
+@pytest.fixture
+def page(chromium):
+    with without_errors(chromium):
+        yield StudioPage(chromium)

@@ -1,99 +1,21 @@
-"""The studio's page, in real Chromium and Firefox."""
+"""Doing the job on the studio's page, in real Chromium."""
 
-import base64
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 import soundfile
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
 import vbgm
-from browsers import Page, without_errors
 from footage import edit, write_video
 from processes import wait_until
-from studios import BAND, CUTS, SECONDS, running_studio
+from studio.browser import FRAME, opened
+from studios import CUTS, SECONDS, running_studio
 from vbgm.cue.files import read_cue
 
-FRAME = 1 / 24
 HOSTILE = "<img src=x onerror=\"window.hacked=1\"> & 'é'"
-
-
-class StudioPage(Page):
-    def open(self, address, width=1280):
-        """The page's modules are the browser's own, so these names are the page's own objects."""
-        self.browser.get("about:blank")
-        super().open(address, width)
-        self.name_modules()
-        # A tab remembers whether an earlier test left the timeline open.
-        self("unfold(false)")
-
-    def name_modules(self):
-        names = "['session', 'playback', 'timeline/view', 'timeline/timeline']"
-        imported = f"Promise.all({names}.map((name) => import(`/web/${{name}}.js`)))"
-        self(f"{imported}.then((all) => void Object.assign(window, ...all))")
-        self.until("session.state")
-
-    def settled(self):
-        wait_until(lambda: self("session.take && !session.state.tasks.length"))
-
-    def made(self, action, *arguments):
-        """Do something that makes a take, and return its cue."""
-        self.settled()
-        last = self("session.project.takes.length")
-        action(*arguments)
-        wait_until(lambda: self(f"session.take.number > {last}") or self.all(".failed"))
-        assert not self.text("#notices")
-        self.settled()
-        return self.cue()
-
-    def cue(self):
-        folder, number = Path(self("session.project.folder")), self("session.take.number")
-        return read_cue(folder / f"{folder.stem}{f'.take{number}' * (number > 1)}.cue.json")
-
-    def drag(self, lane, start, end):
-        element = self.all(lane)[0]
-        x0, x1 = (round(self(f"view.x({at}) - view.width / 2")) for at in (start, end))
-        chain = ActionChains(self.browser, 0).move_to_element_with_offset(element, x0, 0)
-        chain.click_and_hold().move_to_element_with_offset(element, x1, 0).release().perform()
-
-    def drop(self, path):
-        self.browser.execute_script(
-            "const dataTransfer = new DataTransfer();"
-            "const bytes = Uint8Array.from(atob(arguments[1]), (each) => each.charCodeAt());"
-            "dataTransfer.items.add(new File([bytes], arguments[0]));"
-            "dispatchEvent(new DragEvent('drop', { dataTransfer }))",
-            path.name,
-            base64.b64encode(path.read_bytes()).decode(),
-        )
-
-    def type(self, selector, *keys):
-        self.all(selector)[0].send_keys(*keys)
-
-    def chord(self, modifier, key):
-        ActionChains(self.browser).key_down(modifier).send_keys(key).key_up(modifier).perform()
-
-    def sound(self):
-        """The last two thirds of a second that reached the speakers, in mono."""
-        self("void (window.ear ??= band.output.connect(new AnalyserNode(band.context)))")
-        self("ear.fftSize = 32768")
-        read = "(ear.getFloatTimeDomainData(window.last = new Float32Array(32768)), [...last])"
-        return np.array(self(read))
-
-
-@pytest.fixture
-def page(chromium):
-    with without_errors(chromium):
-        yield StudioPage(chromium)
-
-
-def opened(page, studio, film, **options):
-    studio.create(film, **BAND | options)
-    page.open(f"{studio.address}#{studio.project}")
-    page.settled()
-    return page
 
 
 def test_a_whole_job_from_the_drop_to_the_export(page, film, tmp_path):
@@ -181,61 +103,6 @@ def test_a_whole_job_from_the_drop_to_the_export(page, film, tmp_path):
         assert page("session.take.number") == takes["current"]
 
 
-@pytest.mark.parametrize("name", ["chromium", "firefox"])
-def test_it_plays_the_exports_samples_with_the_picture_within_a_frame(request, name, studio, film):
-    browser = request.getfixturevalue(name)
-    with without_errors(browser):
-        page = opened(StudioPage(browser), studio, film)
-        studio.change(level=["piano=5", "drums=mute", "video=mute"])
-        studio.job("export", options={"formats": "wav"})
-        wav = Path(studio.state["project"]["exports"][0]["path"]).glob("*.wav")
-        export = soundfile.read(next(wav))[0].mean(axis=1)
-        # It loops, so that a busy machine has as long as it needs.
-        page("player.loop = { start: 0, end: 17 }")
-        page.press(Keys.SPACE)
-
-        def is_the_export_across_a_join():
-            heard = page.sound()
-            if heard.std() < 0.01:
-                return False
-            fit = np.fft.irfft(np.fft.rfft(export) * np.fft.rfft(heard, len(export)).conj())
-            at = int(fit.argmax())
-            same = np.abs(np.roll(export, -at)[: len(heard)] - heard).max() < 1e-3
-            return same and at // 96_000 < (at + len(heard)) % len(export) // 96_000
-
-        wait_until(is_the_export_across_a_join)
-        # Firefox tells the time in steps of about a frame, so this is a second's mean.
-        page("""window.gaps = [], setInterval(() => {
-            if (band.paused || picture.paused || picture.seeking) gaps = [];
-            else gaps = [...gaps, Math.abs(picture.currentTime - band.currentTime)].slice(-60);
-        }, 17)""")
-        in_step = f"gaps.length == 60 && gaps.reduce((sum, gap) => sum + gap) / 60 < {FRAME}"
-        wait_until(lambda: page(in_step))
-        page.press(Keys.UP, Keys.DOWN, Keys.RIGHT)
-        page("gaps = [], picture.currentTime += 0.2")
-        wait_until(lambda: page(in_step))
-        assert page("picture.muted && picture.getVideoPlaybackQuality().totalVideoFrames > 0")
-
-
-def test_a_mute_and_a_comparison_are_heard_with_no_word_from_the_server(page, studio, film):
-    opened(page, studio, film, instruments="piano")
-    page.press("t", "2")
-    wait_until(lambda: page("[1, 2].every((take) => session.state.media[take]?.exact)"))
-    page("player.loop = { start: 0, end: 1.5 }, player.seek(0)")
-    for take in "121":
-        page.press(take)
-        wait_until(lambda take=take: page(f"band.heard?.endsWith('/{take}')"))
-    page("void (window.fetch = () => new Promise(() => {}))")
-    page.press("a")
-    page.until("band.heard?.endsWith('/2') && player.playing")
-    wait_until(lambda: page.sound().std() > 0.01)
-    page.click("[data-part=piano] .mute")
-    page.click("[data-part=video] .mute")
-    wait_until(lambda: np.abs(page.sound()).max() < 1e-6)
-    page.click("[data-part=video] .mute")
-    wait_until(lambda: page.sound().std() == pytest.approx(0.05 / 2**0.5, rel=0.05))
-
-
 def test_it_works_from_the_keyboard(page, studio, film):
     opened(page, studio, film)
     page.press("]", ".", ".")
@@ -257,23 +124,6 @@ def test_it_works_from_the_keyboard(page, studio, film):
     page.until("session.take.levels.bass.gain_db == -2")
     page.press(Keys.ESCAPE, "e", Keys.ENTER)
     wait_until(lambda: page.all("#exports a"))
-
-
-def test_quick_changes_add_up_and_a_second_tab_follows(page, studio, film):
-    opened(page, studio, film)
-    first = page.browser.current_window_handle
-    page.press("t")
-    page(
-        "['drums', 'bass'].forEach((p) => document.querySelector(`[data-part=${p}] .mute`).click())"
-    )
-    page.until("session.take.levels.drums.mute && session.take.levels.bass.mute")
-    page.browser.switch_to.new_window("tab")
-    page.open(studio.address.partition("?")[0])
-    page.until("session.take?.number == 5")
-    page.made(page.click, "#new-take")
-    page.browser.close()
-    page.browser.switch_to.window(first)
-    page.until("session.take.number == 6")
 
 
 def test_a_failure_is_shown_and_the_users_words_stay(page, studio, film):
@@ -338,83 +188,3 @@ def test_every_control_has_a_name_and_a_place_on_a_laptops_screen(page, studio, 
         controls = [n for n in nodes if not n["ignored"] and n["role"]["value"] in roles]
         assert len(controls) > 15
         assert not [node["role"] for node in controls if not node["name"]["value"].strip()]
-
-
-def test_a_long_take_can_be_zoomed_to_a_frame_and_played_from_its_middle(page, studio):
-    options = {"duration": 900, "model": "nes"}
-    studio.project = studio.ask("POST", "projects", {"options": options})["project"]
-    page.open(f"{studio.address}#{studio.project}")
-    wait_until(lambda: page("session.take"), 300)
-    page.press("t")
-    page.drag("#ruler-lane", 600, 600)
-    page.press("+" * 12)
-    assert page("view.span") < 3
-    assert page("view.start") < page("player.time") < page("view.end")
-    start = page("view.start")
-    page("player.play()")
-    wait_until(lambda: page("view.start") > start + 1 and page.sound().any())
-    page.press("0")
-    assert page("view.span") == 900
-
-
-def held(page):
-    """From now on the page's changes wait on their way, as for a slow job, until `release()`."""
-    page("""void (window.fetch = ((real, gate) => async (path, init) => {
-        if (path.includes('/jobs/change')) await gate;
-        return real(path, init);
-    })(fetch.bind(window), new Promise((open) => (window.release = open))))""")
-
-
-def test_what_is_done_behind_a_slow_change_is_shown_and_then_done_in_order(page, studio, film):
-    opened(page, studio, film, hit="5")
-    page.press("t")
-    page.until("document.querySelector('.hit')")
-    held(page)
-    page.drag("#hit-lane", 5, 7)
-    page.drag("#hit-lane", 7, 11)
-    page.click("[data-part=piano] .mute")
-    page.chord(Keys.CONTROL, "z")
-    page.click("[data-part=drums] .mute")
-    page.click("#tasks [aria-label='Cancel: Mute drums']")
-    page.type("[data-part=bass] [type=range]", Keys.LEFT * 2)
-    page.click("#show-export")
-    page.click("#export")
-    assert page.text("#tasks").count("Waiting") == 5
-    leaving = "new Event('beforeunload', { cancelable: true })"
-    assert not page(f"dispatchEvent({leaving})")
-    page("release()")
-    wait_until(lambda: page.all("#exports a"))
-    cue = read_cue(next(Path(page("session.project.exports[0].path")).glob("*.cue.json")))
-    assert cue == page.cue()
-    assert [hit.seconds for hit in cue.brief.hits] == pytest.approx([11], abs=2 * FRAME)
-    assert [str(level) for level in cue.brief.levels] == ["bass -1 dB"]
-    assert page.text("#export-title") == f"Export take {page('session.take.number')}"
-    assert not page.text("#notices")
-    assert page(f"dispatchEvent({leaving})")
-
-
-def test_a_fader_stays_with_its_take_when_another_is_chosen_at_once(page, studio, film):
-    opened(page, studio, film)
-    page.press("t")
-    page.type("[data-part=bass] [type=range]", Keys.LEFT, "2")
-    page.until("session.project.takes[3]?.parent == 1")
-
-
-def test_an_option_that_is_set_while_the_first_takes_are_made_is_applied(page, studio):
-    page.open(f"{studio.address}#new")
-    page.click("#options-fold summary")
-    page.type("#option-duration", "300", Keys.ENTER)
-    page("""import('/web/options.js').then(({ setOption }) => session.on(['state'], () => {
-        if (session.state.tasks.length) window.asked ??= [!session.take, setOption('key', 'F#m')];
-    }))""")
-    page.click("#compose")
-    wait_until(lambda: page("session.take?.given.key"))
-    assert (page("asked[0]"), str(page.cue().sheet.key)) == (True, "F# minor")
-
-
-def test_a_tab_that_outlives_its_studio_starts_afresh_with_the_next(page, film, tmp_path):
-    with running_studio(tmp_path) as studio:
-        opened(page, studio, film)("window.old = true")
-    with running_studio(tmp_path, "--port", studio.port) as studio:
-        page(f"void fetch('{studio.address}')")
-        page.until("!window.old && document.body.classList.contains('has-take')")
