@@ -24,7 +24,7 @@ from .speed import GENRES, command, frames_of, timed
 # Each is timed inside the page. A take is being played once its first samples are on the sound
 # card's clock, which they are 30 ms before they sound.
 _HELPERS = """
-const modules = ["session", "playback", "timeline/selection"].map((m) => import(`/web/${m}.js`));
+const modules = ["session", "playback"].map((m) => import(`/web/${m}.js`));
 Object.assign(window, ...(await Promise.all(modules)));
 window.pause = (seconds) => new Promise((done) => setTimeout(done, 1000 * seconds));
 window.until = async (test) => { while (!test()) await pause(0.002); };

@@ -41,8 +41,12 @@ class Preview:
     id: str = ""
     path: Path | None = None
     finished: bool = True
-    failed: bool = False
-    """Or it was cancelled."""
+    made: bool = True
+
+    @property
+    def failed(self) -> bool:
+        """Whether its work ended with an error, or was cancelled."""
+        return self.finished and not self.made
 
 
 class Previews:
@@ -74,9 +78,7 @@ class Previews:
         if not picture.paths or project.trouble_with(picture):
             return Preview()
         name = cache.digest(repr((picture, settings)))
-        preview = Preview(project.id + name, finished=False)
-
-        made = threading.Event()
+        preview = Preview(project.id + name, finished=False, made=False)
 
         def make(progress: Progress) -> None:
             opened = given_picture(project.paths_of(picture)).picture
@@ -84,10 +86,10 @@ class Previews:
             preview.path = maker(
                 opened, project.folder / FOLDER / name, self._tasks.polite(progress)
             )
-            made.set()
+            preview.made = True
 
         def finish() -> None:
-            preview.failed, preview.finished = not made.is_set(), True
+            preview.finished = True
             self._tasks.changed()
 
         with self._lock:

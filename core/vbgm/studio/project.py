@@ -83,13 +83,12 @@ class Project:
                 return Destination.for_cue(self._files[last], None)
         return Destination(self.folder, self.name)
 
-    def add(self, path: Path, entry: Entry, change: Callable[[History], History]) -> None:
+    def add(self, entry: Entry, change: Callable[[History], History]) -> None:
         """Enter a take whose cue file is in the folder, together with another change."""
         with self._lock:
-            # A command may have put a take in the folder too.
+            # Reading the folder again finds its file, and any that a command has put there.
             self._stamp = None
             self.update(lambda history: change(history.with_entry(entry)))
-            self._files[entry.number] = path
 
     def picture_files(self, paths: Sequence[Path]) -> PictureFiles:
         """How a take refers to its picture."""

@@ -191,10 +191,10 @@ class Studio:
         assert take.cue
         video = find_video([take], None)
         project = self._create([video.file.path.resolve()] if video else [], numbered(take.name)[0])
-        copy = shutil.copyfile(path, project.folder / f"{project.name}{CUE_SUFFIX}")
+        shutil.copyfile(path, project.folder / f"{project.name}{CUE_SUFFIX}")
         picture = project.history.picture
         entry = Entry(1, f"Opened {path.name}", *described(take.cue), picture=picture)
-        project.add(copy, entry, lambda history: replace(history, current=1))
+        project.add(entry, lambda history: replace(history, current=1))
         return project
 
 

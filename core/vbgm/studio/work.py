@@ -187,7 +187,7 @@ class Work:
         offered: bool = False,
         beside: Entry | None = None,
     ) -> Entry:
-        """An `offered` take starts a new row of approaches. One `beside` that is not yet heard."""
+        """An `offered` take starts a row of approaches. One `beside` it joins the row, unheard."""
         path = take.files[CUE_SUFFIX]
         cue, number = cue_at(path, take.cue), number_of(path)
         entry = Entry(number, self.title, *described(cue), self._news(take, cue), parent, picture)
@@ -199,7 +199,7 @@ class Work:
             # A later request may have started a row of its own.
             return replace(history, approaches=(*row, number) if beside.number in row else row)
 
-        self.project.add(path, entry, change)
+        self.project.add(entry, change)
         self.tasks.changed()
         self.made(number)
         return entry

@@ -8,8 +8,9 @@ const onlyStarred = byId("only-starred", HTMLInputElement);
 /** @type {Map<number, number>} For a take that was undone to, the one that it was undone from. */
 const undoneFrom = new Map();
 
-function undoTarget() {
-  return session.entryOf(session.entry?.parent);
+/** @param {number | undefined} take */
+function undoTarget(take) {
+  return session.entryOf(session.entryOf(take)?.parent);
 }
 
 function redoTarget() {
@@ -20,7 +21,7 @@ function redoTarget() {
 
 export function undo() {
   session.inTurn("Undo", (take) => {
-    const target = session.entryOf(session.entryOf(take)?.parent);
+    const target = undoTarget(take);
     if (target) undoneFrom.set(target.number, take);
     return goTo(target);
   });
@@ -94,7 +95,7 @@ function show() {
   showList(byId("history"), listed(), key, row);
   setText(byId("history-count"), String(project?.takes.length ?? ""));
   setText(byId("now"), entry ? `Take ${entry.number}: ${entry.title}\n${whatChanged(entry)}` : "");
-  byId("undo", HTMLButtonElement).disabled = !undoTarget();
+  byId("undo", HTMLButtonElement).disabled = !undoTarget(entry?.number);
   byId("redo", HTMLButtonElement).disabled = !redoTarget();
   const [button, other] = [byId("compare", HTMLButtonElement), session.entryOf(session.other)];
   button.disabled = !other;

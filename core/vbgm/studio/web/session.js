@@ -13,8 +13,9 @@ export const setup = await get("setup");
 
 /**
  * Sends "state" when the server has news, "take" when another take is shown, "offline" when the
- * server goes or returns, "waiting" when that list changes, and "failure" with a `detail` when a request fails. It sends "flush" to ask
- * for any change that is being held back, before the user goes on to something else.
+ * server goes or returns, "waiting" when that list changes, and "failure" with a `detail` when a
+ * request fails. It sends "flush" to ask for any change that is being held back, before the user
+ * goes on to something else.
  */
 class Session extends EventTarget {
   /** @type {State | null} */
