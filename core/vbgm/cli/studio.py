@@ -7,6 +7,9 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
+# A signal that reaches another thread does not wake this one, which alone can act on it.
+_SIGNAL_SECONDS = 0.2
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Describe the options."""
@@ -42,4 +45,4 @@ def run(options: Namespace) -> None:
                 address = guard.address(single_use=True)
                 threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
             while True:
-                time.sleep(3600)
+                time.sleep(_SIGNAL_SECONDS)
